@@ -1,0 +1,43 @@
+// A case plays the other side to provoke behaviour. Each is defined once, and runs the same way
+// against a process and inside GoogleTest.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "conformance/cases/subject.h"
+#include "conformance/rules/rule.h"
+#include "pipecheck/transport/clock.h"
+#include "reports/outcome.h"
+
+namespace pipecheck::conformance {
+
+class Trial;
+
+struct Case {
+  std::string_view id;  // Words and hyphens, with no dot. Ids never change.
+  Side side;            // Who is judged.
+  std::string_view summary;
+  // The rules that it is meant to exercise. The monitor judges all others as well.
+  std::vector<const Rule*> rules;
+  Duration usual_length;  // Long cases are started first.
+  void (*run)(Trial& trial);
+  bool harmful = false;  // It may kill an implementation that is not robust.
+  bool needs_adapter = false;
+};
+
+// The cases that judge `side`, in a fixed order.
+const std::vector<Case>& CasesFor(Side side);
+
+// No case takes longer than this, times the timeout scale, after Subject::Start has returned.
+inline constexpr Duration kCaseLimit = std::chrono::seconds(60);
+
+struct CaseOptions {
+  double timeout_scale = 1;
+};
+
+// Starts the subject, runs the case and stops the subject. NoVerdict becomes Outcome::error.
+reports::Outcome RunCase(const Case& test_case, Subject& subject, Clock& clock,
+                         const CaseOptions& options = {});
+
+}  // namespace pipecheck::conformance

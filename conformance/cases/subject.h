@@ -1,0 +1,54 @@
+// The implementation under test, as a case sees it: a process, or an object inside GoogleTest.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "pipecheck/transport/clock.h"
+#include "pipecheck/transport/connection.h"
+
+namespace pipecheck::conformance {
+
+// The implementation could not be judged at all. The message names the likely cause.
+class NoVerdict : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Ending {
+  bool normal = false;        // It finished its work: exit status 0.
+  std::string description{};  // Follows "The program ": "died of SIGABRT", "exited with status 3".
+};
+
+class Subject {
+ public:
+  virtual ~Subject() = default;
+
+  // Starts it afresh and gives the first connection: the one that a target makes, or one made to a
+  // host once it listens. Throws NoVerdict if there is none within the start-up timeout.
+  virtual std::unique_ptr<Connection> Start() = 0;
+
+  // A further connection, or null if none can be had in time.
+  virtual std::unique_ptr<Connection> Connect(Duration timeout) = 0;
+
+  // How it ended by itself, waiting up to `timeout` for that. Nothing while it is alive.
+  virtual std::optional<Ending> AwaitEnding(Duration timeout) = 0;
+
+  // Ends it at once. Connections stay open until afterwards. Safe to repeat.
+  virtual void Stop() = 0;
+
+  // The peaks of its memory so far in bytes, where those can be seen.
+  struct Memory {
+    std::uint64_t resident = 0;
+    std::uint64_t reserved = 0;  // Address space.
+  };
+  virtual std::optional<Memory> PeakMemory() { return std::nullopt; }
+
+  // Its standard input and output, if it speaks the adapter protocol. Valid after Start.
+  virtual Connection* adapter() { return nullptr; }
+};
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,37 @@
+// Judges a recording with the monitor.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "conformance/rules/rule.h"
+#include "pipecheck/wire/bytes.h"
+#include "reports/outcome.h"
+
+namespace pipecheck::conformance {
+
+// The rules of `side` that bytes alone can break.
+std::vector<const Rule*> RecordingRules(Side side);
+
+// Streams one connection's recording, in either direction or both. A metadata packet that differs
+// from the one before starts a new session. Memory does not grow with the bytes fed.
+class TraceJudge {
+ public:
+  enum class Order : std::uint8_t {
+    kInterleaved,  // Pieces are fed in the order in which they happened.
+    kHostFirst,    // That order is unknown: all of the host's bytes are fed, then the target's.
+  };
+
+  explicit TraceJudge(Order order);
+  ~TraceJudge();
+
+  void Feed(Side sender, ByteView bytes);
+  // The outcome has the case id "trace".
+  reports::Outcome Finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace pipecheck::conformance

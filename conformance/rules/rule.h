@@ -1,0 +1,28 @@
+// A rule is one sentence of the specification.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "pipecheck/wire/bytes.h"
+#include "reports/outcome.h"
+
+namespace pipecheck::conformance {
+
+struct Rule {
+  std::string_view id;  // "section.what-holds". Ids never change.
+  reports::Level level;
+  Side side;  // Who has to keep it.
+  std::string_view text;
+  std::string_view evidence;
+};
+
+// Every rule, in the order of the specification.
+std::span<const Rule* const> Catalogue();
+
+// Null for an unknown id.
+const Rule* FindRule(std::string_view id);
+
+reports::RuleInfo Describe(const Rule& rule);
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,24 @@
+// Time as a dependency, so that tests can fake it.
+#pragma once
+
+#include <chrono>
+
+namespace pipecheck {
+
+using Duration = std::chrono::nanoseconds;
+// Its time_since_epoch() is what the wire calls a timestamp.
+using TimePoint = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual TimePoint Now() const = 0;
+  virtual void SleepUntil(TimePoint deadline) = 0;
+
+  void SleepFor(Duration duration) { SleepUntil(Now() + duration); }
+};
+
+// The machine's monotonic clock.
+Clock& SystemClock();
+
+}  // namespace pipecheck

@@ -1,0 +1,2 @@
+pipecheck_library(wire)
+pipecheck_tests(wire pipecheck::wire rapidcheck)

@@ -1,0 +1,93 @@
+// What one case, or one pass over a recording, observed. Verdicts are derived from outcomes.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "pipecheck/wire/bytes.h"
+#include "reference/trace/chunk.h"
+
+namespace pipecheck::reports {
+
+enum class Level : std::uint8_t { kMust, kShould };
+
+// A rule as a report carries it.
+struct RuleInfo {
+  std::string id{};  // "section.what-holds"
+  Level level = Level::kMust;
+  Side side = Side::kTarget;  // Who has to keep it.
+  std::string text{};
+  std::string evidence{};
+
+  bool operator==(const RuleInfo&) const = default;
+};
+
+// The bytes that a finding is about.
+struct Place {
+  Side sender = Side::kTarget;
+  std::uint32_t connection = 0;
+  std::uint64_t packet = 0;  // Counts that sender's packets from 0.
+  std::uint64_t offset = 0;  // From the start of that sender's stream.
+  std::uint64_t length = 0;
+
+  bool operator==(const Place&) const = default;
+};
+
+// Every string here may hold any bytes that a peer sent.
+struct Finding {
+  std::string rule{};
+  std::string context{};   // What had been done, as a sentence. May be empty.
+  std::string expected{};  // A phrase that follows "Expected ".
+  std::string actual{};    // A sentence.
+  std::string hint{};      // The likely cause, as a sentence. May be empty.
+  std::optional<Place> place{};
+  std::uint64_t count = 1;  // Repeats are counted, not listed.
+
+  bool operator==(const Finding&) const = default;
+};
+
+// A figure that is reported and not judged, such as drift or latency.
+struct Measurement {
+  std::string name{};
+  double value = 0;
+  std::string unit{};
+
+  bool operator==(const Measurement&) const = default;
+};
+
+// From the target's metadata. A host does not say who it is.
+struct Implementation {
+  std::string info{};
+  std::string hardware_version{};
+  std::string software_version{};
+  std::string process_name{};
+
+  bool operator==(const Implementation&) const = default;
+};
+
+struct Outcome {
+  std::string case_id{};
+  std::set<std::string> exercised{};  // Rules that were put to the test, passed or not.
+  std::vector<Finding> findings{};
+  std::map<std::string, std::string> skipped{};  // Rule id, and why it was not exercised.
+  std::vector<Measurement> measurements{};
+  std::vector<std::string> notes{};  // Such as "The timeline has the form of Arm NN 20.05."
+  std::optional<Implementation> implementation{};
+
+  // Kept only when there are findings. Past 256 KiB, later bytes of a sender are left out.
+  trace::Conversation conversation{};
+  bool conversation_cut = false;
+
+  std::string error{};        // Why there can be no verdict at all, such as "never connected".
+  std::string stderr_tail{};  // Filled in by the runner, like the two below.
+  std::string repeat{};       // A shell command that runs this case again.
+  double seconds = 0;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+}  // namespace pipecheck::reports
