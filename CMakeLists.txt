@@ -9,6 +9,7 @@ option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVE
 include(cmake/targets.cmake)
 
 add_subdirectory(reference)
+add_subdirectory(mocks)
 
 add_subdirectory(reports)
 
