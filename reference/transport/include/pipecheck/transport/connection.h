@@ -45,4 +45,8 @@ class Connection {
   virtual std::optional<bool> PeerHasRead() const { return std::nullopt; }
 };
 
+// Resumes short writes until all is written, which gives kOk. `timeout` limits each wait for room.
+// The result's size is what was written, whatever its status.
+IoResult WriteAll(Connection& connection, ByteView bytes, Duration timeout);
+
 }  // namespace pipecheck

@@ -1,0 +1,2 @@
+pipecheck_library(transport PUBLIC pipecheck::wire Threads::Threads)
+pipecheck_tests(transport pipecheck::transport)

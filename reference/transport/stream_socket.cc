@@ -1,0 +1,89 @@
+#include "reference/transport/stream_socket.h"
+
+#include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include <atomic>
+#include <cerrno>
+#include <optional>
+#include <utility>
+
+namespace pipecheck::transport {
+namespace {
+
+class StreamSocket final : public SocketConnection {
+ public:
+  StreamSocket(Descriptor socket, bool local, std::optional<int> peer)
+      : socket_(std::move(socket)), local_(local), peer_(peer) {}
+
+  bool IsOpen() const override { return !ended_ && socket_.IsOpen(); }
+  void Close() override { socket_.Close(); }
+
+  IoResult Write(ByteView bytes, Duration timeout) override {
+    return Transfer(bytes.size(), POLLOUT, timeout, [&](int fd) {
+      return send(fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    });
+  }
+
+  IoResult Read(std::span<std::uint8_t> buffer, Duration timeout) override {
+    const IoResult result = Transfer(buffer.size(), POLLIN, timeout, [&](int fd) {
+      return recv(fd, buffer.data(), buffer.size(), MSG_DONTWAIT);
+    });
+    if (result.status == IoStatus::kClosed) ended_ = true;
+    return result;
+  }
+
+  std::optional<bool> PeerHasRead() const override {
+    // On TCP the count is of bytes unacknowledged, which says nothing about the program.
+    const SharedSocket::Use use(socket_);
+    int queued = 0;
+    if (!local_ || !use || ioctl(use.fd(), SIOCOUTQ, &queued) != 0) return std::nullopt;
+    return queued == 0;
+  }
+
+  std::optional<int> PeerPid() const override { return peer_; }
+
+ private:
+  template <typename Call>
+  IoResult Transfer(std::size_t offered, short event, Duration timeout, Call call) {
+    const SharedSocket::Use use(socket_);
+    if (!use) return {IoStatus::kClosed};
+    if (offered == 0) return {};
+    const TimePoint deadline = DeadlineAfter(SystemClock().Now(), timeout);
+    for (;;) {
+      const ssize_t moved = call(use.fd());
+      if (moved > 0) return {IoStatus::kOk, static_cast<std::size_t>(moved)};
+      if (moved == 0) return {IoStatus::kClosed};
+      if (errno != EAGAIN && errno != EINTR) return {IoStatus::kClosed, 0, LastError()};
+      if (!AwaitReady(use.fd(), event, deadline)) return {IoStatus::kTimeout};
+      if (!socket_.IsOpen()) return {IoStatus::kClosed};
+    }
+  }
+
+  mutable SharedSocket socket_;
+  const bool local_;
+  const std::optional<int> peer_;
+  std::atomic<bool> ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family) {
+  std::optional<int> peer;
+  if (family == AF_UNIX) {
+    ucred credentials{};
+    socklen_t size = sizeof credentials;
+    getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size);
+    if (credentials.pid > 0) peer = credentials.pid;
+  } else {
+    const int on = 1;
+    setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  }
+  return std::make_unique<StreamSocket>(std::move(socket), family == AF_UNIX, peer);
+}
+
+}  // namespace pipecheck::transport
