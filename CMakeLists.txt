@@ -14,3 +14,7 @@ add_subdirectory(mocks)
 add_subdirectory(reports)
 
 add_subdirectory(conformance)
+
+if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(examples/armnn)
+endif()

@@ -1,0 +1,12 @@
+# Built only where Debian's Arm NN is installed.
+find_library(ARMNN_LIBRARY armnn)
+find_file(ARMNN_BACKEND Arm_CpuRef_backend.so
+          PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/armnn22 NO_DEFAULT_PATH)
+if(NOT ARMNN_LIBRARY OR NOT ARMNN_BACKEND)
+  return()
+endif()
+cmake_path(GET ARMNN_BACKEND PARENT_PATH backends)
+
+add_executable(armnn-example main.cc)
+target_compile_definitions(armnn-example PRIVATE ARMNN_BACKENDS_DIR="${backends}")
+target_link_libraries(armnn-example PRIVATE ${ARMNN_LIBRARY} Threads::Threads)
