@@ -11,10 +11,13 @@ include(cmake/targets.cmake)
 add_subdirectory(reference)
 add_subdirectory(mocks)
 
-add_subdirectory(reports)
+if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(reports)
+endif()
 
 add_subdirectory(conformance)
 
 if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(cli)
   add_subdirectory(examples/armnn)
 endif()

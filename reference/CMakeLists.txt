@@ -1,2 +1,5 @@
 add_subdirectory(wire)
 add_subdirectory(transport)
+if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(trace)
+endif()

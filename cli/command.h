@@ -1,0 +1,28 @@
+// A command adds itself and its options to the parser, and says how to run it.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace pipecheck::cli {
+
+struct Invocation {
+  std::vector<std::string> arguments{};  // All of them, with pipecheck's own name first.
+  std::vector<std::string> program{};    // What follows "--". Never empty if it runs a program.
+};
+
+struct Command {
+  CLI::App* parser = nullptr;
+  // Returns the exit code. An exception is shown as an error, with exit code 2.
+  std::function<int(const Invocation&)> run{};
+  bool runs_program = false;  // It ends with "-- COMMAND...".
+};
+
+// One for each file of this folder. main.cc lists them.
+
+}  // namespace pipecheck::cli

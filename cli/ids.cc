@@ -1,0 +1,10 @@
+#include "cli/judging.h"
+
+namespace pipecheck::cli {
+
+reports::Ids AllIds() {
+  reports::Ids ids{.cases = {"trace"}};
+  return ids;
+}
+
+}  // namespace pipecheck::cli

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <exception>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.h"
+#include "reference/trace/text.h"
+
+namespace pipecheck::cli {
+namespace {
+
+constexpr int kNoVerdictExit = 2;
+
+std::vector<Command> AddCommands([[maybe_unused]] CLI::App& app) { return {}; }
+
+int Dispatch(Invocation invocation) {
+  CLI::App app("The conformance suite of the Arm NN external profiling protocol.", "pipecheck");
+  app.set_version_flag("--version", "pipecheck " PIPECHECK_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 conforms, 1 a rule is broken, 2 no verdict.");
+  const std::vector<Command> commands = AddCommands(app);
+
+  std::vector<std::string> own(invocation.arguments.begin() + 1, invocation.arguments.end());
+  if (own.empty()) {
+    std::cerr << app.help();
+    return kNoVerdictExit;
+  }
+  const auto command = std::find_if(commands.begin(), commands.end(), [&](const Command& c) {
+    return c.parser->get_name() == own.front();
+  });
+  std::vector<std::string> misplaced;
+  if (command != commands.end() && command->runs_program) {
+    command->parser->add_option("COMMAND", misplaced, "The program and its arguments, after --");
+    // The parser never sees these, since it would take an argument such as [a,b] for a list.
+    const auto dashes = std::find(own.begin(), own.end(), "--");
+    if (dashes != own.end()) invocation.program.assign(dashes + 1, own.end());
+    own.erase(dashes, own.end());
+  }
+
+  const std::string help = command == commands.end() ? "pipecheck" : "pipecheck " + own.front();
+  try {
+    app.parse(std::vector(own.rbegin(), own.rend()));
+    if (command == commands.end()) throw CLI::RequiredError("A command");
+    if (command->runs_program && (invocation.program.empty() || !misplaced.empty())) {
+      throw CLI::ValidationError("Give the program last, after --: " + help + " -- ./my-program");
+    }
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw std::runtime_error(std::string(error.what()) + ". See `" + help + " --help`.");
+  }
+  return command->run(invocation);
+}
+
+}  // namespace
+}  // namespace pipecheck::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int exit_code = pipecheck::cli::Dispatch({.arguments = {argv, argv + argc}});
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    return exit_code;
+  } catch (const std::exception& error) {
+    std::cerr << "pipecheck: " << pipecheck::trace::Printable(error.what()) << "\n";
+    return pipecheck::cli::kNoVerdictExit;
+  }
+}

@@ -1,0 +1,141 @@
+#include "reports/terminal.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <vector>
+
+#include <fmt/color.h>
+#include <fmt/format.h>
+
+#include "reference/trace/text.h"
+#include "reports/wording.h"
+
+namespace pipecheck::reports {
+namespace {
+
+using Colour = fmt::terminal_color;
+using trace::Printable;
+
+constexpr std::size_t kListWidth = 92;
+
+// Joins the items with commas, in lines that fit a terminal.
+std::vector<std::string> WrapList(const std::vector<std::string>& items) {
+  std::vector<std::string> lines;
+  for (const std::string& item : items) {
+    if (!lines.empty()) lines.back() += ",";
+    if (lines.empty() || lines.back().size() + item.size() > kListWidth) {
+      lines.push_back(item);
+    } else {
+      lines.back() += " " + item;
+    }
+  }
+  return lines;
+}
+
+class Page {
+ public:
+  Page(const Report& report, const Verdict& verdict, bool colour)
+      : report_(report), verdict_(verdict), colour_(colour) {}
+
+  std::string Render() {
+    Notes();
+    Measurements();
+    // After an error, that error is the one reason for what was skipped.
+    if (std::all_of(report_.outcomes.begin(), report_.outcomes.end(),
+                    [](const Outcome& outcome) { return outcome.error.empty(); })) {
+      Skips();
+    }
+    Broken(Status::kKnown, "KNOWN", Colour::magenta);
+    Broken(Status::kWarn, "WARN", Colour::yellow);
+    Broken(Status::kFail, "FAIL", Colour::red);
+    for (const KnownFailure& known : verdict_.now_passing) {
+      Entry("FIXED", Colour::red, Printable(known.rule), {ExplainNowPassing(known)});
+    }
+    Errors();
+    const bool good = verdict_.conclusion == Conclusion::kConforms;
+    return text_ + Paint(Summary(report_, verdict_), good ? Colour::green : Colour::red) + "\n";
+  }
+
+ private:
+  std::string Paint(const std::string& text, Colour colour) const {
+    return colour_ ? fmt::format(fmt::fg(colour) | fmt::emphasis::bold, "{}", text) : text;
+  }
+
+  void Entry(std::string_view label, Colour colour, const std::string& title,
+             const std::vector<std::string>& lines) {
+    text_ += fmt::format("{} {}\n", Paint(fmt::format("{:5}", label), colour), title);
+    for (const std::string& line : lines) text_ += "      " + line + "\n";
+    text_ += "\n";
+  }
+
+  void Notes() {
+    std::set<std::string> seen;
+    const auto show = [&](const std::vector<std::string>& notes) {
+      for (const std::string& note : notes) {
+        if (seen.insert(note).second) Entry("NOTE", Colour::blue, Printable(note), {});
+      }
+    };
+    show(report_.notes);
+    for (const Outcome& outcome : report_.outcomes) show(outcome.notes);
+  }
+
+  void Measurements() {
+    std::set<std::string> seen;
+    std::vector<std::string> lines;
+    for (const Outcome& outcome : report_.outcomes) {
+      for (const Measurement& figure : outcome.measurements) {
+        if (!seen.insert(figure.name).second) continue;
+        const std::string value = fmt::format("{:.{}f}", figure.value, figure.value >= 100 ? 0 : 2);
+        lines.push_back(Printable(trace::Trim(figure.name + ": " + value + " " + figure.unit)));
+      }
+    }
+    if (!lines.empty()) Entry("NOTE", Colour::blue, "Measured, not judged:", lines);
+  }
+
+  void Skips() {
+    std::map<std::string, std::vector<std::string>> by_reason;
+    for (const RuleVerdict& rule : verdict_.rules) {
+      if (rule.status == Status::kSkip)
+        by_reason[rule.skip_reason].push_back(Printable(rule.rule->id));
+    }
+    for (const auto& [reason, ids] : by_reason) {
+      const char* const plural = ids.size() == 1 ? "" : "s";
+      Entry("SKIP", Colour::cyan,
+            fmt::format("{} rule{}: {}", ids.size(), plural, Printable(reason)), WrapList(ids));
+    }
+  }
+
+  void Broken(Status status, std::string_view label, Colour colour) {
+    for (const RuleVerdict& rule : verdict_.rules) {
+      if (rule.status != status) continue;
+      const RuleInfo& info = *rule.rule;
+      Entry(label, colour,
+            Printable(fmt::format("{} ({})   {}", info.id, NameOf(info.level), info.text)),
+            Explain(rule));
+    }
+  }
+
+  void Errors() {
+    std::map<std::string_view, const Outcome*> first;
+    for (const Outcome& outcome : report_.outcomes) first.emplace(outcome.error, &outcome);
+    for (const std::string& error : verdict_.errors) {
+      const auto source = first.find(error);
+      Entry("ERROR", Colour::red, Printable(error),
+            source == first.end() ? std::vector<std::string>{} : StderrAndRepeat(*source->second));
+    }
+  }
+
+  const Report& report_;
+  const Verdict& verdict_;
+  bool colour_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string RenderTerminal(const Report& report, const Verdict& verdict, bool colour) {
+  return Page(report, verdict, colour).Render();
+}
+
+}  // namespace pipecheck::reports

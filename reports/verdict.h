@@ -1,0 +1,51 @@
+// The verdict on each rule, and on the whole run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reports/report.h"
+
+namespace pipecheck::reports {
+
+enum class Status : std::uint8_t { kPass, kFail, kWarn, kKnown, kSkip };
+
+// The values are the exit codes.
+enum class Conclusion : std::uint8_t { kConforms = 0, kBroken = 1, kNoVerdict = 2 };
+
+// A finding, and the case that met it.
+struct Sighting {
+  const Outcome* outcome = nullptr;
+  const Finding* finding = nullptr;
+  bool known = false;
+};
+
+struct RuleVerdict {
+  const RuleInfo* rule = nullptr;
+  Status status = Status::kSkip;
+  // The most telling first: new before known, then from a case that is meant for the rule.
+  std::vector<Sighting> sightings{};
+  // Why nothing exercised it. A required rule has this and the status kFail.
+  std::string skip_reason{};
+};
+
+// It points into its report, which must outlive it.
+struct Verdict {
+  Conclusion conclusion = Conclusion::kNoVerdict;
+  std::vector<RuleVerdict> rules{};
+  std::vector<KnownFailure> now_passing{};  // Listed as known failures. Each fails the run.
+  std::vector<std::string> errors{};        // Why there is no verdict.
+
+  std::size_t Count(Status status) const;
+  int exit_code() const { return static_cast<int>(conclusion); }
+};
+
+Verdict Judge(const Report& report);
+Verdict Judge(Report&& report) = delete;
+
+// Shell patterns, as --require and --filter take them.
+bool MatchesGlob(const std::string& glob, const std::string& id);
+
+}  // namespace pipecheck::reports

@@ -1,0 +1,141 @@
+#include "reports/wording.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "reference/trace/text.h"
+
+namespace pipecheck::reports {
+namespace {
+
+constexpr std::size_t kFindingsShown = 3;
+constexpr std::size_t kCasesNamed = 4;
+constexpr std::size_t kStderrLinesShown = 5;
+constexpr std::size_t kLongestLine = 1000;
+
+std::string Shown(std::string_view text) {
+  return trace::Printable(text.substr(0, kLongestLine)) + (text.size() > kLongestLine ? "..." : "");
+}
+
+std::string Counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string Where(const Place& place) {
+  const std::string bytes = place.length > 1 ? fmt::format("bytes {} to {}", place.offset,
+                                                           place.offset + place.length - 1)
+                                             : fmt::format("byte {}", place.offset);
+  return fmt::format("At: the {}'s packet {}, {} of its stream{}.",
+                     place.sender == Side::kTarget ? "target" : "host", place.packet, bytes,
+                     place.connection ? fmt::format(", on connection {}", place.connection) : "");
+}
+
+// Empty for a single sighting in a run of one case.
+std::string HowOften(const std::vector<Sighting>& sightings) {
+  std::uint64_t times = 0;
+  std::set<const Outcome*> cases;
+  std::vector<std::string> named;
+  for (const Sighting& sighting : sightings) {
+    times += sighting.finding->count;
+    if (cases.insert(sighting.outcome).second && named.size() < kCasesNamed) {
+      named.push_back(Shown(sighting.outcome->case_id));
+    }
+  }
+  const std::string seen = times == 1 ? "Seen once" : fmt::format("Seen {} times", times);
+  if (named == std::vector<std::string>{"trace"}) return times == 1 ? "" : seen + ".";
+  if (cases.size() == 1) return fmt::format("{}, in case {}.", seen, named[0]);
+  return fmt::format("{}, in {} cases: {}{}.", seen, cases.size(), fmt::join(named, ", "),
+                     cases.size() > named.size() ? " and others" : "");
+}
+
+std::string_view ConclusionText(const Verdict& verdict) {
+  if (verdict.conclusion == Conclusion::kNoVerdict) return "no verdict";
+  if (verdict.Count(Status::kFail) > 0) return "not conforming";
+  if (!verdict.now_passing.empty()) return "the list of known failures is out of date";
+  return verdict.Count(Status::kKnown) > 0 ? "conforming but for known failures" : "conforming";
+}
+
+}  // namespace
+
+std::string_view NameOf(Level level) { return level == Level::kMust ? "MUST" : "SHOULD"; }
+
+std::string SubjectName(const Report& report) {
+  for (const Outcome& outcome : report.outcomes) {
+    if (!outcome.implementation) continue;
+    const Implementation& who = *outcome.implementation;
+    const std::string name = Shown(who.info.empty() ? who.process_name : who.info);
+    if (who.software_version.empty() && name.empty()) continue;
+    if (who.software_version.empty()) return name;
+    return fmt::format("{}{}\"{}\"", name, name.empty() ? "" : " ", Shown(who.software_version));
+  }
+  return report.subject.empty() ? "The implementation" : Shown(report.subject);
+}
+
+std::string Summary(const Report& report, const Verdict& verdict) {
+  const std::size_t known = verdict.Count(Status::kKnown);
+  std::string part;
+  if (!report.filters.empty()) part += " (filtered)";
+  if (report.shard) part += fmt::format(" (shard {}/{})", report.shard->index, report.shard->count);
+  return fmt::format("{}: {}{}. {} passed, {} failed, {}{}, {} skipped ({:.1f} s)",
+                     SubjectName(report), ConclusionText(verdict), part,
+                     Counted(verdict.Count(Status::kPass), "rule"), verdict.Count(Status::kFail),
+                     known > 0 ? Counted(known, "known failure") + ", " : "",
+                     Counted(verdict.Count(Status::kWarn), "warning"), verdict.Count(Status::kSkip),
+                     report.seconds);
+}
+
+std::string Sentence(const Finding& finding) {
+  if (finding.expected.empty()) return Shown(finding.actual);
+  return fmt::format("Expected {}{} {}", Shown(finding.expected),
+                     finding.expected.ends_with('.') ? "" : ".", Shown(finding.actual));
+}
+
+std::vector<std::string> Explain(const RuleVerdict& rule) {
+  if (rule.sightings.empty()) {
+    return {"--require demands it, but it was skipped: " + Shown(rule.skip_reason)};
+  }
+  std::vector<std::string> lines;
+  std::set<std::string> said;
+  const auto say = [&](const std::string& line) {
+    if (!line.empty() && said.insert(line).second) lines.push_back(line);
+  };
+  const Outcome& outcome = *rule.sightings.front().outcome;
+  for (std::size_t i = 0; i < std::min(rule.sightings.size(), kFindingsShown); ++i) {
+    if (rule.sightings[i].outcome != &outcome) break;
+    const Finding& finding = *rule.sightings[i].finding;
+    if (said.contains(Sentence(finding))) continue;
+    say(Shown(finding.context));
+    say(Sentence(finding));
+    if (finding.place) say(Where(*finding.place));
+    if (!finding.hint.empty()) say("Likely cause: " + Shown(finding.hint));
+  }
+  // Another case may have been the one to recognise the cause.
+  const auto hinted = std::find_if(rule.sightings.begin(), rule.sightings.end(),
+                                   [](const Sighting& s) { return !s.finding->hint.empty(); });
+  if (hinted != rule.sightings.end()) say("Likely cause: " + Shown(hinted->finding->hint));
+  say(HowOften(rule.sightings));
+  for (std::string& line : StderrAndRepeat(outcome)) lines.push_back(std::move(line));
+  return lines;
+}
+
+std::string ExplainNowPassing(const KnownFailure& known) {
+  return fmt::format("It is listed as a known failure{}, but now passes. Take it off the list.",
+                     known.case_id.empty() ? "" : " of case " + Shown(known.case_id));
+}
+
+std::vector<std::string> StderrAndRepeat(const Outcome& outcome) {
+  std::vector<std::string> lines;
+  std::istringstream tail(outcome.stderr_tail);
+  for (std::string line; std::getline(tail, line);) {
+    if (!trace::Trim(line).empty()) lines.push_back("stderr: " + Shown(trace::Trim(line)));
+    if (lines.size() > kStderrLinesShown) lines.erase(lines.begin());
+  }
+  if (!outcome.repeat.empty()) lines.push_back("Repeat: " + trace::Printable(outcome.repeat));
+  return lines;
+}
+
+}  // namespace pipecheck::reports

@@ -1,0 +1,31 @@
+// The sentences that every format shares. All that is returned has been through Printable.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/verdict.h"
+
+namespace pipecheck::reports {
+
+std::string_view NameOf(Level level);
+
+// From the target's metadata, such as: ArmNN "Armnn 22.0". Failing that, the report's subject.
+std::string SubjectName(const Report& report);
+
+// The report's last line: who, the conclusion, the counts and the time.
+std::string Summary(const Report& report, const Verdict& verdict);
+
+// The lines that explain a broken rule: what happened, where, why, and how to repeat it.
+std::vector<std::string> Explain(const RuleVerdict& rule);
+
+// "Expected ... . ..."
+std::string Sentence(const Finding& finding);
+
+std::string ExplainNowPassing(const KnownFailure& known);
+
+// The last lines of a case's stderr, then the command that repeats it.
+std::vector<std::string> StderrAndRepeat(const Outcome& outcome);
+
+}  // namespace pipecheck::reports
