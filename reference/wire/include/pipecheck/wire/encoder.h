@@ -12,7 +12,8 @@ namespace pipecheck {
 
 // Writes what it is given, valid or not. Messages follow the last timeline directory encoded, or
 // the standard one before that. Throws std::invalid_argument, leaving `out` as it was, for a value
-// that the format can't hold: a 65,536th record, a period over 32 bits, an undeclared message.
+// that the format can't hold: a 65,536th record, a period over 32 bits, an undeclared message,
+// a body over kMaxBodySize.
 class Encoder {
  public:
   explicit Encoder(ByteOrder order = kNativeOrder) : order_(order) {}

@@ -63,9 +63,9 @@ class TimelineSchema {
   };
   struct Shape {
     std::uint32_t id = 0;
-    std::size_t kind = 0;  // An index into TimelineMessage.
-    bool readable = true;  // Every type letter is known.
-    bool has_second_field = false;
+    std::size_t kind = 0;          // An index into TimelineMessage.
+    bool readable = true;          // Every type letter is known.
+    bool is_old = false;           // It lacks the last field of its standard message.
     std::uint32_t plain_size = 0;  // Non-zero if it has the standard layout and no string.
     std::vector<Argument> arguments{};
   };
@@ -74,7 +74,8 @@ class TimelineSchema {
   static Shape Compile(const Declaration& declaration, const TimelineDirectory& directory);
   const Shape* Find(std::uint32_t id) const;
 
-  std::vector<Shape> shapes_;  // Sorted by id.
+  std::vector<Shape> shapes_;                           // Sorted by id.
+  std::array<std::optional<std::size_t>, 5> standard_;  // The first shape of each kind.
   TimelineForm form_ = TimelineForm::kCurrent;
 };
 

@@ -1,0 +1,147 @@
+// Reads timeline messages: each is a u32 declaration id and that declaration's arguments.
+#include "pipecheck/wire/timeline_schema.h"
+#include "reference/wire/body_reader.h"
+#include "reference/wire/message_kind.h"
+
+namespace pipecheck {
+
+class TimelineSchema::Reader {
+ public:
+  using Position = wire::Position;
+
+  Reader(const TimelineSchema& schema, const Frame& frame, MessageVisitor& visitor,
+         Defects& defects)
+      : schema_(schema), in_(frame, defects), visitor_(visitor), base_(frame.body_offset()) {}
+
+  template <ByteOrder kOrder>
+  bool Run() {
+    const std::uint8_t* const body = in_.frame().body.data();
+    const Position size = in_.size();
+    const std::span<const Shape> shapes = schema_.shapes_;
+    for (Position at = 0; at < size;) {
+      if (size - at < 4) return Cut(at);
+      const auto id = Load<std::uint32_t>(body + at, kOrder);
+      const Shape* shape =
+          id < shapes.size() && shapes[id].id == id ? &shapes[id] : schema_.Find(id);
+      if (shape == nullptr || !shape->readable) return Undeclared(at, id);
+      if (shape->plain_size != 0 && size - at - 4 >= shape->plain_size) {
+        VisitPlain<kOrder>(*shape, body + at + 4, {base_ + at, 4 + shape->plain_size});
+        at += 4 + shape->plain_size;
+      } else if (const auto end = VisitDeclared(*shape, at)) {
+        at = *end;
+      } else {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  // Nearly every message has a standard layout, which needs no loop over its arguments.
+  template <ByteOrder kOrder>
+  void VisitPlain(const Shape& shape, const std::uint8_t* p, MessagePlace place) {
+    const auto u64 = [p](std::size_t at) { return Load<std::uint64_t>(p + at, kOrder); };
+    const auto u32 = [p](std::size_t at) { return Load<std::uint32_t>(p + at, kOrder); };
+    if (shape.kind == wire::kRelationshipKind) {
+      Visit({RelationshipType{u32(0)}, u64(4), u64(12), u64(20), u64(28)}, place);
+    } else if (shape.kind == wire::kEventKind) {
+      visitor_.OnEvent(
+          {u64(0), shape.plain_size == 20 ? u32(8) : u64(8), u64(shape.plain_size - 8)}, place);
+    } else if (shape.kind == wire::kEntityKind) {
+      visitor_.OnEntity({u64(0)}, place);
+    } else {
+      visitor_.OnEventClass({u64(0), u64(8)}, place);
+    }
+  }
+
+  // Gives the end of the message.
+  [[gnu::noinline]] std::optional<Position> VisitDeclared(const Shape& shape,
+                                                          const Position start) {
+    std::array<std::uint64_t, kMaxFields + 1> f{};
+    std::string_view label;
+    CustomMessage custom{shape.id};
+    Position at = start + 4;
+    for (const Argument argument : shape.arguments) {
+      if (!in_.Has(at, argument.width == 0 ? 4 : argument.width)) {
+        Cut(start);
+        return std::nullopt;
+      }
+      if (argument.width != 0) {
+        f[argument.field] = argument.width == 8 ? in_.Get<std::uint64_t>(at) : in_.Word(at);
+        if (shape.kind == wire::kCustomKind) custom.arguments.emplace_back(f[argument.field]);
+        at += argument.width;
+        continue;
+      }
+      const auto text = in_.String(at, wire::Characters::kAscii);
+      if (!text) return std::nullopt;
+      if (argument.field != kMaxFields) label = *text;
+      if (shape.kind == wire::kCustomKind) custom.arguments.emplace_back(std::string(*text));
+      at += wire::BodyReader::StringSize(*text);
+    }
+    if (at > in_.size()) {
+      Cut(start);
+      return std::nullopt;
+    }
+    const MessagePlace place{base_ + start, static_cast<std::uint32_t>(at - start)};
+    switch (shape.kind) {
+      case wire::kLabelKind:
+        visitor_.OnLabel({f[0], label}, place);
+        break;
+      case wire::kEntityKind:
+        visitor_.OnEntity({f[0]}, place);
+        break;
+      case wire::kEventClassKind:
+        visitor_.OnEventClass({f[0], shape.is_old ? std::nullopt : std::optional(f[1])}, place);
+        break;
+      case wire::kRelationshipKind:
+        Visit({static_cast<RelationshipType>(f[0]), f[1], f[2], f[3], f[4]}, place);
+        break;
+      case wire::kEventKind:
+        visitor_.OnEvent({f[0], f[1], f[2]}, place);
+        break;
+      default:
+        visitor_.OnCustom(custom, place);
+    }
+    return at;
+  }
+
+  void Visit(const Relationship& link, MessagePlace place) {
+    if (link.type > RelationshipType::kLabel) BadType(link.type, place);
+    visitor_.OnRelationship(link, place);
+  }
+
+  [[gnu::cold, gnu::noinline]] void BadType(RelationshipType type, MessagePlace place) {
+    in_.Report(DefectKind::kRelationshipType, place.offset - base_, place.length,
+               "a relationship type from 0 to 3",
+               wire::Phrase("It is ", static_cast<std::uint32_t>(type), "."));
+  }
+
+  [[gnu::cold, gnu::noinline]] bool Cut(Position at) {
+    in_.Report(DefectKind::kCutMessage, at, in_.size() - at, "whole messages",
+               wire::Phrase("The body ends ", in_.size() - at, " bytes into a message."),
+               kDisagree);
+    return false;
+  }
+
+  [[gnu::cold, gnu::noinline]] bool Undeclared(Position at, std::uint32_t id) {
+    in_.Report(DefectKind::kUndeclaredMessage, at, 4, "the id of a readable declaration",
+               wire::Phrase("It is ", id, "."), kDisagree);
+    return false;
+  }
+
+  static constexpr const char* kDisagree =
+      "The messages may disagree with the directory: check its argument types and thread id size.";
+
+  const TimelineSchema& schema_;
+  wire::BodyReader in_;
+  MessageVisitor& visitor_;
+  std::uint64_t base_;
+};
+
+bool TimelineSchema::Read(const Frame& frame, MessageVisitor& visitor, Defects& defects) const {
+  Reader reader(*this, frame, visitor, defects);
+  return frame.order == ByteOrder::kBig ? reader.Run<ByteOrder::kBig>()
+                                        : reader.Run<ByteOrder::kLittle>();
+}
+
+}  // namespace pipecheck

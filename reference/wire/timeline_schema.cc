@@ -1,0 +1,168 @@
+// Matches declarations with the standard messages, and writes messages.
+#include "pipecheck/wire/timeline_schema.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "reference/wire/body_reader.h"
+#include "reference/wire/message_kind.h"
+
+namespace pipecheck {
+namespace {
+
+struct StandardMessage {
+  std::string_view name;
+  std::string_view types;
+  std::size_t required;  // The old form lacks the rest.
+  std::array<std::string_view, 5> arguments;
+};
+
+constexpr std::array<StandardMessage, wire::kCustomKind> kStandardMessages = {{
+    {"declareLabel", "ps", 2, {"guid", "value"}},
+    {"declareEntity", "p", 1, {"guid"}},
+    {"declareEventClass", "pp", 1, {"guid", "nameGuid"}},
+    {"declareRelationship",
+     "Ipppp",
+     4,
+     {"relationshipType", "relationshipGuid", "headGuid", "tailGuid", "attributeGuid"}},
+    {"declareEvent", "@tp", 3, {"timestamp", "threadId", "eventGuid"}},
+}};
+
+std::size_t KindNamed(std::string_view name) {
+  return static_cast<std::size_t>(
+      std::ranges::find(kStandardMessages, name, &StandardMessage::name) -
+      kStandardMessages.begin());
+}
+
+// For each field of the standard message that is present, the index of its argument.
+std::vector<std::size_t> MatchArguments(const StandardMessage& standard,
+                                        const Declaration& declaration) {
+  std::vector<std::string_view> names;
+  for (std::string_view rest = declaration.arguments; names.size() < declaration.types.size();) {
+    const std::size_t comma = std::min(rest.find(','), rest.size());
+    names.push_back(rest.substr(0, comma));
+    rest.remove_prefix(std::min(comma + 1, rest.size()));
+  }
+  std::vector<std::size_t> by_name;
+  std::vector<std::size_t> by_position;
+  for (std::size_t field = 0; field < standard.types.size(); ++field) {
+    const auto fits = [&](std::size_t index) {
+      return index < names.size() && declaration.types[index] == standard.types[field];
+    };
+    const auto named = static_cast<std::size_t>(
+        std::ranges::find(names, standard.arguments[field]) - names.begin());
+    if (by_name.size() == field && fits(named)) by_name.push_back(named);
+    if (by_position.size() == field && fits(field)) by_position.push_back(field);
+  }
+  auto& best = by_name.size() >= by_position.size() ? by_name : by_position;
+  if (best.size() < standard.required) best.clear();
+  return best;
+}
+
+struct FieldValues {
+  std::array<std::uint64_t, 6> numbers{};  // The last is the 0 for an argument that is no field.
+  std::string_view text{};
+};
+
+FieldValues FieldsOf(const Label& m) { return {{m.guid}, m.text}; }
+FieldValues FieldsOf(const Entity& m) { return {{m.guid}}; }
+FieldValues FieldsOf(const EventClass& m) { return {{m.guid, m.name.value_or(0)}}; }
+FieldValues FieldsOf(const Event& m) { return {{m.timestamp, m.thread, m.guid}}; }
+FieldValues FieldsOf(const CustomMessage& /*m*/) { return {}; }
+FieldValues FieldsOf(const Relationship& m) {
+  return {{static_cast<std::uint32_t>(m.type), m.guid, m.head, m.tail, m.attribute}};
+}
+
+void AppendArgument(std::uint8_t width, std::uint64_t number, std::string_view text,
+                    ByteOrder order, Bytes& out) {
+  if (width == 0) {
+    wire::AppendString(out, text, order);
+  } else if (width == 8) {
+    Append(out, number, order);
+  } else if (number <= 0xffffffff) {
+    Append(out, static_cast<std::uint32_t>(number), order);
+  } else {
+    throw std::invalid_argument(wire::Phrase(number, " does not fit the 4 bytes declared for it"));
+  }
+}
+
+}  // namespace
+
+bool TimelineSchema::IsMisdeclared(const Declaration& declaration) {
+  const std::size_t kind = KindNamed(declaration.name);
+  return kind != wire::kCustomKind && MatchArguments(kStandardMessages[kind], declaration).empty();
+}
+
+TimelineSchema::Shape TimelineSchema::Compile(const Declaration& declaration,
+                                              const TimelineDirectory& directory) {
+  Shape shape{.id = declaration.id, .kind = KindNamed(declaration.name)};
+  for (const char letter : declaration.types) {
+    std::uint8_t width = 0;
+    if (letter == 'p') width = directory.pointer_size;
+    if (letter == 't') width = directory.thread_id_size;
+    if (letter == 'I' || letter == 'i' || letter == 'F') width = 4;
+    if (letter == '@' || letter == 'L' || letter == 'l') width = 8;
+    shape.readable = shape.readable && (letter == 's' || width == 4 || width == 8);
+    shape.arguments.push_back({width});
+  }
+  if (shape.kind == wire::kCustomKind) return shape;
+
+  const StandardMessage& standard = kStandardMessages[shape.kind];
+  const std::vector<std::size_t> matched = MatchArguments(standard, declaration);
+  if (matched.empty()) shape.kind = wire::kCustomKind;
+  for (std::uint8_t field = 0; const std::size_t index : matched)
+    shape.arguments[index].field = field++;
+  shape.is_old = !matched.empty() && matched.size() < standard.types.size();
+  if (shape.readable && shape.kind != wire::kLabelKind && directory.pointer_size == 8 &&
+      declaration.types == standard.types && std::ranges::is_sorted(matched)) {
+    for (const Argument argument : shape.arguments) shape.plain_size += argument.width;
+  }
+  return shape;
+}
+
+TimelineSchema::TimelineSchema(const TimelineDirectory& directory) {
+  for (const Declaration& declaration : directory.declarations) {
+    shapes_.push_back(Compile(declaration, directory));
+    if (shapes_.back().is_old) form_ = TimelineForm::kOld;
+  }
+  std::ranges::stable_sort(shapes_, {}, &Shape::id);
+  shapes_.erase(std::ranges::unique(shapes_, {}, &Shape::id).begin(), shapes_.end());
+  for (std::size_t i = shapes_.size(); i-- > 0;) {
+    if (shapes_[i].kind != wire::kCustomKind) standard_[shapes_[i].kind] = i;
+  }
+}
+
+const TimelineSchema::Shape* TimelineSchema::Find(std::uint32_t id) const {
+  const auto found = std::ranges::lower_bound(shapes_, id, {}, &Shape::id);
+  return found != shapes_.end() && found->id == id ? &*found : nullptr;
+}
+
+void TimelineSchema::Write(const TimelineMessage& message, ByteOrder order, Bytes& out) const {
+  const auto* custom = std::get_if<CustomMessage>(&message);
+  const Shape* shape = custom != nullptr ? Find(custom->id) : nullptr;
+  if (custom == nullptr && standard_[message.index()])
+    shape = &shapes_[*standard_[message.index()]];
+  if (shape == nullptr || !shape->readable ||
+      (custom != nullptr && custom->arguments.size() != shape->arguments.size())) {
+    throw std::invalid_argument("no declaration of the timeline directory fits this message");
+  }
+  Append(out, shape->id, order);
+  const FieldValues fields = std::visit([](const auto& m) { return FieldsOf(m); }, message);
+  for (std::size_t i = 0; const Argument argument : shape->arguments) {
+    if (custom == nullptr) {
+      AppendArgument(argument.width, fields.numbers[argument.field],
+                     argument.field == kMaxFields ? "" : fields.text, order, out);
+      continue;
+    }
+    const auto* number = std::get_if<std::uint64_t>(&custom->arguments[i]);
+    const auto* text = std::get_if<std::string>(&custom->arguments[i++]);
+    if ((text != nullptr) != (argument.width == 0)) {
+      throw std::invalid_argument(
+          wire::Phrase("argument ", i, " of message ", shape->id, " is not of its declared type"));
+    }
+    AppendArgument(argument.width, number ? *number : 0, text ? *text : std::string_view(), order,
+                   out);
+  }
+}
+
+}  // namespace pipecheck
