@@ -1,6 +1,7 @@
 // A rule is one sentence of the specification.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -9,10 +10,14 @@
 
 namespace pipecheck::conformance {
 
+// The least that it takes to see a rule broken.
+enum class Needs : std::uint8_t { kRecording, kProgram, kAdapter };
+
 struct Rule {
   std::string_view id;  // "section.what-holds". Ids never change.
   reports::Level level;
   Side side;  // Who has to keep it.
+  Needs needs;
   std::string_view text;
   std::string_view evidence;
 };

@@ -1,0 +1,1 @@
+pipecheck_library(rules PUBLIC pipecheck::wire)

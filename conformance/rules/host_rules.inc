@@ -1,0 +1,102 @@
+// The rules that a host has to keep, in the order of the specification. Ids never change.
+// PIPECHECK_RULE(name, id, level, side, needs, text, evidence)
+
+// Commands.
+PIPECHECK_RULE(kHostWellFormed, "host.well-formed-commands", kMust, kHost, kRecording,
+               "Each command has a clean header and the body that its type calls for, in the "
+               "target's byte order.",
+               "Arm NN reads commands by their length, in its own byte order.")
+PIPECHECK_RULE(kHostKnownCommands, "host.known-commands", kShould, kHost, kRecording,
+               "A host sends only the packet types that hosts send.",
+               "Arm NN skips any other, so it has no effect.")
+PIPECHECK_RULE(kHostAcknowledgesFirst, "host.acknowledges-first", kMust, kHost, kRecording,
+               "The first command is the acknowledgement.", "Arm NN ignores commands until then.")
+PIPECHECK_RULE(kHostDeclaredUids, "host.declared-uids", kShould, kHost, kRecording,
+               "A selection holds only uids that the target has declared.",
+               "Arm NN drops the others.")
+PIPECHECK_RULE(kHostUniqueUids, "host.unique-uids", kShould, kHost, kRecording,
+               "A selection holds a uid once.",
+               "Arm NN 20.08 captures a repeated uid twice, and 681 copies abort it.")
+
+// Handshake.
+PIPECHECK_RULE(kHostAcknowledges, "host.acknowledges", kMust, kHost, kProgram,
+               "Valid metadata is acknowledged.", "Arm NN sends nothing else until then.")
+PIPECHECK_RULE(kHostBigEndian, "host.big-endian", kMust, kHost, kProgram,
+               "A big-endian target is served, in its own byte order.",
+               "gator does this. A target knows only its own order.")
+PIPECHECK_RULE(kHostMetadataOrder, "host.metadata-any-order", kMust, kHost, kProgram,
+               "The parts of the metadata are found by their offsets, in any order.",
+               "gator follows the offsets.")
+PIPECHECK_RULE(kHostRepeatedMetadata, "host.repeated-metadata", kMust, kHost, kProgram,
+               "Repeated metadata does not end the session.",
+               "Arm NN repeats it each second, and a repeat may cross the acknowledgement.")
+PIPECHECK_RULE(kHostNewerMinor, "host.newer-minor-version", kMust, kHost, kProgram,
+               "A higher minor or patch version is accepted.",
+               "gator looks only at the major version.")
+PIPECHECK_RULE(
+    kHostTableEntries, "host.version-table", kMust, kHost, kProgram,
+    "Unknown entries in the version table, and packets that it does not list, are accepted.",
+    "gator accepts both, and Arm NN 20.05 lists neither captures nor timeline messages.")
+PIPECHECK_RULE(kHostRefusesMagic, "host.refuses-bad-magic", kShould, kHost, kProgram,
+               "Metadata with a bad magic is not acknowledged.",
+               "gator closes the connection: the byte order is unknown.")
+PIPECHECK_RULE(kHostRefusesMajor, "host.refuses-major-version", kShould, kHost, kProgram,
+               "Metadata of another major version is not acknowledged.",
+               "gator closes the connection: later packets may be misread.")
+
+// Traffic.
+PIPECHECK_RULE(kHostDirectories, "host.accepts-directories", kMust, kHost, kProgram,
+               "Any valid counter directory is accepted: empty, large, multi-core, or replacing an "
+               "earlier one.",
+               "gator accepts them all.")
+PIPECHECK_RULE(kHostCaptures, "host.accepts-captures", kMust, kHost, kProgram,
+               "Echoes, periodic captures and per-job captures are accepted.",
+               "gator accepts them all.")
+PIPECHECK_RULE(kHostTimeline, "host.accepts-timeline", kMust, kHost, kProgram,
+               "A timeline is accepted with either thread id size.",
+               "Arm NN has sent both. Its early decoders assumed one.")
+PIPECHECK_RULE(kHostShortDirectory, "host.accepts-short-directory", kMust, kHost, kProgram,
+               "A timeline directory whose last string lacks its NUL and padding is accepted.",
+               "Every Arm NN release sends it so.")
+PIPECHECK_RULE(kHostSplitPackets, "host.split-packets", kMust, kHost, kProgram,
+               "A packet may arrive in any number of pieces.",
+               "The socket is a byte stream, and gator reads it as one.")
+PIPECHECK_RULE(kHostJoinedPackets, "host.joined-packets", kMust, kHost, kProgram,
+               "Several packets may arrive together.",
+               "Arm NN sends three in a row after the acknowledgement.")
+PIPECHECK_RULE(kHostSeveralTargets, "host.several-targets", kMust, kHost, kProgram,
+               "Several targets are served at once.",
+               "Every profiled process connects to the same name, and gator serves them all.")
+
+// Survival.
+PIPECHECK_RULE(kHostSurvivesMalformed, "host.survives-malformed", kMust, kHost, kProgram,
+               "After a malformed target, the next one is served.",
+               "gator closes that one connection and goes on.")
+PIPECHECK_RULE(kHostSurvivesCutOff, "host.survives-cut-off", kMust, kHost, kProgram,
+               "After a target that hangs up inside a packet, the next one is served.",
+               "A program can be killed at any time.")
+PIPECHECK_RULE(kHostSurvivesHangUp, "host.survives-unread-commands", kMust, kHost, kProgram,
+               "After a target that hangs up with commands unread, the next one is served.",
+               "gator 9.7.2 exits altogether.")
+PIPECHECK_RULE(kHostSurvivesSilent, "host.survives-silent-target", kMust, kHost, kProgram,
+               "A connection that sends nothing does not hold up the next target.",
+               "In gator 9.7.2 it blocks every later target.")
+PIPECHECK_RULE(
+    kHostSurvivesGreedy, "host.survives-greedy-target", kMust, kHost, kProgram,
+    "A header that claims a huge body costs little memory, and the next target is served.",
+    "gator 9.7.2 allocates the claimed length, and aborts when it cannot.")
+
+// Decoding.
+PIPECHECK_RULE(
+    kHostSelectsWhenTold, "host.selects-when-told", kMust, kHost, kAdapter,
+    "A host that is told to capture selects the declared counters, and stops them when told.",
+    "Targets send no values otherwise.")
+PIPECHECK_RULE(kHostDecodesValues, "host.decodes-values", kMust, kHost, kAdapter,
+               "Each value is reported with its counter, core and time, by the latest directory.",
+               "gator does this in both byte orders.")
+PIPECHECK_RULE(kHostDecodesDirectory, "host.decodes-directory", kMust, kHost, kAdapter,
+               "Each field of a counter's record is decoded.",
+               "Arm NN's early decoders swapped class with interpolation, and device with set.")
+PIPECHECK_RULE(kHostDecodesTimeline, "host.decodes-timeline", kMust, kHost, kAdapter,
+               "Each timeline message is decoded as its directory declares.",
+               "Arm NN's early decoders assumed the thread id size.")
