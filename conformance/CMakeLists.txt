@@ -1,0 +1,4 @@
+add_subdirectory(rules)
+if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(runner)
+endif()

@@ -1,0 +1,198 @@
+#include "conformance/runner/keeper.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conformance/runner/pipe.h"
+#include "conformance/runner/process_table.h"
+#include "reference/transport/descriptor.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+using transport::Descriptor;
+
+int held_in_keepers = -1;
+
+// Drops what an exec would drop. A keeper that held its owner's sockets would hide a hang-up.
+void CloseOwnersDescriptors(const KeeperDescriptors& keep) {
+  const std::array kept{keep.lifeline, keep.input, keep.output, held_in_keepers};
+  for (const int fd : NumberedEntries("/proc/self/fd")) {
+    const int flags = fcntl(fd, F_GETFD);
+    if (flags > 0 && (flags & FD_CLOEXEC) != 0 && std::ranges::count(kept, fd) == 0) close(fd);
+  }
+}
+
+// Returns only if the program can't be run.
+void BecomeProgram(const ProcessOptions& options, const std::array<int, 3>& streams) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  for (int fd = 0; fd < 3; ++fd) {
+    if (streams[fd] >= 0) dup2(streams[fd], fd);
+  }
+
+  // Ignored and blocked signals survive an exec, and an ignored SIGPIPE would hide a real fault.
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+
+  // A limit of 1 also stops dumps that are piped to a crash reporter, which 0 does not.
+  rlimit core{};
+  getrlimit(RLIMIT_CORE, &core);
+  core.rlim_cur = std::min<rlim_t>(1, core.rlim_max);
+  setrlimit(RLIMIT_CORE, &core);
+
+  for (const auto& [name, value] : options.environment) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<std::string> words = options.command;
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  execvp(arguments[0], arguments.data());
+}
+
+class Keeper {
+ public:
+  explicit Keeper(int lifeline) : lifeline_(lifeline) {
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_NAME, "program-keeper");  // So that killing pipecheck by name spares it.
+    std::signal(SIGCHLD, SIG_DFL);
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, nullptr);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    child_signals_ = Descriptor(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+    if (!child_signals_) transport::ThrowLastError("signalfd");
+  }
+
+  void Start(const ProcessOptions& options, Descriptor input, Descriptor output) {
+    Pipe errors = options.show_stderr ? Pipe{} : MakePipe();
+    Pipe failure = MakePipe();
+    program_ = fork();
+    if (program_ < 0) transport::ThrowLastError("fork");
+    int error = 0;
+    if (program_ == 0) {
+      BecomeProgram(options, {input.get(), output.get(), errors.write.get()});
+      error = errno;
+      _exit(write(failure.write.get(), &error, sizeof error) > 0 ? 127 : 126);
+    }
+    failure.write = {};
+    stderr_ = std::move(errors.read);
+    const bool failed = read(failure.read.get(), &error, sizeof error) > 0;
+    Tell({failed ? KeeperNews::Kind::kNotStarted : KeeperNews::Kind::kStarted, program_, error});
+  }
+
+  void WatchUntilLifelineEnds() {
+    std::array<pollfd, 3> watched{};
+    while (watched[0].revents == 0) {
+      watched = {{{lifeline_, POLLIN}, {child_signals_.get(), POLLIN}, {stderr_.get(), POLLIN}}};
+      poll(watched.data(), watched.size(), -1);
+      if (watched[1].revents != 0) Reap();
+      if (watched[2].revents != 0) ReadStderr();
+    }
+  }
+
+  void KillAll() {
+    // Only an unreaped leader keeps its group's number from being used again.
+    if (!program_reaped_) kill(-program_, SIGKILL);
+    // A process that became another user's, or is stuck in a driver, may never go.
+    Clock& clock = SystemClock();
+    const TimePoint give_up = clock.Now() + 5s;
+    TimePoint next_search = clock.Now() + (program_reaped_ ? 0ms : 10ms);
+    for (Reap(); !all_ended_ && clock.Now() < give_up; Reap()) {
+      if (transport::AwaitReady(child_signals_.get(), POLLIN, next_search)) continue;
+      for (const pid_t pid : DescendantsOf(getpid())) kill(pid, SIGKILL);
+      next_search = clock.Now() + 10ms;
+    }
+    while (clock.Now() < give_up && transport::AwaitReady(stderr_.get(), POLLIN, {})) ReadStderr();
+    Tell({KeeperNews::Kind::kStderr}, tail_);
+  }
+
+  void Tell(const KeeperNews& news, std::string_view text = {}) const {
+    std::string message(reinterpret_cast<const char*>(&news), sizeof news);
+    message += text;
+    send(lifeline_, message.data(), message.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
+
+ private:
+  // Each ending is told before its process disappears, so an owner that finds it gone has the news.
+  void Reap() {
+    signalfd_siginfo pending{};
+    while (read(child_signals_.get(), &pending, sizeof pending) > 0) {
+    }
+    while (!all_ended_) {
+      siginfo_t child{};
+      if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0) {
+        all_ended_ = true;
+        Tell({KeeperNews::Kind::kAllEnded});
+      }
+      if (child.si_pid == 0) return;
+      const int status = child.si_code == CLD_EXITED ? W_EXITCODE(child.si_status, 0)
+                                                     : W_EXITCODE(0, child.si_status);
+      const bool is_program = child.si_pid == program_ && !program_reaped_;
+      program_reaped_ |= is_program;
+      // The owner may not be reading, and the lifeline must keep room for the last messages.
+      if (is_program || (status != 0 && ++failed_orphans_ <= 32)) {
+        Tell({KeeperNews::Kind::kEnded, child.si_pid, status});
+      }
+      waitpid(child.si_pid, nullptr, 0);
+    }
+  }
+
+  void ReadStderr() {
+    std::array<char, 65536> buffer;
+    const ssize_t size = read(stderr_.get(), buffer.data(), buffer.size());
+    if (size <= 0) {
+      stderr_ = {};
+      return;
+    }
+    tail_.append(buffer.data(), size);
+    if (tail_.size() > kStderrTailSize) tail_.erase(0, tail_.size() - kStderrTailSize);
+  }
+
+  int lifeline_;
+  Descriptor child_signals_;
+  Descriptor stderr_;
+  std::string tail_;
+  pid_t program_ = 0;
+  bool program_reaped_ = false;
+  bool all_ended_ = false;
+  std::uint64_t failed_orphans_ = 0;
+};
+
+}  // namespace
+
+void BecomeKeeper(const ProcessOptions& options, KeeperDescriptors descriptors) {
+  try {
+    CloseOwnersDescriptors(descriptors);
+    Keeper keeper(descriptors.lifeline);
+    keeper.Start(options, Descriptor(descriptors.input), Descriptor(descriptors.output));
+    keeper.WatchUntilLifelineEnds();
+    keeper.KillAll();
+  } catch (const std::system_error& error) {
+    const KeeperNews news{KeeperNews::Kind::kNotStarted, 0, error.code().value()};
+    send(descriptors.lifeline, &news, sizeof news, MSG_NOSIGNAL);
+  }
+  _exit(0);
+}
+
+void HoldInKeepers(int fd) { held_in_keepers = fd; }
+
+}  // namespace pipecheck::conformance

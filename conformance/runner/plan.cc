@@ -1,0 +1,136 @@
+#include "conformance/runner/plan.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "reference/trace/text.h"
+#include "reports/verdict.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+bool Lists(const Case& test_case, const Rule* rule) {
+  return std::ranges::count(test_case.rules, rule) != 0;
+}
+
+bool ReadCount(std::string_view text, std::uint32_t& value) {
+  text = trace::Trim(text);
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() && value > 0;
+}
+
+}  // namespace
+
+reports::Shard ParseShard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  reports::Shard shard;
+  if (slash == std::string_view::npos || !ReadCount(text.substr(0, slash), shard.index) ||
+      !ReadCount(text.substr(slash + 1), shard.count) || shard.index > shard.count) {
+    throw std::invalid_argument(
+        fmt::format("--shard {}: write I/N, where I is from 1 to N, such as 2/4", text));
+  }
+  return shard;
+}
+
+Plan::Plan(Suite suite, const Selection& selection) : suite_(std::move(suite)) {
+  if (selection.filters.empty()) AddFilter("*");
+  for (const std::string& glob : selection.filters) AddFilter(std::string(trace::Trim(glob)));
+
+  std::vector<const Case*> selected;
+  for (const Case& test_case : suite_.cases) {
+    if (Selects(test_case)) selected.push_back(&test_case);
+  }
+  const auto can_run = [&](const Case* each) { return selection.adapter || !each->needs_adapter; };
+  std::stable_sort(selected.begin(), selected.end(), [&](const Case* a, const Case* b) {
+    return std::pair(can_run(a), a->usual_length) > std::pair(can_run(b), b->usual_length);
+  });
+  // Dealt out in that order, the shards take about equally long.
+  for (std::size_t i = selection.shard.index - 1; i < selected.size(); i += selection.shard.count) {
+    (can_run(selected[i]) ? cases_ : unavailable_).push_back(selected[i]);
+  }
+}
+
+void Plan::AddFilter(const std::string& glob) {
+  bool matched = false;
+  const auto matches = [&](std::string_view id) {
+    const bool match = reports::MatchesGlob(glob, std::string(id));
+    matched = matched || match;
+    return match;
+  };
+  for (const Case& test_case : suite_.cases) {
+    if (matches(test_case.id)) whole_cases_.emplace(test_case.id);
+  }
+  for (const Rule* rule : suite_.rules) {
+    if (!matches(rule->id)) continue;
+    wanted_rules_.emplace(rule->id);
+    const auto lists_it = [&](const Case& test_case) { return Lists(test_case, rule); };
+    if (std::ranges::none_of(suite_.cases, lists_it)) any_case_may_meet_them_ = true;
+  }
+  if (!matched) {
+    throw std::invalid_argument(
+        fmt::format("--filter {} matches no case or rule of this command. --list shows the cases, "
+                    "and `pipecheck rules` the rules.",
+                    glob));
+  }
+}
+
+bool Plan::Selects(const Case& test_case) const {
+  return any_case_may_meet_them_ || whole_cases_.contains(test_case.id) ||
+         std::ranges::any_of(test_case.rules,
+                             [&](const Rule* rule) { return wanted_rules_.contains(rule->id); });
+}
+
+bool Plan::OnlyAdapterCasesList(const Rule* rule) const {
+  return std::ranges::all_of(suite_.cases, [&](const Case& test_case) {
+    return test_case.needs_adapter || !Lists(test_case, rule);
+  });
+}
+
+void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report) const {
+  for (const Case* test_case : unavailable_) {
+    reports::Outcome& outcome = outcomes.emplace_back();
+    outcome.case_id = test_case->id;
+    for (const Rule* rule : test_case->rules) {
+      if (OnlyAdapterCasesList(rule)) outcome.skipped.emplace(rule->id, "it needs --adapter");
+    }
+  }
+
+  auto reported = wanted_rules_;
+  for (const Case& test_case : suite_.cases) {
+    reports::CaseInfo info{std::string(test_case.id), std::string(test_case.summary)};
+    for (const Rule* rule : test_case.rules) info.rules.emplace(rule->id);
+    if (whole_cases_.contains(info.id)) reported.insert(info.rules.begin(), info.rules.end());
+    report.cases.push_back(std::move(info));
+  }
+  const auto unwanted = [&](const std::string& rule) { return !wanted_rules_.contains(rule); };
+  for (reports::Outcome& outcome : outcomes) {
+    if (!whole_cases_.contains(outcome.case_id)) {
+      std::erase_if(outcome.exercised, unwanted);
+      std::erase_if(outcome.findings, [&](const auto& finding) { return unwanted(finding.rule); });
+      std::erase_if(outcome.skipped, [&](const auto& skip) { return unwanted(skip.first); });
+      if (outcome.findings.empty()) outcome.conversation.clear();
+    }
+    reported.insert(outcome.exercised.begin(), outcome.exercised.end());
+    for (const reports::Finding& finding : outcome.findings) reported.insert(finding.rule);
+  }
+  for (const Rule* rule : suite_.rules) {
+    if (reported.contains(rule->id)) report.rules.push_back(Describe(*rule));
+  }
+
+  // In the suite's order, so that a report does not depend on which case happened to end first.
+  std::map<std::string_view, std::size_t> position;
+  for (const Case& test_case : suite_.cases) position.emplace(test_case.id, position.size() + 1);
+  const auto rank = [&](const reports::Outcome& outcome) {
+    return position.contains(outcome.case_id) ? position.at(outcome.case_id) : 0;
+  };
+  std::sort(outcomes.begin(), outcomes.end(),
+            [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  report.outcomes = std::move(outcomes);
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,191 @@
+#include "conformance/runner/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "conformance/runner/keeper.h"
+#include "conformance/runner/process_table.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+std::string SignalName(int number) {
+  const char* name = sigabbrev_np(number);
+  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", number);
+}
+
+std::string StartHint(const std::string& program, int error) {
+  struct stat file {};
+  const bool exists = stat(program.c_str(), &file) == 0;
+  const auto has = [&](char letter) { return program.find(letter) != std::string::npos; };
+  if (exists && S_ISDIR(file.st_mode)) return " It is a folder.";
+  if (error == EACCES) return " Is it executable (chmod +x)?";
+  if (error != ENOENT) return {};
+  if (exists && !has('/')) return fmt::format(" For the file in this folder, write ./{}.", program);
+  if (exists) {
+    return " The file is there, so its interpreter or loader is missing. A script with CRLF line "
+           "ends gives this error too.";
+  }
+  if (has(' ')) return " Give the command as separate words, or run it with sh -c.";
+  if (has('=')) return " To set a variable, start the command with env.";
+  return {};
+}
+
+}  // namespace
+
+Ending DescribeStatus(int status) {
+  if (WIFSIGNALED(status)) return {false, "died of " + SignalName(WTERMSIG(status))};
+  const int code = WEXITSTATUS(status);
+  std::string description = fmt::format("exited with status {}", code);
+  if (code > 128 && sigabbrev_np(code - 128) != nullptr) {
+    description += fmt::format(", which is how a shell reports {}", SignalName(code - 128));
+  }
+  return {code == 0, description};
+}
+
+Process::Process(const ProcessOptions& options) {
+  if (options.command.empty()) throw NoVerdict("There is no command to run.");
+  OccupyStandardStreams();
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    transport::ThrowLastError("can't create a socket pair");
+  }
+  lifeline_ = transport::Descriptor(ends[0]);
+  {
+    const transport::Descriptor keepers_end(ends[1]);
+    Pipe input;
+    Pipe output;
+    if (options.streams == Streams::kPiped) {
+      input = MakePipe();
+      output = MakePipe();
+      streams_ = std::make_unique<PipeConnection>(std::move(output.read), std::move(input.write));
+    } else if (options.streams == Streams::kNull) {
+      input.read = transport::Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
+      output.write = transport::Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    }
+    keeper_ = fork();
+    if (keeper_ < 0) transport::ThrowLastError("can't start a process");
+    if (keeper_ == 0) {
+      BecomeKeeper(options, {keepers_end.get(), input.read.get(), output.write.get()});
+    }
+  }
+  ReadNews(TimePoint::max());
+  if (program_ == 0) {
+    Stop();
+    const std::string& program = options.command.front();
+    throw NoVerdict(fmt::format("Can't start \"{}\": {}.{}", program, std::strerror(start_error_),
+                                StartHint(program, start_error_)));
+  }
+}
+
+Process::~Process() { Stop(); }
+
+bool Process::ReadNews(TimePoint deadline) {
+  if (!lifeline_ || !transport::AwaitReady(lifeline_.get(), POLLIN, deadline)) return false;
+  std::array<char, sizeof(KeeperNews) + kStderrTailSize> message;
+  const ssize_t size = recv(lifeline_.get(), message.data(), message.size(), 0);
+  if (size < static_cast<ssize_t>(sizeof(KeeperNews))) {
+    // If the keeper was killed, the program went with it.
+    statuses_.emplace(program_, W_EXITCODE(0, SIGKILL));
+    all_ended_ = true;
+    lifeline_ = {};
+    return false;
+  }
+  KeeperNews news;
+  std::memcpy(&news, message.data(), sizeof news);
+  switch (news.kind) {
+    case KeeperNews::Kind::kStarted:
+      program_ = news.pid;
+      break;
+    case KeeperNews::Kind::kNotStarted:
+      start_error_ = news.value;
+      break;
+    case KeeperNews::Kind::kEnded:
+      statuses_.emplace(news.pid, news.value);
+      last_status_ = news.value;
+      break;
+    case KeeperNews::Kind::kAllEnded:
+      all_ended_ = true;
+      break;
+    case KeeperNews::Kind::kStderr:
+      stderr_tail_.assign(message.data() + sizeof news, size - sizeof news);
+      break;
+  }
+  return true;
+}
+
+std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) const {
+  const auto program = statuses_.find(program_);
+  if (program == statuses_.end()) return std::nullopt;
+  if (program->second != 0) return DescribeStatus(program->second);
+  if (const auto followed = statuses_.find(followed_); followed != statuses_.end()) {
+    return DescribeStatus(followed->second);
+  }
+  if (followed_is_gone) return DescribeStatus(0);
+  return all_ended_ ? std::optional(DescribeStatus(last_status_)) : std::nullopt;
+}
+
+std::optional<Ending> Process::AwaitEnding(Duration timeout) {
+  // A followed process that has a living parent ends without news.
+  constexpr std::chrono::milliseconds kGlance(10);
+  Clock& clock = SystemClock();
+  const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);
+  while (!ending_ && keeper_ != 0) {
+    const bool followed_is_gone = followed_ != 0 && !Exists(followed_);
+    while (ReadNews({})) {
+    }
+    ending_ = EndingSoFar(followed_is_gone);
+    if (ending_ || clock.Now() >= deadline) break;
+    ReadNews(std::min(deadline, clock.Now() + kGlance));
+  }
+  return ending_;
+}
+
+bool Process::Owns(pid_t pid) const {
+  return keeper_ != 0 && (pid == program_ || IsDescendant(pid, keeper_));
+}
+
+std::optional<Subject::Memory> Process::PeakMemory() {
+  if (keeper_ == 0) return peak_;
+  Subject::Memory sum;
+  for (const pid_t pid : DescendantsOf(keeper_)) {
+    const Subject::Memory one = PeakMemoryOf(pid);
+    sum.resident += one.resident;
+    sum.reserved += one.reserved;
+  }
+  if (sum.reserved != 0) {
+    const Subject::Memory before = peak_.value_or(sum);
+    peak_ = {std::max(before.resident, sum.resident), std::max(before.reserved, sum.reserved)};
+  }
+  return peak_;
+}
+
+void Process::Signal(int number) {
+  if (keeper_ != 0 && !AwaitEnding({})) kill(-program_, number);
+}
+
+void Process::Stop() {
+  if (keeper_ == 0) return;
+  AwaitEnding({});  // What happens after this is our doing.
+  shutdown(lifeline_.get(), SHUT_WR);
+  while (ReadNews(TimePoint::max())) {
+  }
+  while (waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  keeper_ = 0;
+}
+
+}  // namespace pipecheck::conformance

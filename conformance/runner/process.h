@@ -1,0 +1,85 @@
+// Somebody else's program, with everything that it starts.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/cases/subject.h"
+#include "conformance/runner/pipe.h"
+#include "reference/transport/descriptor.h"
+
+namespace pipecheck::conformance {
+
+inline constexpr std::size_t kStderrTailSize = 4096;
+
+// What the program gets as standard input and output.
+enum class Streams : std::uint8_t { kNull, kPiped, kInherited };
+
+struct ProcessOptions {
+  std::vector<std::string> command{};                // Looked up in PATH. No shell reads it.
+  std::map<std::string, std::string> environment{};  // On top of this process's.
+  Streams streams = Streams::kNull;
+  bool show_stderr = false;  // Pass it on, instead of keeping its end.
+};
+
+// The program has its own process group, default signal handling and no core dumps. Neither it nor
+// any descendant outlives this object or this process: see keeper.h. Use it from one thread.
+class Process {
+ public:
+  // Throws NoVerdict, with the likely cause, if the program can't be started.
+  explicit Process(const ProcessOptions& options);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  // How it ended by itself. A program that exits with status 0 and leaves others running, as a
+  // daemon's starter does, has not ended until they have.
+  std::optional<Ending> AwaitEnding(Duration timeout);
+  // From now on, of those others only `pid` counts.
+  void Follow(pid_t pid) { followed_ = pid; }
+
+  // Whether `pid` is the program or one of its descendants.
+  bool Owns(pid_t pid) const;
+  // The highest sum of peaks over the program and its descendants that any call has seen.
+  std::optional<Subject::Memory> PeakMemory();
+
+  // To the program's process group.
+  void Signal(int number);
+  // Kills them all and waits until they are gone. Safe to repeat.
+  void Stop();
+
+  // Null unless the streams are piped.
+  PipeConnection* streams() { return streams_.get(); }
+  // The last kStderrTailSize bytes at most. Valid after Stop.
+  const std::string& stderr_tail() const { return stderr_tail_; }
+
+ private:
+  // False if there was none by the deadline, or will be no more.
+  bool ReadNews(TimePoint deadline);
+  std::optional<Ending> EndingSoFar(bool followed_is_gone) const;
+
+  transport::Descriptor lifeline_;
+  std::unique_ptr<PipeConnection> streams_;
+  pid_t keeper_ = 0;
+  pid_t program_ = 0;
+  pid_t followed_ = 0;
+  int start_error_ = 0;
+  std::map<pid_t, int> statuses_;
+  int last_status_ = 0;
+  bool all_ended_ = false;
+  std::optional<Ending> ending_;
+  std::optional<Subject::Memory> peak_;
+  std::string stderr_tail_;
+};
+
+// A wait status in words.
+Ending DescribeStatus(int status);
+
+}  // namespace pipecheck::conformance

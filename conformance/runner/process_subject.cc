@@ -1,0 +1,175 @@
+#include "conformance/runner/process_subject.h"
+
+#include <algorithm>
+#include <chrono>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "conformance/runner/process_table.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kMeetingInterval = 2ms;
+constexpr std::size_t kMaxStrangers = 64;
+
+std::unique_ptr<Rendezvous> Claim(Side program, const Endpoint& endpoint) {
+  // The programs of a run that was just killed need a moment to go.
+  const TimePoint patience = SystemClock().Now() + 300ms;
+  for (;; SystemClock().SleepFor(10ms)) {
+    try {
+      return std::make_unique<Rendezvous>(program, endpoint);
+    } catch (const std::system_error& error) {
+      if (error.code() != std::errc::address_in_use) {
+        throw NoVerdict(fmt::format("Can't use the endpoint {}: {}.", endpoint.ToString(),
+                                    error.code().message()));
+      }
+    }
+    if (SystemClock().Now() < patience) continue;
+    throw NoVerdict(fmt::format(
+        "The endpoint {} is taken{}. Stop what holds it, or choose another with --endpoint if the "
+        "program honours {}.",
+        endpoint.ToString(), endpoint == Endpoint{} ? ", most likely by gatord" : "",
+        kEndpointVariable));
+  }
+}
+
+}  // namespace
+
+void ProcessSubject::OpenDoors(const Endpoint& endpoint, bool shared, bool watch_unpadded) {
+  doors_.push_back({Claim(options_.side, endpoint), shared});
+  if (!watch_unpadded || endpoint.kind != Endpoint::Kind::kAbstract) return;
+  // As measured with strlen, and with sizeof.
+  for (const std::string& name : {endpoint.name, endpoint.name + '\0'}) {
+    try {
+      const Endpoint unpadded{.name = name, .padded = false};
+      doors_.push_back({std::make_unique<Rendezvous>(options_.side, unpadded), shared, true});
+    } catch (const std::system_error&) {
+      // That name is someone else's, so the mistake goes unrecognised.
+    }
+  }
+}
+
+void ProcessSubject::Launch(bool watch_unpadded) {
+  process_.reset();
+  met_at_ = nullptr;
+  doors_.clear();
+  if (options_.private_endpoint) OpenDoors(*options_.private_endpoint, false, watch_unpadded);
+  if (options_.shared_endpoint) OpenDoors(*options_.shared_endpoint, true, watch_unpadded);
+  ProcessOptions process = options_.process;
+  process.environment[kEndpointVariable] = doors_.at(0).rendezvous->endpoint().ToString();
+  process_ = std::make_unique<Process>(process);
+}
+
+std::unique_ptr<Connection> ProcessSubject::Start() {
+  const TimePoint began = SystemClock().Now();
+  Launch(true);
+  std::unique_ptr<SocketConnection> connection = Meet(options_.startup_timeout);
+  std::optional<Endpoint> unpadded;
+  if (connection && met_at_->unpadded) {
+    // It may try both names, which is fine. So it gets a second start with only the right one.
+    unpadded = met_at_->rendezvous->endpoint();
+    const Duration taken = SystemClock().Now() - began;
+    Launch(false);
+    connection = Meet(std::min(options_.startup_timeout, 1s + 2 * taken));
+  }
+  if (!connection) GiveUp(unpadded);
+  std::erase_if(doors_, [met = met_at_->rendezvous.get()](const Door& door) {
+    return door.rendezvous.get() != met;
+  });
+  met_at_ = &doors_.front();
+  return connection;
+}
+
+std::unique_ptr<Connection> ProcessSubject::Connect(Duration timeout) {
+  return met_at_ != nullptr ? Meet(timeout) : nullptr;
+}
+
+std::unique_ptr<SocketConnection> ProcessSubject::Meet(Duration timeout) {
+  Clock& clock = SystemClock();
+  const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);
+  // A target may have connected just before it ended, so the doors are tried once after that.
+  for (bool last_try = false; !last_try;) {
+    last_try = process_->AwaitEnding({}) || clock.Now() >= deadline;
+    for (const Door& door : doors_) {
+      while (auto connection = door.rendezvous->Meet(deadline - clock.Now())) {
+        if (!door.shared || IsOurs(*connection)) {
+          // A host's pid is that of whoever listened, which a daemon may have left behind.
+          const std::optional<int> pid = connection->PeerPid();
+          if (options_.side == Side::kTarget && pid && process_->Owns(*pid)) process_->Follow(*pid);
+          met_at_ = &door;
+          return connection;
+        }
+        if (strangers_.size() < kMaxStrangers) strangers_.push_back(std::move(connection));
+        if (options_.side == Side::kHost) return nullptr;  // It took the name before ours could.
+        if (clock.Now() >= deadline) break;
+      }
+    }
+    if (!last_try) clock.SleepUntil(std::min(deadline, clock.Now() + kMeetingInterval));
+  }
+  return nullptr;
+}
+
+bool ProcessSubject::IsOurs(const SocketConnection& connection) {
+  if (options_.shared_endpoint->kind == Endpoint::Kind::kTcp) return true;  // TCP names no peer.
+  const std::optional<int> pid = connection.PeerPid();
+  if (pid && process_->Owns(*pid)) return true;
+  // A peer that is gone can't be traced. It is ours if it left a listening daemon, or if our
+  // program went with it.
+  if (pid && !Exists(*pid)) return options_.side == Side::kHost || process_->AwaitEnding(100ms);
+  stranger_name_ = pid ? fmt::format("{}, pid {}", NameOfProcess(*pid), *pid) : "in a container";
+  return false;
+}
+
+void ProcessSubject::GiveUp(const std::optional<Endpoint>& unpadded) {
+  Stop();
+  const bool target = options_.side == Side::kTarget;
+  if (unpadded) {
+    throw NoVerdict(fmt::format(
+        "The program {} the unpadded socket name @{}, which is another address. Pad the name with "
+        "NULs to all 108 bytes of sun_path: give {}() sizeof(struct sockaddr_un) as the length.",
+        target ? "connected to" : "listens on", unpadded->name.c_str(),
+        target ? "connect" : "bind"));
+  }
+  const Endpoint& where =
+      options_.shared_endpoint ? *options_.shared_endpoint : doors_.front().rendezvous->endpoint();
+  const std::string act = (target ? "connected to " : "listened on ") + where.ToString();
+  const std::optional<Ending> ending = process_->AwaitEnding({});
+  std::string message =
+      ending ? fmt::format("The program {} before it {}.", ending->description, act)
+             : fmt::format("The program never {} in {:g} s.", act,
+                           std::chrono::duration<double>(options_.startup_timeout).count());
+  if (!stranger_name_.empty()) {
+    message += fmt::format(" A process that pipecheck did not start ({}) did, and was ignored.",
+                           stranger_name_);
+  }
+  if (!ending || ending->normal) {
+    message += target ? " Is profiling switched on? In Arm NN, set "
+                        "m_ProfilingOptions.m_EnableProfiling and leave m_FileOnly off."
+                      : " Is it a host? A target is certified with `pipecheck target`.";
+  }
+  if (!ending) {
+    message +=
+        " If it starts slowly, raise --startup-timeout. If it uses another address, give "
+        "--endpoint.";
+  }
+  throw NoVerdict(message);
+}
+
+std::optional<Ending> ProcessSubject::AwaitEnding(Duration timeout) {
+  return process_ ? process_->AwaitEnding(timeout) : std::nullopt;
+}
+
+void ProcessSubject::Stop() {
+  if (process_) process_->Stop();
+}
+
+std::optional<Subject::Memory> ProcessSubject::PeakMemory() {
+  return process_ ? process_->PeakMemory() : std::nullopt;
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,71 @@
+// A program as the subject of a case, for either side.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/cases/subject.h"
+#include "conformance/runner/process.h"
+#include "conformance/runner/rendezvous.h"
+#include "pipecheck/transport/endpoint.h"
+
+namespace pipecheck::conformance {
+
+// At least one endpoint is set. PIPECHECK_ENDPOINT tells the program the private one, if there is
+// one, and otherwise the shared one.
+struct SubjectOptions {
+  Side side = Side::kTarget;  // What the program is.
+  ProcessOptions process{};   // Piped streams are the adapter.
+  // Nobody else knows or can reach this one.
+  std::optional<Endpoint> private_endpoint{};
+  // Others may use this one too, so only peers that the program started are taken.
+  std::optional<Endpoint> shared_endpoint{};
+  Duration startup_timeout = std::chrono::seconds(10);
+};
+
+// The first connection made to a host is the one that Start returns: there is no probe.
+class ProcessSubject final : public Subject {
+ public:
+  explicit ProcessSubject(SubjectOptions options) : options_(std::move(options)) {}
+  ~ProcessSubject() override { Stop(); }
+
+  std::unique_ptr<Connection> Start() override;
+  std::unique_ptr<Connection> Connect(Duration timeout) override;
+  std::optional<Ending> AwaitEnding(Duration timeout) override;
+  void Stop() override;
+  std::optional<Memory> PeakMemory() override;
+  Connection* adapter() override { return process_ ? process_->streams() : nullptr; }
+
+  // Null before Start.
+  Process* process() { return process_.get(); }
+  // Valid after Stop.
+  std::string stderr_tail() const { return process_ ? process_->stderr_tail() : ""; }
+  // Whether Start met the program, and whether that was at the shared endpoint.
+  bool met() const { return met_at_ != nullptr; }
+  bool used_shared_endpoint() const { return met_at_ != nullptr && met_at_->shared; }
+
+ private:
+  struct Door {
+    std::unique_ptr<Rendezvous> rendezvous;
+    bool shared = false;
+    bool unpadded = false;  // Only watched, to recognise a newcomer's mistake.
+  };
+
+  void Launch(bool watch_unpadded);
+  void OpenDoors(const Endpoint& endpoint, bool shared, bool watch_unpadded);
+  std::unique_ptr<SocketConnection> Meet(Duration timeout);
+  bool IsOurs(const SocketConnection& connection);
+  [[noreturn]] void GiveUp(const std::optional<Endpoint>& unpadded);
+
+  SubjectOptions options_;
+  std::vector<Door> doors_;
+  const Door* met_at_ = nullptr;
+  // Left unanswered but open, because a hang-up kills some programs.
+  std::vector<std::unique_ptr<SocketConnection>> strangers_;
+  std::string stranger_name_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,78 @@
+#include "conformance/runner/process_table.h"
+
+#include <dirent.h>
+
+#include <cctype>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <string_view>
+
+#include <fmt/core.h>
+
+namespace pipecheck::conformance {
+namespace {
+
+// The text after "KEY:" in /proc/PID/status.
+std::string StatusField(pid_t pid, std::string_view key) {
+  std::ifstream status(fmt::format("/proc/{}/status", pid));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(key) && line.size() > key.size() + 1 && line[key.size()] == ':') {
+      return line.substr(key.size() + 2);
+    }
+  }
+  return {};
+}
+
+std::uint64_t StatusNumber(pid_t pid, std::string_view key) {
+  return std::strtoull(StatusField(pid, key).c_str(), nullptr, 10);
+}
+
+pid_t ParentOf(pid_t pid) { return static_cast<pid_t>(StatusNumber(pid, "PPid")); }
+
+}  // namespace
+
+std::vector<int> NumberedEntries(const char* folder) {
+  std::vector<int> numbers;
+  if (DIR* listing = opendir(folder)) {
+    while (const dirent* entry = readdir(listing)) {
+      if (std::isdigit(entry->d_name[0]) != 0) numbers.push_back(std::atoi(entry->d_name));
+    }
+    closedir(listing);
+  }
+  return numbers;
+}
+
+std::vector<pid_t> DescendantsOf(pid_t ancestor) {
+  std::multimap<pid_t, pid_t> children;
+  for (const pid_t pid : NumberedEntries("/proc")) children.emplace(ParentOf(pid), pid);
+  std::vector<pid_t> family{ancestor};
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    while (auto child = children.extract(family[i])) family.push_back(child.mapped());
+  }
+  return {family.begin() + 1, family.end()};
+}
+
+bool IsDescendant(pid_t pid, pid_t ancestor) {
+  // A parent that ends during the walk breaks the chain, which then has to be walked again.
+  for (int walk = 0; walk < 3; ++walk) {
+    for (pid_t parent = ParentOf(pid); parent > 0; parent = ParentOf(parent)) {
+      if (parent == ancestor) return true;
+    }
+  }
+  return false;
+}
+
+bool Exists(pid_t pid) { return kill(pid, 0) == 0 || errno == EPERM; }
+
+std::string NameOfProcess(pid_t pid) { return StatusField(pid, "Name"); }
+
+Subject::Memory PeakMemoryOf(pid_t pid) {
+  constexpr std::uint64_t kKilobyte = 1024;
+  return {.resident = StatusNumber(pid, "VmHWM") * kKilobyte,
+          .reserved = StatusNumber(pid, "VmPeak") * kKilobyte};
+}
+
+}  // namespace pipecheck::conformance

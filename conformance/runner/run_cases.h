@@ -1,0 +1,24 @@
+// Runs cases against a program, each in a worker of its own with a fresh copy of the program.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "conformance/cases/case.h"
+#include "conformance/runner/progress.h"
+#include "conformance/runner/stage.h"
+#include "reports/outcome.h"
+
+namespace pipecheck::conformance {
+
+// Called in the worker.
+using CaseRunner = std::function<reports::Outcome(const Case& test_case, Subject& subject)>;
+
+// Starts them in the order given, and gives their outcomes as they ended. The first outcome with an
+// error ends the run, since the other cases would only repeat it. Throws Interrupted.
+std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case* const> cases,
+                                       const CaseRunner& run, Duration case_limit,
+                                       Progress& progress);
+
+}  // namespace pipecheck::conformance

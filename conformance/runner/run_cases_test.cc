@@ -1,0 +1,159 @@
+#include "conformance/runner/run_cases.h"
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <functional>
+#include <iterator>
+#include <new>
+#include <sstream>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include "conformance/runner/isolation.h"
+#include "conformance/runner/testing/helpers.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+// Runs three cases that each meet the program, then wait until `together` of them have done so.
+// Gives the log, the notes and the errors as one text.
+std::string RunThree(const RunOptions& options, int together, unsigned columns = 0) {
+  const Case one{.id = "one"}, two{.id = "two"}, three{.id = "three"};
+  const Case* const cases[] = {&one, &two, &three};
+  auto* met = new (mmap(nullptr, sizeof(std::atomic<int>), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0)) std::atomic<int>;
+  const auto run = [&](const Case&, Subject& subject) {
+    const auto connection = subject.Start();
+    ++*met;
+    return reports::Outcome{.error = Eventually([&] { return *met >= together; }) ? "" : "alone"};
+  };
+  std::ostringstream text;
+  Progress progress(text, columns);
+  const Stage stage(options, std::size(cases), progress);
+  for (const std::string& note : stage.notes()) text << note << '\n';
+  for (const reports::Outcome& outcome : RunCases(stage, cases, run, 2 * kAges, progress)) {
+    if (!outcome.error.empty()) text << "error: " << outcome.error << outcome.stderr_tail;
+  }
+  return text.str();
+}
+
+// As Docker's default profile does.
+void ForbidNamespaces() {
+  sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_unshare, 0, 1),
+                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog filter{std::size(steps), steps};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
+bool NamespacesWork() {
+  return RunInWorker({[] { return std::string(); }, true}).done;
+}
+
+// Keeps the test off the machine's own gatord_namespace, where that is possible.
+std::string WithoutNamespaces(const std::function<std::string()>& work) {
+  const auto confined = [&] {
+    ForbidNamespaces();
+    return work();
+  };
+  return RunInWorker({confined, NamespacesWork()}).text;
+}
+
+auto RanAll(const char* how) {
+  return AllOf(HasSubstr(how), HasSubstr("[3/3] "), Not(HasSubstr("error")));
+}
+
+TEST(RunCases, CopiesOnArmsNameRunSideBySideInNamespaces) {
+  if (!NamespacesWork()) GTEST_SKIP() << "This machine forbids network namespaces.";
+  EXPECT_THAT(RunThree({Side::kTarget, Tiny("connect")}, 3), RanAll("3 at a time"));
+  EXPECT_THAT(RunThree({Side::kHost, Tiny("listen")}, 3), RanAll("3 at a time"));
+  EXPECT_THAT(RunThree({Side::kHost, Tiny("honour listen"), 3, Endpoint::Parse("tcp:4000")}, 3),
+              RanAll("3 at a time"));
+}
+
+TEST(RunCases, WithoutNamespacesTheyRunOneAtATimeAndSayWhy) {
+  for (const Side side : {Side::kTarget, Side::kHost}) {
+    const RunOptions options{side, Tiny(side == Side::kTarget ? "connect" : "listen")};
+    EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 1); }),
+                AllOf(RanAll("1 at a time"), HasSubstr("forbids network namespaces")));
+  }
+}
+
+TEST(RunCases, AProgramThatHonoursTheVariableRunsSideBySideAnywhere) {
+  for (const Side side : {Side::kTarget, Side::kHost}) {
+    const RunOptions options{side,
+                             Tiny(side == Side::kTarget ? "honour connect" : "honour listen")};
+    EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 3); }), RanAll("3 at a time"));
+  }
+}
+
+TEST(RunCases, ASocketPathIsUsedByOneCopyAtATime) {
+  const Endpoint path = Endpoint::Parse("/tmp/" + UniqueEndpoint().name);
+  EXPECT_THAT(RunThree({Side::kHost, Tiny("honour listen"), 3, path}, 1), RanAll("1 at a time"));
+}
+
+TEST(RunCases, ANameThatGatordHoldsIsNamed) {
+  const std::string text = WithoutNamespaces([] {
+    const auto lock = LockEndpoint({}, [] {});
+    const Listener gatord{Endpoint{}};
+    ProcessSubject({.process = {Tiny("connect")}, .shared_endpoint = Endpoint{}}).Start();
+    return std::string("It started.");
+  });
+  EXPECT_THAT(text, HasSubstr("most likely by gatord"));
+}
+
+TEST(RunCases, AProgramThatNeverConnectsIsStartedOnce) {
+  const RunOptions options{.command = Shell("echo no licence >&2; exit 3"),
+                           .endpoint = UniqueEndpoint()};
+  const std::string text = RunThree(options, 1);
+  EXPECT_THAT(text, AllOf(HasSubstr("exited with status 3 before"), HasSubstr("no licence")));
+  EXPECT_EQ(text.find("error"), text.rfind("error"));
+}
+
+TEST(RunCases, AProgramThatCannotRunTwiceIsToldOfOneJob) {
+  const std::string lock = "/tmp/" + UniqueEndpoint().name;
+  const RunOptions options{
+      .command = {"flock", "--nonblock", lock, TINY_PROGRAM, "honour", "connect"}};
+  EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 2); }), HasSubstr("use --jobs 1"));
+  unlink(lock.c_str());
+}
+
+TEST(RunCases, ATerminalGetsOneChangingLineThatIsClearedAtTheEnd) {
+  const std::string text =
+      RunThree({Side::kTarget, Tiny("honour connect"), 1, UniqueEndpoint()}, 1, 10);
+  EXPECT_EQ(text, "\r\x1b[K[0/3] one\r\x1b[K[1/3] two\r\x1b[K[2/3] thr\r\x1b[K");
+}
+
+TEST(LockEndpoint, ASecondRunWaitsForTheFirst) {
+  const Endpoint endpoint = UniqueEndpoint();
+  auto first = LockEndpoint(endpoint, [] { ADD_FAILURE() << "Nobody had it."; });
+  EXPECT_NE(LockEndpoint(endpoint, [&] { first.reset(); }), nullptr);
+  EXPECT_EQ(first, nullptr);
+}
+
+TEST(RepeatArguments, HoldOnlyTheOptionsThatMatter) {
+  EXPECT_THAT(RepeatArguments({.command = {"app", "-v"}, .jobs = 4}),
+              testing::ElementsAre("--", "app", "-v"));
+  EXPECT_THAT(
+      RepeatArguments({Side::kHost, {"app"}, 0, Endpoint::Parse("@a"), 30, 2.5, false, true}),
+      testing::ElementsAre("--adapter", "--no-isolation", "--endpoint", "@a", "--startup-timeout",
+                           "30", "--timeout-scale", "2.5", "--", "app"));
+}
+
+}  // namespace
+}  // namespace pipecheck::conformance

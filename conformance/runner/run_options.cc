@@ -1,0 +1,25 @@
+#include "conformance/runner/run_options.h"
+
+#include <fmt/core.h>
+
+namespace pipecheck::conformance {
+
+std::vector<std::string> RepeatArguments(const RunOptions& options) {
+  const RunOptions usual;
+  std::vector<std::string> words;
+  const auto add = [&](const char* name, const auto& value) {
+    words.insert(words.end(), {name, fmt::format("{}", value)});
+  };
+  if (options.adapter) words.emplace_back("--adapter");
+  if (!options.isolation) words.emplace_back("--no-isolation");
+  if (options.endpoint) add("--endpoint", options.endpoint->ToString());
+  if (options.startup_seconds != usual.startup_seconds) {
+    add("--startup-timeout", options.startup_seconds);
+  }
+  if (options.timeout_scale != usual.timeout_scale) add("--timeout-scale", options.timeout_scale);
+  words.emplace_back("--");
+  words.insert(words.end(), options.command.begin(), options.command.end());
+  return words;
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,27 @@
+// How to run a program, as every command that runs one is told.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipecheck/transport/endpoint.h"
+#include "pipecheck/wire/bytes.h"
+
+namespace pipecheck::conformance {
+
+struct RunOptions {
+  Side side = Side::kTarget;  // What the program is.
+  std::vector<std::string> command{};
+  unsigned jobs = 0;  // 0 chooses by the number of cores.
+  std::optional<Endpoint> endpoint{};
+  double startup_seconds = 10;  // Times the timeout scale.
+  double timeout_scale = 1;
+  bool isolation = true;
+  bool adapter = false;
+};
+
+// The options that a repeat needs for the same result, then "--" and the command.
+std::vector<std::string> RepeatArguments(const RunOptions& options);
+
+}  // namespace pipecheck::conformance
