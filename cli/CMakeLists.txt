@@ -11,5 +11,6 @@ target_compile_definitions(pipecheck PRIVATE PIPECHECK_VERSION="${PROJECT_VERSIO
 target_include_directories(pipecheck PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
   pipecheck::reports
+  pipecheck::rules
 )
 install(TARGETS pipecheck)

@@ -24,5 +24,8 @@ struct Command {
 };
 
 // One for each file of this folder. main.cc lists them.
+Command AddDump(CLI::App& app);
+Command AddEncode(CLI::App& app);
+Command AddRules(CLI::App& app);
 
 }  // namespace pipecheck::cli

@@ -15,7 +15,13 @@ namespace {
 
 constexpr int kNoVerdictExit = 2;
 
-std::vector<Command> AddCommands([[maybe_unused]] CLI::App& app) { return {}; }
+std::vector<Command> AddCommands(CLI::App& app) {
+  return {
+      AddDump(app),
+      AddEncode(app),
+      AddRules(app),
+  };
+}
 
 int Dispatch(Invocation invocation) {
   CLI::App app("The conformance suite of the Arm NN external profiling protocol.", "pipecheck");

@@ -11,6 +11,7 @@ namespace pipecheck::trace {
 namespace {
 
 constexpr std::size_t kMaxQuoted = 60;
+constexpr int kMaxNesting = 64;
 
 // True if all of `text` is one number.
 template <typename T, typename... Base>
@@ -23,14 +24,33 @@ std::string Shorten(std::string text, std::size_t size) {
   return text.size() > size ? text.substr(0, size) + "..." : std::move(text);
 }
 
+// The parser has no such limit, and spends some hundred bytes on each open bracket.
+void CheckNesting(std::string_view text) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size() && depth >= 0; ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (quoted) continue;
+    if (c == ']' || c == '}') --depth;
+    if ((c == '[' || c == '{') && ++depth > kMaxNesting) {
+      throw std::runtime_error(fmt::format("it is nested more than {} deep", kMaxNesting));
+    }
+  }
+}
+
 }  // namespace
 
 JsonIn ParseJson(std::string_view text) {
+  CheckNesting(text);
   try {
     return JsonIn::parse(text);
   } catch (const JsonIn::exception& error) {
     std::string_view what = error.what();
     what.remove_prefix(what.find("] ") + 2);  // The library's own error number.
+    constexpr std::string_view kFirstLine = "parse error at line 1, ";  // Callers count lines.
+    if (what.starts_with(kFirstLine)) what.remove_prefix(kFirstLine.size());
     throw std::runtime_error("not JSON: " + Shorten(std::string(what), 4 * kMaxQuoted));
   }
 }

@@ -3,6 +3,7 @@
 //   template <typename Io> void Fields(Io& io, Part& part) {
 //     io.Required("name", part.name);
 //     io.Optional("gap", part.gap);  // Left out while it is zero, empty or false.
+//     io.Defaulted("size", part.size);  // Always written, but may be absent when read.
 //   }
 //
 // An enum lists its names by value in `Names(Tag<Enum>)`; other values are numbers. 64-bit integers
@@ -33,7 +34,8 @@ struct Tag {};
 
 inline auto Names(Tag<Side> /*tag*/) { return std::array{"target", "host"}; }
 
-// Throws std::runtime_error, with the place and the cause, for text that is not JSON.
+// Throws std::runtime_error, with the place and the cause, for text that is not JSON or is nested
+// more than 64 deep.
 JsonIn ParseJson(std::string_view text);
 
 // A value being read, and the way to it from the document's root.
@@ -76,6 +78,10 @@ class FieldWriter {
   void Optional(const char* name, const T& value) {
     if (!(value == T{})) Required(name, value);
   }
+  template <typename T>
+  void Defaulted(const char* name, const T& value) {
+    Required(name, value);
+  }
 
   JsonOut json = JsonOut::object();
 };
@@ -93,6 +99,10 @@ class FieldReader {
   template <typename T>
   void Optional(const char* name, T& value) {
     if (Has(name)) Required(name, value);
+  }
+  template <typename T>
+  void Defaulted(const char* name, T& value) {
+    Optional(name, value);
   }
 
   // A null counts as absent.

@@ -1,0 +1,42 @@
+// Records to pieces: the inverse of Dissector.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "pipecheck/wire/decoder.h"
+#include "reference/trace/record.h"
+#include "reference/trace/stream_encoder.h"
+
+namespace pipecheck::trace {
+
+// A piece's bytes are valid during the call.
+using PieceSink = std::function<void(const Piece&)>;
+
+// A record with no sender is from the side that sends its type, or else from the last sender.
+// Until a record gives one, the byte order is the target's, or else little-endian.
+class Assembler {
+ public:
+  // Throws std::invalid_argument for a record that the wire can't hold.
+  void Add(const Record& record, const PieceSink& sink);
+
+ private:
+  struct Stream {
+    explicit Stream(Side sender) : decoder(sender) {}
+
+    Decoder decoder;
+    StreamEncoder encoder;
+    std::optional<ByteOrder> order;
+  };
+
+  Stream& StreamOf(std::uint32_t connection, Side sender);
+  Bytes Encode(const Record& record, const Packet& packet);
+
+  std::map<std::pair<std::uint32_t, Side>, Stream> streams_;
+  Side sender_ = Side::kTarget;
+};
+
+}  // namespace pipecheck::trace

@@ -1,0 +1,179 @@
+#include "reference/trace/reader.h"
+
+#include <algorithm>
+#include <istream>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "pipecheck/wire/framer.h"
+#include "reference/trace/record_json.h"
+#include "reference/trace/text.h"
+
+namespace pipecheck::trace {
+namespace {
+
+constexpr std::size_t kBlockSize = std::size_t{128} << 10;
+constexpr std::size_t kSniffSize = 4096;
+
+ByteView AsBytes(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+// Gives a stream's bytes as they arrive, and can look at its start first.
+class Blocks {
+ public:
+  explicit Blocks(std::istream& in) : in_(in), buffer_(kBlockSize, '\0') {}
+
+  // At least `size` bytes, unless the stream is shorter.
+  std::string_view Start(std::size_t size) {
+    while (held_ < size && ReadMore()) {
+    }
+    return {buffer_.data(), held_};
+  }
+
+  // Empty at the end.
+  std::string_view Next() {
+    if (held_ == 0) ReadMore();
+    return {buffer_.data(), std::exchange(held_, 0)};
+  }
+
+ private:
+  bool ReadMore() {
+    char* const to = buffer_.data() + held_;
+    std::streamsize count = in_.readsome(to, static_cast<std::streamsize>(kBlockSize - held_));
+    if (count == 0) count = in_.read(to, 1).gcount();  // This waits.
+    if (in_.bad()) throw std::runtime_error("it could not be read to its end");
+    held_ += static_cast<std::size_t>(count);
+    return count > 0;
+  }
+
+  std::istream& in_;
+  std::string buffer_;
+  std::size_t held_ = 0;
+};
+
+// A header of a known type. With reserved bits set that could be chance, so more must fit.
+std::optional<PacketType> FirstType(Blocks& blocks) {
+  const ByteView start = AsBytes(blocks.Start(kHeaderSize));
+  if (start.size() < kHeaderSize) return std::nullopt;
+  if (Load<std::uint64_t>(start.data(), kNativeOrder) == 0 &&
+      blocks.Start(2 * kHeaderSize).find_first_not_of('\0') >= 2 * kHeaderSize) {
+    return std::nullopt;
+  }
+  std::optional<PacketType> likely;
+  for (const ByteOrder order : {ByteOrder::kLittle, ByteOrder::kBig}) {
+    const auto word = Load<std::uint32_t>(start.data(), order);
+    if (IsKnown(PacketType{word})) return PacketType{word};
+    const PacketType type{word & 0xffff0000};
+    if (!IsKnown(type) || Load<std::uint32_t>(start.data() + 4, order) > 2 * kMaxBodySize) continue;
+    const ByteView longer = AsBytes(blocks.Start(kHeaderSize + sizeof kMagic));
+    const bool magic = longer.size() >= kHeaderSize + sizeof kMagic &&
+                       Load<std::uint32_t>(longer.data() + kHeaderSize, order) == kMagic;
+    if (magic || (type != PacketType::kMetadata && !likely)) likely = type;
+  }
+  return likely;
+}
+
+// Both sides send selections, so after one the next packets decide.
+Side SenderOf(PacketType first, Blocks& blocks) {
+  if (!IsSentBy(first, Side::kHost)) return Side::kTarget;
+  if (!IsSentBy(first, Side::kTarget)) return Side::kHost;
+  Framer framer;
+  framer.Feed(AsBytes(blocks.Start(kSniffSize).substr(0, kSniffSize)));
+  while (const auto frame = framer.Next()) {
+    const bool target = IsSentBy(frame->type, Side::kTarget);
+    if (target != IsSentBy(frame->type, Side::kHost)) return target ? Side::kTarget : Side::kHost;
+  }
+  return Side::kHost;
+}
+
+std::string_view WithoutMark(std::string_view text) {
+  return Trim(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+}
+
+void RequireJsonLines(Blocks& blocks) {
+  if (WithoutMark(blocks.Start(kHeaderSize)).starts_with('{')) return;
+  const std::string_view start = blocks.Start(kSniffSize);
+  if (WithoutMark(start).starts_with('{')) return;
+  if (WithoutMark(start).empty()) throw std::runtime_error("it is empty");
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    throw std::runtime_error("it is UTF-16 text. Save it as UTF-8");
+  }
+  if (start.starts_with("\x1f\x8b")) throw std::runtime_error("it is compressed. Run gunzip first");
+  throw std::runtime_error(fmt::format(
+      "it is no trace: it starts with {:02x}, which is neither a packet's header nor a JSON object",
+      fmt::join(AsBytes(start.substr(0, kHeaderSize)), " ")));
+}
+
+void ReadJsonLines(Blocks& blocks, const PieceSink& sink) {
+  Assembler assembler;
+  std::string line;
+  std::uint64_t number = 1;
+  const auto refuse = [&](std::string_view why) {
+    throw std::runtime_error(fmt::format("line {}: {}", number, why));
+  };
+  const auto end_line = [&] {
+    try {
+      if (!WithoutMark(line).empty()) assembler.Add(FromJsonLine(line), sink);
+    } catch (const std::exception& error) {
+      refuse(error.what());
+    }
+    line.clear();
+  };
+  char last = 0;
+  for (std::string_view block; !(block = blocks.Next()).empty();) {
+    for (const char c : block) {
+      if (c != '\n' && c != '\r') {
+        line += c;
+      } else if (c == '\r' || last != '\r') {
+        end_line();
+        ++number;
+      }
+      last = c;
+    }
+    if (line.size() > kMaxLineSize)
+      refuse(fmt::format("it is over the limit of {} bytes", kMaxLineSize));
+  }
+  end_line();
+}
+
+}  // namespace
+
+void ReadTrace(std::istream& in, const PieceSink& sink, std::optional<Side> sender) {
+  Blocks blocks(in);
+  const auto first = FirstType(blocks);
+  if (!first) {
+    RequireJsonLines(blocks);
+    return ReadJsonLines(blocks, sink);
+  }
+  Piece piece{.sender = sender ? *sender : SenderOf(*first, blocks)};
+  while (!(piece.bytes = AsBytes(blocks.Next())).empty()) sink(piece);
+}
+
+Conversation ReadConversation(std::istream& in) {
+  Conversation chunks;
+  std::map<std::pair<std::uint32_t, Side>, std::size_t> last;
+  std::chrono::nanoseconds time{};
+  ReadTrace(in, [&](const Piece& piece) {
+    const auto [entry, first] = last.try_emplace({piece.connection, piece.sender}, chunks.size());
+    time = piece.time.value_or(time);
+    if (first || !piece.joined || piece.bytes.empty()) {
+      // Whatever the times say, a sender's bytes keep their order.
+      chunks.push_back({piece.sender,
+                        first ? time : std::max(time, chunks[entry->second].time),
+                        {},
+                        piece.connection});
+      entry->second = chunks.size() - 1;
+    }
+    Bytes& bytes = chunks[entry->second].bytes;
+    bytes.insert(bytes.end(), piece.bytes.begin(), piece.bytes.end());
+  });
+  std::ranges::stable_sort(chunks, {}, &Chunk::time);
+  return chunks;
+}
+
+}  // namespace pipecheck::trace

@@ -1,0 +1,20 @@
+// Records as lines of JSON. docs/traces.md describes the fields.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reference/trace/record.h"
+
+namespace pipecheck::trace {
+
+// Without the line's end.
+std::string ToJsonLine(const Record& record);
+
+// Throws std::runtime_error, which names the field that is missing, unknown or out of range.
+Record FromJsonLine(std::string_view line);
+
+// Equality in which a multiplier that is not a number equals itself.
+bool SameMeaning(const Packet& a, const Packet& b);
+
+}  // namespace pipecheck::trace
