@@ -152,7 +152,7 @@ PIPECHECK_RULE(kEchoDropsUnknown, "selection.echo-drops-unknown", kShould, kTarg
 PIPECHECK_RULE(kEchoDropsRepeated, "selection.echo-drops-repeated", kShould, kTarget, kRecording,
                "A uid that is selected twice is echoed and captured once.",
                "Arm NN 20.08 captures it twice, which splits a delta in two; 681 copies abort it.")
-PIPECHECK_RULE(kStops, "selection.stops", kMust, kTarget, kProgram,
+PIPECHECK_RULE(kStops, "selection.stops", kMust, kTarget, kRecording,
                "An empty body, period 0, or a selection with no declared uid stops the captures.",
                "Arm NN obeys all three, and gator stops with an empty body.")
 PIPECHECK_RULE(kAnswersPromptly, "selection.answers-promptly", kShould, kTarget, kProgram,
@@ -265,7 +265,7 @@ PIPECHECK_RULE(kDeactivation, "timeline.deactivation", kMust, kTarget, kProgram,
 PIPECHECK_RULE(kStaysUp, "session.stays-up", kMust, kTarget, kProgram,
                "A target neither crashes nor hangs up while its host keeps the rules.",
                "The profile ends there.")
-PIPECHECK_RULE(kRepliesInOrder, "session.replies-in-order", kMust, kTarget, kProgram,
+PIPECHECK_RULE(kRepliesInOrder, "session.replies-in-order", kMust, kTarget, kRecording,
                "Replies come in the order of their commands.",
                "gator takes the last echo as the active selection. Early Arm NN releases sent "
                "queued packets newest first.")
