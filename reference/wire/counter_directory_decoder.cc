@@ -272,7 +272,7 @@ std::optional<CounterDirectory> DecodeCounterDirectory(const Frame& frame, Defec
     if (old.Run()) {
       defects.push_back({DefectKind::kOldForm, frame.body_offset(), kDirectoryHead,
                          "the current form of the counter directory",
-                         "It has the older form, of Arm NN 20.02 and earlier."});
+                         "The counter directory has the older form, of Arm NN 20.02 and earlier."});
       return Conclude(old, defects, layout);
     }
     for (const Mistake& mistake : kMistakes) {

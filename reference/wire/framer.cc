@@ -100,7 +100,11 @@ std::optional<Frame> Framer::Next() {
   while (!refusal_) {
     const bool direct = partial_.empty();
     const std::size_t size = Measure(direct ? input_ : ByteView{partial_});
-    if (refusal_) break;
+    if (refusal_) {
+      if (direct) partial_.assign(input_.begin(), input_.begin() + kHeaderSize);
+      partial_.resize(kHeaderSize);
+      break;
+    }
     if (direct && size <= input_.size()) {
       const ByteView packet = input_.first(size);
       input_ = input_.subspan(size);

@@ -44,7 +44,8 @@ class Framer {
   const std::optional<Defect>& refusal() const { return refusal_; }
   // A kCutOff defect if the input so far ends inside a packet.
   std::optional<Defect> Unfinished() const;
-  // The bytes of that packet so far. Valid once Next has returned nothing.
+  // The bytes of that packet so far, or the header that was refused. Valid once Next has returned
+  // nothing.
   ByteView partial() const { return release_ ? ByteView{} : ByteView{partial_}; }
 
   std::optional<ByteOrder> order() const { return order_; }

@@ -1,0 +1,77 @@
+// Judges the uids and times of captures, over one session.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "conformance/monitor/clock_window.h"
+#include "conformance/monitor/declared_counters.h"
+#include "conformance/monitor/echo_check.h"
+#include "conformance/monitor/findings.h"
+#include "pipecheck/wire/packet.h"
+
+namespace pipecheck::conformance {
+
+class CaptureCheck {
+ public:
+  // Samples that were in flight may follow an echo, and new ones precede it. This many of each uid
+  // are let off on either side.
+  static constexpr std::uint32_t kStraySamples = 3;
+
+  CaptureCheck(Findings& findings, const DeclaredCounters& declared, const EchoCheck& echoes)
+      : findings_(findings), declared_(declared), echoes_(echoes) {}
+
+  // With the host's commands in view, captures are judged before the first echo too.
+  void HostIsWatched() { host_watched_ = true; }
+
+  void OnEcho(const PeriodicSelection& echo);
+  void OnCapture(const PeriodicCapture& capture, const Place& place,
+                 const std::optional<ClockWindow>& window);
+  void OnCapture(const JobCapture& capture, const Place& place,
+                 const std::optional<ClockWindow>& window);
+  // For the end of a stream of `packets` packets.
+  void Finish(std::uint64_t packets);
+
+ private:
+  struct Counter {
+    std::uint64_t time = 0;    // Of its last sample.
+    std::uint64_t packet = 0;  // The last capture that held it, counting from 1.
+    std::uint64_t echo = 0;    // The last echo that held it, counting from 1.
+    std::uint64_t sampled_under = 0;
+  };
+  struct Stray {
+    Place place;
+    std::uint32_t samples = 0;
+  };
+  // The intervals between samples since the last echo.
+  struct Pace {
+    std::uint64_t intervals = 0;
+    std::uint64_t longest = 0;
+    Place place{};
+  };
+
+  Counter& Of(Uid uid);
+  bool CheckTime(std::uint64_t timestamp, const Place& packet,
+                 const std::optional<ClockWindow>& window);
+  bool CheckOnce(Uid uid, const Place& pair);
+  void OnStray(Uid uid, const Place& pair);
+  bool WasJustSelected(Uid uid);
+  void FailStray(Uid uid, const Place& pair);
+  void JudgePace();
+
+  Findings& findings_;
+  const DeclaredCounters& declared_;
+  const EchoCheck& echoes_;
+  std::vector<Counter> counters_;
+  std::map<Uid, Stray> strays_;  // Since the last echo.
+  PeriodicSelection echo_;
+  std::uint64_t echo_count_ = 0;
+  Pace pace_;
+  bool host_watched_ = false;
+  bool sampled_ = false;
+  bool exercised_ = false;
+};
+
+}  // namespace pipecheck::conformance

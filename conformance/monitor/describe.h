@@ -1,0 +1,19 @@
+// Packets in a few words, for findings.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "pipecheck/wire/packet.h"
+
+namespace pipecheck::conformance {
+
+// "uids 1, 2, 3", cut short when there are many.
+std::string Describe(const std::vector<Uid>& uids);
+// "20 ms", "1 µs" or "3.6 s".
+std::string Describe(std::chrono::nanoseconds duration);
+// "uids 1, 2 every 20 ms", or "an empty body".
+std::string Describe(const PeriodicSelection& selection);
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,115 @@
+#include "conformance/monitor/echo_check.h"
+
+#include <algorithm>
+
+#include "conformance/monitor/describe.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+
+void EchoCheck::OnSelection(const PeriodicSelection& selection) {
+  saw_selection_ = true;
+  stored_uids_ += selection.uids.size() + sizeof(Asked);
+  if (stored_uids_ > kMaxStoredUids) Unreliable();
+  if (unreliable_) return;
+  Asked asked{{selection.period, AsSet(selection.uids), selection.empty}, false};
+  asked.repeats = asked.selection.uids.size() != selection.uids.size();
+  saw_repeat_ = saw_repeat_ || asked.repeats;
+  unanswered_.push_back(std::move(asked));
+}
+
+bool EchoCheck::Awaits(Uid uid) const {
+  return std::any_of(
+      unanswered_.begin(),
+      unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead)),
+      [&](const Asked& asked) {
+        return !asked.selection.Stops() && std::ranges::binary_search(asked.selection.uids, uid);
+      });
+}
+
+bool EchoCheck::IsStop(const PeriodicSelection& selection) const {
+  return selection.Stops() ||
+         std::ranges::none_of(selection.uids, [&](Uid uid) { return declared_.Has(uid); });
+}
+
+bool EchoCheck::Matches(const PeriodicSelection& asked, const PeriodicSelection& echo) const {
+  if (IsStop(asked)) return IsStop(echo);
+  return std::ranges::includes(asked.uids, echo.uids) &&
+         std::ranges::includes(echo.uids, declared_.Binding(asked.uids)) &&
+         (echo.uids.empty() || echo.period >= asked.period);
+}
+
+void EchoCheck::OnEcho(const PeriodicSelection& echo, const Place& place) {
+  if (unreliable_) return;
+  const PeriodicSelection set{echo.period, AsSet(echo.uids), echo.empty};
+  if (set.uids.size() != echo.uids.size()) {
+    saw_repeat_ = true;
+    findings_.Fail(rules::kEchoDropsRepeated,
+                   {"each uid once", "The echo has " + Describe(echo.uids) + ".", place});
+  }
+  if (!declared_.known()) return;
+  std::vector<Uid> unknown = set.uids;
+  std::erase_if(unknown, [&](Uid uid) { return declared_.EverHad(uid); });
+  if (!unknown.empty()) {
+    findings_.Fail(
+        rules::kEchoDropsUnknown,
+        {"only declared uids", "The echo has the undeclared " + Describe(unknown) + ".", place});
+  }
+  if (saw_selection_) Pair(set, place);
+  latest_ = set;
+}
+
+void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
+  const auto matches = [&](const Asked& asked) { return Matches(asked.selection, echo); };
+  const auto take = [&] {
+    Asked asked = std::move(unanswered_.front());
+    unanswered_.pop_front();
+    stored_uids_ -= asked.selection.uids.size() + sizeof(Asked);
+    return asked;
+  };
+  for (std::size_t i = 0; i < std::min(unanswered_.size(), kLookAhead); ++i) {
+    if (!matches(unanswered_[i])) continue;
+    if (i == 0) passed_over_.clear();
+    for (; i > 0; --i) passed_over_.push_back(take());
+    if (passed_over_.size() > kLookAhead) passed_over_.clear();
+    CheckMatched(take(), echo, place);
+    return;
+  }
+  const std::string actual = "The echo has " + Describe(echo) + ".";
+  if (std::ranges::any_of(passed_over_, matches)) {
+    findings_.Fail(
+        rules::kRepliesInOrder,
+        {"echoes in the order of their selections",
+         "The echo of " + Describe(echo) + " follows the echo of a later selection.", place});
+  } else if (!unanswered_.empty()) {
+    const PeriodicSelection asked = take().selection;
+    findings_.Fail(IsStop(asked) ? rules::kStops : rules::kEchoMatches,
+                   {"an echo of " + Describe(asked), actual, place});
+    // Captures may follow either the selection or its echo.
+    Unreliable();
+  } else if (!echo.Stops() && echo != latest_) {
+    findings_.Fail(rules::kEchoMatches,
+                   {"no echo, since every selection has had one", actual, place});
+  }
+}
+
+void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,
+                             const Place& place) {
+  findings_.Exercise(rules::kEchoMatches);
+  if (!unanswered_.empty()) findings_.Exercise(rules::kRepliesInOrder);
+  if (asked.repeats) findings_.Exercise(rules::kEchoDropsRepeated);
+  if (!std::ranges::all_of(asked.selection.uids, [&](Uid uid) { return declared_.EverHad(uid); })) {
+    findings_.Exercise(rules::kEchoDropsUnknown);
+  }
+  if (IsStop(echo)) return;
+  if (!shortest_ || shortest_->uids != echo.uids || echo.period < shortest_->period)
+    shortest_ = echo;
+  if (echo.period > std::max(asked.selection.period, shortest_->period)) {
+    findings_.Fail(rules::kEchoMatches,
+                   {"the period " + Describe(asked.selection.period) +
+                        ", or the minimum, which is at most " + Describe(shortest_->period),
+                    "The echo has " + Describe(echo) + ".", place});
+  }
+}
+
+}  // namespace pipecheck::conformance

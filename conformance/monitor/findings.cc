@@ -1,0 +1,52 @@
+#include "conformance/monitor/findings.h"
+
+#include <algorithm>
+
+namespace pipecheck::conformance {
+
+void Findings::Exercise(const Rule& rule) {
+  if (!Judges(rule) || redirects_.contains(&rule)) return;
+  outcome_.skipped.erase(*outcome_.exercised.emplace(rule.id).first);
+}
+
+void Findings::Exercise(RuleList rules) {
+  for (const Rule* rule : rules) Exercise(*rule);
+}
+
+void Findings::Fail(const Rule& rule, Breach breach) {
+  const auto redirect = redirects_.find(&rule);
+  const Rule* blamed = redirect == redirects_.end() ? &rule : redirect->second;
+  if (blamed == nullptr || !Judges(*blamed)) return;
+  for (reports::Finding& earlier : outcome_.findings) {
+    if (earlier.rule == blamed->id && earlier.hint == breach.hint) {
+      ++earlier.count;
+      return;
+    }
+  }
+  Exercise(*blamed);
+  outcome_.findings.push_back({std::string(blamed->id), context_, std::move(breach.expected),
+                               std::move(breach.actual), std::move(breach.hint), breach.place});
+}
+
+void Findings::Skip(const Rule& rule, const std::string& reason) {
+  const std::string id(rule.id);
+  if (!outcome_.exercised.contains(id)) outcome_.skipped.emplace(id, reason);
+}
+
+void Findings::Note(const std::string& note) {
+  if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
+}
+
+void Findings::Blame(RuleList rules, const Rule& cause) {
+  for (const Rule* rule : rules) redirects_[rule] = &cause;
+}
+
+void Findings::Excuse(RuleList rules) {
+  for (const Rule* rule : rules) redirects_[rule] = nullptr;
+}
+
+bool Findings::Failed(const Rule& rule) const {
+  return std::ranges::count(outcome_.findings, rule.id, &reports::Finding::rule) != 0;
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,57 @@
+// Collects what was exercised and what was broken, for one case or one recording.
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "conformance/rules/rule.h"
+#include "reports/outcome.h"
+
+namespace pipecheck::conformance {
+
+using reports::Place;
+using RuleList = std::initializer_list<const Rule*>;
+
+struct Breach {
+  std::string expected{};  // A phrase that follows "Expected ".
+  std::string actual{};    // A sentence.
+  std::optional<Place> place{};
+  std::string hint{};
+};
+
+class Findings {
+ public:
+  // Only the rules of `judged` are kept, or all if there is none.
+  explicit Findings(std::optional<Side> judged = std::nullopt) : judged_(judged) {}
+
+  void Exercise(const Rule& rule);
+  void Exercise(RuleList rules);
+  // Repeats with the same hint are counted.
+  void Fail(const Rule& rule, Breach breach);
+  // Has no effect on a rule that is exercised.
+  void Skip(const Rule& rule, const std::string& reason);
+  void Note(const std::string& note);
+
+  // From now on a breach of `rules` is a symptom of `cause`, and is reported under that.
+  void Blame(RuleList rules, const Rule& cause);
+  // From now on `rules` are not judged.
+  void Excuse(RuleList rules);
+
+  // What is being done to the peer. It goes into each finding.
+  void set_context(std::string context) { context_ = std::move(context); }
+
+  bool Failed(const Rule& rule) const;
+  reports::Outcome& outcome() { return outcome_; }
+
+ private:
+  bool Judges(const Rule& rule) const { return judged_.value_or(rule.side) == rule.side; }
+
+  std::optional<Side> judged_;
+  std::string context_;
+  std::map<const Rule*, const Rule*> redirects_;  // Null excuses.
+  reports::Outcome outcome_;
+};
+
+}  // namespace pipecheck::conformance

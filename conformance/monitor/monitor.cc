@@ -1,0 +1,175 @@
+#include "conformance/monitor/monitor.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "conformance/monitor/defect_rules.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+const Rule& LengthRule(Side sender) {
+  return sender == Side::kTarget ? rules::kLength : rules::kHostWellFormed;
+}
+
+}  // namespace
+
+Monitor::Monitor(Findings& findings, MonitorOptions options)
+    : findings_(findings), options_(std::move(options)) {
+  target_.emplace(findings_, declared_, echoes_);
+}
+
+Place Monitor::Next(Side sender, std::uint64_t offset, std::uint64_t length) const {
+  return {sender, options_.connection, Of(sender).packets, offset, length};
+}
+
+void Monitor::Feed(Side sender, ByteView bytes) {
+  Direction& direction = Of(sender);
+  if (direction.lost) return;
+  if (sender == Side::kHost && order()) direction.framer.set_order(*order());
+  direction.framer.Feed(bytes);
+  while (const auto frame = direction.framer.Next()) {
+    if (!direction.lost && CheckFraming(sender, frame->bytes)) OnFrame(sender, *frame);
+  }
+  if (direction.lost) return;
+  if (const auto& refusal = direction.framer.refusal()) {
+    if (CheckFraming(sender, direction.framer.partial()) && !SwallowedAHeader(sender))
+      Report(sender, {}, *refusal);
+    direction.lost = true;
+  } else {
+    CheckFraming(sender, direction.framer.partial());
+  }
+}
+
+// Bytes that are no header at all mean that the length before them was wrong.
+bool Monitor::CheckFraming(Side sender, ByteView header) {
+  Direction& direction = Of(sender);
+  if (header.size() < kHeaderSize) return true;
+  const auto word = Load<std::uint32_t>(header.data(), *direction.framer.order());
+  const bool swapped = IsKnown(PacketType{__builtin_bswap32(word)});
+  if ((word & 0xffff) == 0 || swapped || IsKnown(PacketType{word & 0xffff0000})) return true;
+  if (!SwallowedAHeader(sender)) {
+    findings_.Fail(
+        LengthRule(sender),
+        {"a packet header",
+         fmt::format("The bytes {:02x} are none.", fmt::join(header.first(kHeaderSize), " ")),
+         Next(sender, direction.offset, kHeaderSize),
+         direction.packets > 0 ? "The length of the packet before is probably wrong." : ""});
+  }
+  direction.lost = true;
+  return false;
+}
+
+// Reports a last packet that ends in what looks like the next one's header.
+bool Monitor::SwallowedAHeader(Side sender) {
+  Direction& direction = Of(sender);
+  const ByteOrder order = *direction.framer.order();
+  const PacketType type{Load<std::uint32_t>(direction.tail.data(), order)};
+  const auto length = Load<std::uint32_t>(direction.tail.data() + 4, order);
+  if (!IsSentBy(type, sender) || length > kMaxBodySize || (length == 0 && sender == Side::kTarget))
+    return false;
+  Place place = direction.last;
+  place.offset += 4;
+  place.length = 4;
+  findings_.Fail(LengthRule(sender),
+                 {fmt::format("the length {}", direction.last.length - 2 * kHeaderSize),
+                  fmt::format("It is {}, which takes in the next packet's header.",
+                              direction.last.length - kHeaderSize),
+                  place, "The length is 8 too long: it seems to include the header."});
+  direction.lost = true;
+  return true;
+}
+
+void Monitor::OnFrame(Side sender, const Frame& frame) {
+  Direction& direction = Of(sender);
+  const bool odd_header = frame.header_bits != 0 || !IsKnown(frame.type);
+  if (odd_header && SwallowedAHeader(sender)) return;
+  const Place place = direction.last = Next(sender, frame.offset, frame.bytes.size());
+  direction.offset = frame.offset + frame.bytes.size();
+  direction.tail = {};
+  if (frame.body.size() >= kHeaderSize)
+    std::ranges::copy(frame.body.last(kHeaderSize), direction.tail.begin());
+
+  defects_.clear();
+  const Packet packet =
+      sender == Side::kTarget ? OnTargetFrame(frame, place) : OnHostFrame(frame, place);
+  if (direction.lost) return;
+  for (const Defect& defect : defects_) Report(sender, frame.type, defect);
+  if (!std::holds_alternative<RawPacket>(packet) && direction.decoded.insert(frame.type).second) {
+    ExerciseDecoding(sender, frame.type, findings_);
+  }
+  ++direction.packets;
+  if (!options_.on_packet) return;
+  options_.on_packet(
+      std::holds_alternative<TimelineMessages>(packet) ? target_->Messages(frame) : packet, place);
+}
+
+Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
+  if (place.packet == 0) {
+    findings_.Exercise(rules::kMetadataFirst);
+    if (frame.type != PacketType::kMetadata) {
+      findings_.Fail(
+          rules::kMetadataFirst,
+          {"stream metadata (0/0)", "The first packet is " + NameOf(frame.type) + ".", place});
+    }
+  }
+  if (options_.sessions && frame.type == PacketType::kMetadata) StartSessionIfNew(frame);
+  Packet packet = target_->Decode(frame, place, window_, defects_);
+  const bool wrong_size = std::ranges::any_of(defects_, [](const Defect& defect) {
+    return defect.kind == DefectKind::kBodyLength || defect.kind == DefectKind::kCutMessage ||
+           defect.kind == DefectKind::kUndeclaredMessage ||
+           defect.kind == DefectKind::kBadDeclaration;
+  });
+  // Eight bytes that start with four zeros are common in a body, and so no sign of a header.
+  const bool ends_in_zeros = Load<std::uint32_t>(Of(Side::kTarget).tail.data(), frame.order) == 0;
+  if (wrong_size && !ends_in_zeros && SwallowedAHeader(Side::kTarget)) return packet;
+  target_->Judge(packet, frame, place, window_);
+  if (const auto* directory = std::get_if<CounterDirectory>(&packet))
+    commands_.OnDirectory(*directory);
+  return packet;
+}
+
+void Monitor::StartSessionIfNew(const Frame& frame) {
+  if (std::ranges::equal(frame.bytes, session_metadata_)) return;
+  if (!session_metadata_.empty()) {
+    target_->Finish(packets(Side::kTarget));
+    declared_ = {};
+    target_.emplace(findings_, declared_, echoes_);
+    findings_.Note("The recording holds several sessions.");
+  }
+  session_metadata_.assign(frame.bytes.begin(), frame.bytes.end());
+}
+
+Packet Monitor::OnHostFrame(const Frame& frame, const Place& place) {
+  Packet packet = host_decoder_.Decode(frame, defects_);
+  commands_.OnCommand(packet, place);
+  if (options_.interleaved) target_->captures().HostIsWatched();
+  if (const auto* selection = std::get_if<PeriodicSelection>(&packet))
+    echoes_.OnSelection(*selection);
+  if (std::holds_alternative<RawPacket>(packet) && frame.type == PacketType::kPeriodicSelection)
+    echoes_.Unreliable();
+  return packet;
+}
+
+void Monitor::Report(Side sender, PacketType type, const Defect& defect) {
+  findings_.Fail(
+      RuleFor(sender, type, defect.kind),
+      {defect.expected, defect.actual, Next(sender, defect.offset, defect.length), defect.hint});
+  if (defect.kind == DefectKind::kOldForm) findings_.Note(defect.actual);
+}
+
+std::optional<Breach> Monitor::Unfinished(Side sender) const {
+  const auto cut = Of(sender).framer.Unfinished();
+  if (!cut || lost(sender)) return std::nullopt;
+  return Breach{cut->expected, cut->actual, Next(sender, cut->offset, cut->length), cut->hint};
+}
+
+void Monitor::Finish() {
+  if (!lost(Side::kTarget)) target_->Finish(packets(Side::kTarget));
+  if (packets(Side::kTarget) > 0 && !lost(Side::kTarget) && !declared_.damaged())
+    commands_.CheckUids();
+}
+
+}  // namespace pipecheck::conformance

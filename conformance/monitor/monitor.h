@@ -1,0 +1,84 @@
+// The monitor reads one connection's conversation, in both directions or one, and emits findings.
+// It is passive and has no I/O. Live cases, lint, the proxy and the fuzzers all use it.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <set>
+
+#include "conformance/monitor/command_check.h"
+#include "conformance/monitor/target_check.h"
+#include "pipecheck/wire/framer.h"
+
+namespace pipecheck::conformance {
+
+struct MonitorOptions {
+  std::uint32_t connection = 0;  // Goes into each finding's place.
+  // The two directions are fed in the order in which they happened.
+  bool interleaved = true;
+  // Metadata that differs from the last starts a new session, as in a capture file.
+  bool sessions = false;
+  // Gets each packet after it has been judged. One that could not be decoded is a RawPacket.
+  std::function<void(const Packet&, const Place&)> on_packet{};
+};
+
+class Monitor {
+ public:
+  explicit Monitor(Findings& findings, MonitorOptions options = {});
+
+  // Timestamps that follow are judged against this. Without it only their pace is.
+  void set_window(const ClockWindow& window) { window_ = window; }
+
+  // Bytes may be cut anywhere.
+  void Feed(Side sender, ByteView bytes);
+  // Judges what only the end of the conversation shows. It lets off a packet that is cut off.
+  void Finish();
+
+  // After a wrong length nothing more of that direction is judged.
+  bool lost(Side sender) const { return Of(sender).lost; }
+  // The packet that `sender` has begun and not finished.
+  std::optional<Breach> Unfinished(Side sender) const;
+  std::uint64_t packets(Side sender) const { return Of(sender).packets; }
+
+  std::optional<ByteOrder> order() const { return Of(Side::kTarget).framer.order(); }
+  const DeclaredCounters& declared() const { return declared_; }
+  TimelineCheck& timeline() { return target_->timeline(); }
+
+ private:
+  struct Direction {
+    Framer framer{};
+    std::uint64_t packets = 0;
+    std::uint64_t offset = 0;  // Of the next packet.
+    Place last{};
+    std::array<std::uint8_t, kHeaderSize> tail{};  // The end of the last packet's body.
+    std::set<PacketType> decoded{};
+    bool lost = false;
+  };
+
+  Direction& Of(Side sender) { return directions_[static_cast<std::size_t>(sender)]; }
+  const Direction& Of(Side sender) const { return directions_[static_cast<std::size_t>(sender)]; }
+  Place Next(Side sender, std::uint64_t offset, std::uint64_t length) const;
+
+  bool CheckFraming(Side sender, ByteView header);
+  bool SwallowedAHeader(Side sender);
+  void OnFrame(Side sender, const Frame& frame);
+  Packet OnTargetFrame(const Frame& frame, const Place& place);
+  Packet OnHostFrame(const Frame& frame, const Place& place);
+  void StartSessionIfNew(const Frame& frame);
+  void Report(Side sender, PacketType type, const Defect& defect);
+
+  Findings& findings_;
+  MonitorOptions options_;
+  std::array<Direction, 2> directions_;
+  std::optional<ClockWindow> window_;
+  DeclaredCounters declared_;
+  EchoCheck echoes_{findings_, declared_};
+  std::optional<TargetCheck> target_;
+  CommandCheck commands_{findings_};
+  Decoder host_decoder_{Side::kHost};
+  Bytes session_metadata_;
+  Defects defects_;
+};
+
+}  // namespace pipecheck::conformance

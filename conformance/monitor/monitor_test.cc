@@ -1,0 +1,182 @@
+#include "conformance/monitor/monitor.h"
+
+#include <gmock/gmock.h>
+
+#include "conformance/monitor/judge_trace.h"
+#include "pipecheck/wire/encoder.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+const Metadata kHello{.versions = FullVersionTable()};
+const CounterDirectory kThree{.categories = {{"c",
+                                              {{1, 1, 0, 0, {}, {}, 1, "a"},
+                                               {2, 2, 0, 0, {}, {}, 1, "b"},
+                                               {3, 3, 0, 0, {}, {}, 1, "c"}}}}};
+
+// A conversation that is judged as it is written.
+class Talk {
+ public:
+  Talk() {
+    Target(kHello).Host(Acknowledgement{}).Target(kThree).Target(StandardTimelineDirectory());
+  }
+
+  Talk& Target(const Packet& packet) { return Raw(target_.Encode(packet)); }
+  Talk& Raw(const Bytes& bytes) {
+    judge_.Feed(Side::kTarget, bytes);
+    return *this;
+  }
+  Talk& Host(const Packet& packet) {
+    judge_.Feed(Side::kHost, Encoder(ByteOrder::kLittle).Encode(packet));
+    return *this;
+  }
+  Talk& Select(const PeriodicSelection& selection) { return Host(selection).Target(selection); }
+  Talk& Samples(int count, Uid uid, std::uint64_t step = 10'000'000) {
+    while (count-- > 0) Target(PeriodicCapture{time_ += step, {{uid, 5}}});
+    return *this;
+  }
+  Talk& Idle(int packets) {
+    while (packets-- > 0) Target(TimelineMessages{});
+    return *this;
+  }
+
+  std::vector<std::string> Broken() {
+    std::vector<std::string> broken;
+    for (const auto& finding : judge_.Finish().findings) {
+      broken.push_back(finding.rule + (finding.hint.empty() ? "" : ": " + finding.hint));
+    }
+    return broken;
+  }
+  reports::Outcome Finish() { return judge_.Finish(); }
+
+ private:
+  TraceJudge judge_{TraceJudge::Order::kInterleaved};
+  Encoder target_{ByteOrder::kLittle};
+  std::uint64_t time_ = 1'000'000'000;
+};
+
+TEST(Monitor, LetsSamplesInFlightCrossAnEcho) {
+  const PeriodicSelection next{10ms, {2}};
+  EXPECT_THAT(Talk()
+                  .Select({10ms, {1}})
+                  .Samples(5, 1)
+                  .Host(next)
+                  .Samples(1, 2)
+                  .Target(next)
+                  .Samples(1, 1)
+                  .Samples(5, 2)
+                  .Broken(),
+              IsEmpty());
+  EXPECT_THAT(Talk().Select({10ms, {1}}).Select(next).Samples(5, 1).Broken(),
+              ElementsAre("capture.only-selected"));
+  EXPECT_THAT(Talk().Select({10ms, {1}}).Samples(1, 3).Broken(),
+              ElementsAre("capture.only-selected"));
+  EXPECT_THAT(Talk().Select({10ms, {1}}).Select({.empty = true}).Samples(5, 1).Broken(),
+              ElementsAre("selection.stops"));
+}
+
+TEST(Monitor, AllowsOneMinimumPeriod) {
+  const auto asked = [](auto first, auto second) {
+    return Talk()
+        .Host(PeriodicSelection{1ms, {1, 2}})
+        .Target(PeriodicSelection{first, {2, 1}})
+        .Host(PeriodicSelection{80ms, {1, 2}})
+        .Target(PeriodicSelection{second, {1, 2}})
+        .Broken();
+  };
+  EXPECT_THAT(asked(50ms, 80ms), IsEmpty());
+  EXPECT_THAT(asked(500ms, 500ms), IsEmpty());
+  EXPECT_THAT(asked(2ms, 160ms), ElementsAre("selection.echo-matches"));
+  EXPECT_THAT(asked(10ms, 10ms), ElementsAre("selection.echo-matches"));
+}
+
+TEST(Monitor, LetsATargetKeepToASetsCount) {
+  CounterDirectory directory = kThree;
+  directory.sets = {{1, 1, "s"}};
+  directory.categories[0].counters[0].set = directory.categories[0].counters[1].set = 1;
+  const auto echoed = [&](std::vector<Uid> uids) {
+    return Talk()
+        .Target(directory)
+        .Host(PeriodicSelection{10ms, {1, 2, 3}})
+        .Target(PeriodicSelection{10ms, std::move(uids)})
+        .Broken();
+  };
+  EXPECT_THAT(echoed({2, 3}), IsEmpty());
+  EXPECT_THAT(echoed({1, 2}), ElementsAre("selection.echo-matches"));
+}
+
+TEST(Monitor, NamesTheUnitOfTimesInARecording) {
+  EXPECT_THAT(Talk().Select({10ms, {1}}).Samples(6, 1, 10'000).Broken(),
+              ElementsAre(HasSubstr("microseconds")));
+  EXPECT_THAT(Talk().Select({10ms, {1}}).Samples(6, 1, 0).Broken(),
+              ElementsAre(HasSubstr("period")));
+  EXPECT_THAT(Talk().Select({10ms, {1}}).Samples(1, 1, kWallClockFrom).Broken(),
+              ElementsAre(HasSubstr("wall clock")));
+}
+
+TEST(Monitor, RecognisesPaddedPairsWhoseLengthFits) {
+  Bytes body(8 + 3 * 8);
+  for (std::uint8_t uid = 1; uid <= 3; ++uid) body[8 * uid] = uid;
+  EXPECT_THAT(Talk()
+                  .Select({10ms, {1, 2, 3}})
+                  .Target(RawPacket{PacketType::kPeriodicCapture, body})
+                  .Broken(),
+              ElementsAre(HasSubstr("capture.packed-pairs: The pairs look padded")));
+}
+
+TEST(Monitor, RecognisesALengthThatIncludesTheHeader) {
+  for (const Packet& packet :
+       {Packet{kThree}, Packet{PeriodicCapture{1}}, Packet{TimelineMessages{{Entity{1}}}}}) {
+    Bytes bytes = Encoder(ByteOrder::kLittle).Encode(packet);
+    Store(&bytes[4], static_cast<std::uint32_t>(bytes.size()), ByteOrder::kLittle);
+    EXPECT_THAT(Talk().Raw(bytes).Target(StandardTimelineDirectory()).Broken(),
+                ElementsAre(HasSubstr("framing.length: The length is 8 too long")));
+  }
+}
+
+TEST(Monitor, WaitsForADeclarationAndLetsOffTheLastPackets) {
+  const TimelineMessages link{{Entity{0}, Relationship{RelationshipType::kRetention, 1, 0, 2}}};
+  EXPECT_THAT(Talk().Target(link).Idle(20).Target(TimelineMessages{{Entity{2}}}).Broken(),
+              IsEmpty());
+  EXPECT_THAT(Talk().Target(link).Idle(2).Broken(), IsEmpty());
+  EXPECT_THAT(Talk().Target(link).Idle(20).Broken(), ElementsAre("timeline.references-resolve"));
+}
+
+TEST(Monitor, CountsRepeatsOfAFinding) {
+  Talk talk;
+  for (int i = 0; i < 100; ++i) talk.Target(RawPacket{MakePacketType(9, 9)});
+  EXPECT_THAT(talk.Finish().findings, ElementsAre(testing::Field(&reports::Finding::count, 100)));
+}
+
+TEST(Monitor, StartsANewSessionOnlyWhereTheMetadataDiffers) {
+  const auto after = [](const Metadata& metadata) {
+    return Talk()
+        .Target(TimelineMessages{{Entity{1}}})
+        .Target(metadata)
+        .Target(StandardTimelineDirectory())
+        .Target(TimelineMessages{{Label{1, "other"}}})
+        .Broken();
+  };
+  EXPECT_THAT(after(kHello), ElementsAre("timeline.guid-one-meaning"));
+  EXPECT_THAT(after({.pid = 2, .versions = FullVersionTable()}), IsEmpty());
+}
+
+TEST(GuidTable, FindsCountedAndScatteredGuids) {
+  GuidTable table;
+  const auto guid = [](std::uint32_t i) { return i % 2 == 0 ? Guid{i / 2} : Guid{i} << 40; };
+  table.Add(150'000, 7);  // Hashed now, and inside the counted range later.
+  for (std::uint32_t i = 0; i < 200'000; ++i) table.Add(guid(i), i + 1);
+  table.Add(150'001, 8);
+  for (std::uint32_t i = 0; i < 200'000; ++i) ASSERT_EQ(table.Find(guid(i)), i + 1);
+  EXPECT_EQ(table.Find(150'000), 7);
+  EXPECT_EQ(table.Find(150'002), 0);
+  EXPECT_EQ(table.Find(~Guid{0}), 0);
+}
+
+}  // namespace
+}  // namespace pipecheck::conformance
