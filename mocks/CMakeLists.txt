@@ -1,6 +1,4 @@
-pipecheck_library(mocks PUBLIC pipecheck::wire)
-target_include_directories(pipecheck_mocks PUBLIC
-                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/reference/transport/include>)
+pipecheck_library(mocks PUBLIC pipecheck::transport)
 
 # Only mock_connection.h and matchers.h need GoogleMock.
 find_package(GTest QUIET)
