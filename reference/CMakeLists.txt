@@ -1,5 +1,6 @@
 add_subdirectory(wire)
 add_subdirectory(transport)
+add_subdirectory(target)
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(trace)
 endif()

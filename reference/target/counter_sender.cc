@@ -1,0 +1,98 @@
+#include "reference/target/counter_sender.h"
+
+#include <algorithm>
+#include <array>
+
+#include "reference/target/timestamp.h"
+
+namespace pipecheck::target {
+
+void CounterSender::SendDirectory() {
+  outbox_.Add(registry_.directory());
+  sent_revision_ = registry_.revision();
+}
+
+void CounterSender::Select(const PeriodicSelection& request, TimePoint now) {
+  if (directory_changed()) SendDirectory();
+  PeriodicSelection echo{.uids = periodic_.Valid(request.uids)};
+  if (request.period.count() != 0) echo.period = std::max(request.period, min_period_);
+  SetPeriodic(echo.Stops() ? PeriodicSelection{} : echo, now);
+  outbox_.Add(echo);
+}
+
+void CounterSender::Select(const JobSelection& request) {
+  if (directory_changed()) SendDirectory();
+  const JobSelection echo{
+      .object_id = request.object_id, .uids = job_.Valid(request.uids), .empty = request.empty};
+  SetJob(echo);
+  outbox_.Add(echo);
+}
+
+void CounterSender::Reset() {
+  SetPeriodic({}, {});
+  SetJob({});
+}
+
+bool CounterSender::CaptureIfDue(TimePoint now) {
+  if (!next_capture_ || now < *next_capture_) return false;
+  *next_capture_ += ((now - *next_capture_) / period_ + 1) * period_;
+  Capture(PacketType::kPeriodicCapture, std::array{ToTimestamp(now)}, periodic_, own_uids_);
+  return true;
+}
+
+std::vector<BackendCounterId> CounterSender::SelectedIds(std::size_t backend) const {
+  std::vector<BackendCounterId> ids;
+  for (const Uid uid : periodic_.uids()) {
+    const auto& key = registry_.entries()[uid].key;
+    if (key && key->backend == backend) ids.push_back(key->id);
+  }
+  return ids;
+}
+
+void CounterSender::CaptureBackend(std::size_t backend, const BackendSample& sample) {
+  std::vector<Uid> uids;
+  for (const BackendValue& reported : sample.values) {
+    const std::optional<Uid> uid = registry_.Find({backend, reported.id});
+    if (!uid || !periodic_.Has(*uid)) continue;
+    const CounterRegistry::Entry& entry = registry_.entries()[*uid];
+    entry.cell->value = reported.value + (entry.delta ? entry.cell->value.load() : 0);
+    uids.push_back(*uid);
+  }
+  Capture(PacketType::kPeriodicCapture, std::array{ToTimestamp(sample.time)}, periodic_,
+          periodic_.Valid(uids));
+}
+
+void CounterSender::CaptureJob(JobPhase phase, std::uint64_t object_id, TimePoint now) {
+  if (job_object_ != object_id) return;
+  Capture(phase == JobPhase::kBefore ? PacketType::kPreJobCapture : PacketType::kPostJobCapture,
+          std::array{ToTimestamp(now), object_id}, job_, job_.uids());
+}
+
+void CounterSender::SetPeriodic(const PeriodicSelection& selection, TimePoint now) {
+  periodic_.Replace(selection.uids);
+  own_uids_ = selection.uids;
+  std::erase_if(own_uids_, [&](Uid uid) { return registry_.entries()[uid].key.has_value(); });
+  period_ = selection.period;
+  next_capture_ = selection.Stops() ? std::nullopt : std::optional(now);
+  ++selection_serial_;
+}
+
+void CounterSender::SetJob(const JobSelection& selection) {
+  job_.Replace(selection.uids);
+  job_object_ = selection.uids.empty() ? std::nullopt : std::optional(selection.object_id);
+}
+
+void CounterSender::Capture(PacketType type, std::span<const std::uint64_t> head,
+                            Selection& selection, const std::vector<Uid>& uids) {
+  if (uids.empty()) return;
+  if (!has_room()) {
+    ++dropped_;
+    return;
+  }
+  values_.resize(uids.size());
+  std::transform(uids.begin(), uids.end(), values_.begin(),
+                 [&](Uid uid) { return selection.Sample(uid); });
+  outbox_.AddCapture(type, head, values_);
+}
+
+}  // namespace pipecheck::target

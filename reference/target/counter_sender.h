@@ -1,0 +1,80 @@
+// The counter half of a session: the directory, selections and their echoes, and captures.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "pipecheck/target/backend.h"
+#include "pipecheck/target/options.h"
+#include "reference/target/counter_registry.h"
+#include "reference/target/outbox.h"
+#include "reference/target/selection.h"
+
+namespace pipecheck::target {
+
+// With this much waiting in the outbox, captures are left out and their deltas carried.
+inline constexpr std::size_t kCaptureBacklog = std::size_t{1} << 20;
+
+class CounterSender {
+ public:
+  CounterSender(const ProfilerOptions& options, Outbox& outbox)
+      : min_period_(options.min_period), outbox_(outbox), registry_(options.max_data_length) {}
+
+  CounterRegistry& registry() { return registry_; }
+
+  void SendDirectory();
+  // Whether counters were registered since the directory was last sent.
+  bool directory_changed() const { return sent_revision_ != registry_.revision(); }
+
+  // Each replaces the previous selection of its kind, and echoes it.
+  void Select(const PeriodicSelection& request, TimePoint now);
+  void Select(const JobSelection& request);
+  // Ends both selections, without an echo.
+  void Reset();
+
+  // Deadlines are whole periods from the selection, so they don't drift. Nothing while stopped.
+  std::optional<TimePoint> next_capture() const { return next_capture_; }
+  // Sends a capture if one is due, and says whether one was. Missed deadlines are not made up.
+  bool CaptureIfDue(TimePoint now);
+
+  std::chrono::microseconds period() const { return period_; }
+  // Changes with the periodic selection.
+  std::uint64_t selection_serial() const { return selection_serial_; }
+  std::vector<BackendCounterId> SelectedIds(std::size_t backend) const;
+  void CaptureBackend(std::size_t backend, const BackendSample& sample);
+
+  // The object that the host has selected counters for.
+  std::optional<std::uint64_t> job_object() const { return job_object_; }
+  void CaptureJob(JobPhase phase, std::uint64_t object_id, TimePoint now);
+
+  bool has_room() const { return outbox_.size() < kCaptureBacklog; }
+  std::uint64_t dropped() const { return dropped_; }
+
+ private:
+  void SetPeriodic(const PeriodicSelection& selection, TimePoint now);
+  void SetJob(const JobSelection& selection);
+  void Capture(PacketType type, std::span<const std::uint64_t> head, Selection& selection,
+               const std::vector<Uid>& uids);
+
+  std::chrono::microseconds min_period_;
+  Outbox& outbox_;
+  CounterRegistry registry_;
+  std::uint64_t sent_revision_ = 0;
+
+  Selection periodic_{registry_};
+  std::vector<Uid> own_uids_;  // Those of periodic_ that belong to no backend.
+  std::chrono::microseconds period_{};
+  std::optional<TimePoint> next_capture_;
+  std::uint64_t selection_serial_ = 0;
+
+  Selection job_{registry_};
+  std::optional<std::uint64_t> job_object_;
+
+  std::vector<CounterValue> values_;
+  std::uint64_t dropped_ = 0;
+};
+
+}  // namespace pipecheck::target

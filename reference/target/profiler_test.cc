@@ -1,0 +1,236 @@
+#include "pipecheck/target/profiler.h"
+
+#include <unistd.h>
+
+#include <future>
+#include <mutex>
+#include <stdexcept>
+#include <thread>
+
+#include "pipecheck/mocks/faulty_connection.h"
+#include "pipecheck/mocks/memory_pair.h"
+#include "pipecheck/mocks/scripted_peer.h"
+#include "pipecheck/transport/socket.h"
+#include "reference/target/test_support.h"
+
+namespace pipecheck::target {
+namespace {
+
+class ProfilerTest : public testing::Test {
+ protected:
+  ProfilerOptions InMemory(ProfilerOptions options = {}) {
+    options.retry_interval = 1ms;
+    options.stop_timeout = 0s;
+    options.connect = [this] {
+      const std::lock_guard lock(mutex_);
+      return std::move(offered_);
+    };
+    options.on_error = [this](const Error& error) {
+      std::call_once(once_, [&] { error_.set_value(error); });
+    };
+    return options;
+  }
+
+  mocks::ScriptedHost AddHost(const mocks::Faults& faults = {}, std::size_t capacity = 4096) {
+    auto pair = mocks::MakeMemoryPair({.capacity = capacity});
+    const std::lock_guard lock(mutex_);
+    offered_ = mocks::MakeFaulty(std::move(pair.target), faults);
+    return mocks::ScriptedHost(std::move(pair.host), {.timeout = 60s});
+  }
+
+  Error FirstError() { return error_.get_future().get(); }
+
+  // Records 4000 events on each of three threads.
+  static void Burst(Timeline& timeline) {
+    const EntityRef entity = timeline.AddEntity();
+    std::array<std::jthread, 3> threads;
+    for (auto& thread : threads) {
+      thread = std::jthread([&] {
+        const EventClassRef tick = timeline.AddEventClass("tick");
+        for (int i = 0; i < 4000; ++i) timeline.Record(entity, tick);
+      });
+    }
+  }
+
+  // Everything up to the reply to a command that follows 0/7.
+  static TimelineView Drain(mocks::ScriptedHost& host) {
+    host.Send(DeactivateTimeline{});
+    host.Send(JobSelection{});
+    host.Await<JobSelection>();
+    EXPECT_THAT(host.defects(), IsEmpty());
+    TimelineView view;
+    view.Add(host.received());
+    EXPECT_EQ(view.faults, 0);
+    return view;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<Connection> offered_;
+  std::once_flag once_;
+  std::promise<Error> error_;
+};
+
+TEST_F(ProfilerTest, RunsWithoutAHostAndServesEachThatAppears) {
+  Profiler profiler(InMemory());
+  profiler
+      .AddCounter({.category = "NPU", .name = "Depth", .counter_class = CounterClass::kAbsolute})
+      .Set(42);
+  const EntityRef network = profiler.timeline().AddEntity({.name = "net"});
+  EXPECT_EQ(profiler.state(), State::kNotConnected);
+  EXPECT_FALSE(profiler.WaitForHost(0s));
+  EXPECT_FALSE(profiler.WaitUntilSent(1h));
+
+  for (std::uint32_t seed = 1; seed <= 3; ++seed) {
+    auto host = AddHost({.seed = seed, .split = 0.9, .short_write = 0.9});
+    EXPECT_THAT(host.Handshake(), mocks::HasCounter("Depth"));
+    EXPECT_TRUE(profiler.WaitForHost(1h));
+    EXPECT_FALSE(profiler.IsCapturing());
+    host.Send(PeriodicSelection{.period = 1ms, .uids = {0}});
+    for (int i = 0; i < 3; ++i) EXPECT_THAT(host.Await<PeriodicCapture>(), HasValue(0, 42));
+    EXPECT_TRUE(profiler.IsCapturing());
+    EXPECT_THAT(Drain(host).LinksFrom(network), ElementsAre("name=net"));
+  }
+}
+
+TEST_F(ProfilerTest, StopSendsWhatIsLeftWhateverThePeriodAndCanBeUndone) {
+  ProfilerOptions options = InMemory({.start = false, .flush_interval = 1h});
+  options.stop_timeout = 1h;
+  Profiler profiler(options);
+  profiler.AddCounter({.category = "NPU", .name = "Jobs"});
+  EXPECT_EQ(profiler.state(), State::kUninitialised);
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_FALSE(profiler.IsRunning());
+    profiler.Start();
+    EXPECT_TRUE(profiler.IsRunning());
+    auto host = AddHost();
+    host.Handshake();
+    host.Send(JobSelection{.object_id = 5, .uids = {0}});
+    host.Send(PeriodicSelection{.period = 1h, .uids = {0}});
+    host.Await<PeriodicCapture>();
+    profiler.CaptureJob(JobPhase::kAfter, 5);
+    EXPECT_EQ(host.Await<JobCapture>().object_id, 5);
+    profiler.timeline().Begin("inference").End();
+    profiler.Stop();
+    EXPECT_THAT(host.Await<TimelineMessages>(), mocks::HasMessage<Event>());
+    host.AwaitHangUp();
+  }
+}
+
+TEST_F(ProfilerTest, AStalledHostCostsCountedRecordsAndNoReply) {
+  Profiler profiler(InMemory({.buffer_size = 1024, .buffer_count = 4}));
+  auto host = AddHost();
+  host.Handshake();
+  Burst(profiler.timeline());
+  EXPECT_FALSE(profiler.WaitUntilSent(1ms));
+  const std::size_t arrived = Drain(host).events.size();
+  EXPECT_LT(arrived, 12000);
+  EXPECT_EQ(arrived + profiler.losses().records, 12000);
+  EXPECT_TRUE(profiler.WaitUntilSent(1h));
+}
+
+TEST_F(ProfilerTest, BlockingLosesNothing) {
+  Profiler profiler(
+      InMemory({.buffer_size = 1024, .buffer_count = 0, .when_full = WhenFull::kBlock}));
+  auto host = AddHost();
+  host.Handshake();
+  const std::jthread program([&] {
+    Burst(profiler.timeline());
+    profiler.WaitUntilSent(1h);
+    profiler.timeline().AddLabel("done");
+    profiler.timeline().Commit();
+  });
+  const mocks::PacketMatcher done = mocks::HasLabel("done");
+  host.AwaitPacket([&](const Packet& packet) { return done.Matches(packet); }, "the last label");
+  EXPECT_EQ(Drain(host).events.size(), 12000);
+  EXPECT_EQ(profiler.losses(), Losses{});
+}
+
+TEST_F(ProfilerTest, AFailedWriteReachesTheOwnerAndFreesBlockedThreads) {
+  Profiler profiler(
+      InMemory({.buffer_size = 1024, .buffer_count = 0, .when_full = WhenFull::kBlock}));
+  auto host = AddHost({.reset_after = 20000}, 1 << 20);
+  host.Handshake();
+  Burst(profiler.timeline());
+  const Error error = FirstError();
+  EXPECT_EQ(error.kind, ErrorKind::kConnection);
+  EXPECT_THAT(error.message, HasSubstr("reset"));
+  AddHost().Handshake();
+}
+
+TEST_F(ProfilerTest, SwitchingTheTimelineUnderLoadLeavesNothingDangling) {
+  Profiler profiler(InMemory({.buffer_size = 512, .buffer_count = 2}));
+  Timeline& timeline = profiler.timeline();
+  const auto work = [&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const EntityRef network = timeline.AddEntity({.type = "network"});
+      const Scope run = timeline.Begin("inference", network);
+      std::thread([&] { timeline.Begin("step", network, run.entity()).End(); }).join();
+      timeline.Remove(network);
+    }
+  };
+  const std::array threads{std::jthread(work), std::jthread(work)};
+  auto host = AddHost();
+  host.Handshake();
+  for (int round = 0; round < 20; ++round) {
+    TimelineView view;
+    while (view.events.empty()) view.Add({host.Await<TimelineMessages>()});
+    host.Send(DeactivateTimeline{});
+    host.Send(ActivateTimeline{});
+    host.AwaitPacket(
+        [&](const Packet& packet) {
+          view.Add({packet});
+          return TypeOf(packet) == kTimelineDirectory;
+        },
+        "the next activation");
+    EXPECT_EQ(view.faults, 0);
+  }
+}
+
+class MockBackend : public Backend {
+ public:
+  MOCK_METHOD(void, OnSelection, (std::chrono::microseconds, const std::vector<BackendCounterId>&),
+              (override));
+  MOCK_METHOD(std::vector<BackendSample>, Collect, (), (override));
+};
+
+TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
+  const auto backend = std::make_shared<MockBackend>();
+  const testing::InSequence in_order;
+  EXPECT_CALL(*backend, OnSelection(2000us, ElementsAre(70)));
+  EXPECT_CALL(*backend, Collect)
+      .WillOnce(testing::Throw(std::runtime_error("bus fault")))
+      .WillRepeatedly(testing::Return(std::vector<BackendSample>{{TimePoint(9ns), {{70, 3}}}}));
+  EXPECT_CALL(*backend, OnSelection(testing::_, IsEmpty()));
+
+  Profiler profiler(InMemory());
+  profiler.AddCounter({.category = "NPU", .name = "Own"});
+  const Uid uid =
+      profiler.AddBackend(backend, {{70, {.category = "NPU", .name = "MACs"}}})[0].uid();
+  auto host = AddHost();
+  host.Handshake();
+  host.Send(PeriodicSelection{.period = 2ms, .uids = {uid}});
+  EXPECT_EQ(host.Await<PeriodicCapture>(), (PeriodicCapture{9, {{1, 3}}}));
+  EXPECT_EQ(FirstError().message, "backend 0: bus fault");
+}
+
+TEST(Profiler, ConnectsToItsEndpoint) {
+  const std::string endpoint = "@pipecheck-profiler-test-" + std::to_string(getpid());
+  const Profiler profiler({.endpoint = endpoint, .process_name = "driver", .retry_interval = 1ms});
+  Listener listener(Endpoint::Parse(endpoint));
+  mocks::ScriptedHost host(listener.Accept(1min));
+  EXPECT_EQ(host.Await<Metadata>().process_name, "driver");
+}
+
+TEST(Profiler, PrintsMistakesUnlessItHasAHandler) {
+  testing::internal::CaptureStderr();
+  Profiler profiler({.endpoint = "tcp:localhost:port"});
+  EXPECT_FALSE(profiler.IsRunning());
+  EXPECT_FALSE(profiler.AddSet({}).ok());
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_THAT(printed, HasSubstr("tcp:localhost:port"));
+  EXPECT_THAT(printed, HasSubstr(R"(pipecheck: set "" is refused)"));
+}
+
+}  // namespace
+}  // namespace pipecheck::target

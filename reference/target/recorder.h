@@ -1,0 +1,81 @@
+// The timeline writer: the structure, and each thread's records.
+//
+// No reference dangles, even if the stream is cut anywhere. The structure is sent before the
+// records taken with it, a thread's records keep their order, and a record declares again any scope
+// of another thread that it mentions.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "pipecheck/target/options.h"
+#include "pipecheck/target/timeline.h"
+#include "reference/target/buffer_pool.h"
+#include "reference/target/lane.h"
+#include "reference/target/message_writer.h"
+#include "reference/target/outbox.h"
+#include "reference/target/structure.h"
+
+namespace pipecheck::target {
+
+class Recorder {
+ public:
+  // Takes settled options. A recording thread calls `wake_sender` when it has filled a buffer.
+  Recorder(const ProfilerOptions& options, std::function<void()> wake_sender);
+
+  // For the program, from any thread.
+  Structure& structure() { return structure_; }
+  const std::atomic<Epoch>& epoch() const { return pool_->epoch(); }
+  TimePoint Now() const { return clock_.Now(); }
+  std::uint64_t dropped() const { return dropped_; }
+  void WakeSender() const { wake_sender_(); }
+
+  Guid FindLabel(std::string_view text);
+  EntityRef Begin(Guid type, const EntityRef& execution_of, const EntityRef& parent,
+                  TimePoint time);
+  bool Record(const EntityRef& entity, Guid event_class, TimePoint time);
+  void AddProperty(const EntityRef& entity, std::string_view key, std::string_view value);
+  void Link(const EntityRef& head, const EntityRef& tail, LinkKind kind);
+
+  // For the session, one call at a time.
+  bool active() const { return epoch() != 0; }
+  // Sends the structure and starts a new epoch.
+  void Activate(Outbox& outbox);
+  // Both send what was recorded so far. False if structure was lost, so the stream can't go on.
+  bool Collect(Outbox& outbox);
+  bool Deactivate(Outbox& outbox);
+  // Deactivates, and throws away what was not collected.
+  void Abandon();
+
+ private:
+  // Whether the host of `epoch` is told of the entity.
+  static bool IsDeclared(const EntityRef& entity, Epoch epoch);
+  // The same, for the subject of a record. If its declaration was dropped, so is the record.
+  bool Admit(const EntityRef& entity, Epoch epoch);
+  static Guid Mention(const EntityRef& entity, const Lane& lane, MessageWriter& writer);
+
+  // Makes one record of at most `size` bytes with `write(writer, lane)`, or counts a drop.
+  template <typename Write>
+  bool WriteRecord(Epoch epoch, std::size_t size, Write write);
+  [[gnu::noinline]] bool RollOver(Lane& lane, Epoch epoch);
+
+  const std::uint64_t id_;
+  const ByteOrder order_;
+  const TimelineForm form_;
+  const WhenFull when_full_;
+  const std::size_t buffer_size_;
+  const Clock& clock_;
+  const std::function<void()> wake_sender_;
+  const std::shared_ptr<BufferPool> pool_;  // Shared with threads that are ending.
+
+  alignas(64) std::atomic<std::uint64_t> dropped_ = 0;
+  std::atomic<Guid> last_guid_ = 0;
+  Epoch last_epoch_ = 0;
+  Structure structure_;
+};
+
+}  // namespace pipecheck::target

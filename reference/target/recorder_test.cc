@@ -1,0 +1,136 @@
+#include "reference/target/recorder.h"
+
+#include <thread>
+
+#include "reference/target/test_support.h"
+
+namespace pipecheck::target {
+namespace {
+
+std::string LinkTo(const std::string& attribute, const EntityRef& tail) {
+  return attribute + ">" + std::to_string(tail.guid());
+}
+
+TEST(Recorder, WritesStructureAndScopes) {
+  Rig rig;
+  Timeline& timeline = rig.timeline;
+  const EntityRef network = timeline.AddEntity({.name = "caf\xc3\xa9", .type = "network"});
+  rig.Handshake();
+  const EntityRef a = timeline.AddEntity({.parent = network});
+  const EntityRef b = timeline.AddEntity();
+  timeline.Link(a, b, LinkKind::kConnection);
+  timeline.AddProperty(a, "backendId", "Npu");
+  Scope run = timeline.Begin("inference", network, {}, TimePoint(5ns));
+  Scope step = timeline.Begin(timeline.AddLabel("step"), {}, run.entity(), TimePoint(6ns));
+  timeline.AddProperty(step.entity(), "index", "3");
+  step.End(TimePoint(7ns));
+  step.End(TimePoint(8ns));
+  rig.Take();
+
+  using Texts = std::vector<std::string>;
+  EXPECT_EQ(rig.view.LinksFrom(network),
+            (Texts{R"(name=caf\xc3\xa9)", "type=network", LinkTo("child", a),
+                   LinkTo("execution_of", run.entity())}));
+  EXPECT_EQ(rig.view.LinksFrom(a), (Texts{LinkTo("connection", b), "backendId=Npu"}));
+  EXPECT_EQ(rig.view.LinksFrom(run.entity()),
+            (Texts{"type=inference", LinkTo("child", step.entity())}));
+  EXPECT_EQ(rig.view.LinksFrom(step.entity()), (Texts{"type=step", "index=3"}));
+  ASSERT_EQ(rig.view.events.size(), 3);
+  const Event& end = rig.view.events.back();
+  EXPECT_EQ(end.timestamp, 7);
+  EXPECT_EQ(rig.view.links.back(), (Relationship{RelationshipType::kExecution, end.guid + 1,
+                                                 step.entity().guid(), end.guid, kEndOfLife}));
+  EXPECT_EQ(rig.view.faults, 0);
+}
+
+TEST(Recorder, WritesTheOldIdiom) {
+  Rig rig({.timeline_form = TimelineForm::kOld});
+  rig.Handshake();
+  const Scope run = rig.timeline.Begin("inference");
+  rig.Take();
+  const auto& links = rig.view.links;
+  ASSERT_EQ(links.size(), 4);
+  EXPECT_EQ(rig.view.labels[links[0].tail], "inference");
+  EXPECT_EQ(links[1].head, links[0].guid);
+  EXPECT_EQ(rig.view.labels[links[1].tail], "type");
+  EXPECT_EQ(links[3], (Relationship{RelationshipType::kData, links[3].guid,
+                                    rig.view.events.at(0).guid, kOldStartOfLife}));
+}
+
+TEST(Recorder, ActivationSendsWhatExistsNowAndForgetsEarlierScopes) {
+  Rig rig;
+  Timeline& timeline = rig.timeline;
+  const EntityRef kept = timeline.AddEntity();
+  const EntityRef gone = timeline.AddEntity();
+  timeline.Link(kept, timeline.AddEntity({.parent = gone}));
+  rig.Handshake();
+  Scope earlier = timeline.Begin("inference");
+  rig.Ask(DeactivateTimeline{});
+  EXPECT_EQ(rig.view.events.size(), 1);
+
+  timeline.Remove(gone);
+  EXPECT_THAT(rig.Take(), IsEmpty());
+  rig.view = {};
+  rig.Ask(ActivateTimeline{});
+  EXPECT_THAT(rig.Ask(ActivateTimeline{}), IsEmpty());
+  const Scope later = timeline.Begin("step", gone, earlier.entity());
+  earlier.End();
+  rig.Take();
+  EXPECT_EQ(rig.view.entities, (std::set{kept.guid(), later.entity().guid()}));
+  EXPECT_EQ(rig.view.events.size(), 1);
+  EXPECT_EQ(rig.view.faults, 0);
+  EXPECT_EQ(rig.session.recorder().dropped(), 0);
+}
+
+TEST(Recorder, DropsWholeRecordsAndCountsThem) {
+  Rig rig({.buffer_size = 512, .buffer_count = 2});
+  rig.Handshake();
+  {
+    std::vector<Scope> nest(1);
+    for (int i = 0; i < 50; ++i) {
+      nest.push_back(rig.timeline.Begin("step", {}, nest.back().entity()));
+      if (i % 20 == 0) rig.Take();
+    }
+    rig.Take();
+  }
+  rig.Take();
+  EXPECT_GT(rig.session.recorder().dropped(), 0);
+  EXPECT_EQ(rig.view.events.size() + rig.session.recorder().dropped(), 100);
+  EXPECT_EQ(rig.view.faults, 0);
+}
+
+TEST(Recorder, AScopeOfAnotherThreadNeverDangles) {
+  Rig rig;
+  rig.Handshake();
+  const Scope first = rig.timeline.Begin("takes this thread's buffer first");
+  Scope moved;
+  std::thread([&] { moved = rig.timeline.Begin("inference"); }).join();
+  moved.End();
+  rig.Take();
+  EXPECT_EQ(rig.view.events.size(), 3);
+  EXPECT_EQ(rig.view.faults, 0);
+}
+
+TEST(Recorder, ALabelIsCutOnlyAtTheDeclaredLength) {
+  Rig rig({.max_data_length = 20001});
+  rig.Handshake();
+  const LabelRef whole = rig.timeline.AddLabel(std::string(19000, 'a'));
+  const LabelRef cut = rig.timeline.AddLabel(std::string(30000, 'b'));
+  rig.Take();
+  EXPECT_EQ(rig.view.labels[whole.guid()].size(), 19000);
+  EXPECT_GT(rig.view.labels[cut.guid()].size(), 19900);
+}
+
+TEST(Recorder, GivesUpOnAHostThatFallsTooFarBehindTheStructure) {
+  Rig rig;
+  rig.Handshake();
+  for (std::size_t size = 0; size < kStructureBacklog * 1.01; size += 92) {
+    rig.timeline.Remove(rig.timeline.AddEntity({.name = "a", .type = "b"}));
+  }
+  EXPECT_THAT(rig.Take(), IsEmpty());
+  EXPECT_THAT(rig.session.TakeErrors().at(0).message, HasSubstr("too far behind"));
+  EXPECT_EQ(rig.Handshake().size(), 3);
+}
+
+}  // namespace
+}  // namespace pipecheck::target

@@ -1,0 +1,46 @@
+#include "reference/target/selection.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace pipecheck::target {
+
+std::vector<Uid> Selection::Valid(const std::vector<Uid>& uids) const {
+  std::vector<Uid> valid;
+  std::vector<bool> seen(registry_.entries().size());
+  for (const Uid uid : uids) {
+    if (uid >= seen.size() || seen[uid]) continue;
+    seen[uid] = true;
+    valid.push_back(uid);
+  }
+  return valid;
+}
+
+void Selection::Replace(const std::vector<Uid>& uids) {
+  const auto& entries = registry_.entries();
+  sent_.resize(entries.size());
+  for (const Uid uid : uids) {
+    if (!Has(uid)) sent_[uid] = entries[uid].cell->value;
+    ++entries[uid].cell->watchers;
+  }
+  for (const Uid uid : uids_) --entries[uid].cell->watchers;
+
+  uids_ = uids;
+  selected_.assign(entries.size(), false);
+  for (const Uid uid : uids) selected_[uid] = true;
+}
+
+CounterValue Selection::Sample(Uid uid) {
+  constexpr std::uint64_t kMost = std::numeric_limits<std::uint32_t>::max();
+  const CounterRegistry::Entry& entry = registry_.entries()[uid];
+  std::uint64_t value = entry.cell->value.load(std::memory_order_relaxed);
+  if (entry.delta) {
+    // A running total that was set back starts afresh.
+    if (static_cast<std::int64_t>(value - sent_[uid]) < 0) sent_[uid] = value;
+    value = std::min(value - sent_[uid], kMost);
+    sent_[uid] += value;
+  }
+  return {.uid = uid, .value = static_cast<std::uint32_t>(std::min(value, kMost))};
+}
+
+}  // namespace pipecheck::target

@@ -1,0 +1,35 @@
+// The counters that a host has chosen, and how much of each delta it has been sent.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "pipecheck/wire/packet.h"
+#include "reference/target/counter_registry.h"
+
+namespace pipecheck::target {
+
+class Selection {
+ public:
+  explicit Selection(const CounterRegistry& registry) : registry_(registry) {}
+
+  // The known ones of `uids`, once each, in the order given.
+  std::vector<Uid> Valid(const std::vector<Uid>& uids) const;
+
+  // Takes valid uids. A delta counts from now, unless its counter was already selected.
+  void Replace(const std::vector<Uid>& uids);
+
+  const std::vector<Uid>& uids() const { return uids_; }
+  bool Has(Uid uid) const { return uid < selected_.size() && selected_[uid]; }
+
+  // The value to send now for a selected counter.
+  CounterValue Sample(Uid uid);
+
+ private:
+  const CounterRegistry& registry_;
+  std::vector<Uid> uids_;
+  std::vector<bool> selected_;       // By uid.
+  std::vector<std::uint64_t> sent_;  // By uid: the running total that the host knows of.
+};
+
+}  // namespace pipecheck::target

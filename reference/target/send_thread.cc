@@ -1,0 +1,77 @@
+#include "reference/target/send_thread.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "reference/target/settings.h"
+
+namespace pipecheck::target {
+
+void SendThread::Start(Connection& connection, const ProfilerOptions& options) {
+  Stop();
+  connection_ = &connection;
+  stopping_ = false;
+  running_ = true;
+  thread_ = std::thread(&SendThread::Run, this, Outbox(options));
+}
+
+void SendThread::Stop() {
+  if (!thread_.joinable()) return;
+  stopping_ = true;
+  Wake();
+  connection_->Close();
+  thread_.join();
+}
+
+void SendThread::Wake() {
+  const std::lock_guard lock(mutex_);
+  woken_ = true;
+  work_.notify_one();
+}
+
+bool SendThread::WaitUntilSent(Duration timeout) {
+  std::unique_lock lock(mutex_);
+  if (!running_) return false;
+  const std::uint64_t ticket = ++asked_;
+  woken_ = true;
+  work_.notify_one();
+  progress_.wait_for(lock, std::min(timeout, kNever),
+                     [&] { return sent_ >= ticket || failed_ >= ticket; });
+  return sent_ >= ticket && failed_ < ticket;
+}
+
+void SendThread::Run(Outbox out) {
+  IoResult result;
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    woken_ = false;
+    const std::uint64_t ticket = asked_;
+    const bool flush = ticket > sent_;
+    lock.unlock();
+    const std::optional<Duration> pause = owner_.Fill(out, flush);
+    result = WriteAll(out.bytes());
+    lock.lock();
+    if (!pause || result.status != IoStatus::kOk) break;
+    sent_ = ticket;
+    progress_.notify_all();
+    if (*pause > Duration::zero()) work_.wait_for(lock, *pause, [&] { return woken_; });
+  }
+  running_ = false;
+  if (asked_ > sent_) failed_ = asked_;
+  progress_.notify_all();
+  lock.unlock();
+  connection_->Close();
+  owner_.OnSendEnded(result.error);
+}
+
+IoResult SendThread::WriteAll(ByteView bytes) {
+  while (!bytes.empty()) {
+    if (stopping_) return {.status = IoStatus::kClosed};
+    const IoResult result = connection_->Write(bytes, Duration::max());
+    if (result.status == IoStatus::kClosed) return result;
+    bytes = bytes.subspan(result.size);
+  }
+  return {};
+}
+
+}  // namespace pipecheck::target

@@ -1,0 +1,67 @@
+// The thread that writes to one connection.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <thread>
+
+#include "pipecheck/target/options.h"
+#include "pipecheck/transport/connection.h"
+#include "reference/target/outbox.h"
+
+namespace pipecheck::target {
+
+// Start and Stop are for one thread; the rest is for any.
+class SendThread {
+ public:
+  // Both calls come on the send thread.
+  class Owner {
+   public:
+    // Replaces `out` with what to write next, and says how long to pause after that unless woken.
+    // Nothing ends the thread. With `flush`, someone is waiting for all there is.
+    virtual std::optional<Duration> Fill(Outbox& out, bool flush) = 0;
+    // The thread has closed the connection and is ending, for this reason if a write failed.
+    virtual void OnSendEnded(std::error_code error) = 0;
+
+   protected:
+    ~Owner() = default;
+  };
+
+  explicit SendThread(Owner& owner) : owner_(owner) {}
+  ~SendThread() { Stop(); }
+
+  // The connection must live until Stop, which closes it without sending what is left.
+  void Start(Connection& connection, const ProfilerOptions& options);
+  void Stop();
+  bool IsRunning() const { return running_; }
+
+  void Wake();
+  // True once a Fill that began after this call is written. False on a timeout or if it ends first.
+  bool WaitUntilSent(Duration timeout);
+
+ private:
+  void Run(Outbox out);
+  IoResult WriteAll(ByteView bytes);
+
+  Owner& owner_;
+  Connection* connection_ = nullptr;
+  std::thread thread_;
+
+  std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable progress_;
+  std::atomic<bool> running_ = false;
+  std::atomic<bool> stopping_ = false;
+  bool woken_ = false;
+  // Calls of WaitUntilSent are numbered. Those up to these numbers have had each answer.
+  std::uint64_t asked_ = 0;
+  std::uint64_t sent_ = 0;
+  std::uint64_t failed_ = 0;
+};
+
+}  // namespace pipecheck::target

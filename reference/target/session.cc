@@ -1,0 +1,162 @@
+#include "reference/target/session.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "pipecheck/wire/decoder.h"
+#include "reference/target/settings.h"
+
+namespace pipecheck::target {
+namespace {
+
+constexpr const char* kStructureLost = "it fell too far behind the timeline's structure";
+
+bool IsOfTimeline(const PacketVersion& entry) {
+  return FamilyOf(entry.type) == 1 || entry.type == PacketType::kActivateTimeline ||
+         entry.type == PacketType::kDeactivateTimeline;
+}
+
+}  // namespace
+
+Session::Session(ProfilerOptions options, std::function<void()> wake_sender)
+    : options_(Settle(std::move(options))),
+      outbox_(options_),
+      counters_(options_, outbox_),
+      recorder_(options_, std::move(wake_sender)) {}
+
+void Session::Connect(TimePoint now) {
+  if (!machine_.Fire(Trigger::kConnect)) return;
+  framer_ = Framer(options_.order);
+  reported_malformed_ = false;
+  SendMetadata(now);
+}
+
+void Session::Disconnect() {
+  if (!machine_.Fire(Trigger::kDisconnect)) return;
+  counters_.Reset();
+  recorder_.Abandon();
+  outbox_.Clear();
+  commands_.clear();
+  framer_ = Framer();
+  next_directory_.reset();
+}
+
+void Session::Receive(ByteView bytes, TimePoint now) {
+  if (!connected()) return;
+  framer_.Feed(bytes);
+  while (const auto frame = framer_.Next()) Queue(*frame);
+  if (const auto& refusal = framer_.refusal()) {
+    Fail("a command is too long: " + refusal->actual);
+    return;
+  }
+  RunCommands(now);
+}
+
+void Session::TakeOutput(Outbox& out, TimePoint now, bool flush) {
+  if (state() == State::kWaitingForAck && now >= next_metadata_) SendMetadata(now);
+  if (state() == State::kActive) SendChangedDirectory(now, flush);
+  if (recorder_.active() && !recorder_.Collect(outbox_)) Fail(kStructureLost);
+  std::swap(out, outbox_);
+  outbox_.Clear();
+  RunCommands(now);
+}
+
+TimePoint Session::NextDeadline(TimePoint now) const {
+  if (outbox_.size() != 0) return now;
+  if (state() == State::kWaitingForAck) return next_metadata_;
+  const TimePoint flush = now + (recorder_.active() ? options_.flush_interval : kNever);
+  return std::min(flush, next_directory_.value_or(flush));
+}
+
+std::vector<Error> Session::TakeErrors() { return std::exchange(errors_, {}); }
+
+void Session::Queue(const Frame& frame) {
+  if (!IsKnown(frame.type) || !IsSentBy(frame.type, Side::kHost)) return;
+  Defects defects;
+  Packet command = Decoder(Side::kHost).Decode(frame, defects);
+  if (!std::holds_alternative<RawPacket>(command)) {
+    commands_.push_back(std::move(command));
+  } else if (!std::exchange(reported_malformed_, true)) {
+    errors_.push_back({ErrorKind::kHost, "skipped the host's malformed " + NameOf(frame.type) +
+                                             " at byte " + std::to_string(frame.offset)});
+  }
+}
+
+void Session::RunCommands(TimePoint now) {
+  while (!commands_.empty() && outbox_.size() < kReplyBacklog) {
+    const Packet command = std::move(commands_.front());
+    commands_.pop_front();
+    Run(command, now);
+  }
+}
+
+void Session::Run(const Packet& command, TimePoint now) {
+  const PacketType type = TypeOf(command);
+  if (state() != State::kActive && type != PacketType::kAcknowledgement) return;
+  switch (type) {
+    case PacketType::kAcknowledgement:
+      if (!machine_.Fire(Trigger::kAcknowledge)) break;
+      counters_.SendDirectory();
+      if (options_.timeline == TimelineMode::kStartsOn) ActivateReporting();
+      break;
+    case PacketType::kDirectoryRequest:
+      counters_.SendDirectory();
+      if (options_.timeline != TimelineMode::kNone) SendTimelineDirectory();
+      break;
+    case PacketType::kPeriodicSelection:
+      counters_.Select(std::get<PeriodicSelection>(command), now);
+      break;
+    case PacketType::kJobSelection:
+      counters_.Select(std::get<JobSelection>(command));
+      break;
+    case PacketType::kActivateTimeline:
+      if (options_.timeline != TimelineMode::kNone && !recorder_.active()) ActivateReporting();
+      break;
+    case PacketType::kDeactivateTimeline:
+      if (recorder_.active() && !recorder_.Deactivate(outbox_)) Fail(kStructureLost);
+      break;
+    default:
+      break;
+  }
+}
+
+void Session::SendMetadata(TimePoint now) {
+  Metadata metadata{.max_data_length = options_.max_data_length,
+                    .pid = static_cast<std::uint32_t>(getpid()),
+                    .info = options_.info,
+                    .hardware_version = options_.hardware_version,
+                    .software_version = options_.software_version,
+                    .process_name = options_.process_name,
+                    .versions = FullVersionTable()};
+  if (options_.timeline == TimelineMode::kNone) std::erase_if(metadata.versions, IsOfTimeline);
+  outbox_.Add(metadata);
+  next_metadata_ = now + options_.metadata_interval;
+}
+
+void Session::SendTimelineDirectory() {
+  const TimelineForm form = options_.timeline_form;
+  outbox_.Add(StandardTimelineDirectory(ThreadIdSize(form), form));
+}
+
+void Session::ActivateReporting() {
+  SendTimelineDirectory();
+  recorder_.Activate(outbox_);
+}
+
+void Session::SendChangedDirectory(TimePoint now, bool flush) {
+  if (counters_.directory_changed()) {
+    if (!next_directory_) next_directory_ = now + options_.flush_interval;
+    if (!flush && now < *next_directory_) return;
+    counters_.SendDirectory();
+  }
+  next_directory_.reset();
+}
+
+void Session::Fail(std::string reason) {
+  errors_.push_back({ErrorKind::kHost, "hung up on the host, because " + std::move(reason)});
+  Disconnect();
+}
+
+}  // namespace pipecheck::target

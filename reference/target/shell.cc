@@ -1,0 +1,209 @@
+#include "reference/target/shell.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <utility>
+
+#include "reference/target/settings.h"
+
+namespace pipecheck::target {
+namespace {
+
+// For use in a catch block.
+std::string DescribeException() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an unknown exception";
+  }
+}
+
+}  // namespace
+
+Profiler::Shell::Shell(ProfilerOptions options)
+    : session_(std::move(options), [this] { send_thread_.Wake(); }),
+      capture_thread_(*session_.options().clock, [this] { return Capture(); }) {}
+
+void Profiler::Shell::Start() {
+  Dialer dial;
+  try {
+    dial = MakeDialer(options());
+  } catch (const std::invalid_argument& error) {
+    Report({ErrorKind::kUsage, error.what()});
+    return;
+  }
+  const std::lock_guard lifecycle(lifecycle_mutex_);
+  if (IsRunning()) return;
+  const std::lock_guard lock(mutex_);
+  stopping_ = false;
+  session_.Start();
+  capture_thread_.Start();
+  connect_thread_ = std::thread(&Shell::ConnectAndServe, this, std::move(dial));
+}
+
+void Profiler::Shell::Stop() {
+  const std::lock_guard lifecycle(lifecycle_mutex_);
+  if (!connect_thread_.joinable()) return;
+  WaitUntilSent(options().stop_timeout);
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    if (connection_ != nullptr) connection_->Close();
+    changed_.notify_all();
+  }
+  connect_thread_.join();
+  capture_thread_.Stop();
+}
+
+bool Profiler::Shell::WaitForHost(Duration timeout) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, std::min(timeout, kNever),
+                           [&] { return session_.state() == State::kActive; });
+}
+
+std::size_t Profiler::Shell::AddBackend(std::shared_ptr<Backend> backend) {
+  const std::lock_guard lock(mutex_);
+  backends_.push_back(std::make_unique<BackendLink>(BackendLink{std::move(backend)}));
+  return backends_.size() - 1;
+}
+
+void Profiler::Shell::CaptureJob(JobPhase phase, std::uint64_t object_id) {
+  if (!job_selected_.load(std::memory_order_relaxed)) return;
+  std::unique_lock lock(mutex_);
+  CounterSender& counters = session_.counters();
+  if (options().when_full == WhenFull::kBlock) {
+    changed_.wait(lock, [&] { return counters.has_room() || counters.job_object() != object_id; });
+  }
+  counters.CaptureJob(phase, object_id, Now());
+  send_thread_.Wake();
+}
+
+void Profiler::Shell::ConnectAndServe(const Dialer& dial) {
+  std::string last_failure;
+  while (true) {
+    std::unique_ptr<Connection> connection;
+    try {
+      connection = dial();
+      last_failure.clear();
+    } catch (...) {
+      const std::string failure = "can't connect: " + DescribeException();
+      if (std::exchange(last_failure, failure) != failure) {
+        Report({ErrorKind::kConnection, failure});
+      }
+    }
+    if (connection) Serve(*std::exchange(connection, nullptr));
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_for(lock, options().retry_interval, [&] { return stopping_; })) return;
+  }
+}
+
+void Profiler::Shell::Serve(Connection& connection) {
+  std::unique_lock lock(mutex_);
+  connection_ = &connection;
+  session_.Connect(Now());
+  send_thread_.Start(connection, options());
+
+  std::array<std::uint8_t, 4096> buffer{};
+  IoResult result;
+  const auto over = [&] { return stopping_ || !session_.connected(); };
+  while (result.status != IoStatus::kClosed) {
+    changed_.wait(lock, [&] { return over() || session_.wants_input(); });
+    if (over()) break;
+    lock.unlock();
+    result = connection.Read(buffer, Duration::max());
+    lock.lock();
+    session_.Receive(ByteView(buffer).first(result.size), Now());
+    Announce(lock);
+    if (result.size != 0) send_thread_.Wake();
+    lock.lock();
+  }
+
+  connection_ = nullptr;
+  session_.Disconnect();
+  Announce(lock);
+  send_thread_.Stop();
+  if (result.error) Report({ErrorKind::kConnection, "can't read: " + result.error.message()});
+}
+
+std::optional<Duration> Profiler::Shell::Fill(Outbox& out, bool flush) {
+  std::unique_lock lock(mutex_);
+  const TimePoint now = Now();
+  session_.TakeOutput(out, now, flush);
+  std::optional<Duration> pause;
+  if (session_.connected()) pause = session_.NextDeadline(now) - now;
+  Announce(lock);
+  return pause;
+}
+
+void Profiler::Shell::OnSendEnded(std::error_code error) {
+  std::unique_lock lock(mutex_);
+  session_.Disconnect();
+  Announce(lock);
+  if (error) Report({ErrorKind::kConnection, "can't write: " + error.message()});
+}
+
+std::optional<TimePoint> Profiler::Shell::Capture() {
+  std::unique_lock lock(mutex_);
+  CounterSender& counters = session_.counters();
+  const std::uint64_t serial = counters.selection_serial();
+  const bool reselected = std::exchange(captured_selection_, serial) != serial;
+  const bool due = counters.CaptureIfDue(Now());
+  const std::optional<TimePoint> deadline = counters.next_capture();
+  const std::size_t backend_count = backends_.size();
+  lock.unlock();
+
+  for (std::size_t index = 0; index < backend_count; ++index) RunBackend(index, reselected, due);
+  if (due) send_thread_.Wake();
+  return deadline;
+}
+
+void Profiler::Shell::RunBackend(std::size_t index, bool reselected, bool due) try {
+  std::unique_lock lock(mutex_);
+  CounterSender& counters = session_.counters();
+  BackendLink& link = *backends_[index];
+  bool changed = false;
+  if (reselected) {
+    std::vector<BackendCounterId> ids = counters.SelectedIds(index);
+    changed = ids != link.ids || (!ids.empty() && counters.period() != link.period);
+    link.period = counters.period();
+    link.ids = std::move(ids);
+  }
+  lock.unlock();
+
+  if (!link.backend) return;
+  if (changed) link.backend->OnSelection(link.period, link.ids);
+  if (!due || link.ids.empty()) return;
+  const std::vector<BackendSample> samples = link.backend->Collect();
+  lock.lock();
+  for (const BackendSample& sample : samples) counters.CaptureBackend(index, sample);
+} catch (...) {
+  Report({ErrorKind::kBackend, "backend " + std::to_string(index) + ": " + DescribeException()});
+}
+
+void Profiler::Shell::Announce(std::unique_lock<std::mutex>& lock) {
+  const CounterSender& counters = session_.counters();
+  const std::uint64_t serial = counters.selection_serial();
+  const bool reselected = std::exchange(announced_selection_, serial) != serial;
+  job_selected_ = counters.job_object().has_value();
+  const std::vector<Error> errors = session_.TakeErrors();
+  changed_.notify_all();
+  lock.unlock();
+
+  if (reselected) capture_thread_.Wake();
+  for (const Error& error : errors) Report(error);
+}
+
+void Profiler::Shell::Report(const Error& error) const {
+  if (options().on_error) {
+    options().on_error(error);
+  } else if (error.kind != ErrorKind::kConnection) {
+    std::fprintf(stderr, "pipecheck: %s\n", error.message.c_str());
+  }
+}
+
+}  // namespace pipecheck::target

@@ -1,0 +1,97 @@
+// The threads around a session: one connects and reads, one sends, and one captures.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "pipecheck/target/profiler.h"
+#include "reference/target/capture_thread.h"
+#include "reference/target/dialer.h"
+#include "reference/target/send_thread.h"
+#include "reference/target/session.h"
+
+namespace pipecheck::target {
+
+// Its calls are Profiler's. Backends and on_error are never called under its lock.
+class Profiler::Shell final : private SendThread::Owner {
+ public:
+  explicit Shell(ProfilerOptions options);
+  ~Shell() { Stop(); }
+
+  const ProfilerOptions& options() const { return session_.options(); }
+  Recorder& recorder() { return session_.recorder(); }
+
+  void Start();
+  void Stop();
+  bool IsRunning() const { return capture_thread_.IsRunning(); }
+  bool WaitForHost(Duration timeout);
+  bool WaitUntilSent(Duration timeout) { return send_thread_.WaitUntilSent(timeout); }
+
+  // Gives `read(session)`.
+  template <typename Read>
+  auto Inspect(Read read) {
+    const std::lock_guard lock(mutex_);
+    return read(session_);
+  }
+
+  // Gives `add(registry)`, and reports it if it is a refusal.
+  template <typename Add>
+  auto Register(Add add) {
+    auto result = Inspect([&](Session& session) { return add(session.counters().registry()); });
+    if (result.ok()) {
+      send_thread_.Wake();
+    } else {
+      Report({ErrorKind::kUsage, result.error()});
+    }
+    return result;
+  }
+
+  // Gives its number.
+  std::size_t AddBackend(std::shared_ptr<Backend> backend);
+  void CaptureJob(JobPhase phase, std::uint64_t object_id);
+
+ private:
+  struct BackendLink {
+    std::shared_ptr<Backend> backend;
+    std::chrono::microseconds period{};  // What it was last told.
+    std::vector<BackendCounterId> ids{};
+  };
+
+  // The connecting thread.
+  void ConnectAndServe(const Dialer& dial);
+  void Serve(Connection& connection);
+  // The send thread.
+  std::optional<Duration> Fill(Outbox& out, bool flush) override;
+  void OnSendEnded(std::error_code error) override;
+  // The capture thread.
+  std::optional<TimePoint> Capture();
+  void RunBackend(std::size_t index, bool reselected, bool due);
+
+  // Call it after each use that may have run commands. It unlocks, and tells whoever should know.
+  void Announce(std::unique_lock<std::mutex>& lock);
+  void Report(const Error& error) const;
+  TimePoint Now() const { return options().clock->Now(); }
+
+  std::mutex lifecycle_mutex_;  // For Start and Stop.
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Session session_;
+  bool stopping_ = false;
+  Connection* connection_ = nullptr;
+  std::vector<std::unique_ptr<BackendLink>> backends_;  // Only the capture thread uses a link.
+  std::uint64_t announced_selection_ = 0;
+  std::uint64_t captured_selection_ = 0;
+  std::atomic<bool> job_selected_ = false;
+
+  SendThread send_thread_{*this};
+  CaptureThread capture_thread_;
+  std::thread connect_thread_;
+};
+
+}  // namespace pipecheck::target

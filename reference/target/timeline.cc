@@ -1,0 +1,59 @@
+#include "pipecheck/target/timeline.h"
+
+#include "reference/target/recorder.h"
+
+namespace pipecheck::target {
+
+void Scope::RecordEnd(std::optional<TimePoint> time) {
+  Recorder& recorder = *std::exchange(recorder_, nullptr);
+  recorder.Record(entity_, kEndOfLife, time ? *time : recorder.Now());
+}
+
+Timeline::Timeline(Recorder& recorder) : recorder_(&recorder), epoch_(&recorder.epoch()) {}
+
+LabelRef Timeline::AddLabel(std::string_view text) {
+  LabelRef label;
+  label.guid_ = recorder_->structure().AddLabel(text);
+  return label;
+}
+
+EventClassRef Timeline::AddEventClass(std::string_view name) {
+  EventClassRef event_class;
+  event_class.guid_ = recorder_->structure().AddEventClass(name);
+  return event_class;
+}
+
+EntityRef Timeline::AddEntity(const EntitySpec& spec) {
+  return recorder_->structure().AddEntity(spec);
+}
+
+void Timeline::Remove(const EntityRef& entity) { recorder_->structure().Remove(entity); }
+
+void Timeline::AddProperty(const EntityRef& entity, std::string_view key, std::string_view value) {
+  recorder_->AddProperty(entity, key, value);
+}
+
+void Timeline::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind) {
+  recorder_->Link(head, tail, kind);
+}
+
+void Timeline::Commit() { recorder_->WakeSender(); }
+
+TimePoint Timeline::Now() const { return recorder_->Now(); }
+
+LabelRef Timeline::FindLabel(std::string_view text) {
+  LabelRef label;
+  label.guid_ = recorder_->FindLabel(text);
+  return label;
+}
+
+Scope Timeline::RecordBegin(LabelRef type, const EntityRef& execution_of, const EntityRef& parent,
+                            std::optional<TimePoint> time) {
+  return {*recorder_, recorder_->Begin(type.guid(), execution_of, parent, time ? *time : Now())};
+}
+
+bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class, TimePoint time) {
+  return recorder_->Record(entity, event_class.guid(), time);
+}
+
+}  // namespace pipecheck::target
