@@ -2,6 +2,7 @@
 #include <iostream>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include <CLI/CLI.hpp>
@@ -23,7 +24,32 @@ std::string CommandsThatJudge(const Rule& rule) {
   return rule.needs == conformance::Needs::kAdapter ? live + " --adapter" : live;
 }
 
-int ShowRules(const std::string& glob) {
+std::string_view SectionOf(const Rule* rule) { return rule->id.substr(0, rule->id.find('.')); }
+
+std::string MarkdownText(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (std::string_view("\\|*_`<[").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+// One table for each run of rules whose ids start alike.
+void ShowTables(const std::vector<const Rule*>& rules) {
+  for (std::string_view section; const Rule* rule : rules) {
+    if (std::exchange(section, SectionOf(rule)) != SectionOf(rule)) {
+      std::cout << fmt::format("\n### `{}.*`\n\n", section)
+                << "| Id | Level | Rule | Evidence | Judged by |\n|---|---|---|---|---|\n";
+    }
+    std::cout << fmt::format("| `{}` | {} | {} | {} | {} |\n", rule->id,
+                             reports::NameOf(rule->level), MarkdownText(rule->text),
+                             MarkdownText(rule->evidence), CommandsThatJudge(*rule));
+  }
+  std::cout << '\n';
+}
+
+int ShowRules(const std::string& glob, bool markdown) {
   std::vector<const Rule*> rules;
   std::size_t width = 0;
   for (const Rule* rule : conformance::Catalogue()) {
@@ -33,6 +59,10 @@ int ShowRules(const std::string& glob) {
   }
   if (rules.empty()) {
     throw std::runtime_error("there is no rule \"" + glob + "\". `pipecheck rules` lists them.");
+  }
+  if (markdown) {
+    ShowTables(rules);
+    return 0;
   }
   for (const Rule* rule : rules) {
     const std::string_view level = reports::NameOf(rule->level);
@@ -50,7 +80,9 @@ Command AddRules(CLI::App& app) {
   CLI::App* parser = app.add_subcommand("rules", "List the rules, or explain one");
   auto glob = std::make_shared<std::string>("*");
   parser->add_option("ID", *glob, "A rule's id, or a glob such as 'timeline.*'");
-  return {parser, [=](const Invocation& /*invocation*/) { return ShowRules(*glob); }};
+  auto markdown = std::make_shared<bool>();
+  parser->add_flag("--markdown", *markdown, "Print Markdown tables, with the evidence");
+  return {parser, [=](const Invocation& /*invocation*/) { return ShowRules(*glob, *markdown); }};
 }
 
 }  // namespace pipecheck::cli
