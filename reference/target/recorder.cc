@@ -164,6 +164,7 @@ void Recorder::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind)
 }
 
 void Recorder::Activate(Outbox& outbox) {
+  Abandon();  // Frees the buffers of threads that have ended since the last epoch.
   structure_.StartSending(outbox);
   if (++last_epoch_ == 0) ++last_epoch_;
   pool_->SetEpoch(last_epoch_);

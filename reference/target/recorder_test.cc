@@ -111,6 +111,20 @@ TEST(Recorder, AScopeOfAnotherThreadNeverDangles) {
   EXPECT_EQ(rig.view.faults, 0);
 }
 
+TEST(Recorder, AThreadThatEndsWhileOffCostsTheNextActivationNoBuffer) {
+  Rig rig({.buffer_count = 0});
+  rig.Handshake();
+  const EntityRef entity = rig.timeline.AddEntity();
+  const EventClassRef tick = rig.timeline.AddEventClass("tick");
+  std::thread([&] {
+    EXPECT_TRUE(rig.timeline.Record(entity, tick));
+    rig.Send(DeactivateTimeline{});
+    EXPECT_FALSE(rig.timeline.Record(entity, tick));
+  }).join();
+  rig.Send(ActivateTimeline{});
+  EXPECT_TRUE(rig.timeline.Record(entity, tick));
+}
+
 TEST(Recorder, ALabelIsCutOnlyAtTheDeclaredLength) {
   Rig rig({.max_data_length = 20001});
   rig.Handshake();
