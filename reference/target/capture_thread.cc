@@ -5,7 +5,13 @@
 namespace pipecheck::target {
 
 void CaptureThread::Start() {
-  if (!running_.exchange(true)) thread_ = std::thread(&CaptureThread::Run, this);
+  if (running_.exchange(true)) return;
+  try {
+    thread_ = std::thread(&CaptureThread::Run, this);
+  } catch (...) {
+    running_ = false;
+    throw;
+  }
 }
 
 void CaptureThread::Stop() {

@@ -1,5 +1,6 @@
 #include "pipecheck/target/profiler.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <future>
@@ -212,6 +213,41 @@ TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
   host.Send(PeriodicSelection{.period = 2ms, .uids = {uid}});
   EXPECT_EQ(host.Await<PeriodicCapture>(), (PeriodicCapture{9, {{1, 3}}}));
   EXPECT_EQ(FirstError().message, "backend 0: bus fault");
+}
+
+// While it lives, no thread can be started, because no stack is that big.
+class ThreadShortage {
+ public:
+  ThreadShortage() {
+    pthread_getattr_default_np(&usual_);
+    pthread_attr_t huge;
+    pthread_attr_init(&huge);
+    pthread_attr_setstacksize(&huge, SIZE_MAX / 4 * 3);
+    pthread_setattr_default_np(&huge);
+    pthread_attr_destroy(&huge);
+  }
+  ~ThreadShortage() {
+    pthread_setattr_default_np(&usual_);
+    pthread_attr_destroy(&usual_);
+  }
+
+ private:
+  pthread_attr_t usual_{};
+};
+
+TEST_F(ProfilerTest, RecoversFromAShortageOfThreads) {
+  Profiler profiler(InMemory({.start = false}));
+  std::optional<ThreadShortage> shortage(std::in_place);
+  EXPECT_THROW(profiler.Start(), std::system_error);
+  EXPECT_FALSE(profiler.IsRunning());
+  shortage.reset();
+  profiler.Start();
+
+  shortage.emplace();
+  AddHost().AwaitHangUp();
+  EXPECT_THAT(FirstError().message, HasSubstr("can't start a thread"));
+  shortage.reset();
+  AddHost().Handshake();
 }
 
 TEST(Profiler, ConnectsToItsEndpoint) {

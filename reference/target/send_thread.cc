@@ -11,8 +11,9 @@ void SendThread::Start(Connection& connection, const ProfilerOptions& options) {
   Stop();
   connection_ = &connection;
   stopping_ = false;
-  running_ = true;
+  const std::lock_guard lock(mutex_);
   thread_ = std::thread(&SendThread::Run, this, Outbox(options));
+  running_ = true;
 }
 
 void SendThread::Stop() {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <exception>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "reference/target/settings.h"
@@ -39,11 +40,16 @@ void Profiler::Shell::Start() {
   }
   const std::lock_guard lifecycle(lifecycle_mutex_);
   if (IsRunning()) return;
-  const std::lock_guard lock(mutex_);
-  stopping_ = false;
-  session_.Start();
   capture_thread_.Start();
-  connect_thread_ = std::thread(&Shell::ConnectAndServe, this, std::move(dial));
+  try {
+    const std::lock_guard lock(mutex_);
+    stopping_ = false;
+    session_.Start();
+    connect_thread_ = std::thread(&Shell::ConnectAndServe, this, std::move(dial));
+  } catch (...) {
+    capture_thread_.Stop();
+    throw;
+  }
 }
 
 void Profiler::Shell::Stop() {
@@ -104,9 +110,15 @@ void Profiler::Shell::ConnectAndServe(const Dialer& dial) {
 
 void Profiler::Shell::Serve(Connection& connection) {
   std::unique_lock lock(mutex_);
+  try {
+    send_thread_.Start(connection, options());
+  } catch (const std::system_error& error) {
+    lock.unlock();
+    Report({ErrorKind::kConnection, "can't start a thread: " + error.code().message()});
+    return;
+  }
   connection_ = &connection;
   session_.Connect(Now());
-  send_thread_.Start(connection, options());
 
   std::array<std::uint8_t, 4096> buffer{};
   IoResult result;
