@@ -7,6 +7,7 @@ option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference prog
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/targets.cmake)
+include(cmake/certification.cmake)
 
 add_subdirectory(reference)
 add_subdirectory(mocks)
@@ -15,9 +16,26 @@ if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(reports)
 endif()
 
-add_subdirectory(conformance)
+# Without the tools, conformance/ is there for pipecheck::gtest, which a driver may do without.
+if(NOT PIPECHECK_BUILD_TOOLS)
+  find_package(fmt QUIET)
+  find_package(nlohmann_json QUIET)
+  if(NOT TARGET GTest::gmock)
+    find_package(GTest QUIET)
+  endif()
+endif()
+if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND TARGET GTest::gmock))
+  add_subdirectory(conformance)
+else()
+  message(STATUS "No pipecheck::gtest: it needs GoogleTest, {fmt} and nlohmann/json")
+endif()
 
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(cli)
   add_subdirectory(examples/armnn)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+  include(cmake/package.cmake)
 endif()

@@ -23,7 +23,8 @@ endif()
 
 # pipecheck_library(NAME [PUBLIC libs...] [PRIVATE libs...])
 # Builds this folder's sources as pipecheck::NAME. Headers in include/ are the public ones;
-# all others are included by their path from the project's root.
+# all others are included by their path from the project's root. A library with public headers is
+# installed and exported, and so are the libraries that it links.
 function(pipecheck_library name)
   cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
@@ -36,8 +37,16 @@ function(pipecheck_library name)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(${target} PUBLIC
-                               $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+                               $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    set_property(GLOBAL APPEND PROPERTY PIPECHECK_PUBLIC_LIBRARIES ${target})
   endif()
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  # These are compiled in, so users of the installed library don't need them.
+  list(TRANSFORM ARG_PRIVATE REPLACE "^(fmt::fmt-header-only|nlohmann_json::nlohmann_json|utf8cpp)$"
+       "$<BUILD_INTERFACE:\\1>")
   target_link_libraries(${target} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 

@@ -1,0 +1,49 @@
+# What `cmake --install` and `cpack` give, besides the programs, which install themselves.
+
+include(CMakePackageConfigHelpers)
+
+# The public libraries, and those of ours that they link.
+get_property(pending GLOBAL PROPERTY PIPECHECK_PUBLIC_LIBRARIES)
+set(exported)
+while(pending)
+  list(POP_FRONT pending library)
+  if(library IN_LIST exported)
+    continue()
+  endif()
+  list(APPEND exported ${library})
+  get_target_property(links ${library} LINK_LIBRARIES)
+  list(FILTER links INCLUDE REGEX "^pipecheck::")
+  list(TRANSFORM links REPLACE "::" "_")
+  list(APPEND pending ${links})
+
+  get_target_property(folder ${library} SOURCE_DIR)
+  if(EXISTS ${folder}/include)
+    install(DIRECTORY ${folder}/include/ TYPE INCLUDE)
+  endif()
+endwhile()
+install(TARGETS ${exported} EXPORT pipecheck-targets)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pipecheck)
+install(EXPORT pipecheck-targets NAMESPACE pipecheck:: DESTINATION ${package_dir})
+configure_package_config_file(cmake/pipecheck-config.cmake.in pipecheck-config.cmake
+                              INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_BINDIR)
+write_basic_package_version_file(pipecheck-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/pipecheck-config.cmake
+              ${PROJECT_BINARY_DIR}/pipecheck-config-version.cmake cmake/certification.cmake
+        DESTINATION ${package_dir})
+
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES README.md TYPE DOC OPTIONAL)
+install(DIRECTORY docs examples TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The pipecheck authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "The pipecheck command, the reference target and host, and libraries for C and C++.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libgmock-dev, pkg-config")
+include(CPack)

@@ -1,0 +1,11 @@
+# consumer/ is a project of its own, which ci/consumers builds. This shows its sources to ci/lint.
+if(PIPECHECK_BUILD_TESTS)
+  file(GLOB sources CONFIGURE_DEPENDS consumer/*.cc)
+  add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+  set_target_properties(consumer_sources PROPERTIES UNITY_BUILD OFF)
+  get_property(libraries GLOBAL PROPERTY PIPECHECK_PUBLIC_LIBRARIES)
+  target_link_libraries(consumer_sources PRIVATE ${libraries})
+
+  set(CMAKE_C_STANDARD 11)
+  add_subdirectory(c)
+endif()
