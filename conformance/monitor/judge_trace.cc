@@ -1,5 +1,7 @@
 #include "conformance/monitor/judge_trace.h"
 
+#include <map>
+
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
 
@@ -14,27 +16,34 @@ std::vector<const Rule*> RecordingRules(Side side) {
 }
 
 struct TraceJudge::State {
-  explicit State(Order order)
-      : monitor(findings, {.interleaved = order == Order::kInterleaved, .sessions = true}) {}
-
-  Findings findings;
-  Monitor monitor;
+  Order order;
+  Findings findings{};
+  std::map<std::uint32_t, Monitor> monitors{};  // By connection.
 };
 
-TraceJudge::TraceJudge(Order order) : state_(std::make_unique<State>(order)) {}
+TraceJudge::TraceJudge(Order order) : state_(new State{order}) {}
 
 TraceJudge::~TraceJudge() = default;
 
-void TraceJudge::Feed(Side sender, ByteView bytes) { state_->monitor.Feed(sender, bytes); }
+void TraceJudge::Feed(Side sender, ByteView bytes, std::uint32_t connection) {
+  MonitorOptions options{.connection = connection,
+                         .interleaved = state_->order == Order::kInterleaved,
+                         .sessions = true};
+  Monitor& monitor =
+      state_->monitors.try_emplace(connection, state_->findings, std::move(options)).first->second;
+  monitor.Feed(sender, bytes);
+}
 
 reports::Outcome TraceJudge::Finish() {
   Findings& findings = state_->findings;
-  state_->monitor.Finish();
-  for (const Side side : {Side::kTarget, Side::kHost}) {
-    if (state_->monitor.packets(side) > 0 && !state_->monitor.lost(side))
-      findings.Exercise(rules::kWholeRecording);
-    if (auto cut = state_->monitor.Unfinished(side))
-      findings.Fail(rules::kWholeRecording, std::move(*cut));
+  for (auto& [connection, monitor] : state_->monitors) {
+    monitor.Finish();
+    for (const Side side : {Side::kTarget, Side::kHost}) {
+      if (monitor.packets(side) > 0 && !monitor.lost(side))
+        findings.Exercise(rules::kWholeRecording);
+      if (auto cut = monitor.Unfinished(side))
+        findings.Fail(rules::kWholeRecording, std::move(*cut));
+    }
   }
   findings.outcome().case_id = "trace";
   return std::move(findings.outcome());

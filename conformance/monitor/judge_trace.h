@@ -13,7 +13,7 @@ namespace pipecheck::conformance {
 // The rules of `side` that bytes alone can break.
 std::vector<const Rule*> RecordingRules(Side side);
 
-// Streams one connection's recording, in either direction or both. A metadata packet that differs
+// Streams a recording, in either direction or both. A metadata packet that differs
 // from the one before starts a new session. Memory does not grow with the bytes fed.
 class TraceJudge {
  public:
@@ -25,7 +25,7 @@ class TraceJudge {
   explicit TraceJudge(Order order);
   ~TraceJudge();
 
-  void Feed(Side sender, ByteView bytes);
+  void Feed(Side sender, ByteView bytes, std::uint32_t connection = 0);
   // The outcome has the case id "trace".
   reports::Outcome Finish();
 
