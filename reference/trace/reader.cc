@@ -104,6 +104,13 @@ void RequireJsonLines(Blocks& blocks) {
     throw std::runtime_error("it is UTF-16 text. Save it as UTF-8");
   }
   if (start.starts_with("\x1f\x8b")) throw std::runtime_error("it is compressed. Run gunzip first");
+  const std::string_view line = WithoutMark(start).substr(0, 40);
+  if (std::ranges::all_of(line, [](char c) { return c >= '\t' && c <= '~'; })) {
+    throw std::runtime_error(
+        fmt::format("it is no trace: it starts with the text \"{}\", and JSON Lines has one object "
+                    "on each line and nothing else",
+                    line.substr(0, line.find_first_of("\r\n"))));
+  }
   throw std::runtime_error(fmt::format(
       "it is no trace: it starts with {:02x}, which is neither a packet's header nor a JSON object",
       fmt::join(AsBytes(start.substr(0, kHeaderSize)), " ")));
