@@ -19,6 +19,7 @@ namespace {
 using conformance::Rule;
 
 std::string CommandsThatJudge(const Rule& rule) {
+  if (rule.needs == conformance::Needs::kDecoder) return "pipecheck decoder";
   const std::string live = rule.side == Side::kTarget ? "pipecheck target" : "pipecheck host";
   if (rule.needs == conformance::Needs::kRecording) return live + ", pipecheck lint";
   return rule.needs == conformance::Needs::kAdapter ? live + " --adapter" : live;

@@ -19,6 +19,8 @@ if(PIPECHECK_BUILD_TESTS)
   include(GoogleTest)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
+  # The system's own first: a version manager's shim takes several times as long to start.
+  find_program(PIPECHECK_PYTHON python3 HINTS /usr/bin REQUIRED)
 endif()
 
 # pipecheck_library(NAME [PUBLIC libs...] [PRIVATE libs...])

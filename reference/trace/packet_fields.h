@@ -45,6 +45,10 @@ inline JsonOut CustomToJson(Tag<Version> /*tag*/, Version v) {
 }
 
 inline void CustomFromJson(const JsonPlace& place, Version& version) {
+  if (place.json.is_number()) {
+    version = static_cast<Version>(place.Unsigned(0xffffffff));
+    return;
+  }
   const std::string text = place.json.is_string() ? place.json.get<std::string>() : "";
   unsigned major = 0;
   unsigned minor = 0;

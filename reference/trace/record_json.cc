@@ -99,6 +99,14 @@ Record FromJsonLine(std::string_view line) {
   return record;
 }
 
+Packet PacketFromJson(const JsonIn& line) {
+  const JsonPlace place{line};
+  FieldReader io(place);
+  auto packet = MakeAlternative<Packet>(io.Get("type").NameOrNumber(kPacketNames, 0));
+  AlternativeFields(io, packet);
+  return packet;
+}
+
 bool SameMeaning(const Packet& a, const Packet& b) {
   return a == b || ToJsonLine({.content = a}) == ToJsonLine({.content = b});
 }

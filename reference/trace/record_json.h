@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "reference/trace/record.h"
 
 namespace pipecheck::trace {
@@ -13,6 +15,9 @@ std::string ToJsonLine(const Record& record);
 
 // Throws std::runtime_error, which names the field that is missing, unknown or out of range.
 Record FromJsonLine(std::string_view line);
+
+// A packet's meaning alone, from the line of somebody's decoder: other fields are ignored.
+Packet PacketFromJson(const nlohmann::json& line);
 
 // Equality in which a multiplier that is not a number equals itself.
 bool SameMeaning(const Packet& a, const Packet& b);

@@ -1,0 +1,24 @@
+// Feeds the golden traces to a decoder.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conformance/golden/golden.h"
+#include "conformance/runner/plan.h"
+#include "reports/report.h"
+
+namespace pipecheck::conformance {
+
+struct DecoderOptions {
+  std::vector<std::string> command{};
+  Selection selection{};
+  unsigned jobs = 0;  // 0 is one for each core.
+  double timeout_scale = 1;
+};
+
+// Sets the report's rules, cases and outcomes. Throws for a filter that matches nothing.
+void CertifyDecoder(const std::vector<Golden>& traces, const DecoderOptions& options,
+                    reports::Report& report);
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,188 @@
+#include "conformance/decoder/decoder_case.h"
+
+#include <map>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "conformance/decoder/compare.h"
+#include "conformance/decoder/run_decoder.h"
+#include "conformance/rules/rules.h"
+#include "pipecheck/wire/framer.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+const Rule* RuleForType(Side sender, std::string_view type) {
+  static const std::map<std::string_view, const Rule*> kRules = {
+      {"metadata", &rules::kDecoderMetadata},
+      {"counter_directory", &rules::kDecoderDirectory},
+      {"periodic_selection", &rules::kDecoderEchoes},
+      {"job_selection", &rules::kDecoderEchoes},
+      {"periodic_capture", &rules::kDecoderCaptures},
+      {"job_capture", &rules::kDecoderJobCaptures},
+      {"timeline_directory", &rules::kDecoderTimelineDirectory},
+      {"timeline_messages", &rules::kDecoderMessages}};
+  if (sender == Side::kHost) return &rules::kDecoderCommands;
+  return type.empty() ? &rules::kDecoderOutput : kRules.at(type);
+}
+
+// Whether a trace's variation can be the reason for breaking `rule`.
+bool MayCause(const Rule* variation, const Rule* rule) {
+  if (rule == &rules::kDecoderCommands) return false;
+  if (rule == &rules::kDecoderAccepts) return true;
+  const bool timeline =
+      rule == &rules::kDecoderTimelineDirectory || rule == &rules::kDecoderMessages;
+  const bool of_timeline = variation == &rules::kDecoderShortDirectory ||
+                           variation == &rules::kDecoderThreadIdSize ||
+                           variation == &rules::kDecoderDeclarations;
+  return timeline || !of_timeline;
+}
+
+// A signal, also one that a shell reports in its exit status.
+bool IsCrash(const Ending& ending) {
+  return ending.description.starts_with("died") ||
+         ending.description.find("SIG") != std::string::npos;
+}
+
+std::optional<reports::Place> PlaceOfPacket(Side sender, ByteView bytes, std::size_t packet) {
+  Framer framer;
+  framer.Feed(bytes);
+  for (std::size_t i = 0; const auto frame = framer.Next(); ++i) {
+    if (i == packet) return reports::Place{sender, 0, packet, frame->offset, frame->bytes.size()};
+  }
+  return std::nullopt;
+}
+
+// Judges one run, on one direction of a trace.
+class FileJudge {
+ public:
+  FileJudge(const Golden& golden, const GoldenFile& file, const DecoderTrial& trial,
+            reports::Outcome& outcome)
+      : golden_(golden),
+        file_(file),
+        trial_(trial),
+        outcome_(outcome),
+        variation_(FindRule(golden.decoder_rule)) {
+    const std::string bytes = ReadGoldenFile(file.bytes);
+    bytes_.assign(bytes.begin(), bytes.end());
+  }
+
+  void Run() {
+    const DecoderRun run = RunDecoder(trial_.command, file_.sender, bytes_, trial_.timeout);
+    const std::size_t findings = outcome_.findings.size();
+    outcome_.exercised.emplace(rules::kDecoderFinishes.id);
+    if (!run.ending) {
+      Unfinished(run);
+    } else if (golden_.kind == Golden::Kind::kInvalid) {
+      outcome_.exercised.emplace(rules::kDecoderSurvives.id);
+      if (IsCrash(*run.ending)) {
+        Add(&rules::kDecoderSurvives, "it to read or refuse the trace",
+            "The program " + run.ending->description + ".");
+      }
+    } else {
+      JudgeOutput(run.output, *run.ending);
+    }
+    if (outcome_.findings.size() == findings) return;
+    outcome_.stderr_tail += run.stderr_tail;
+    outcome_.conversation.push_back({file_.sender, {}, bytes_});
+  }
+
+ private:
+  void Add(const Rule* rule, std::string expected, std::string actual,
+           std::optional<std::size_t> packet = {}) {
+    outcome_.findings.push_back(
+        {.rule = std::string(rule->id),
+         .context = fmt::format("Sent {}: {}", file_.bytes, golden_.summary),
+         .expected = std::move(expected),
+         .actual = std::move(actual),
+         .place = packet ? PlaceOfPacket(file_.sender, bytes_, *packet) : std::nullopt});
+  }
+
+  void Unfinished(const DecoderRun& run) {
+    if (run.output.size() > kMaxDecoderOutput) {
+      return Add(&rules::kDecoderFinishes, "a line for each packet",
+                 fmt::format("It printed over {} MiB.", kMaxDecoderOutput >> 20));
+    }
+    Add(&rules::kDecoderFinishes, "it to end after its input",
+        fmt::format("It was still running after {:g} s.",
+                    std::chrono::duration<double>(trial_.timeout).count()));
+  }
+
+  // The rule to blame: the trace's variation, unless plain traces show the same defect.
+  const Rule* Blame(const Rule* rule) {
+    if (variation_ == nullptr || !MayCause(variation_, rule)) return rule;
+    variation_shown_ = false;
+    if (!trial_.broken_when_plain.contains(std::string(rule->id))) return variation_;
+    outcome_.skipped.emplace(variation_->id, fmt::format("{} has to pass first", rule->id));
+    return rule;
+  }
+
+  void JudgeOutput(const std::string& output, const Ending& ending) {
+    const bool host = file_.sender == Side::kHost;
+    const Rule* const accepts = host ? &rules::kDecoderCommands : &rules::kDecoderAccepts;
+    outcome_.exercised.emplace(accepts->id);
+    if (!ending.normal)
+      Add(Blame(accepts), "exit status 0", "The program " + ending.description + ".");
+
+    const std::string expected = ReadGoldenFile(file_.decoding);
+    std::set<std::string_view> compared{RuleForType(file_.sender, "")->id};
+    for (const std::string& type : PacketTypesIn(expected))
+      compared.insert(RuleForType(file_.sender, type)->id);
+    bool whole = ending.normal;
+    for (Difference& difference : CompareDecoding(expected, output)) {
+      // Where it gave up, its output is cut short. That is the same defect.
+      if (!ending.normal && (difference.missing || difference.type.empty())) continue;
+      const Rule* const rule = RuleForType(file_.sender, difference.type);
+      whole = whole && !difference.type.empty();
+      compared.erase(rule->id);
+      Add(Blame(rule), std::move(difference.expected), std::move(difference.actual),
+          difference.packet);
+    }
+    if (!whole || output.empty()) return;
+    if (variation_ != nullptr && variation_shown_ && !host) compared.insert(variation_->id);
+    for (const std::string_view rule : compared) outcome_.exercised.emplace(rule);
+  }
+
+  const Golden& golden_;
+  const GoldenFile& file_;
+  const DecoderTrial& trial_;
+  reports::Outcome& outcome_;
+  const Rule* variation_;
+  bool variation_shown_ = true;
+  Bytes bytes_;
+};
+
+}  // namespace
+
+bool IsPlain(const Golden& golden) {
+  return golden.kind != Golden::Kind::kInvalid && golden.decoder_rule.empty();
+}
+
+std::vector<const Rule*> DecoderRulesOf(const Golden& golden) {
+  if (golden.kind == Golden::Kind::kInvalid)
+    return {&rules::kDecoderFinishes, &rules::kDecoderSurvives};
+  std::set<const Rule*> all{&rules::kDecoderFinishes, &rules::kDecoderAccepts,
+                            &rules::kDecoderOutput};
+  if (const Rule* variation = FindRule(golden.decoder_rule)) all.insert(variation);
+  for (const GoldenFile& file : golden.files) {
+    for (const std::string& type : PacketTypesIn(ReadGoldenFile(file.decoding))) {
+      all.insert(RuleForType(file.sender, type));
+    }
+  }
+  return {all.begin(), all.end()};
+}
+
+reports::Outcome RunDecoderCase(const Golden& golden, const DecoderTrial& trial) {
+  reports::Outcome outcome{.case_id = golden.id};
+  const TimePoint start = SystemClock().Now();
+  try {
+    for (const GoldenFile& file : golden.files) FileJudge(golden, file, trial, outcome).Run();
+  } catch (const NoVerdict& error) {
+    outcome.error = error.what();
+  }
+  outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - start).count();
+  return outcome;
+}
+
+}  // namespace pipecheck::conformance

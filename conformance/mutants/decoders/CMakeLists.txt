@@ -1,0 +1,5 @@
+pipecheck_tests(decoder_mutants pipecheck::decoder)
+if(PIPECHECK_BUILD_TESTS)
+  target_compile_definitions(decoder_mutants_test PRIVATE PIPECHECK_PYTHON="${PIPECHECK_PYTHON}")
+  add_dependencies(decoder_mutants_test pipecheck)
+endif()
