@@ -10,6 +10,8 @@ set_target_properties(pipecheck PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(pipecheck PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
 target_include_directories(pipecheck PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
+  pipecheck::decoder
+  pipecheck::monitor
   pipecheck::reports
   pipecheck::rules
 )
@@ -17,3 +19,16 @@ install(TARGETS pipecheck)
 
 add_test(NAME Specification.RuleTablesAreUpToDate
          COMMAND ${PROJECT_SOURCE_DIR}/ci/update-specification --check $<TARGET_FILE:pipecheck>)
+install(TARGETS pipecheck COMPONENT tools)
+
+# tests/*_test.py run the built command from outside.
+if(PIPECHECK_BUILD_TESTS)
+  file(GLOB scripts CONFIGURE_DEPENDS tests/*_test.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    add_test(NAME Cli.${name} COMMAND ${PIPECHECK_PYTHON} -B -m unittest ${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    set_tests_properties(Cli.${name} PROPERTIES TIMEOUT 300 LABELS cli
+                         ENVIRONMENT PIPECHECK=$<TARGET_FILE:pipecheck>)
+  endforeach()
+endif()

@@ -24,8 +24,10 @@ struct Command {
 };
 
 // One for each file of this folder. main.cc lists them.
+Command AddDecoder(CLI::App& app);
 Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);
+Command AddLint(CLI::App& app);
 Command AddRules(CLI::App& app);
 
 }  // namespace pipecheck::cli

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -18,7 +20,8 @@ int Dump(const TraceInput& input, bool as_text) {
     std::cout << (as_text ? text.Describe(record, extent) : trace::ToJsonLine(record) + "\n");
     if (!std::cout) throw std::runtime_error("cannot write its dump to standard output");
   });
-  input.Read([&](const trace::Piece& piece) { dissector.Feed(piece); });
+  input.Read([&](const trace::Piece& piece) { dissector.Feed(piece); },
+             /*show_progress=*/isatty(STDOUT_FILENO) == 0);
   dissector.Finish();
   if (as_text) std::cout << text.Totals();
   return 0;

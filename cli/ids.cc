@@ -1,4 +1,5 @@
 #include "cli/judging.h"
+#include "conformance/golden/golden.h"
 #include "conformance/rules/rule.h"
 
 namespace pipecheck::cli {
@@ -6,6 +7,10 @@ namespace pipecheck::cli {
 reports::Ids AllIds() {
   reports::Ids ids{.cases = {"trace"}};
   for (const conformance::Rule* rule : conformance::Catalogue()) ids.rules.emplace(rule->id);
+  if (const auto folder = conformance::FindGoldenFolder()) {
+    for (const conformance::Golden& golden : conformance::LoadGolden(*folder))
+      ids.cases.insert(golden.id);
+  }
   return ids;
 }
 

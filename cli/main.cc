@@ -17,9 +17,7 @@ constexpr int kNoVerdictExit = 2;
 
 std::vector<Command> AddCommands(CLI::App& app) {
   return {
-      AddDump(app),
-      AddEncode(app),
-      AddRules(app),
+      AddDecoder(app), AddLint(app), AddDump(app), AddEncode(app), AddRules(app),
   };
 }
 

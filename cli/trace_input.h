@@ -9,6 +9,10 @@
 
 namespace pipecheck::cli {
 
+// A long read shows its progress, if standard error is a terminal.
+void ReadTraceFile(const std::string& path, const trace::PieceSink& sink,
+                   std::optional<Side> sender = std::nullopt, bool show_progress = true);
+
 class TraceInput {
  public:
   // Adds the argument TRACE and the option --sender, with that help.
@@ -20,7 +24,7 @@ class TraceInput {
   const std::string& path() const { return path_; }
   std::optional<Side> sender() const;
 
-  void Read(const trace::PieceSink& sink) const;
+  void Read(const trace::PieceSink& sink, bool show_progress = true) const;
 
  private:
   std::string path_;

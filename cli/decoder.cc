@@ -1,0 +1,58 @@
+#include <iostream>
+#include <memory>
+#include <stdexcept>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/judging.h"
+#include "conformance/decoder/certify_decoder.h"
+
+namespace pipecheck::cli {
+namespace {
+
+std::vector<conformance::Golden> InstalledGolden() {
+  const auto folder = conformance::FindGoldenFolder();
+  if (!folder) {
+    throw std::runtime_error(
+        "the golden traces are missing. They are installed with pipecheck, in "
+        "share/pipecheck/golden");
+  }
+  return conformance::LoadGolden(*folder);
+}
+
+[[noreturn]] void ListGolden() {
+  for (const conformance::Golden& golden : InstalledGolden()) {
+    std::cout << fmt::format("{:46}{}\n", golden.id, golden.summary);
+  }
+  throw CLI::Success();
+}
+
+}  // namespace
+
+Command AddDecoder(CLI::App& app) {
+  CLI::App* parser = app.add_subcommand("decoder", "Feed the golden traces to a decoder");
+  auto options = std::make_shared<conformance::DecoderOptions>();
+  auto shard = std::make_shared<std::string>("1/1");
+  parser->add_option("--filter", options->selection.filters, "Only these rules or traces")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  parser->add_flag_callback("--list", ListGolden, "List the traces");
+  parser->add_option("--jobs", options->jobs, "How many traces to decode at once")
+      ->check(CLI::Range(1, 1024));
+  parser->add_option("--shard", *shard, "Only the Ith of N parts")->type_name("I/N");
+  parser->add_option("--timeout-scale", options->timeout_scale, "Multiplies the 10 s for a trace")
+      ->check(CLI::Range(0.01, 1000.0));
+  auto judging = std::make_shared<Judging>(*parser);
+  const auto run = [=](const Invocation& invocation) {
+    options->command = invocation.program;
+    options->selection.shard = conformance::ParseShard(*shard);
+    reports::Report report = judging->Begin(invocation);
+    CertifyDecoder(InstalledGolden(), *options, report);
+    return judging->Finish(std::move(report));
+  };
+  return {parser, run, /*runs_program=*/true};
+}
+
+}  // namespace pipecheck::cli
