@@ -15,8 +15,6 @@ target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
   pipecheck::reports
   pipecheck::rules
 )
-install(TARGETS pipecheck)
-
 add_test(NAME Specification.RuleTablesAreUpToDate
          COMMAND ${PROJECT_SOURCE_DIR}/ci/update-specification --check $<TARGET_FILE:pipecheck>)
 install(TARGETS pipecheck COMPONENT tools)
