@@ -33,6 +33,7 @@ endif()
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(cli)
   add_subdirectory(examples/armnn)
+  add_subdirectory(examples/host)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -9,4 +9,9 @@ target_compile_definitions(pipecheck-host PRIVATE PIPECHECK_VERSION="${PROJECT_V
 target_include_directories(pipecheck-host PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pipecheck-host PRIVATE pipecheck::host pipecheck::trace CLI11::CLI11
                       fmt::fmt-header-only nlohmann_json::nlohmann_json)
-install(TARGETS pipecheck-host)
+install(TARGETS pipecheck-host COMPONENT tools)
+
+if(PIPECHECK_BUILD_TESTS)
+  add_test(NAME HostProgram.ServesTheReferenceTargetAndRefusesBadUsage
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program_test.sh ${PROJECT_BINARY_DIR}/bin)
+endif()
