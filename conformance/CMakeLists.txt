@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(rules)
 add_subdirectory(monitor)
+add_subdirectory(cases)
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(runner)
   add_subdirectory(golden)

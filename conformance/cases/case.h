@@ -16,7 +16,7 @@ class Trial;
 
 struct Case {
   std::string_view id;  // Words and hyphens, with no dot. Ids never change.
-  Side side;            // Who is judged.
+  Side side = Side::kTarget;  // Who is judged.
   std::string_view summary;
   // The rules that it is meant to exercise. The monitor judges all others as well.
   std::vector<const Rule*> rules;
@@ -28,8 +28,13 @@ struct Case {
 
 // The cases that judge `side`, in a fixed order.
 const std::vector<Case>& CasesFor(Side side);
+// The rules that they list, in the order of the specification.
+std::vector<const Rule*> RulesFor(Side side);
 
-// No case takes longer than this, times the timeout scale, after Subject::Start has returned.
+inline constexpr const char* kEndedEarly =
+    "the program ended before the case was over; make it loop until it is stopped";
+
+// No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start has returned.
 inline constexpr Duration kCaseLimit = std::chrono::seconds(60);
 
 struct CaseOptions {

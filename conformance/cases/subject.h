@@ -47,6 +47,9 @@ class Subject {
   };
   virtual std::optional<Memory> PeakMemory() { return std::nullopt; }
 
+  // The end of what it has written to standard error since it was last started.
+  virtual std::string stderr_tail() const { return {}; }
+
   // Its standard input and output, if it speaks the adapter protocol. Valid after Start.
   virtual Connection* adapter() { return nullptr; }
 };

@@ -33,6 +33,12 @@ void Findings::Skip(const Rule& rule, const std::string& reason) {
   if (!outcome_.exercised.contains(id)) outcome_.skipped.emplace(id, reason);
 }
 
+void Findings::Withdraw(const Rule& rule, const std::string& reason) {
+  std::erase_if(outcome_.findings, [&](const auto& finding) { return finding.rule == rule.id; });
+  outcome_.exercised.erase(std::string(rule.id));
+  Skip(rule, reason);
+}
+
 void Findings::Note(const std::string& note) {
   if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
 }

@@ -32,6 +32,8 @@ class Findings {
   void Fail(const Rule& rule, Breach breach);
   // Has no effect on a rule that is exercised.
   void Skip(const Rule& rule, const std::string& reason);
+  // Takes back what was found about `rule`, and skips it.
+  void Withdraw(const Rule& rule, const std::string& reason);
   void Note(const std::string& note);
 
   // From now on a breach of `rules` is a symptom of `cause`, and is reported under that.

@@ -37,6 +37,7 @@ class TimelineCheck final : public MessageVisitor {
   // Whether a reference in a packet before this index is unresolved.
   bool HasUnresolved(std::uint64_t before_packet) const;
   void ReportUnresolved(std::uint64_t before_packet);
+  void ForgetUnresolved() { unresolved_.clear(); }
   // For the end of a stream of `packets` packets.
   void Finish(std::uint64_t packets);
 

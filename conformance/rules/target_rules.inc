@@ -67,7 +67,7 @@ PIPECHECK_RULE(kSecondAck, "handshake.second-acknowledgement", kMust, kTarget, k
                "A second acknowledgement changes nothing.",
                "Repeated metadata can cross the first one, and a host may answer each.")
 PIPECHECK_RULE(kNoAckSurvived, "handshake.no-acknowledgement", kMust, kTarget, kProgram,
-               "A program that is never acknowledged does not crash.",
+               "A program does not crash while it waits to be acknowledged.",
                "gator does not acknowledge while another connection holds it up.")
 
 // Metadata.

@@ -41,7 +41,7 @@ class ProcessSubject final : public Subject {
   // Null before Start.
   Process* process() { return process_.get(); }
   // Valid after Stop.
-  std::string stderr_tail() const { return process_ ? process_->stderr_tail() : ""; }
+  std::string stderr_tail() const override { return process_ ? process_->stderr_tail() : ""; }
   // Whether Start met the program, and whether that was at the shared endpoint.
   bool met() const { return met_at_ != nullptr; }
   bool used_shared_endpoint() const { return met_at_ != nullptr && met_at_->shared; }

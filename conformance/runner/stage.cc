@@ -119,12 +119,13 @@ Job Stage::MakeJob(Script script, Duration limit) const {
       outcome.error += " It did start on its own: if two copies can't run at once, use --jobs 1.";
     }
     subject.Stop();
-    outcome.stderr_tail = subject.stderr_tail();
+    // A case that started the program more than once has kept what belongs to its findings.
+    if (outcome.case_id.empty()) outcome.stderr_tail = subject.stderr_tail();
     outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - began).count();
     return reports::OutcomeToJson(outcome);
   };
-  // A subject may be started twice, and stopping it may take some seconds.
-  const Duration overhead = 2 * options.startup_timeout + 15s;
+  // A subject may be started several times, and stopping it may take some seconds.
+  const Duration overhead = 4 * options.startup_timeout + 15s;
   return {work, isolated_, std::min(limit, Duration::max() - overhead) + overhead};
 }
 

@@ -1,0 +1,71 @@
+// pipecheck's end of the adapter protocol, as docs/adapters.md describes it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "conformance/cases/trial.h"
+
+namespace pipecheck::conformance {
+
+using Json = nlohmann::json;
+
+// A line that breaks the protocol throws NoVerdict.
+class Adapter {
+ public:
+  static constexpr std::size_t kMaxLine = std::size_t{1} << 20;
+  static constexpr int kMaxDepth = 16;
+
+  // Waits for the program to say what it supports. The subject must have been started.
+  explicit Adapter(Trial& trial);
+  ~Adapter() { trial_.on_pump = nullptr; }
+  Adapter(const Adapter&) = delete;
+  Adapter& operator=(const Adapter&) = delete;
+
+  bool Supports(const std::string& feature) const { return features_.contains(feature); }
+  void Require(const std::string& feature);
+
+  // Sends the requests and gives the last answer. A refusal ends the case, and silence breaks
+  // `rule`.
+  Json Ask(const Rule& rule, const std::vector<Json>& requests);
+  Json Ask(const Rule& rule, const Json::object_t& request) { return Ask(rule, {Json(request)}); }
+  // The same in two steps.
+  void Tell(const Json& request);
+  Json AwaitAnswers(const Rule& rule, Duration extra = {});
+
+  // Gets each line that reports something unasked.
+  std::function<void(const Json&)> on_event;
+
+ private:
+  void Exchange();
+  void OnLine(std::string_view line);
+
+  Trial& trial_;
+  Connection& streams_;
+  std::string unsent_;
+  std::string line_;
+  std::uint64_t bytes_read_ = 0;
+  std::deque<std::string> unanswered_;  // Their operations.
+  Json answer_;
+  std::string refusal_;
+  std::set<std::string> features_;
+  bool greeted_ = false;
+};
+
+// A field that holds a whole number, or its decimal digits.
+std::uint64_t WholeNumber(const Json& line, const char* field);
+
+// How the adapter protocol describes a counter.
+Json DescribeCounter(const CounterDirectory& directory, const CategoryRecord& category,
+                     const CounterRecord& counter);
+
+// A sentence on the first of `expected`'s fields that `actual` has otherwise, or nothing.
+std::string Difference(const Json& expected, const Json& actual);
+
+}  // namespace pipecheck::conformance

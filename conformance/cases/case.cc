@@ -1,0 +1,126 @@
+#include "conformance/cases/case.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/fake_host.h"
+#include "conformance/cases/fake_target.h"
+#include "conformance/monitor/describe.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+std::vector<Case> Gather(Side side, std::initializer_list<std::vector<Case>> lists) {
+  std::vector<Case> cases;
+  for (const std::vector<Case>& list : lists) std::ranges::copy(list, std::back_inserter(cases));
+  for (Case& each : cases) each.side = side;
+  return cases;
+}
+
+class CaseRun {
+ public:
+  CaseRun(const Case& test_case, Subject& subject, Clock& clock, const CaseOptions& options)
+      : case_(test_case),
+        subject_(subject),
+        clock_(clock),
+        trial_(test_case.side, subject, clock, options) {}
+
+  reports::Outcome Run() {
+    Findings& findings = trial_.findings();
+    // Judging these takes a wait at the end, so it is left to the cases that are meant for them.
+    if (std::ranges::count(case_.rules, &rules::kReferencesResolve) == 0) {
+      findings.Excuse({&rules::kReferencesResolve});
+    }
+    trial_.Run(case_.run);
+    findings.outcome().stderr_tail = subject_.stderr_tail();
+    if (findings.outcome().error.empty()) {
+      if (const auto& loss = trial_.loss()) CheckThatItWasProvoked(*loss);
+      for (const Control& control : trial_.controls()) Apply(control);
+    }
+    if (!trial_.abandoned().empty()) {
+      for (const Rule* rule : case_.rules) findings.Skip(*rule, trial_.abandoned());
+    }
+    findings.outcome().case_id = case_.id;
+    return trial_.TakeOutcome();
+  }
+
+ private:
+  Trial NewTrial() const { return {case_.side, subject_, clock_, trial_.options()}; }
+
+  // A program that ends as soon in a session where nothing happens did not end because of the case.
+  void CheckThatItWasProvoked(const Trial::Loss& loss) {
+    const bool target = case_.side == Side::kTarget;
+    if (loss.ending.normal == target || loss.rule == &rules::kStaysUp) return;
+    Trial idle = NewTrial();
+    idle.Run([&](Trial& trial) {
+      const Duration length = loss.after + trial.Window(200ms);
+      if (target) {
+        FakeHost host(trial);
+        host.Handshake();
+        trial.Linger(length);
+      } else {
+        FakeTarget fake(trial, trial.Start());
+        fake.Handshake();
+        trial.Linger(length);
+      }
+    });
+    const auto& again = idle.loss();
+    if (!again || again->ending.normal != loss.ending.normal) return;
+    Findings& findings = trial_.findings();
+    findings.Withdraw(*loss.rule, target ? "it breaks session.stays-up" : kEndedEarly);
+    findings.set_context("Acknowledged it, and sent nothing more.");
+    findings.Fail(rules::kStaysUp,
+                  {"it to carry on", fmt::format("The program {} after {}.",
+                                                 again->ending.description, Describe(again->after))});
+  }
+
+  void Apply(const Control& control) {
+    if (!trial_.findings().Failed(*control.rule)) return;
+    Trial plain = NewTrial();
+    plain.Run(control.run);
+    if (plain.findings().Failed(*control.rule)) return;
+    for (const Rule* cause : control.causes) {
+      if (!plain.findings().Failed(*cause)) continue;
+      trial_.findings().Withdraw(*control.rule, fmt::format("it breaks {}", cause->id));
+      if (control.otherwise == Control::Otherwise::kPass) trial_.findings().Exercise(*control.rule);
+      return;
+    }
+  }
+
+  const Case& case_;
+  Subject& subject_;
+  Clock& clock_;
+  Trial trial_;
+};
+
+}  // namespace
+
+const std::vector<Case>& CasesFor(Side side) {
+  static const std::vector<Case> kTarget =
+      Gather(Side::kTarget, {HandshakeCases(), SelectionCases(), PeriodCases(), TimelineCases(),
+                             FramingCases(), SessionCases(), CounterValueCases(),
+                             TimelineValueCases()});
+  static const std::vector<Case> kHost =
+      Gather(Side::kHost, {HostHandshakeCases(), HostTrafficCases(), HostSurvivalCases(),
+                           HostDecodingCases()});
+  return side == Side::kTarget ? kTarget : kHost;
+}
+
+std::vector<const Rule*> RulesFor(Side side) {
+  std::vector<const Rule*> listed;
+  for (const Rule* rule : Catalogue()) {
+    const auto lists = [&](const Case& each) { return std::ranges::count(each.rules, rule) != 0; };
+    if (std::ranges::any_of(CasesFor(side), lists)) listed.push_back(rule);
+  }
+  return listed;
+}
+
+reports::Outcome RunCase(const Case& test_case, Subject& subject, Clock& clock,
+                         const CaseOptions& options) {
+  return CaseRun(test_case, subject, clock, options).Run();
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,227 @@
+// A host is told to capture, and what it reports is compared with what it was sent.
+
+#include <algorithm>
+#include <list>
+
+#include <fmt/core.h>
+
+#include "conformance/cases/adapter.h"
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/fake_target.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+
+const Json::object_t kCapture{{"op", "capture"}, {"period_us", 20000}};
+
+Json DescribeMessage(const TimelineMessage& message) {
+  if (const auto* label = std::get_if<Label>(&message)) {
+    return {{"event", "label"}, {"guid", label->guid}, {"text", label->text}};
+  }
+  if (const auto* type = std::get_if<EventClass>(&message)) {
+    return {{"event", "event_class"}, {"guid", type->guid}, {"name", type->name.value_or(0)}};
+  }
+  if (const auto* link = std::get_if<Relationship>(&message)) {
+    return {{"event", "relationship"}, {"type", static_cast<int>(link->type)},
+            {"guid", link->guid},      {"head", link->head},
+            {"tail", link->tail},      {"attribute", link->attribute}};
+  }
+  if (const auto* event = std::get_if<Event>(&message)) {
+    return {{"event", "event"},
+            {"guid", event->guid},
+            {"timestamp", event->timestamp},
+            {"thread", event->thread}};
+  }
+  return {{"event", "entity"}, {"guid", std::get<Entity>(message).guid}};
+}
+
+// A capturing host with one target.
+class Capturing {
+ public:
+  Capturing(Trial& trial, const Rule& rule, const char* feature, TargetPlan plan)
+      : target(trial, trial.Start(), std::move(plan)), adapter(trial), trial_(trial), rule_(rule) {
+    if (feature != nullptr) adapter.Require(feature);
+    adapter.on_event = [this](const Json& event) {
+      if (events_.size() < kMaxEvents) events_.push_back(event);
+    };
+    target.own_captures = true;
+    adapter.Ask(kHostSelectsWhenTold, kCapture);
+    target.Handshake();
+  }
+
+  // Sends the directory, and echoes the selection of all its counters.
+  void Declare(const CounterDirectory& directory) {
+    trial_.Stake(kHostDirectories, "Told it to capture, and sent a counter directory.");
+    target.SendDirectory(directory);
+    trial_.Demand(kHostSelectsWhenTold, "a selection of every counter", [&] {
+      const auto& asked = target.asked();
+      return asked && !asked->Stops() &&
+             std::ranges::includes(AsSet(asked->uids), directory.Uids());
+    });
+    trial_.Stake(kHostCaptures, "Echoed its selection.");
+    target.Serve(50ms);
+  }
+
+  // Demands these lines among those of their kinds, in any order. `key` tells lines apart.
+  void Expect(const std::vector<Json>& expected, const char* key) {
+    const std::optional<Place> sent = target.link().last_write();
+    std::set<Json> kinds;
+    for (const Json& line : expected) kinds.insert(line["event"]);
+    const auto all_came = [&] {
+      std::erase_if(events_, [&](const Json& line) { return !kinds.contains(line["event"]); });
+      return events_.size() >= expected.size();
+    };
+    trial_.WaitFor(all_came, trial_.Timeout(Trial::kPatience));
+    for (const Json& wanted : expected) {
+      const auto same = [&](const Json& line) { return Difference(wanted, line).empty(); };
+      if (const auto found = std::ranges::find_if(events_, same); found != events_.end()) {
+        events_.erase(found);
+        continue;
+      }
+      const Json identity{{"event", wanted["event"]}, {key, wanted[key]}};
+      const auto near = std::ranges::find_if(
+          events_, [&](const Json& line) { return Difference(identity, line).empty(); });
+      trial_.FailAndEnd(rule_, {"it to report " + wanted.dump(),
+                                near != events_.end() ? Difference(wanted, *near)
+                                                      : "It reported nothing like that.",
+                                sent});
+    }
+    trial_.findings().Exercise(rule_);
+  }
+
+  void ExpectValues(const CounterDirectory& directory, std::uint64_t time,
+                    const std::vector<CounterValue>& values, std::vector<Json>& lines) const {
+    for (const auto& [uid, value] : values) {
+      const CounterRecord& counter = *directory.Find(uid);
+      lines.push_back({{"event", "value"},
+                       {"name", counter.name},
+                       {"core", uid - counter.first_uid},
+                       {"timestamp", time},
+                       {"value", value}});
+      if (adapter.Supports("uids")) lines.back()["uid"] = uid;
+    }
+  }
+
+  FakeTarget target;
+  Adapter adapter;
+
+ private:
+  static constexpr std::size_t kMaxEvents = 10'000;
+
+  Trial& trial_;
+  const Rule& rule_;
+  std::list<Json> events_;
+};
+
+void CapturesWhenTold(Trial& trial) {
+  FakeTarget target(trial, trial.Start());
+  Adapter adapter(trial);
+  target.PlaySession();
+  const auto selected = [&] { return target.asked() && !target.asked()->Stops(); };
+  trial.Stake(kHostSelectsWhenTold, "Told it to capture, with a target connected.");
+  adapter.Ask(kHostSelectsWhenTold, kCapture);
+  trial.Demand(kHostSelectsWhenTold, "a selection of every counter, with the timeline on", [&] {
+    return selected() && std::ranges::includes(AsSet(target.asked()->uids), PlainDirectory().Uids()) &&
+           target.timeline_asked().value_or(true);
+  });
+  target.Serve(50ms);
+  trial.Stake(kHostSelectsWhenTold, "Told it to stop.");
+  adapter.Ask(kHostSelectsWhenTold, Json::object_t{{"op", "stop"}});
+  trial.Demand(kHostSelectsWhenTold, "a selection that stops the captures, and 0/7",
+               [&] { return !selected() && !target.timeline_asked().value_or(true); });
+}
+
+void CheckCaptures(Trial& trial, Capturing& host, const CounterDirectory& directory,
+                   const std::string& after) {
+  host.Declare(directory);
+  trial.Stake(kHostCaptures, "Sent two captures" + after + ".");
+  std::vector<Json> lines;
+  for (int i = 0; i < 2; ++i) {
+    const PeriodicCapture capture = host.target.SendCapture();
+    host.ExpectValues(directory, capture.timestamp, capture.values, lines);
+  }
+  host.Expect(lines, "value");
+}
+
+void ValuesAreDecoded(Trial& trial) {
+  Capturing host(trial, kHostDecodesValues, "values", {});
+  CheckCaptures(trial, host, RichDirectory(), "");
+  trial.Stake(kHostCaptures, "Sent captures before and after a job.");
+  std::vector<Json> lines;
+  for (const JobCapture& capture : host.target.SendJobCaptures()) {
+    host.ExpectValues(RichDirectory(), capture.timestamp, capture.values, lines);
+  }
+  host.Expect(lines, "value");
+}
+
+void ValuesFollowTheLatestDirectory(Trial& trial) {
+  Capturing host(trial, kHostDecodesValues, "values", {});
+  CheckCaptures(trial, host, PlainDirectory(), "");
+  CheckCaptures(trial, host, OtherDirectory(), " after replacing the directory");
+}
+
+void BigEndianValuesAreDecoded(Trial& trial) {
+  trial.Unless({&kHostBigEndian, ValuesAreDecoded, {&kHostAcknowledges, &kHostDirectories,
+                &kHostCaptures, &kHostSelectsWhenTold, &kHostWellFormed, &kHostKnownCommands,
+                &kHostAcknowledgesFirst, &kHostDeclaredUids}});
+  trial.findings().Blame({&kHostAcknowledges, &kHostDirectories, &kHostCaptures,
+                          &kHostSelectsWhenTold, &kHostWellFormed, &kHostKnownCommands,
+                          &kHostAcknowledgesFirst, &kHostDeclaredUids},
+                         kHostBigEndian);
+  Capturing host(trial, kHostDecodesValues, "values", {.order = ByteOrder::kBig});
+  CheckCaptures(trial, host, RichDirectory(), " in big-endian order");
+}
+
+void DirectoryIsDecoded(Trial& trial) {
+  const CounterDirectory directory = RichDirectory();
+  Capturing host(trial, kHostDecodesDirectory, "directory", {});
+  host.Declare(directory);
+  trial.findings().set_context("Sent a counter directory.");
+  std::vector<Json> lines;
+  for (const CategoryRecord& category : directory.categories) {
+    for (const CounterRecord& counter : category.counters) {
+      lines.push_back(DescribeCounter(directory, category, counter));
+      lines.back()["event"] = "counter";
+    }
+  }
+  host.Expect(lines, "name");
+}
+
+template <std::uint8_t ThreadIdSize>
+void TimelineIsDecoded(Trial& trial) {
+  Capturing host(trial, kHostDecodesTimeline, "timeline",
+                 {.timeline = StandardTimelineDirectory(ThreadIdSize)});
+  host.Declare(PlainDirectory());
+  trial.Stake(kHostTimeline,
+              fmt::format("Sent a timeline with thread ids of {} bytes.", ThreadIdSize));
+  std::vector<Json> lines;
+  for (const TimelineMessage& message : host.target.SendTimeline().messages) {
+    lines.push_back(DescribeMessage(message));
+  }
+  host.Expect(lines, "guid");
+}
+
+}  // namespace
+
+std::vector<Case> HostDecodingCases() {
+  return {
+      AdapterCase("host-told-to-capture", "Tell the host to capture, and to stop.",
+                  {&kHostSelectsWhenTold}, CapturesWhenTold, 1s),
+      AdapterCase("host-values", "Send periodic and per-job values.",
+                  {&kHostDecodesValues, &kHostCaptures}, ValuesAreDecoded),
+      AdapterCase("host-values-replaced", "Send values before and after a new directory.",
+                  {&kHostDecodesValues}, ValuesFollowTheLatestDirectory),
+      AdapterCase("host-values-big-endian", "Send values in big-endian order.",
+                  {&kHostDecodesValues}, BigEndianValuesAreDecoded),
+      AdapterCase("host-records", "Send counter records of every kind.", {&kHostDecodesDirectory},
+                  DirectoryIsDecoded),
+      AdapterCase("host-messages", "Send timeline messages of every kind.", {&kHostDecodesTimeline},
+                  TimelineIsDecoded<4>),
+      AdapterCase("host-messages-wide", "Send them with thread ids of 8 bytes.",
+                  {&kHostDecodesTimeline}, TimelineIsDecoded<8>),
+  };
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,63 @@
+// One connection of a case. Everything that crosses it is judged and recorded.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "conformance/cases/transcript.h"
+#include "conformance/monitor/monitor.h"
+#include "pipecheck/transport/connection.h"
+
+namespace pipecheck::conformance {
+
+// What the links of one trial share.
+struct Bench {
+  Side judged;
+  Clock& clock;
+  Findings findings{judged};
+  Transcript transcript{};
+  TimePoint began = clock.Now();
+  std::optional<ClockWindow> window{};  // Nothing if the peer has another clock.
+  std::uint64_t bytes_read = 0;
+};
+
+class Link {
+ public:
+  // A peer that sends more than this in one case gets no verdict.
+  static constexpr std::uint64_t kMaxBytesRead = std::uint64_t{128} << 20;
+
+  Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t index);
+
+  // Reads once, and tells whether bytes came. Throws NoVerdict on a flood.
+  bool Read(Duration timeout);
+  // Writes what fits at once.
+  IoResult Write(ByteView bytes);
+  void HangUp();
+
+  bool open() const { return open_; }
+  // True where the transport can't tell.
+  bool PeerHasRead() const { return connection_->PeerHasRead().value_or(true); }
+  Monitor& monitor() { return monitor_; }
+  const std::optional<Place>& last_write() const { return last_write_; }
+
+  // Gets the peer's packets. It must not send.
+  std::function<void(const Packet&, const Place&)> on_packet;
+  bool vital = true;    // The case can't go on without it.
+  bool reading = true;  // Otherwise the peer's bytes are left unread.
+
+ private:
+  void Record(Side sender, ByteView bytes);
+
+  Bench& bench_;
+  std::unique_ptr<Connection> connection_;
+  std::uint32_t index_;
+  Side own_side_;
+  Monitor monitor_;
+  Bytes buffer_;
+  std::uint64_t written_ = 0;
+  std::optional<Place> last_write_;
+  bool open_ = true;
+};
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,33 @@
+// What a fake target declares and records. Neighbouring fields differ, so that a swap shows.
+#pragma once
+
+#include <cstdint>
+
+#include "pipecheck/wire/layout.h"
+#include "pipecheck/wire/packet.h"
+
+namespace pipecheck::conformance {
+
+Metadata SampleMetadata();
+
+// Counters on one core each, with gaps between their uids.
+CounterDirectory PlainDirectory();
+// Devices, a set, several categories, and the lowest and highest uid.
+CounterDirectory RichDirectory();
+CounterDirectory LargeDirectory();
+// It has none of PlainDirectory's names, and reuses one of its uids.
+CounterDirectory OtherDirectory();
+
+// The well-known labels, a network with a layer, and one inference that ends at `now`.
+TimelineMessages SampleTimeline(std::uint64_t now, std::uint64_t thread);
+
+struct TargetPlan {
+  ByteOrder order = ByteOrder::kLittle;
+  Metadata metadata = SampleMetadata();
+  Layout metadata_layout{};
+  CounterDirectory directory = PlainDirectory();
+  TimelineDirectory timeline = StandardTimelineDirectory();
+  Layout timeline_layout{};
+};
+
+}  // namespace pipecheck::conformance

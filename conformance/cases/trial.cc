@@ -1,0 +1,218 @@
+#include "conformance/cases/trial.h"
+
+#include <algorithm>
+#include <ctime>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "conformance/monitor/describe.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+constexpr Duration kSlice = 4ms;
+
+std::int64_t RawClockOffset() {
+  const auto read = [](clockid_t id) {
+    timespec time{};
+    clock_gettime(id, &time);
+    return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+  };
+  // A pause between the two reads would spoil the result.
+  std::int64_t offset = 0;
+  for (std::int64_t gap = INT64_MAX; gap > 1'000'000;) {
+    const std::int64_t before = read(CLOCK_MONOTONIC);
+    offset = read(CLOCK_MONOTONIC_RAW) - before;
+    gap = read(CLOCK_MONOTONIC) - before;
+  }
+  return offset;
+}
+
+}  // namespace
+
+std::vector<std::size_t> EveryByte(std::size_t from, std::size_t size) {
+  std::vector<std::size_t> cuts(size - from);
+  std::iota(cuts.begin(), cuts.end(), from);
+  return cuts;
+}
+
+Trial::Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& options)
+    : subject_(subject), options_(options), bench_{judged, clock} {
+  const Rule& rule = judged == Side::kTarget ? rules::kStaysUp : rules::kHostAcknowledges;
+  stakes_ = {&rule, &rule};
+}
+
+void Trial::Run(const std::function<void(Trial&)>& body) {
+  try {
+    body(*this);
+    CheckPeer(true);
+    findings().Exercise(*stakes_.death);
+  } catch (const Over&) {
+    // The findings, or the reason for abandoning, say why.
+  } catch (const NoVerdict& error) {
+    findings().outcome().error = error.what();
+  }
+  // Closing a connection first would be one more thing done to the peer.
+  subject_.Stop();
+  findings().Excuse({&rules::kReferencesResolve});  // A case waits for these by itself.
+  findings().set_context("");
+  for (Link& link : links_) link.monitor().Finish();
+  links_.clear();
+}
+
+reports::Outcome Trial::TakeOutcome() {
+  bench_.transcript.MoveTo(findings().outcome(), bench_.judged);
+  return std::move(findings().outcome());
+}
+
+Link& Trial::Start() {
+  const auto start = static_cast<std::uint64_t>(Now().time_since_epoch().count());
+  bench_.window = {start, start, RawClockOffset()};
+  std::unique_ptr<Connection> connection = subject_.Start();
+  bench_.began = connected_ = Now();
+  return links_.emplace_back(bench_, std::move(connection), 0);
+}
+
+Link* Trial::Connect(Duration timeout) {
+  std::unique_ptr<Connection> connection = subject_.Connect(timeout);
+  if (!connection) return nullptr;
+  return &links_.emplace_back(bench_, std::move(connection),
+                              static_cast<std::uint32_t>(links_.size()));
+}
+
+void Trial::Stake(Stakes stakes, std::string doing) {
+  stakes_ = stakes;
+  findings().set_context(std::move(doing));
+}
+
+Duration Trial::Timeout(Duration duration) const {
+  return std::chrono::duration_cast<Duration>(duration * options_.timeout_scale);
+}
+
+bool Trial::Write(Link& link, ByteView bytes) {
+  TimePoint deadline = Now() + Timeout(kPatience);
+  while (!bytes.empty() && link.open() && Now() < deadline) {
+    const IoResult result = link.Write(bytes);
+    if (result.status == IoStatus::kClosed) break;
+    if (result.size == 0) {
+      Pump(1ms);
+      continue;
+    }
+    bytes = bytes.subspan(result.size);
+    last_write_ = link.last_write();
+    deadline = Now() + Timeout(kPatience);
+  }
+  return bytes.empty();
+}
+
+void Trial::WriteInPieces(Link& link, ByteView bytes, const std::vector<std::size_t>& cuts,
+                          Duration pause) {
+  std::size_t from = 0;
+  for (const std::size_t cut : cuts) {
+    Write(link, bytes.subspan(from, cut - from));
+    from = cut;
+    // A peer may also leave the bytes where they are until it has enough of them.
+    reads_pieces_ = reads_pieces_ && WaitFor([&] { return link.PeerHasRead(); }, Window(1s));
+    Linger(pause);
+  }
+  Write(link, bytes.subspan(from));
+}
+
+void Trial::Pump(Duration timeout) {
+  bool idle = true;
+  for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
+    if (link->open() && link->reading && link->Read(std::exchange(timeout, {}))) idle = false;
+  }
+  if (on_pump) on_pump();
+  if (timeout > Duration::zero()) bench_.clock.SleepFor(timeout);
+  CheckPeer(idle);
+}
+
+void Trial::CheckPeer(bool idle) {
+  for (Link& link : links_) {
+    if (!link.vital) continue;
+    Require(!link.monitor().lost(bench_.judged), "its packets could not be told apart");
+    if (!link.open()) OnLoss();
+  }
+  if (idle && subject_.AwaitEnding({})) OnLoss();
+}
+
+void Trial::OnLoss() {
+  const bool target = bench_.judged == Side::kTarget;
+  const Duration after = Now() - connected_;
+  // A program that has finished its work closes the connection some time before it ends.
+  const Duration grace = target && stakes_.hang_up != nullptr ? 3s : 500ms;
+  const std::optional<Ending> ending = subject_.AwaitEnding(Window(grace));
+  const std::string expected = expected_.empty() ? "it to carry on" : expected_;
+  if (ending) {
+    loss_ = {stakes_.death, *ending, after};
+    Require(!target || !ending->normal, kEndedEarly);
+    FailAndEnd(*stakes_.death, {expected, "The program " + ending->description + ".", last_write_});
+  }
+  if (stakes_.hang_up != stakes_.death) findings().Exercise(*stakes_.death);
+  if (stakes_.hang_up == nullptr) Abandon("it closed the connection, as it may");
+  const bool unprovoked = stakes_.hang_up == &rules::kStaysUp;
+  FailAndEnd(*stakes_.hang_up,
+             {expected, "It closed the connection.", last_write_,
+              unprovoked ? "If it had finished profiling, make it loop until it is stopped." : ""});
+}
+
+bool Trial::WaitFor(const Condition& condition, Duration timeout) {
+  const TimePoint deadline = Now() + timeout;
+  // If this process was held up past the deadline, what came meanwhile still counts.
+  for (int last_reads = 16; !condition();) {
+    if (Now() >= deadline && --last_reads == 0) return false;
+    Pump(std::clamp(deadline - Now(), Duration::zero(), kSlice));
+  }
+  return true;
+}
+
+void Trial::Linger(Duration duration) {
+  WaitFor([] { return false; }, duration);
+}
+
+void Trial::Demand(const Rule& rule, const std::string& expected, const Condition& condition,
+                   Duration extra) {
+  const Duration timeout = Timeout(kPatience) + extra;
+  expected_ = expected;
+  bool met = false;
+  WaitFor([&] { return (met = condition()) || findings().Failed(rule); }, timeout);
+  expected_.clear();
+  if (met) return findings().Exercise(rule);
+  Require(!findings().Failed(rule), fmt::format("it breaks {}", rule.id));
+  for (Link& link : links_) {
+    const std::uint64_t packets = link.monitor().packets(bench_.judged);
+    const auto whole = [&] {
+      return link.monitor().packets(bench_.judged) > packets ||
+             !link.monitor().Unfinished(bench_.judged);
+    };
+    if (!link.vital || WaitFor(whole, Window(500ms))) continue;
+    FailAndEnd(bench_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed,
+               link.monitor().Unfinished(bench_.judged).value_or(Breach{}));
+  }
+  FailAndEnd(rule, {expected, "That did not happen in " + Describe(timeout) + ".", last_write_});
+}
+
+void Trial::Check(const Rule& rule, bool holds, Breach breach) {
+  findings().Exercise(rule);
+  if (!holds) findings().Fail(rule, std::move(breach));
+}
+
+void Trial::Measure(std::string name, double value, std::string unit) {
+  findings().outcome().measurements.push_back({std::move(name), value, std::move(unit)});
+}
+
+void Trial::FailAndEnd(const Rule& rule, Breach breach) {
+  findings().Fail(rule, std::move(breach));
+  Abandon(fmt::format("it breaks {}", rule.id));
+}
+
+void Trial::Abandon(std::string reason) {
+  abandoned_ = std::move(reason);
+  throw Over{};
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,126 @@
+// One run of a case: its subject, its connections, its time and its findings. Every wait goes
+// through here, so whenever the peer dies or hangs up, the rule at stake gets the blame.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/cases/case.h"
+#include "conformance/cases/link.h"
+
+namespace pipecheck::conformance {
+
+using namespace std::chrono_literals;
+
+using Condition = std::function<bool()>;
+
+// The rules that are broken if the peer is lost from now on.
+struct Stakes {
+  const Rule* death;
+  const Rule* hang_up;  // Null if the peer may close the connection.
+};
+
+// A second run without what the case does to the peer. If that breaks one of `causes`, the defect
+// lies there, and a failure of `rule` is withdrawn.
+struct Control {
+  const Rule* rule;
+  std::function<void(Trial&)> run;
+  std::vector<const Rule*> causes;
+  // With kPass the causes are no defects, only signs that the failure was none.
+  enum class Otherwise : std::uint8_t { kSkip, kPass } otherwise = Otherwise::kSkip;
+};
+
+class Trial {
+ public:
+  // How long an answer may take, before the timeout scale.
+  static constexpr Duration kPatience = 5s;
+
+  Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& options);
+
+  // Runs `body` until it returns or ends itself, and stops the subject.
+  void Run(const std::function<void(Trial&)>& body);
+
+  // The subject's first connection, or a further one. Null if none came in time.
+  Link& Start();
+  Link* Connect(Duration timeout);
+
+  // `doing` is a sentence that says what is done to the peer. It goes into each finding.
+  void Stake(Stakes stakes, std::string doing);
+  void Stake(const Rule& rule, std::string doing) { Stake({&rule, &rule}, std::move(doing)); }
+  void Unless(Control control) { controls_.push_back(std::move(control)); }
+
+  // False if the peer stopped reading or closed the connection first.
+  bool Write(Link& link, ByteView bytes);
+  // Writes the pieces that end at `cuts`, and the rest, so that the peer reads each by itself.
+  void WriteInPieces(Link& link, ByteView bytes, const std::vector<std::size_t>& cuts,
+                     Duration pause = 20ms);
+
+  // These read from every link meanwhile.
+  bool WaitFor(const Condition& condition, Duration timeout);
+  void Linger(Duration duration);
+  // The condition must come true within the patience plus `extra`, or `rule` is broken and the case
+  // ends. `expected` follows "Expected ".
+  void Demand(const Rule& rule, const std::string& expected, const Condition& condition,
+              Duration extra = {});
+
+  void Check(const Rule& rule, bool holds, Breach breach);
+  void Measure(std::string name, double value, std::string unit);
+  [[noreturn]] void FailAndEnd(const Rule& rule, Breach breach);
+  // The case's rules that have not been exercised are skipped, with this reason.
+  [[noreturn]] void Abandon(std::string reason);
+  void Require(bool condition, const std::string& reason) {
+    if (!condition) Abandon(reason);
+  }
+
+  // Running out of a timeout is a failure. Watching for a window shows that nothing happens, so
+  // the timeout scale only ever makes a window longer.
+  Duration Timeout(Duration duration) const;
+  Duration Window(Duration duration) const { return std::max(duration, Timeout(duration)); }
+
+  TimePoint Now() const { return bench_.clock.Now(); }
+  Findings& findings() { return bench_.findings; }
+  Subject& subject() { return subject_; }
+  const CaseOptions& options() const { return options_; }
+
+  // Called each time the links have been read.
+  std::function<void()> on_pump;
+
+  // What is left after Run.
+  struct Loss {
+    const Rule* rule;
+    Ending ending;
+    Duration after;  // Since the first connection.
+  };
+  const std::optional<Loss>& loss() const { return loss_; }
+  const std::string& abandoned() const { return abandoned_; }
+  const std::vector<Control>& controls() const { return controls_; }
+  reports::Outcome TakeOutcome();
+
+ private:
+  struct Over {};
+
+  void Pump(Duration timeout);
+  void CheckPeer(bool idle);
+  [[noreturn]] void OnLoss();
+
+  Subject& subject_;
+  CaseOptions options_;
+  Bench bench_;
+  std::list<Link> links_;
+  TimePoint connected_{};
+  Stakes stakes_;
+  std::string expected_;
+  std::optional<Place> last_write_;
+  std::vector<Control> controls_;
+  std::optional<Loss> loss_;
+  std::string abandoned_;
+  bool reads_pieces_ = true;
+};
+
+// The cuts that make each byte from `from` on a piece of its own.
+std::vector<std::size_t> EveryByte(std::size_t from, std::size_t size);
+
+}  // namespace pipecheck::conformance
