@@ -13,21 +13,24 @@ namespace pipecheck::cli {
 
 struct Invocation {
   std::vector<std::string> arguments{};  // All of them, with pipecheck's own name first.
-  std::vector<std::string> program{};    // What follows "--". Never empty if it runs a program.
+  std::vector<std::string> program{};    // What follows "--".
 };
 
 struct Command {
   CLI::App* parser = nullptr;
   // Returns the exit code. An exception is shown as an error, with exit code 2.
   std::function<int(const Invocation&)> run{};
-  bool runs_program = false;  // It ends with "-- COMMAND...".
+  bool runs_program = false;                    // It ends with "-- COMMAND...".
+  std::vector<std::string> no_program_flags{};  // With one of these it needs none.
 };
 
 // One for each file of this folder. main.cc lists them.
 Command AddDecoder(CLI::App& app);
 Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);
+Command AddHost(CLI::App& app);
 Command AddLint(CLI::App& app);
 Command AddRules(CLI::App& app);
+Command AddTarget(CLI::App& app);
 
 }  // namespace pipecheck::cli

@@ -1,4 +1,5 @@
 #include "cli/judging.h"
+#include "conformance/cases/case.h"
 #include "conformance/golden/golden.h"
 #include "conformance/rules/rule.h"
 
@@ -7,6 +8,9 @@ namespace pipecheck::cli {
 reports::Ids AllIds() {
   reports::Ids ids{.cases = {"trace"}};
   for (const conformance::Rule* rule : conformance::Catalogue()) ids.rules.emplace(rule->id);
+  for (const Side side : {Side::kTarget, Side::kHost}) {
+    for (const conformance::Case& each : conformance::CasesFor(side)) ids.cases.emplace(each.id);
+  }
   if (const auto folder = conformance::FindGoldenFolder()) {
     for (const conformance::Golden& golden : conformance::LoadGolden(*folder))
       ids.cases.insert(golden.id);

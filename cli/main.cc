@@ -17,7 +17,8 @@ constexpr int kNoVerdictExit = 2;
 
 std::vector<Command> AddCommands(CLI::App& app) {
   return {
-      AddDecoder(app), AddLint(app), AddDump(app), AddEncode(app), AddRules(app),
+      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),
+      AddDump(app),   AddEncode(app), AddRules(app),
   };
 }
 
@@ -49,7 +50,11 @@ int Dispatch(Invocation invocation) {
   try {
     app.parse(std::vector(own.rbegin(), own.rend()));
     if (command == commands.end()) throw CLI::RequiredError("A command");
-    if (command->runs_program && (invocation.program.empty() || !misplaced.empty())) {
+    const bool needs_program =
+        command->runs_program && std::ranges::none_of(command->no_program_flags, [&](auto& flag) {
+          return command->parser->count(flag) > 0;
+        });
+    if ((needs_program && invocation.program.empty()) || !misplaced.empty()) {
       throw CLI::ValidationError("Give the program last, after --: " + help + " -- ./my-program");
     }
   } catch (const CLI::Success& request) {

@@ -106,7 +106,8 @@ void Adapter::OnLine(std::string_view line) {
   } else if (object.contains("error") || object.value("ok", Json()) == true) {
     if (unanswered_.empty()) Refuse("answered a request that was not made", line);
     if (object.contains("error") && refusal_.empty()) {
-      refusal_ = fmt::format("the adapter refused {}: {}", unanswered_.front(), Show(object["error"]));
+      refusal_ =
+          fmt::format("the adapter refused {}: {}", unanswered_.front(), Show(object["error"]));
     }
     unanswered_.pop_front();
     answer_ = object;
@@ -130,8 +131,13 @@ Json Adapter::AwaitAnswers(const Rule& rule, Duration extra) {
   return answer_;
 }
 
-Json Adapter::Ask(const Rule& rule, const std::vector<Json>& requests) {
+Json Adapter::AskAll(const Rule& rule, const std::vector<Json>& requests) {
   for (const Json& request : requests) Tell(request);
+  return AwaitAnswers(rule);
+}
+
+Json Adapter::Ask(const Rule& rule, const Json::object_t& request) {
+  Tell(request);
   return AwaitAnswers(rule);
 }
 
@@ -158,7 +164,8 @@ Json DescribeCounter(const CounterDirectory& directory, const CategoryRecord& ca
 std::string Difference(const Json& expected, const Json& actual) {
   for (const auto& [field, wanted] : expected.items()) {
     const Json given = actual.value(field, Json());
-    const bool same_number = wanted.is_number_integer() && AsWholeNumber(given) == AsWholeNumber(wanted);
+    const bool same_number =
+        wanted.is_number_integer() && AsWholeNumber(given) == AsWholeNumber(wanted);
     const bool both_none = wanted == "" && given.is_null();
     if (wanted == given || same_number || both_none) continue;
     return fmt::format("Its {} is {}, not {}.", field, given.is_null() ? "missing" : Show(given),

@@ -33,8 +33,8 @@ class Adapter {
 
   // Sends the requests and gives the last answer. A refusal ends the case, and silence breaks
   // `rule`.
-  Json Ask(const Rule& rule, const std::vector<Json>& requests);
-  Json Ask(const Rule& rule, const Json::object_t& request) { return Ask(rule, {Json(request)}); }
+  Json AskAll(const Rule& rule, const std::vector<Json>& requests);
+  Json Ask(const Rule& rule, const Json::object_t& request);
   // The same in two steps.
   void Tell(const Json& request);
   Json AwaitAnswers(const Rule& rule, Duration extra = {});

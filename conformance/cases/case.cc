@@ -72,9 +72,9 @@ class CaseRun {
     Findings& findings = trial_.findings();
     findings.Withdraw(*loss.rule, target ? "it breaks session.stays-up" : kEndedEarly);
     findings.set_context("Acknowledged it, and sent nothing more.");
-    findings.Fail(rules::kStaysUp,
-                  {"it to carry on", fmt::format("The program {} after {}.",
-                                                 again->ending.description, Describe(again->after))});
+    findings.Fail(rules::kStaysUp, {"it to carry on", fmt::format("The program {} after {}.",
+                                                                  again->ending.description,
+                                                                  Describe(again->after))});
   }
 
   void Apply(const Control& control) {
@@ -99,13 +99,12 @@ class CaseRun {
 }  // namespace
 
 const std::vector<Case>& CasesFor(Side side) {
-  static const std::vector<Case> kTarget =
-      Gather(Side::kTarget, {HandshakeCases(), SelectionCases(), PeriodCases(), TimelineCases(),
-                             FramingCases(), SessionCases(), CounterValueCases(),
-                             TimelineValueCases()});
+  static const std::vector<Case> kTarget = Gather(
+      Side::kTarget, {HandshakeCases(), SelectionCases(), PeriodCases(), TimelineCases(),
+                      FramingCases(), SessionCases(), CounterValueCases(), TimelineValueCases()});
   static const std::vector<Case> kHost =
-      Gather(Side::kHost, {HostHandshakeCases(), HostTrafficCases(), HostSurvivalCases(),
-                           HostDecodingCases()});
+      Gather(Side::kHost,
+             {HostHandshakeCases(), HostTrafficCases(), HostSurvivalCases(), HostDecodingCases()});
   return side == Side::kTarget ? kTarget : kHost;
 }
 

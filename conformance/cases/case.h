@@ -15,7 +15,7 @@ namespace pipecheck::conformance {
 class Trial;
 
 struct Case {
-  std::string_view id;  // Words and hyphens, with no dot. Ids never change.
+  std::string_view id;        // Words and hyphens, with no dot. Ids never change.
   Side side = Side::kTarget;  // Who is judged.
   std::string_view summary;
   // The rules that it is meant to exercise. The monitor judges all others as well.
@@ -34,7 +34,8 @@ std::vector<const Rule*> RulesFor(Side side);
 inline constexpr const char* kEndedEarly =
     "the program ended before the case was over; make it loop until it is stopped";
 
-// No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start has returned.
+// No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start
+// has returned.
 inline constexpr Duration kCaseLimit = std::chrono::seconds(60);
 
 struct CaseOptions {

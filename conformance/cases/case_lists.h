@@ -11,7 +11,8 @@ inline constexpr Duration kShortCase = std::chrono::milliseconds(500);
 
 inline Case PlainCase(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
                       void (*run)(Trial&), Duration length = kShortCase) {
-  return {.id = id, .summary = summary, .rules = std::move(rules), .usual_length = length, .run = run};
+  return {
+      .id = id, .summary = summary, .rules = std::move(rules), .usual_length = length, .run = run};
 }
 
 inline Case HarmfulCase(std::string_view id, std::string_view summary,

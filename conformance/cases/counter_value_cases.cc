@@ -16,14 +16,10 @@ using namespace rules;
 constexpr const char* kCategory = "Pipecheck";
 
 Json NewCounter(const std::string& name, const char* counter_class, const Json& more = {}) {
-  Json request{{"op", "add_counter"},
-               {"category", kCategory},
-               {"name", name},
-               {"description", "About " + name},
-               {"class", counter_class},
-               {"interpolation", "linear"},
-               {"multiplier", 1.0},
-               {"units", ""}};
+  Json request{{"op", "add_counter"},    {"category", kCategory},
+               {"name", name},           {"description", "About " + name},
+               {"class", counter_class}, {"interpolation", "linear"},
+               {"multiplier", 1.0},      {"units", ""}};
   if (more.is_object()) request.update(more);
   return request;
 }
@@ -42,7 +38,7 @@ class Counters {
   void RegisterAndAcknowledge(const std::vector<Json>& requests,
                               const Rule& rule = kValuesDirectory,
                               const Rule& directory_rule = kDirectoryAfterAck) {
-    adapter.Ask(rule, requests);
+    adapter.AskAll(rule, requests);
     host_.Send(Acknowledgement{});
     host_.AwaitDirectory(directory_rule);
   }
@@ -55,8 +51,8 @@ class Counters {
                                              &CounterRecord::name);
       if (counter != category.counters.end()) return {&category, *counter};
     }
-    host_->FailAndEnd(rule, {fmt::format("the counter {} in the category {}", request["name"].dump(),
-                                         request["category"].dump()),
+    host_->FailAndEnd(rule, {fmt::format("the counter {} in the category {}",
+                                         request["name"].dump(), request["category"].dump()),
                              "The directory lacks it.", host_.taken_at()});
   }
 
@@ -117,10 +113,11 @@ void DirectoryIsAsRegistered(FakeHost& host) {
     fields.emplace("device", "");
     fields.emplace("set", "");
     // A wrong span is the monitor's to report.
-    const std::string difference = Difference(fields, DescribeCounter(directory, *category, counter));
-    host->Check(kValuesDirectory, difference.empty(),
-                {"the counter " + fields["name"].dump() + " as registered", difference,
-                 host.taken_at()});
+    const std::string difference =
+        Difference(fields, DescribeCounter(directory, *category, counter));
+    host->Check(
+        kValuesDirectory, difference.empty(),
+        {"the counter " + fields["name"].dump() + " as registered", difference, host.taken_at()});
   }
   for (const DeviceRecord& device : directory.devices) {
     host->Check(kValuesDirectory, device.name != "pipecheck_npu" || device.cores == 3,
@@ -171,10 +168,11 @@ void AbsoluteValueStays(FakeHost& host) {
     if (first() != samples.latest.end() && std::all_of(first(), samples.latest.end(), is_level)) {
       continue;
     }
-    host->FailAndEnd(kValuesAbsolute,
-                     {fmt::format("{} in every sample from then on", level), LatestValues(samples),
-                      samples.latest.back().place,
-                      samples.latest.back().value == 0 ? "It seems to be reset like a delta." : ""});
+    host->FailAndEnd(
+        kValuesAbsolute,
+        {fmt::format("{} in every sample from then on", level), LatestValues(samples),
+         samples.latest.back().place,
+         samples.latest.back().value == 0 ? "It seems to be reset like a delta." : ""});
   }
   host->findings().Exercise(kValuesAbsolute);
 }
@@ -200,9 +198,10 @@ void CoresAreKeptApart(FakeHost& host) {
     const Samples& samples = host.samples(uids[core]);
     // A total in place of a delta breaks another rule.
     const bool right = samples.sum == amount(core) || samples.latest.back().value == amount(core);
-    host->Check(kValuesPerCore, right,
-                {fmt::format("{} under uid {}", amount(core), uids[core]),
-                 fmt::format("Its samples add up to {}.", samples.sum), samples.latest.back().place});
+    host->Check(
+        kValuesPerCore, right,
+        {fmt::format("{} under uid {}", amount(core), uids[core]),
+         fmt::format("Its samples add up to {}.", samples.sum), samples.latest.back().place});
   }
 }
 

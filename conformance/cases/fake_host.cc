@@ -16,7 +16,8 @@ void FakeHost::OnPacket(const Packet& packet, const Place& place) {
   const PacketType type = TypeOf(packet);
   if (type != PacketType::kMetadata && !first_data_) first_data_ = {type, place};
   if (FamilyOf(type) == 1 && on_timeline) on_timeline(packet, place);
-  if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) return OnCapture(*capture, place);
+  if (const auto* capture = std::get_if<PeriodicCapture>(&packet))
+    return OnCapture(*capture, place);
   if (const auto* directory = std::get_if<CounterDirectory>(&packet)) directory_ = *directory;
   if (const auto* echo = std::get_if<PeriodicSelection>(&packet)) {
     echo_ = *echo;
@@ -53,8 +54,8 @@ void FakeHost::Forget(PacketType type) { waiting_.erase(type); }
 Packet FakeHost::Take(PacketType type, const Rule& rule) {
   // Some targets answer only between two samples, which has a rule of its own.
   const Duration period = std::min<Duration>(echo_.period, trial_.Window(5s));
-  const std::string name = type == PacketType::kPeriodicSelection ? "an echo (0/4)"
-                                                                   : "the " + NameOf(type);
+  const std::string name =
+      type == PacketType::kPeriodicSelection ? "an echo (0/4)" : "the " + NameOf(type);
   trial_.Demand(
       rule, name, [&] { return Holds(type); }, period);
   Waiting& waiting = waiting_[type];

@@ -35,7 +35,8 @@ void FakeTarget::OnCommand(const Packet& command, const Place& place) {
 std::uint64_t FakeTarget::Timestamp() const { return trial_.Now().time_since_epoch().count(); }
 
 Bytes FakeTarget::Encode(const Packet& packet) {
-  if (std::holds_alternative<Metadata>(packet)) return encoder_.Encode(packet, plan_.metadata_layout);
+  if (std::holds_alternative<Metadata>(packet))
+    return encoder_.Encode(packet, plan_.metadata_layout);
   const bool timeline = std::holds_alternative<TimelineDirectory>(packet);
   return encoder_.Encode(packet, timeline ? plan_.timeline_layout : Layout{});
 }
@@ -43,7 +44,8 @@ Bytes FakeTarget::Encode(const Packet& packet) {
 void FakeTarget::Send(const Bytes& bytes) {
   if (deliver) return deliver(bytes);
   const auto read = [&] { return !link_.open() || link_.PeerHasRead(); };
-  host_reads_ = host_reads_ && trial_.Write(link_, bytes) && trial_.WaitFor(read, trial_.Timeout(Trial::kPatience));
+  host_reads_ = host_reads_ && trial_.Write(link_, bytes) &&
+                trial_.WaitFor(read, trial_.Timeout(Trial::kPatience));
 }
 
 void FakeTarget::AwaitAcknowledgement(const Rule& rule) {
@@ -167,8 +169,9 @@ void PlayPlainSession(Trial& trial) { FakeTarget(trial, trial.Start()).PlaySessi
 
 void StakeVariant(Trial& trial, const Rule& rule, const std::string& doing) {
   using namespace rules;
-  trial.Unless(
-      {&rule, PlayPlainSession, {&kHostAcknowledges, &kHostDirectories, &kHostTimeline, &kHostCaptures}});
+  trial.Unless({&rule,
+                PlayPlainSession,
+                {&kHostAcknowledges, &kHostDirectories, &kHostTimeline, &kHostCaptures}});
   trial.Stake(rule, doing);
 }
 

@@ -141,8 +141,7 @@ void UnknownPacketsAreSkipped(FakeHost& host) {
   const PeriodicSelection decoy{kUsualPeriod, host.Uids(1)};
   const Bytes whole = host.Encode(decoy);
   std::vector<Packet> packets{
-      RawPacket{MakePacketType(0, 0x3f0)},
-      RawPacket{MakePacketType(0, 0x3f1), Bytes(13, 0xa5)},
+      RawPacket{MakePacketType(0, 0x3f0)}, RawPacket{MakePacketType(0, 0x3f1), Bytes(13, 0xa5)},
       RawPacket{MakePacketType(0x2a, 1), whole},
       RawPacket{MakePacketType(0x2a, 4), {whole.begin() + kHeaderSize, whole.end()}}};
   for (const Packet& command :
@@ -165,13 +164,14 @@ void UnknownPacketsAreSkipped(FakeHost& host) {
 void SurvivesSelections(FakeHost& host, const std::vector<Packet>& selections) {
   host->Require(host.Lists(PacketType::kPeriodicSelection), "the target does not list 0/4");
   host.Ping();
-  host->findings().Excuse({&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated,
-                           &kOnlySelected, &kUidOnce});
+  host->findings().Excuse(
+      {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce});
   for (const Packet& selection : selections) {
     if (!host.Lists(TypeOf(selection))) continue;
-    host->Stake({&kMalformedSurvived, nullptr},
-                fmt::format("Sent {} with a body of {} bytes, then a valid command.",
-                            NameOf(TypeOf(selection)), host.Encode(selection).size() - kHeaderSize));
+    host->Stake(
+        {&kMalformedSurvived, nullptr},
+        fmt::format("Sent {} with a body of {} bytes, then a valid command.",
+                    NameOf(TypeOf(selection)), host.Encode(selection).size() - kHeaderSize));
     SendAlone(host, selection);
     host.Ping(&kMalformedSurvived);
   }
@@ -212,8 +212,8 @@ void HugeLengthIsClaimed(FakeHost& host) {
   SplitAfterHeader(host);
   host->Stake({&kHugeLengthSurvived, nullptr},
               "Sent a selection whose header claims 64 MiB, and the first 96 KiB of that.");
-  host->findings().Excuse({&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated,
-                           &kOnlySelected, &kUidOnce});
+  host->findings().Excuse(
+      {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce});
   Bytes bytes(kHeaderSize + (96 << 10));
   StoreHeader(bytes.data(), PacketType::kPeriodicSelection, 64 << 20,
               host.link().monitor().order().value_or(kNativeOrder));
@@ -225,16 +225,27 @@ void HugeLengthIsClaimed(FakeHost& host) {
 
 std::vector<Case> FramingCases() {
   return {
-      HarmfulCase("split-header", "Send a header in halves, and byte by byte.", {&kSplitHeader}, AsHost<HeaderIsSplit>, 800ms),
-      HarmfulCase("split-acknowledgement", "Send the acknowledgement in two pieces.", {&kSplitHeader}, AsHost<AcknowledgementIsSplit>),
-      HarmfulCase("split-body", "Send a body after its header, and byte by byte.", {&kSplitBody}, AsHost<BodyIsSplit>, 800ms),
-      PlainCase("joined-commands", "Send several commands in one write.", {&kJoinedCommands, &kRepliesInOrder}, AsHost<CommandsAreJoined>),
-      PlainCase("joined-acknowledgement", "Follow the acknowledgement at once with commands, as an idle gator does.", {&kJoinedCommands}, AsHost<CommandsJoinTheAcknowledgement>),
-      HarmfulCase("unknown-packets", "Send packets of unknown and unlisted types.", {&kUnknownSurvived, &kUnknownSkipped}, AsHost<UnknownPacketsAreSkipped>),
-      HarmfulCase("malformed-short", "Send selections that are too short.", {&kMalformedSurvived}, AsHost<SelectionIsTooShort>),
-      HarmfulCase("malformed-odd", "Send selections that end in half a uid.", {&kMalformedSurvived}, AsHost<SelectionHasHalfAUid>),
-      HarmfulCase("malformed-long", "Select 4,000 undeclared uids.", {&kMalformedSurvived}, AsHost<SelectionIsVeryLong>),
-      HarmfulCase("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived}, AsHost<HugeLengthIsClaimed>, 600ms),
+      HarmfulCase("split-header", "Send a header in halves, and byte by byte.", {&kSplitHeader},
+                  AsHost<HeaderIsSplit>, 800ms),
+      HarmfulCase("split-acknowledgement", "Send the acknowledgement in two pieces.",
+                  {&kSplitHeader}, AsHost<AcknowledgementIsSplit>),
+      HarmfulCase("split-body", "Send a body after its header, and byte by byte.", {&kSplitBody},
+                  AsHost<BodyIsSplit>, 800ms),
+      PlainCase("joined-commands", "Send several commands in one write.",
+                {&kJoinedCommands, &kRepliesInOrder}, AsHost<CommandsAreJoined>),
+      PlainCase("joined-acknowledgement",
+                "Follow the acknowledgement at once with commands, as an idle gator does.",
+                {&kJoinedCommands}, AsHost<CommandsJoinTheAcknowledgement>),
+      HarmfulCase("unknown-packets", "Send packets of unknown and unlisted types.",
+                  {&kUnknownSurvived, &kUnknownSkipped}, AsHost<UnknownPacketsAreSkipped>),
+      HarmfulCase("malformed-short", "Send selections that are too short.", {&kMalformedSurvived},
+                  AsHost<SelectionIsTooShort>),
+      HarmfulCase("malformed-odd", "Send selections that end in half a uid.", {&kMalformedSurvived},
+                  AsHost<SelectionHasHalfAUid>),
+      HarmfulCase("malformed-long", "Select 4,000 undeclared uids.", {&kMalformedSurvived},
+                  AsHost<SelectionIsVeryLong>),
+      HarmfulCase("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived},
+                  AsHost<HugeLengthIsClaimed>, 600ms),
   };
 }
 

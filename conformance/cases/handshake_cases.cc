@@ -137,15 +137,22 @@ void DirectoryIsRequested(FakeHost& host) {
 
 std::vector<Case> HandshakeCases() {
   return {
-      PlainCase("handshake", "Acknowledge the metadata at once, and read the counter directory.", {&kMetadataFirst, &kDirectoryAfterAck, &kMagic, &kMajorVersion, &kMetadataLayout,
-                 &kEmptyStringOffset, &kTableUsable, &kDirectoryLayout, &kDirectoryStrings,
-                 &kDirectoryForm, &kUniqueUids, &kCoreSpan, &kOwnersDeclared, &kUniqueNames,
-                 &kCounterClass, &kMultiplier, &kCharacterSet, &kPadding}, AsHost<AcknowledgedAtOnce>),
-      PlainCase("late-acknowledgement", "Acknowledge after 3.6 s.", {&kLateAck, &kLateAckStructure}, AsHost<AcknowledgedLate>, 6s),
-      PlainCase("no-acknowledgement", "Never acknowledge.", {&kNoAckSurvived, &kSilentUntilAck}, AsHost<NeverAcknowledged>, 4s),
-      PlainCase("early-commands", "Send commands before the acknowledgement.", {&kSilentUntilAck, &kNoAckSurvived}, AsHost<CommandsBeforeAcknowledgement>, 700ms),
-      PlainCase("second-acknowledgement", "Acknowledge again while counters are captured.", {&kSecondAck}, AsHost<AcknowledgedTwice>, 700ms),
-      PlainCase("directory-request", "Ask for the directories.", {&kDirectoryOnRequest, &kTimelineDirectoryOnRequest}, AsHost<DirectoryIsRequested>),
+      PlainCase("handshake", "Acknowledge the metadata at once, and read the counter directory.",
+                {&kMetadataFirst, &kDirectoryAfterAck, &kMetadataMagic, &kMajorVersion,
+                 &kMetadataLayout, &kEmptyStringOffset, &kTableUsable, &kDirectoryLayout,
+                 &kDirectoryStrings, &kDirectoryForm, &kUniqueUids, &kCoreSpan, &kOwnersDeclared,
+                 &kUniqueNames, &kCounterClass, &kMultiplier, &kCharacterSet, &kPadding},
+                AsHost<AcknowledgedAtOnce>),
+      PlainCase("late-acknowledgement", "Acknowledge after 3.6 s.", {&kLateAck, &kLateAckStructure},
+                AsHost<AcknowledgedLate>, 6s),
+      PlainCase("no-acknowledgement", "Never acknowledge.", {&kNoAckSurvived, &kSilentUntilAck},
+                AsHost<NeverAcknowledged>, 4s),
+      PlainCase("early-commands", "Send commands before the acknowledgement.",
+                {&kSilentUntilAck, &kNoAckSurvived}, AsHost<CommandsBeforeAcknowledgement>, 700ms),
+      PlainCase("second-acknowledgement", "Acknowledge again while counters are captured.",
+                {&kSecondAck}, AsHost<AcknowledgedTwice>, 700ms),
+      PlainCase("directory-request", "Ask for the directories.",
+                {&kDirectoryOnRequest, &kTimelineDirectoryOnRequest}, AsHost<DirectoryIsRequested>),
   };
 }
 

@@ -123,7 +123,8 @@ void CapturesWhenTold(Trial& trial) {
   trial.Stake(kHostSelectsWhenTold, "Told it to capture, with a target connected.");
   adapter.Ask(kHostSelectsWhenTold, kCapture);
   trial.Demand(kHostSelectsWhenTold, "a selection of every counter, with the timeline on", [&] {
-    return selected() && std::ranges::includes(AsSet(target.asked()->uids), PlainDirectory().Uids()) &&
+    return selected() &&
+           std::ranges::includes(AsSet(target.asked()->uids), PlainDirectory().Uids()) &&
            target.timeline_asked().value_or(true);
   });
   target.Serve(50ms);
@@ -163,13 +164,15 @@ void ValuesFollowTheLatestDirectory(Trial& trial) {
 }
 
 void BigEndianValuesAreDecoded(Trial& trial) {
-  trial.Unless({&kHostBigEndian, ValuesAreDecoded, {&kHostAcknowledges, &kHostDirectories,
-                &kHostCaptures, &kHostSelectsWhenTold, &kHostWellFormed, &kHostKnownCommands,
-                &kHostAcknowledgesFirst, &kHostDeclaredUids}});
-  trial.findings().Blame({&kHostAcknowledges, &kHostDirectories, &kHostCaptures,
-                          &kHostSelectsWhenTold, &kHostWellFormed, &kHostKnownCommands,
-                          &kHostAcknowledgesFirst, &kHostDeclaredUids},
-                         kHostBigEndian);
+  trial.Unless(
+      {&kHostBigEndian,
+       ValuesAreDecoded,
+       {&kHostAcknowledges, &kHostDirectories, &kHostCaptures, &kHostSelectsWhenTold,
+        &kHostWellFormed, &kHostKnownCommands, &kHostAcknowledgesFirst, &kHostDeclaredUids}});
+  trial.findings().Blame(
+      {&kHostAcknowledges, &kHostDirectories, &kHostCaptures, &kHostSelectsWhenTold,
+       &kHostWellFormed, &kHostKnownCommands, &kHostAcknowledgesFirst, &kHostDeclaredUids},
+      kHostBigEndian);
   Capturing host(trial, kHostDecodesValues, "values", {.order = ByteOrder::kBig});
   CheckCaptures(trial, host, RichDirectory(), " in big-endian order");
 }

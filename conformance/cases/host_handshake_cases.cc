@@ -17,7 +17,8 @@ void TargetIsBigEndian(Trial& trial) {
 }
 
 void MetadataPartsAreReordered(Trial& trial) {
-  PlayVariant(trial, kHostMetadataOrder, "Sent metadata with its table first and its strings reversed.",
+  PlayVariant(trial, kHostMetadataOrder,
+              "Sent metadata with its table first and its strings reversed.",
               {.metadata_layout = {.parts = {{"versions"},
                                              {"process_name", 4},
                                              {"software_version"},
@@ -57,7 +58,8 @@ void TableIsThatOfAnOlderRelease(Trial& trial) {
     return entry.type > PacketType::kPeriodicSelection &&
            entry.type != PacketType::kTimelineDirectory;
   });
-  PlayVariant(trial, kHostTableEntries, "Listed only 0/0 to 0/4 and 1/0, as Arm NN 20.05 does.", plan);
+  PlayVariant(trial, kHostTableEntries, "Listed only 0/0 to 0/4 and 1/0, as Arm NN 20.05 does.",
+              plan);
 }
 
 void IsRefused(Trial& trial, const Rule& rule, const char* doing, const Metadata& metadata) {
@@ -90,11 +92,11 @@ void MajorVersionIsNewer(Trial& trial) {
 
 std::vector<Case> HostHandshakeCases() {
   return {
-      PlainCase("host-session", "Play an ordinary little-endian target.",
-                {&kHostAcknowledges, &kHostAcknowledgesFirst, &kHostWellFormed, &kHostKnownCommands,
-                 &kHostDeclaredUids, &kHostUniqueUids, &kHostDirectories, &kHostTimeline,
-                 &kHostCaptures},
-                PlayPlainSession, 1s),
+      PlainCase(
+          "host-session", "Play an ordinary little-endian target.",
+          {&kHostAcknowledges, &kHostAcknowledgesFirst, &kHostWellFormed, &kHostKnownCommands,
+           &kHostDeclaredUids, &kHostUniqueUids, &kHostDirectories, &kHostTimeline, &kHostCaptures},
+          PlayPlainSession, 1s),
       PlainCase("host-big-endian", "Play a big-endian target.", {&kHostBigEndian},
                 TargetIsBigEndian),
       PlainCase("host-metadata-order", "Send the metadata's parts in another order.",

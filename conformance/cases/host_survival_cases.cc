@@ -56,8 +56,9 @@ void SurvivesEach(Trial& trial, const std::vector<Malformed>& all) {
                            &kHostDeclaredUids, &kHostUniqueUids});
   for (const Malformed& malformed : all) {
     trial.Stake(kHostSurvivesMalformed, fmt::format("A target sent {}.", malformed.what));
-    FakeTarget target(
-        trial, &malformed == all.data() ? trial.Start() : ConnectAgain(trial, kHostSurvivesMalformed));
+    FakeTarget target(trial, &malformed == all.data()
+                                 ? trial.Start()
+                                 : ConnectAgain(trial, kHostSurvivesMalformed));
     if (malformed.prelude > 0) target.Handshake(kHostSurvivesMalformed);
     if (malformed.prelude > 1) target.SendDirectory();
     if (malformed.prelude > 2) target.SendTimeline();
@@ -72,11 +73,13 @@ void SurvivesEach(Trial& trial, const std::vector<Malformed>& all) {
 void MetadataIsMalformed(Trial& trial) {
   const Metadata metadata = SampleMetadata();
   Bytes magic_alone = Patched(metadata, 0, kMagic);
-  magic_alone = Raw(PacketType::kMetadata, {&magic_alone[kHeaderSize], &magic_alone[kHeaderSize + 4]});
-  SurvivesEach(trial, {{"metadata that holds only the magic", 0, magic_alone},
-                       {"metadata with a string outside the body", 0, Patched(metadata, 16, 1 << 30)},
-                       {"metadata with a table outside the body", 0, Patched(metadata, 32, ~3U)},
-                       {"a directory in place of metadata", 0, Patched(PlainDirectory(), 0, 0)}});
+  magic_alone =
+      Raw(PacketType::kMetadata, {&magic_alone[kHeaderSize], &magic_alone[kHeaderSize + 4]});
+  SurvivesEach(trial,
+               {{"metadata that holds only the magic", 0, magic_alone},
+                {"metadata with a string outside the body", 0, Patched(metadata, 16, 1 << 30)},
+                {"metadata with a table outside the body", 0, Patched(metadata, 32, ~3U)},
+                {"a directory in place of metadata", 0, Patched(PlainDirectory(), 0, 0)}});
 }
 
 void DirectoryIsMalformed(Trial& trial) {
@@ -85,14 +88,14 @@ void DirectoryIsMalformed(Trial& trial) {
   orphan.categories[0].counters[0].device = 9;
   CounterDirectory backwards = directory;
   backwards.categories[0].counters[0].last_uid = 2;
-  SurvivesEach(trial,
-               {{"a directory of 3 bytes", 1, Raw(PacketType::kCounterDirectory, Bytes(3))},
-                {"a directory that claims 65,535 categories", 1, Patched(directory, 16, 0xffff0000)},
-                {"a directory with a table outside the body", 1, Patched(directory, 20, ~3U)},
-                {"a string of length 0", 1, WithNameLength(0)},
-                {"a string that runs past its packet", 1, WithNameLength(~0U)},
-                {"a counter on an undeclared device", 1, Patched(orphan, 0, 0)},
-                {"a counter whose last uid is below its first", 1, Patched(backwards, 0, 0)}});
+  SurvivesEach(
+      trial, {{"a directory of 3 bytes", 1, Raw(PacketType::kCounterDirectory, Bytes(3))},
+              {"a directory that claims 65,535 categories", 1, Patched(directory, 16, 0xffff0000)},
+              {"a directory with a table outside the body", 1, Patched(directory, 20, ~3U)},
+              {"a string of length 0", 1, WithNameLength(0)},
+              {"a string that runs past its packet", 1, WithNameLength(~0U)},
+              {"a counter on an undeclared device", 1, Patched(orphan, 0, 0)},
+              {"a counter whose last uid is below its first", 1, Patched(backwards, 0, 0)}});
 }
 
 void TrafficIsMalformed(Trial& trial) {
@@ -110,14 +113,14 @@ void TrafficIsMalformed(Trial& trial) {
 
 void TimelineIsMalformed(Trial& trial) {
   const TimelineMessages label{{Label{1, "text"}}};
-  SurvivesEach(trial,
-               {{"a timeline message before its directory", 2, Patched(label, 0, 0)},
-                {"a timeline directory of 2 bytes", 2, Raw(PacketType::kTimelineDirectory, Bytes(2))},
-                {"a timeline directory that claims 4 billion declarations", 2,
-                 Patched(StandardTimelineDirectory(), 3, ~0U)},
-                {"a message of an undeclared id", 3, Patched(label, 0, 99)},
-                {"a label of length 0", 3, Patched(label, 12, 0)},
-                {"a label that runs past its packet", 3, Patched(label, 12, 1 << 30)}});
+  SurvivesEach(
+      trial, {{"a timeline message before its directory", 2, Patched(label, 0, 0)},
+              {"a timeline directory of 2 bytes", 2, Raw(PacketType::kTimelineDirectory, Bytes(2))},
+              {"a timeline directory that claims 4 billion declarations", 2,
+               Patched(StandardTimelineDirectory(), 3, ~0U)},
+              {"a message of an undeclared id", 3, Patched(label, 0, 99)},
+              {"a label of length 0", 3, Patched(label, 12, 0)},
+              {"a label that runs past its packet", 3, Patched(label, 12, 1 << 30)}});
 }
 
 void HangsUpWithCommandsUnread(Trial& trial) {

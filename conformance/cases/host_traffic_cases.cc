@@ -18,13 +18,14 @@ void DirectoryIsEmpty(Trial& trial) {
 
 void DirectoryIsLarge(Trial& trial) {
   PlayVariant(trial, kHostDirectories, "Sent a directory of 2,000 counters.",
-           {.directory = LargeDirectory()});
+              {.directory = LargeDirectory()});
 }
 
 void DirectoryHasDevices(Trial& trial) {
-  PlayVariant(trial, kHostDirectories,
-           "Sent a directory with devices, sets, a counter on four cores and the uids 0 and 65535.",
-           {.directory = RichDirectory()});
+  PlayVariant(
+      trial, kHostDirectories,
+      "Sent a directory with devices, sets, a counter on four cores and the uids 0 and 65535.",
+      {.directory = RichDirectory()});
 }
 
 void DirectoryIsReplaced(Trial& trial) {
@@ -62,16 +63,18 @@ void CapturesOfEveryKind(Trial& trial) {
 
 void ThreadIdsAreWide(Trial& trial) {
   PlayVariant(trial, kHostTimeline, "Sent a timeline with thread ids of 8 bytes.",
-           {.timeline = StandardTimelineDirectory(8)});
+              {.timeline = StandardTimelineDirectory(8)});
 }
 
 void TimelineDirectoryIsShort(Trial& trial) {
-  PlayVariant(trial, kHostShortDirectory, "Sent the timeline directory 4 bytes short, as Arm NN does.",
-           {.timeline_layout = {.short_end = true}});
+  PlayVariant(trial, kHostShortDirectory,
+              "Sent the timeline directory 4 bytes short, as Arm NN does.",
+              {.timeline_layout = {.short_end = true}});
 }
 
 void PlayInPieces(Trial& trial, const std::string& doing,
-                  const std::function<std::vector<std::size_t>(std::size_t)>& cuts, Duration pause) {
+                  const std::function<std::vector<std::size_t>(std::size_t)>& cuts,
+                  Duration pause) {
   StakeVariant(trial, kHostSplitPackets, doing);
   FakeTarget target(trial, trial.Start());
   target.deliver = [&](const Bytes& bytes) {
@@ -87,8 +90,8 @@ void PacketsAreSplit(Trial& trial) {
     if (size == kHeaderSize) return std::vector<std::size_t>{4};
     return std::vector<std::size_t>{4, kHeaderSize, size - 1};
   };
-  PlayInPieces(trial, "Cut each packet inside its header, after it, and before its last byte.", cuts,
-               20ms);
+  PlayInPieces(trial, "Cut each packet inside its header, after it, and before its last byte.",
+               cuts, 20ms);
 }
 
 void PacketsComeByteByByte(Trial& trial) {
@@ -129,9 +132,8 @@ void PacketsAreJoined(Trial& trial) {
                 one_by_one,
                 {&kHostSelectsWhenTold, &kHostAcknowledges},
                 Control::Otherwise::kPass});
-  trial.FailAndEnd(kHostJoinedPackets,
-                   {"a selection, as when these packets come one by one", "None came.",
-                    target.link().last_write()});
+  trial.FailAndEnd(kHostJoinedPackets, {"a selection, as when these packets come one by one",
+                                        "None came.", target.link().last_write()});
 }
 
 void SeveralTargetsAreServed(Trial& trial) {

@@ -13,12 +13,12 @@ Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t i
       connection_(std::move(connection)),
       index_(index),
       own_side_(bench.judged == Side::kTarget ? Side::kHost : Side::kTarget),
-      monitor_(bench.findings,
-               {.connection = index,
-                .on_packet =
-                    [this](const Packet& packet, const Place& place) {
-                      if (place.sender != own_side_ && on_packet) on_packet(packet, place);
-                    }}),
+      monitor_(bench.findings, {.connection = index,
+                                .on_packet =
+                                    [this](const Packet& packet, const Place& place) {
+                                      if (place.sender != own_side_ && on_packet)
+                                        on_packet(packet, place);
+                                    }}),
       buffer_(std::size_t{64} << 10) {}
 
 void Link::Record(Side sender, ByteView bytes) {

@@ -91,9 +91,9 @@ std::vector<Uid> StartLongPeriod(FakeHost& host) {
 void CheckPrompt(FakeHost& host, TimePoint due, const std::string& what) {
   const Duration taken = host->Now() - due;
   // The extra quarter is for the delays of a busy machine.
-  host->Check(kAnswersPromptly, taken <= host->Window(1250ms),
-              {what + " within a second", "It took " + Describe(taken) + ".",
-               host.link().last_write()});
+  host->Check(
+      kAnswersPromptly, taken <= host->Window(1250ms),
+      {what + " within a second", "It took " + Describe(taken) + ".", host.link().last_write()});
 }
 
 void LongPeriodIsStopped(FakeHost& host) {
@@ -134,11 +134,17 @@ void PeriodPast32BitsOfNanoseconds(FakeHost& host) {
 
 std::vector<Case> PeriodCases() {
   return {
-      PlainCase("period-rate", "Time the samples of a 100 ms period.", {&kCaptureRate, &kCaptureClock, &kTimeOrder}, AsHost<SamplesKeepThePeriod>, 1400ms),
-      HarmfulCase("period-tiny", "Select a period of 1 microsecond.", {&kPeriodMinimum, &kTinyPeriodSurvived, &kEchoMatches, &kCaptureRate}, AsHost<TinyPeriodIsRaised>),
-      PlainCase("period-long-stopped", "Stop a period of 3 s that has just begun.", {&kAnswersPromptly}, AsHost<LongPeriodIsStopped>, 3s),
-      PlainCase("period-long-replaced", "Replace a period of 3 s that has just begun.", {&kAnswersPromptly}, AsHost<LongPeriodIsReplaced>, 3s),
-      PlainCase("period-huge", "Select a period that overflows 32 bits as nanoseconds.", {&kEchoMatches, &kCaptureRate}, AsHost<PeriodPast32BitsOfNanoseconds>),
+      PlainCase("period-rate", "Time the samples of a 100 ms period.",
+                {&kCaptureRate, &kCaptureClock, &kTimeOrder}, AsHost<SamplesKeepThePeriod>, 1400ms),
+      HarmfulCase("period-tiny", "Select a period of 1 microsecond.",
+                  {&kPeriodMinimum, &kTinyPeriodSurvived, &kEchoMatches, &kCaptureRate},
+                  AsHost<TinyPeriodIsRaised>),
+      PlainCase("period-long-stopped", "Stop a period of 3 s that has just begun.",
+                {&kAnswersPromptly}, AsHost<LongPeriodIsStopped>, 3s),
+      PlainCase("period-long-replaced", "Replace a period of 3 s that has just begun.",
+                {&kAnswersPromptly}, AsHost<LongPeriodIsReplaced>, 3s),
+      PlainCase("period-huge", "Select a period that overflows 32 bits as nanoseconds.",
+                {&kEchoMatches, &kCaptureRate}, AsHost<PeriodPast32BitsOfNanoseconds>),
   };
 }
 

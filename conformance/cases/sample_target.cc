@@ -33,14 +33,13 @@ CounterDirectory RichDirectory() {
   return {
       .devices = {{1, 4, "cluster"}, {2, 1, "npu"}},
       .sets = {{2, 6, "bus"}, {1, 5, "pmu"}},
-      .categories = {
-          {"Core",
-           {{0, 0, 0, 0, kDelta, kStep, 1, "First", "The lowest uid"},
-            {20, 23, 1, 2, kDelta, kLinear, 0.1, "Cycles", "On each core", "cycles"}}},
-          {"Unused", {}},
-          {"Memory",
-           {{30, 30, 2, 1, kAbsolute, kLinear, 4096, "Pages", "Mapped", "bytes"},
-            {65535, 65535, 2, 0, kAbsolute, kStep, 1, "Last", "The highest uid"}}}}};
+      .categories = {{"Core",
+                      {{0, 0, 0, 0, kDelta, kStep, 1, "First", "The lowest uid"},
+                       {20, 23, 1, 2, kDelta, kLinear, 0.1, "Cycles", "On each core", "cycles"}}},
+                     {"Unused", {}},
+                     {"Memory",
+                      {{30, 30, 2, 1, kAbsolute, kLinear, 4096, "Pages", "Mapped", "bytes"},
+                       {65535, 65535, 2, 0, kAbsolute, kStep, 1, "Last", "The highest uid"}}}}};
 }
 
 CounterDirectory LargeDirectory() {
@@ -56,9 +55,10 @@ CounterDirectory LargeDirectory() {
 }
 
 CounterDirectory OtherDirectory() {
-  return {.categories = {{"Later",
-                          {{.first_uid = 14, .last_uid = 14, .name = "Heat", .description = "New"},
-                           {.first_uid = 40, .last_uid = 40, .name = "Fans", .description = "New"}}}}};
+  return {
+      .categories = {{"Later",
+                      {{.first_uid = 14, .last_uid = 14, .name = "Heat", .description = "New"},
+                       {.first_uid = 40, .last_uid = 40, .name = "Fans", .description = "New"}}}}};
 }
 
 TimelineMessages SampleTimeline(std::uint64_t now, std::uint64_t thread) {

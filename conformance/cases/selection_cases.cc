@@ -130,14 +130,14 @@ void JobSelectionIsEchoed(FakeHost& host) {
     host->findings().set_context("Selected " + Describe(uids) + " for a job.");
     JobSelection echo = SelectJob(host, {kObject, uids});
     std::ranges::sort(echo.uids);
-    const bool same = std::ranges::includes(AsSet(known), echo.uids) &&
-                      std::ranges::includes(
-                          echo.uids, host.link().monitor().declared().Binding(AsSet(known)));
-    host->Check(kJobEchoMatches, same && (echo.object_id == kObject || echo.uids.empty()),
-                {fmt::format("object {:#x} and {}", kObject, Describe(known)),
-                 fmt::format("The echo has object {:#x} and {}.", echo.object_id,
-                             Describe(echo.uids)),
-                 host.taken_at()});
+    const bool same =
+        std::ranges::includes(AsSet(known), echo.uids) &&
+        std::ranges::includes(echo.uids, host.link().monitor().declared().Binding(AsSet(known)));
+    host->Check(
+        kJobEchoMatches, same && (echo.object_id == kObject || echo.uids.empty()),
+        {fmt::format("object {:#x} and {}", kObject, Describe(known)),
+         fmt::format("The echo has object {:#x} and {}.", echo.object_id, Describe(echo.uids)),
+         host.taken_at()});
   }
   host->findings().set_context("Sent an empty per-job selection.");
   const JobSelection echo = SelectJob(host, {.empty = true});
@@ -149,16 +149,27 @@ void JobSelectionIsEchoed(FakeHost& host) {
 
 std::vector<Case> SelectionCases() {
   return {
-      PlainCase("select-all", "Select every counter, up to 500.", {&kSelectionIsEchoed, &kEchoMatches, &kEchoLength, &kCapturesFollow,
-                 &kCaptureLength, &kCaptureHeader, &kUidOnce, &kCaptureClock, &kTimeOrder}, AsHost<AllAreCaptured>),
-      PlainCase("select-subsets", "Replace one selection with another.", {&kOnlySelected, &kEchoMatches, &kCapturesFollow, &kCaptureLength}, AsHost<SelectionIsReplaced>),
-      PlainCase("select-unknown-uid", "Select undeclared uids among declared ones.", {&kEchoDropsUnknown}, AsHost<UnknownUidIsDropped>),
-      PlainCase("select-repeated-uid", "Select one uid twice.", {&kEchoDropsRepeated}, AsHost<RepeatedUidIsDropped>),
-      PlainCase("stop-empty-body", "Stop the captures with an empty body, and start them again.", {&kStops, &kSelectionIsEchoed, &kCapturesFollow}, AsHost<EmptyBodyStops>),
-      PlainCase("stop-period-zero", "Stop the captures with period 0.", {&kStops}, AsHost<PeriodZeroStops>),
-      PlainCase("stop-no-uid", "Stop the captures with a period and no uid.", {&kStops}, AsHost<NoUidStops>),
-      PlainCase("stop-unknown-uid", "Stop the captures by selecting only an undeclared uid.", {&kStops}, AsHost<NoValidUidStops>),
-      PlainCase("select-job", "Select counters for a job.", {&kJobEchoed, &kJobEchoMatches}, AsHost<JobSelectionIsEchoed>, 1s),
+      PlainCase("select-all", "Select every counter, up to 500.",
+                {&kSelectionIsEchoed, &kEchoMatches, &kEchoLength, &kCapturesFollow,
+                 &kCaptureLength, &kCaptureHeader, &kUidOnce, &kCaptureClock, &kTimeOrder},
+                AsHost<AllAreCaptured>),
+      PlainCase("select-subsets", "Replace one selection with another.",
+                {&kOnlySelected, &kEchoMatches, &kCapturesFollow, &kCaptureLength},
+                AsHost<SelectionIsReplaced>),
+      PlainCase("select-unknown-uid", "Select undeclared uids among declared ones.",
+                {&kEchoDropsUnknown}, AsHost<UnknownUidIsDropped>),
+      PlainCase("select-repeated-uid", "Select one uid twice.", {&kEchoDropsRepeated},
+                AsHost<RepeatedUidIsDropped>),
+      PlainCase("stop-empty-body", "Stop the captures with an empty body, and start them again.",
+                {&kStops, &kSelectionIsEchoed, &kCapturesFollow}, AsHost<EmptyBodyStops>),
+      PlainCase("stop-period-zero", "Stop the captures with period 0.", {&kStops},
+                AsHost<PeriodZeroStops>),
+      PlainCase("stop-no-uid", "Stop the captures with a period and no uid.", {&kStops},
+                AsHost<NoUidStops>),
+      PlainCase("stop-unknown-uid", "Stop the captures by selecting only an undeclared uid.",
+                {&kStops}, AsHost<NoValidUidStops>),
+      PlainCase("select-job", "Select counters for a job.", {&kJobEchoed, &kJobEchoMatches},
+                AsHost<JobSelectionIsEchoed>, 1s),
   };
 }
 

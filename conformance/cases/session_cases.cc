@@ -77,10 +77,14 @@ void HostHangsUp(FakeHost& host) {
 
 std::vector<Case> SessionCases() {
   return {
-      PlainCase("session", "Capture the counters and the timeline for 3 s.", {&kStaysUp, &kLength, &kReservedBits, &kKnownType, &kMaxDataLength,
-                 &kTableListsTraffic, &kReferencesResolve}, AsHost<EverythingIsCaptured>, 3s),
-      HarmfulCase("stall", "Stop reading for 2.5 s, and resume.", {&kStallSurvived}, AsHost<HostStalls>, 3s),
-      HarmfulCase("hang-up", "Close the connection while the target is streaming.", {&kHangUpSurvived}, AsHost<HostHangsUp>, 1300ms),
+      PlainCase("session", "Capture the counters and the timeline for 3 s.",
+                {&kStaysUp, &kLength, &kReservedBits, &kKnownType, &kMaxDataLength,
+                 &kTableListsTraffic, &kReferencesResolve},
+                AsHost<EverythingIsCaptured>, 3s),
+      HarmfulCase("stall", "Stop reading for 2.5 s, and resume.", {&kStallSurvived},
+                  AsHost<HostStalls>, 3s),
+      HarmfulCase("hang-up", "Close the connection while the target is streaming.",
+                  {&kHangUpSurvived}, AsHost<HostHangsUp>, 1300ms),
   };
 }
 

@@ -167,7 +167,7 @@ void TimelineIsSwitchedOnAgain(FakeHost& host) {
   stale.SwitchedOnAgain();
   timeline.SwitchOnAgain();
   timeline.AwaitWellKnownLabels();
-  host->Require(!findings.Failed(kWellKnownLabels), "it breaks timeline.well-known-labels");
+  host->Require(!findings.Failed(kLabelsDeclared), "it breaks timeline.well-known-labels");
   host->Require(sound, "it breaks timeline.references-resolve");
   if (flowing) timeline.AwaitEvents();
   host->Linger(100ms);
@@ -175,10 +175,10 @@ void TimelineIsSwitchedOnAgain(FakeHost& host) {
   host->WaitFor([&] { return !stale.First(so_far); }, host->Window(2s));
   findings.Exercise(kActivationResends);
   if (const auto first = stale.First(so_far)) {
-    host->FailAndEnd(kActivationResends,
-                     {fmt::format("a new declaration of GUID {:#x}", first->first),
-                      "This packet refers to it, but it was declared only before the 0/7.",
-                      first->second});
+    host->FailAndEnd(
+        kActivationResends,
+        {fmt::format("a new declaration of GUID {:#x}", first->first),
+         "This packet refers to it, but it was declared only before the 0/7.", first->second});
   }
   timeline.SettleReferences();
 }
@@ -187,14 +187,20 @@ void TimelineIsSwitchedOnAgain(FakeHost& host) {
 
 std::vector<Case> TimelineCases() {
   return {
-      PlainCase("timeline", "Read the timeline, after switching it on if need be.", {&kTimelineDirectoryLayout, &kTimelineDirectoryWhole, &kTimelineForm,
-                 &kTimelineDirectoryFirst, &kMessagesAsDeclared, &kRelationshipType,
-                 &kReferencesResolve, &kReferenceKinds, &kGuidOneMeaning, &kEventClock,
-                 &kWellKnownLabels, &kNoStreamId, &kNoSequenceNumber, &kActivation, &kCharacterSet,
-                 &kPadding}, AsHost<TimelineIsRead>),
-      PlainCase("timeline-on-twice", "Send 0/6 while the timeline is on.", {&kSecondActivation}, AsHost<SecondActivationChangesNothing>, 700ms),
-      PlainCase("timeline-off", "Switch the timeline off.", {&kDeactivation}, AsHost<TimelineIsSwitchedOff>, 800ms),
-      PlainCase("timeline-off-and-on", "Switch the timeline off, and on again.", {&kActivation, &kActivationResends, &kWellKnownLabels, &kReferencesResolve}, AsHost<TimelineIsSwitchedOnAgain>, 1200ms),
+      PlainCase(
+          "timeline", "Read the timeline, after switching it on if need be.",
+          {&kTimelineDirectoryLayout, &kTimelineDirectoryWhole, &kTimelineForm,
+           &kTimelineDirectoryFirst, &kMessagesAsDeclared, &kRelationshipType, &kReferencesResolve,
+           &kReferenceKinds, &kGuidOneMeaning, &kEventClock, &kLabelsDeclared, &kNoStreamId,
+           &kNoSequenceNumber, &kActivation, &kCharacterSet, &kPadding},
+          AsHost<TimelineIsRead>),
+      PlainCase("timeline-on-twice", "Send 0/6 while the timeline is on.", {&kSecondActivation},
+                AsHost<SecondActivationChangesNothing>, 700ms),
+      PlainCase("timeline-off", "Switch the timeline off.", {&kDeactivation},
+                AsHost<TimelineIsSwitchedOff>, 800ms),
+      PlainCase("timeline-off-and-on", "Switch the timeline off, and on again.",
+                {&kActivation, &kActivationResends, &kLabelsDeclared, &kReferencesResolve},
+                AsHost<TimelineIsSwitchedOnAgain>, 1200ms),
   };
 }
 

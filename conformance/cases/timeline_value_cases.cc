@@ -26,8 +26,8 @@ class Recording {
 
   Guid AddEntity(const std::string& name, const std::string& type) {
     wanted_ = {{"name", name}, {"type", type}};
-    host_->Stake(kValuesLabel,
-                 fmt::format("Had it declare an entity with a name of {} characters.", name.size()));
+    host_->Stake(kValuesLabel, fmt::format("Had it declare an entity with a name of {} characters.",
+                                           name.size()));
     adapter_.Ask(kValuesLabel, {{"op", "add_entity"}, {"name", name}, {"type", type}});
     std::optional<Guid> entity;
     host_->Demand(kValuesLabel, "an entity with that name and type",
@@ -42,22 +42,25 @@ class Recording {
     host_->Linger(100ms);  // The entity's own start of life is no part of it.
     counted_ = entity;
     events_ = 0;
-    host_->Stake(kEventsAccounted, fmt::format("Had it record {} events on {} threads{}.", recorded,
-                                               kThreads, stall ? ", and read nothing for 1 s" : ""));
+    host_->Stake(kEventsAccounted,
+                 fmt::format("Had it record {} events on {} threads{}.", recorded, kThreads,
+                             stall ? ", and read nothing for 1 s" : ""));
     adapter_.Tell({{"op", "events"}, {"entity", name}, {"threads", kThreads}, {"count", count}});
     host_.link().reading = !stall;
     host_->Linger(stall ? 1s : 0s);
     host_.link().reading = true;
-    const std::uint64_t dropped = WholeNumber(adapter_.AwaitAnswers(kEventsAccounted, 15s), "dropped");
+    const std::uint64_t dropped =
+        WholeNumber(adapter_.AwaitAnswers(kEventsAccounted, 15s), "dropped");
     for (std::uint64_t seen = UINT64_MAX; seen != events_ && events_ + dropped < recorded;) {
       seen = events_;
       host_->WaitFor([&] { return events_ > seen; }, host_->Timeout(Trial::kPatience));
     }
     host_->Linger(100ms);
     if (events_ + dropped != recorded) {
-      host_->FailAndEnd(kEventsAccounted,
-                        {fmt::format("{} events, less those dropped", recorded),
-                         fmt::format("{} arrived, and it says that it dropped {}.", events_, dropped)});
+      host_->FailAndEnd(
+          kEventsAccounted,
+          {fmt::format("{} events, less those dropped", recorded),
+           fmt::format("{} arrived, and it says that it dropped {}.", events_, dropped)});
     }
     timeline_.SettleReferences();
   }

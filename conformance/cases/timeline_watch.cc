@@ -75,11 +75,11 @@ void TimelineWatch::AwaitWellKnownLabels() {
   };
   const bool came = WaitFor(all, host_->Timeout(Trial::kPatience));
   if (host_->findings().Failed(rules::kTimelineForm)) {
-    return host_->findings().Skip(rules::kWellKnownLabels, "its timeline has the older form");
+    return host_->findings().Skip(rules::kLabelsDeclared, "its timeline has the older form");
   }
   std::vector<std::string_view> missing(kWellKnownLabels.begin(), kWellKnownLabels.end());
   std::erase_if(missing, [&](std::string_view text) { return well_known_.contains(text); });
-  host_->Check(rules::kWellKnownLabels, came,
+  host_->Check(rules::kLabelsDeclared, came,
                {"all 15 well-known labels",
                 fmt::format("These did not come: {}.", fmt::join(missing, ", "))});
 }
@@ -108,9 +108,9 @@ void TimelineWatch::SwitchOff() {
   // Asking twice keeps a pause of this process from passing for the target's silence.
   while (!goes_on() && !(silent() && (host_->Linger(50ms), silent()))) host_->Linger(10ms);
   if (goes_on()) {
-    host_->FailAndEnd(rules::kDeactivation,
-                      {"no more timeline messages",
-                       "They still came " + Describe(grace) + " later.", command});
+    host_->FailAndEnd(
+        rules::kDeactivation,
+        {"no more timeline messages", "They still came " + Describe(grace) + " later.", command});
   }
   if (flowing_) host_->findings().Exercise(rules::kDeactivation);
 }

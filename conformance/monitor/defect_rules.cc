@@ -55,7 +55,7 @@ const Rule& RuleFor(Side sender, PacketType type, DefectKind kind) {
     case kOldForm:
       return counters ? rules::kDirectoryForm : rules::kTimelineForm;
     case kBadMagic:
-      return rules::kMagic;
+      return rules::kMetadataMagic;
     case kMajorVersion:
       return rules::kMajorVersion;
     case kNullOffset:
@@ -92,7 +92,7 @@ void ExerciseDecoding(Side sender, PacketType type, Findings& findings) {
   findings.Exercise({&kReservedBits, &kKnownType, &kLength, &LayoutRule(type)});
   if (FamilyOf(type) == 1) findings.Exercise({&kNoStreamId, &kNoSequenceNumber});
   if (type == PacketType::kMetadata)
-    findings.Exercise({&kMagic, &kMajorVersion, &kEmptyStringOffset});
+    findings.Exercise({&kMetadataMagic, &kMajorVersion, &kEmptyStringOffset});
   if (type == PacketType::kCounterDirectory) findings.Exercise(kDirectoryForm);
   if (type == PacketType::kPeriodicCapture) findings.Exercise(kCaptureHeader);
   if (type == PacketType::kTimelineMessages) findings.Exercise(kTimelineDirectoryFirst);

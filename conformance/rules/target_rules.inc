@@ -71,7 +71,7 @@ PIPECHECK_RULE(kNoAckSurvived, "handshake.no-acknowledgement", kMust, kTarget, k
                "gator does not acknowledge while another connection holds it up.")
 
 // Metadata.
-PIPECHECK_RULE(kMagic, "metadata.magic", kMust, kTarget, kRecording,
+PIPECHECK_RULE(kMetadataMagic, "metadata.magic", kMust, kTarget, kRecording,
                "The metadata starts with 0x45495434, in the target's byte order.",
                "gator closes the connection on any other value.")
 PIPECHECK_RULE(kMajorVersion, "metadata.major-version", kMust, kTarget, kRecording,
@@ -241,7 +241,7 @@ PIPECHECK_RULE(kGuidOneMeaning, "timeline.guid-one-meaning", kMust, kTarget, kRe
 PIPECHECK_RULE(kEventClock, "timeline.event-clock", kMust, kTarget, kProgram,
                "An event's time is in nanoseconds of the machine's monotonic clock.",
                "Events are shown on the same axis as counters.")
-PIPECHECK_RULE(kWellKnownLabels, "timeline.well-known-labels", kMust, kTarget, kProgram,
+PIPECHECK_RULE(kLabelsDeclared, "timeline.well-known-labels", kMust, kTarget, kProgram,
                "The well-known labels are declared whenever reporting starts.",
                "Arm NN's model recognises properties and structure by them.")
 PIPECHECK_RULE(

@@ -1,0 +1,25 @@
+// The options of every command that runs a program.
+#pragma once
+
+#include <string>
+
+#include "cli/command.h"
+#include "conformance/runner/run_options.h"
+
+namespace pipecheck::cli {
+
+class Running {
+ public:
+  // Adds --jobs, --startup-timeout, --timeout-scale, --endpoint and --no-isolation.
+  explicit Running(CLI::App& parser);
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+
+  // Throws if an option is wrong. `side` is what the program is.
+  conformance::RunOptions Options(Side side, const Invocation& invocation) const;
+
+ private:
+  conformance::RunOptions options_;
+};
+
+}  // namespace pipecheck::cli
