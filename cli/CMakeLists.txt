@@ -31,4 +31,15 @@ if(PIPECHECK_BUILD_TESTS)
     set_tests_properties(Cli.${name} PROPERTIES TIMEOUT 300 LABELS cli
                          ENVIRONMENT PIPECHECK=$<TARGET_FILE:pipecheck>)
   endforeach()
+
+  pipecheck_add_certification(NAME Certification.ReferenceTarget OPTIONS --strict
+                              COMMAND pipecheck-target)
+  pipecheck_add_certification(NAME Certification.ReferenceTargetBigEndianWithAdapter
+                              OPTIONS --strict --adapter --require *
+                              COMMAND pipecheck-target --big-endian --adapter)
+  pipecheck_add_certification(NAME Certification.ReferenceHost SIDE host OPTIONS --strict
+                              COMMAND pipecheck-host)
+  pipecheck_add_certification(NAME Certification.ReferenceHostWithAdapter SIDE host
+                              OPTIONS --strict --adapter --require *
+                              COMMAND pipecheck-host --adapter)
 endif()

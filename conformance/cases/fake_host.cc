@@ -85,6 +85,11 @@ Bytes FakeHost::Encode(const Packet& packet) {
   return Encoder(link_.monitor().order().value_or(kNativeOrder)).Encode(packet);
 }
 
+void FakeHost::Send(const Packet& packet) {
+  trial_.WaitFor([&] { return link_.PeerHasRead(); }, trial_.Window(1s));
+  trial_.Write(link_, Encode(packet));
+}
+
 PeriodicSelection FakeHost::Select(const PeriodicSelection& selection, const Rule& rule) {
   Forget(PacketType::kPeriodicSelection);
   Send(selection);

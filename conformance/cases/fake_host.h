@@ -47,7 +47,8 @@ class FakeHost {
   void Handshake();
 
   Bytes Encode(const Packet& packet);
-  void Send(const Packet& packet) { trial_.Write(link_, Encode(packet)); }
+  // Waits for the target to read the command before, so that the two do not join by chance.
+  void Send(const Packet& packet);
 
   // Packets other than periodic captures and timeline messages wait here until they are taken.
   bool Holds(PacketType type) const;

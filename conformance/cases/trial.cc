@@ -64,6 +64,8 @@ void Trial::Run(const std::function<void(Trial&)>& body) {
 }
 
 reports::Outcome Trial::TakeOutcome() {
+  // The metadata that a host was sent describes the case, not the host.
+  if (bench_.judged == Side::kHost) findings().outcome().implementation.reset();
   bench_.transcript.MoveTo(findings().outcome(), bench_.judged);
   return std::move(findings().outcome());
 }

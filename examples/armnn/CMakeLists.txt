@@ -10,3 +10,8 @@ cmake_path(GET ARMNN_BACKEND PARENT_PATH backends)
 add_executable(armnn-example main.cc)
 target_compile_definitions(armnn-example PRIVATE ARMNN_BACKENDS_DIR="${backends}")
 target_link_libraries(armnn-example PRIVATE ${ARMNN_LIBRARY} Threads::Threads)
+
+if(PIPECHECK_BUILD_TESTS)
+  pipecheck_add_certification(NAME Certification.ArmNN KNOWN_FAILURES known-failures.txt
+                              OPTIONS --strict COMMAND armnn-example)
+endif()

@@ -10,6 +10,7 @@ endif()
 add_executable(c-driver driver.c)
 target_link_libraries(c-driver PRIVATE pipecheck::target_c)
 
+pipecheck_add_certification(NAME Certification.CDriver OPTIONS --strict COMMAND c-driver)
 add_test(NAME c_driver_runs_without_a_host COMMAND c-driver 3)
 set_tests_properties(c_driver_runs_without_a_host PROPERTIES
                      ENVIRONMENT PIPECHECK_ENDPOINT=${CMAKE_CURRENT_BINARY_DIR}/none)
