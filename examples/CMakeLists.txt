@@ -8,4 +8,5 @@ if(PIPECHECK_BUILD_TESTS)
 
   set(CMAKE_C_STANDARD 11)
   add_subdirectory(c)
+  add_subdirectory(python)
 endif()

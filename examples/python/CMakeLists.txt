@@ -1,0 +1,3 @@
+pipecheck_add_certification(NAME Certification.PythonAdapter OPTIONS --strict --adapter --require *
+                            COMMAND ${PIPECHECK_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/primes.py
+                                    --adapter)
