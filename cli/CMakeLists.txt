@@ -13,6 +13,7 @@ target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
   pipecheck::cases
   pipecheck::decoder
   pipecheck::monitor
+  pipecheck::recording
   pipecheck::reports
   pipecheck::rules
   pipecheck::runner

@@ -21,6 +21,7 @@ struct Command {
   // Returns the exit code. An exception is shown as an error, with exit code 2.
   std::function<int(const Invocation&)> run{};
   bool runs_program = false;                    // It ends with "-- COMMAND...".
+  bool program_optional = false;                // It may also run without one.
   std::vector<std::string> no_program_flags{};  // With one of these it needs none.
 };
 
@@ -30,6 +31,9 @@ Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);
 Command AddHost(CLI::App& app);
 Command AddLint(CLI::App& app);
+Command AddProxy(CLI::App& app);
+Command AddRecord(CLI::App& app);
+Command AddReplay(CLI::App& app);
 Command AddRules(CLI::App& app);
 Command AddTarget(CLI::App& app);
 

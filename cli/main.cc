@@ -17,8 +17,8 @@ constexpr int kNoVerdictExit = 2;
 
 std::vector<Command> AddCommands(CLI::App& app) {
   return {
-      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),
-      AddDump(app),   AddEncode(app), AddRules(app),
+      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),   AddDump(app),
+      AddEncode(app), AddRecord(app), AddProxy(app),   AddReplay(app), AddRules(app),
   };
 }
 
@@ -50,10 +50,9 @@ int Dispatch(Invocation invocation) {
   try {
     app.parse(std::vector(own.rbegin(), own.rend()));
     if (command == commands.end()) throw CLI::RequiredError("A command");
-    const bool needs_program =
-        command->runs_program && std::ranges::none_of(command->no_program_flags, [&](auto& flag) {
-          return command->parser->count(flag) > 0;
-        });
+    const auto given = [&](const std::string& flag) { return command->parser->count(flag) > 0; };
+    const bool needs_program = command->runs_program && !command->program_optional &&
+                               std::ranges::none_of(command->no_program_flags, given);
     if ((needs_program && invocation.program.empty()) || !misplaced.empty()) {
       throw CLI::ValidationError("Give the program last, after --: " + help + " -- ./my-program");
     }

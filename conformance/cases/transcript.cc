@@ -40,4 +40,9 @@ void Transcript::MoveTo(reports::Outcome& outcome, Side judged) {
   outcome.conversation = std::move(chunks_);
 }
 
+void Transcript::MoveAllTo(reports::Outcome& outcome) {
+  outcome.conversation_cut = cut_;
+  outcome.conversation = std::move(chunks_);
+}
+
 }  // namespace pipecheck::conformance

@@ -15,6 +15,7 @@ class Transcript {
   void Add(trace::Chunk chunk);
   // Gives the outcome as much of it as its findings need.
   void MoveTo(reports::Outcome& outcome, Side judged);
+  void MoveAllTo(reports::Outcome& outcome);
 
  private:
   std::size_t ChunksThatShow(const reports::Finding& finding, Side judged) const;

@@ -24,7 +24,8 @@ std::size_t UsualJobs() {
   return std::clamp(8 * CPU_COUNT(&cores), 8, 32);
 }
 
-// Why the program must share the machine's network, if it must.
+}  // namespace
+
 std::optional<std::string> ObstacleToIsolation(const RunOptions& options) {
   if (!options.isolation) return "--no-isolation was given";
   if (options.endpoint && !CanIsolate(*options.endpoint)) {
@@ -35,8 +36,6 @@ std::optional<std::string> ObstacleToIsolation(const RunOptions& options) {
   if (attempt.done) return std::nullopt;
   return "this machine forbids network namespaces (" + attempt.text + ")";
 }
-
-}  // namespace
 
 Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options) {
   return std::chrono::duration_cast<Duration>(seconds * options.timeout_scale);

@@ -55,6 +55,9 @@ class Stage {
   std::vector<std::string> notes_;
 };
 
+// Why the program must share the machine's network, if it must.
+std::optional<std::string> ObstacleToIsolation(const RunOptions& options);
+
 // `seconds`, times the timeout scale.
 Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options);
 

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <vector>
 
+#include "pipecheck/transport/clock.h"
 #include "pipecheck/transport/endpoint.h"
 
 namespace pipecheck::transport {
@@ -20,5 +21,8 @@ struct Address {
 
 // A TCP host may have several addresses. If there is none, `error` says why.
 std::vector<Address> Resolve(const Endpoint& endpoint, std::error_code& error);
+
+// Connects a blocking socket, and says why not if it can't.
+std::error_code ConnectBy(int fd, Address& address, TimePoint deadline);
 
 }  // namespace pipecheck::transport

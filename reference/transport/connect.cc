@@ -22,8 +22,10 @@ bool IsOwnPeer(int fd, transport::Address& peer) {
          own.size == peer.size && std::memcmp(own.get(), peer.get(), own.size) == 0;
 }
 
+}  // namespace
+
 // A blocking connect under SO_SNDTIMEO: a Unix socket can't be polled for room in the backlog.
-std::error_code ConnectBy(int fd, transport::Address& address, TimePoint deadline) {
+std::error_code transport::ConnectBy(int fd, Address& address, TimePoint deadline) {
   using std::chrono::microseconds;
   for (;;) {
     // A timeout of zero would mean none.
@@ -43,8 +45,6 @@ std::error_code ConnectBy(int fd, transport::Address& address, TimePoint deadlin
                                 : std::error_code{};
 }
 
-}  // namespace
-
 std::unique_ptr<SocketConnection> Connect(const Endpoint& endpoint, Duration timeout,
                                           std::error_code* error) {
   const TimePoint deadline = DeadlineAfter(SystemClock().Now(), timeout);
@@ -52,7 +52,7 @@ std::unique_ptr<SocketConnection> Connect(const Endpoint& endpoint, Duration tim
   std::error_code& why = error != nullptr ? *error : unwanted;
   for (transport::Address& address : transport::Resolve(endpoint, why)) {
     transport::Descriptor fd(socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
-    why = fd ? ConnectBy(fd.get(), address, deadline) : transport::LastError();
+    why = fd ? transport::ConnectBy(fd.get(), address, deadline) : transport::LastError();
     if (!why) return transport::AdoptSocket(std::move(fd), address.family());
   }
   return nullptr;

@@ -1,0 +1,77 @@
+#include "conformance/recording/proxy.h"
+
+#include <iostream>
+#include <memory>
+#include <stdexcept>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/judging.h"
+#include "cli/recording.h"
+#include "conformance/replay/partial_report.h"
+#include "conformance/rules/rule.h"
+#include "conformance/runner/stage.h"
+#include "reports/wording.h"
+
+namespace pipecheck::cli {
+namespace {
+
+void SayLive(const reports::Finding& finding) {
+  const conformance::Rule& rule = *conformance::FindRule(finding.rule);
+  std::cerr << fmt::format("The {} broke {} ({}). {}\n",
+                           rule.side == Side::kTarget ? "target" : "host", rule.id,
+                           NameOf(rule.level), Sentence(finding));
+}
+
+int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
+            const Invocation& invocation) {
+  conformance::RunOptions options = recording.Options(invocation);
+  reports::Report report = judging.Begin(invocation);
+  conformance::RecordingOptions wanted = recording.files();
+  wanted.json_lines = true;
+  conformance::RecordingFiles files(wanted);
+
+  if (options.endpoint.value_or(Endpoint{}) == host) {
+    const auto obstacle = options.command.empty()
+                              ? "there is no COMMAND to start in a network of its own"
+                              : ObstacleToIsolation(options);
+    if (obstacle) {
+      throw std::runtime_error(fmt::format(
+          "The proxy and the host can't both listen at {}, because {}. Give the target another "
+          "address with --endpoint, or the host with --host.",
+          host.ToString(), *obstacle));
+    }
+  }
+  conformance::HostDialer dialer(host);  // While this process is still on the machine's network.
+  conformance::Progress progress;
+  conformance::TargetSource source(options, progress);
+  const Duration host_timeout =
+      Scaled(std::chrono::duration<double>(options.startup_seconds), options);
+  conformance::FillPartialReport(
+      {Side::kTarget, Side::kHost},
+      {RunProxy(source, dialer, files, {host_timeout, recording.duration(), SayLive})}, report);
+  if (!files.paths().empty())
+    report.notes.push_back(fmt::format("Recorded in {}", fmt::join(files.paths(), ", ")));
+  return judging.Finish(std::move(report));
+}
+
+}  // namespace
+
+Command AddProxy(CLI::App& app) {
+  CLI::App* parser =
+      app.add_subcommand("proxy", "Stand between a target and a host, and judge both");
+  auto host = std::make_shared<std::string>(Endpoint{}.ToString());
+  parser->add_option("--host", *host, "Where the host listens (default: Arm's name)")
+      ->type_name("WHERE");
+  auto recording = std::make_shared<Recording>(*parser);
+  auto judging = std::make_shared<Judging>(*parser);
+  parser->footer("COMMAND is the target. Without one, the proxy waits for a target at --endpoint.");
+  const auto run = [=](const Invocation& invocation) {
+    return ProxyTo(Endpoint::Parse(*host), *recording, *judging, invocation);
+  };
+  return {.parser = parser, .run = run, .runs_program = true, .program_optional = true};
+}
+
+}  // namespace pipecheck::cli

@@ -1,0 +1,29 @@
+// The options that record and proxy share.
+#pragma once
+
+#include "cli/running.h"
+#include "conformance/recording/recording_files.h"
+
+namespace pipecheck::cli {
+
+class Recording {
+ public:
+  // Adds --output, --force and --duration, and those of Running that apply to one program.
+  explicit Recording(CLI::App& parser);
+
+  conformance::RunOptions Options(const Invocation& invocation) const {
+    return running_.Options(Side::kTarget, invocation);
+  }
+  const conformance::RecordingOptions& files() const { return files_; }
+  Duration duration() const { return duration_; }
+
+ private:
+  Running running_;
+  conformance::RecordingOptions files_;
+  Duration duration_ = Duration::max();
+};
+
+// Throws unless `seconds` is from a millisecond to a year.
+Duration SecondsOf(const char* option, double seconds);
+
+}  // namespace pipecheck::cli

@@ -1,0 +1,92 @@
+#include "conformance/replay/replay.h"
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/judging.h"
+#include "cli/running.h"
+#include "conformance/replay/partial_report.h"
+#include "conformance/replay/script.h"
+#include "conformance/runner/stage.h"
+
+namespace pipecheck::cli {
+namespace {
+
+class ReplayCommand {
+ public:
+  explicit ReplayCommand(CLI::App& parser) : judging_(parser), running_(parser) {
+    parser.remove_option(parser.get_option("--jobs"));
+    parser
+        .add_option("TRACE", path_, "Raw packets, JSON Lines or a JSON report; - is standard input")
+        ->required();
+    parser.add_option("--case", case_, "A report's failed case, or a rule that it broke")
+        ->type_name("ID");
+    parser
+        .add_option("--against", against_,
+                    "What COMMAND is, if TRACE has both sides (default: target)")
+        ->check(CLI::IsMember({"target", "host"}));
+  }
+
+  int Run(const Invocation& invocation) {
+    reports::Report report = judging_.Begin(invocation);
+    const conformance::Script script = Read();
+    const conformance::RunOptions options = running_.Options(script.program, invocation);
+    conformance::Progress progress;
+    const conformance::Stage stage(options, 1, progress);
+    const auto play = [&](conformance::Subject& subject) {
+      return Replay(script.recording, subject, SystemClock(),
+                    {script.program, options.timeout_scale});
+    };
+    reports::Outcome outcome =
+        stage.failure()
+            ? *stage.failure()
+            : conformance::Stage::OutcomeOf(RunInWorker(stage.MakeJob(play, Duration::max())));
+    outcome.case_id = "trace";
+    outcome.repeat = report.command;
+    report.notes = script.notes;
+    for (const std::string& rule : script.broken_rules) {
+      if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) > 0) continue;
+      report.notes.push_back(
+          "The case broke " + rule +
+          ", and the replay did not. Only the case itself can show that it is mended.");
+    }
+    conformance::FillPartialReport({script.program}, {std::move(outcome)}, report);
+    return judging_.Finish(std::move(report));
+  }
+
+ private:
+  conformance::Script Read() const {
+    constexpr std::size_t kLargestScript = std::size_t{256} << 20;
+    const std::string file = ReadWholeFile(path_, kLargestScript);
+    std::optional<Side> program;
+    if (!against_.empty()) program = against_ == "host" ? Side::kHost : Side::kTarget;
+    try {
+      return conformance::ReadScript(file, case_, program);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(InputName(path_) + ": " + error.what());
+    }
+  }
+
+  Judging judging_;
+  Running running_;
+  std::string path_;
+  std::string case_;
+  std::string against_;
+};
+
+}  // namespace
+
+Command AddReplay(CLI::App& app) {
+  CLI::App* parser = app.add_subcommand("replay", "Play one side of a recording against a program");
+  auto replay = std::make_shared<ReplayCommand>(*parser);
+  return {.parser = parser,
+          .run = [replay](const Invocation& invocation) { return replay->Run(invocation); },
+          .runs_program = true};
+}
+
+}  // namespace pipecheck::cli

@@ -1,0 +1,98 @@
+"""pipecheck record."""
+
+import signal
+import subprocess
+
+from programs import ARMNN, TARGET, ProgramTest, needs_armnn, tiny
+from support import PIPECHECK
+
+SELECTION = b"\0\0\4\0"
+
+
+class Record(ProgramTest):
+    @needs_armnn
+    def test_profiles_arm_nn_to_its_end(self) -> None:
+        text = self.text("record", "-o", "run", "--", ARMNN, "20")
+        self.assertIn("Inferences: 20, mean ", text)
+        self.assertRegex(text, r"Inferences run +total \d")
+        for layer in ("relu", "residual", "softmax"):
+            self.assertRegex(text, rf"Slowest layers:[\s\S]* {layer} +total .* \(20 runs\)")
+        self.call("lint", "run.target.bin", "--host", "run.host.bin")
+
+    @needs_armnn
+    def test_ends_arm_nn_without_hanging_up_on_it(self) -> None:
+        done = self.call("record", "-o", "run", "--duration", "0.3", "--", ARMNN)
+        self.assertNotIn(b"terminate called", done.stderr)
+
+    def test_captures_the_chosen_counters_at_the_chosen_period(self) -> None:
+        self.call("record", "-o", "none", "--duration=0.3", "--counter=absent", "--", TARGET)
+        category = next(each for each in self.packets("none.target.bin")
+                        if each["type"] == "counter_directory")["categories"][0]
+        counter = category["counters"][0]
+        self.call("record", "-o", "one", "--duration=0.3", "--period-us=7000", "--no-timeline",
+                  "--counter", f"{category['name']}/{counter['name']}".upper(), "--",
+                  TARGET, "--big-endian")
+        commands = self.packets("one.host.bin")
+        self.assertEqual([each["type"] for each in commands[:3]],
+                         ["acknowledgement", "deactivate_timeline", "periodic_selection"])
+        self.assertEqual(commands[2]["period_us"], 7000)
+        self.assertEqual(commands[2]["uids"],
+                         list(range(counter["first_uid"], counter["last_uid"] + 1)))
+
+    def test_ctrl_c_leaves_a_recording_and_a_summary(self) -> None:
+        record = self.start(PIPECHECK, "record", "-o", "run", "--", TARGET)
+        self.wait_for_bytes("run.target.bin", b"end_of_life")
+        record.send_signal(signal.SIGINT)
+        self.assertIn("run.target.bin", record.communicate()[0])
+        self.assertEqual(record.returncode, 0)
+        self.call("lint", "--strict", "run.target.bin", "--host", "run.host.bin")
+
+    def test_a_crash_is_told_and_loses_nothing(self) -> None:
+        script = '"$0" & until grep -qs end_of_life run.target.bin; do :; done; kill -SEGV $$'
+        text = self.text("record", "-o", "run", "--", "sh", "-c", script, TARGET, status=1)
+        self.assertIn("died of SIGSEGV", text)
+        self.assertIn("end_of_life", self.text("dump", "run.target.bin"))
+
+    def test_a_file_that_cannot_grow_ends_the_recording(self) -> None:
+        done = subprocess.run(["prlimit", "--fsize=9000", PIPECHECK, "record", "-o", "run", "--",
+                               TARGET], cwd=self.folder, capture_output=True, check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"Can't write run.target.bin: File too large", done.stderr)
+        self.assertIn("counter_directory", [p["type"] for p in self.packets("run.target.bin")])
+
+    def test_a_target_that_makes_no_sense_is_recorded_all_the_same(self) -> None:
+        text = self.text("record", "-o", "run", "--duration=0.3", "--",
+                         *tiny("target", "bad-magic"), status=1)
+        self.assertIn("no valid metadata", text)
+        self.assertEqual((self.folder / "run.target.bin").stat().st_size, 68)
+
+    def test_each_target_gets_its_own_files(self) -> None:
+        record = self.start(PIPECHECK, "record", "-o", "run", "--", "sh", "-c",
+                            '"$0" & "$0" --big-endian', TARGET)
+        for name in ("run", "run.2"):
+            self.wait_for_bytes(f"{name}.target.bin", b"end_of_life")
+        record.terminate()
+        self.assertEqual(record.communicate()[0].count("Inferences:"), 2)
+
+    def test_waits_for_a_target_that_someone_else_starts(self) -> None:
+        record = self.start(PIPECHECK, "record", "-o", "run", "--endpoint", "./socket")
+        target = self.start(TARGET, endpoint="./socket")
+        self.wait_for_bytes("run.host.bin", SELECTION)
+        target.terminate()
+        self.assertIn("pipecheck-target, pid", record.communicate()[0])
+        self.assertEqual(record.returncode, 0)
+
+    def test_keeps_an_earlier_recording(self) -> None:
+        earlier = self.file("run.host.bin", b"precious")
+        self.refuses("run.host.bin exists", "record", "-o", "run", "--", TARGET)
+        self.refuses("before it connected", "record", "-o", "run", "--force", "--", "true")
+        self.assertEqual(earlier.read_bytes(), b"precious")
+        self.call("record", "-o", "run", "--force", "--duration=0.3", "--", TARGET)
+        self.assertEqual(self.packets(earlier)[0]["type"], "acknowledgement")
+
+    def test_bad_usage(self) -> None:
+        self.refuses("--output is required", "record", "--", TARGET)
+        self.refuses("after --", "record", "-o", "run", TARGET)
+        self.refuses("cannot write absent/run", "record", "-o", "absent/run", "--", TARGET)
+        self.refuses("--duration nan", "record", "-o", "run", "--duration=nan", "--", TARGET)
+        self.refuses("capture period", "record", "-o", "run", "--period-us=0", "--", TARGET)

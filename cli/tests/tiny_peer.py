@@ -1,0 +1,106 @@
+"""A minimal target or host, with one fault or liberty: tiny_peer.py target|host [QUIRK]."""
+
+import os
+import signal
+import socket
+import struct
+import sys
+import threading
+
+ACK, DIRECTORY, REQUEST, SELECT, ACTIVATE, DEACTIVATE = (n << 16 for n in (1, 2, 3, 4, 6, 7))
+QUIRK = sys.argv[2] if len(sys.argv) > 2 else ""
+
+
+def packet(word: int, body: bytes = b"") -> bytes:
+    return struct.pack("<II", word, len(body)) + body
+
+
+def metadata() -> bytes:
+    table = b"".join(struct.pack("<II", n << 16, 1 << 22) for n in range(5))
+    head = struct.pack("<10I", 0x45495434, 1 << 22, 4096, 1, 40, 41, 42, 43, 44, 0)
+    return packet(0, head + bytes(4) + struct.pack("<I", 5 << 16) + table)
+
+
+def receive(peer: socket.socket, size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        more = peer.recv(min(size - len(data), 65536))
+        if not more:
+            raise ConnectionError
+        if QUIRK == "dies-on-split" and len(more) < size == 8:
+            os.abort()
+        data += more
+    return data
+
+
+def obey(host: socket.socket) -> None:
+    directory = packet(DIRECTORY, struct.pack("<6I", 0, 24, 0, 24, 0, 0))
+    host.sendall(metadata() if QUIRK != "bad-magic" else packet(0, bytes(60)))
+    active = stopped = False
+    while True:
+        word, size = struct.unpack("<II", receive(host, 8))
+        if size > 4096 or word & 0xffff:
+            return
+        body = receive(host, size)
+        if word == ACK and not active or word == REQUEST and active:
+            active = True
+            host.sendall(directory)
+        elif word == SELECT and active:
+            if size in (1, 2, 3) or size % 2:
+                return
+            if QUIRK != "no-echo":
+                host.sendall(packet(SELECT, body[:4]))
+        elif word == DEACTIVATE:
+            stopped = True
+        elif word == ACTIVATE and stopped and QUIRK == "dies-on-restart":
+            os.abort()
+        elif word == ACTIVATE and QUIRK == "hangs":
+            signal.pause()
+        elif word == ACTIVATE and QUIRK == "hangs-up":
+            return
+        elif word == ACTIVATE and QUIRK == "sends-nonsense":
+            host.sendall(packet(9 << 26))
+
+
+def serve(target: socket.socket) -> None:
+    with target:
+        try:
+            start = receive(target, 12)
+            order = {b"4TIE": "<", b"EIT4": ">"}.get(start[8:])
+            if order is None:
+                return
+            receive(target, max(struct.unpack(order + "I", start[4:8])[0] - 4, 0))
+            if QUIRK == "selects-first":
+                target.sendall(struct.pack(order + "II", SELECT, 0))
+            target.sendall(struct.pack(order + "II", ACK, 0))
+            while QUIRK != "hangs-up":
+                word, size = struct.unpack(order + "II", receive(target, 8))
+                receive(target, size)
+                if QUIRK == "dies-on-capture" and word == 3 << 26:
+                    os.abort()
+        except OSError:
+            pass
+
+
+def main() -> None:
+    address = os.environ["PIPECHECK_ENDPOINT"]
+    if address.startswith("@"):
+        address = ("\0" + address[1:]).ljust(108, "\0")
+    end = socket.socket(socket.AF_UNIX)
+    if sys.argv[1] == "host":
+        end.bind(address)
+        end.listen()
+        while True:
+            threading.Thread(target=serve, args=(end.accept()[0],)).start()
+    end.connect(address)
+    try:
+        obey(end)
+    except OSError:
+        if QUIRK == "dies-on-hang-up":
+            os.abort()
+    end.close()
+    signal.pause()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,186 @@
+#include "conformance/recording/proxy.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "conformance/cases/transcript.h"
+#include "conformance/monitor/monitor.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+// What all connections share, under its mutex.
+struct Witness {
+  RecordingFiles& files;
+  const ProxyOptions& options;
+  TimePoint began = SystemClock().Now();
+  std::mutex mutex{};
+  Findings findings{};
+  Transcript transcript{};
+  std::size_t announced = 0;
+  bool host_hung_up = false;
+
+  void Announce() {
+    const std::vector<reports::Finding>& all = findings.outcome().findings;
+    for (; announced < all.size(); ++announced) options.on_finding(all[announced]);
+  }
+};
+
+// One target and its connection to the host. Each direction has a thread, so that a peer which
+// does not read holds up only the other's writes, as it would without a proxy.
+class Bridge {
+ public:
+  Bridge(std::unique_ptr<Connection> target, std::unique_ptr<Connection> host, std::uint32_t number,
+         Witness& witness)
+      : target_(std::move(target)),
+        host_(std::move(host)),
+        number_(number),
+        witness_(witness),
+        monitor_(witness.findings, {.connection = number}),
+        up_([this] { Carry(Side::kTarget, *target_, *host_); }),
+        down_([this] { Carry(Side::kHost, *host_, *target_); }) {}
+
+  ~Bridge() { Close(); }
+
+  bool IsOpen() const { return !closed_; }
+
+  void Finish() {
+    Close();
+    up_.join();
+    down_.join();
+    const std::lock_guard lock(witness_.mutex);
+    monitor_.Finish();
+  }
+
+ private:
+  void Close() {
+    closed_ = true;
+    target_->Close();
+    host_->Close();
+  }
+
+  void Carry(Side sender, Connection& from, Connection& to) {
+    // Larger than a socket's buffer, so that no write is split here: that would abort Arm NN.
+    Bytes buffer(std::size_t{1} << 20);
+    for (IoResult read; (read = from.Read(buffer, Duration::max())).size > 0;) {
+      const ByteView bytes = ByteView(buffer).first(read.size);
+      See(sender, bytes);  // First, so that no answer is seen before its question.
+      WriteAll(to, bytes, Duration::max());
+    }
+    if (!closed_.exchange(true)) See(sender, {});
+    Close();
+  }
+
+  void See(Side sender, ByteView bytes) {
+    const std::lock_guard lock(witness_.mutex);
+    const trace::Chunk chunk{
+        sender, SystemClock().Now() - witness_.began, {bytes.begin(), bytes.end()}, number_};
+    witness_.files.Write(chunk);
+    witness_.transcript.Add(chunk);
+    if (bytes.empty() && sender == Side::kHost) witness_.host_hung_up = true;
+    monitor_.Feed(sender, bytes);
+    witness_.Announce();
+  }
+
+  std::unique_ptr<Connection> target_;
+  std::unique_ptr<Connection> host_;
+  std::uint32_t number_;
+  Witness& witness_;
+  Monitor monitor_;
+  std::atomic<bool> closed_ = false;
+  std::jthread up_;
+  std::jthread down_;
+};
+
+class Proxy {
+ public:
+  Proxy(TargetSource& source, HostDialer& host, RecordingFiles& files, const ProxyOptions& options)
+      : source_(source), host_(host), witness_{files, options} {}
+  ~Proxy() { source_.Stop(); }
+
+  reports::Outcome Run() {
+    waiting_ = source_.First();
+    witness_.began = clock_.Now();
+    for (Join(); !source_.IsOver(waiting_ || Connected()); Join()) {
+      if (clock_.Now() - witness_.began >= witness_.options.duration) source_.End();
+      clock_.SleepFor(10ms);
+    }
+    source_.Stop();
+    // The program's last bytes are still on their way.
+    const TimePoint until = clock_.Now() + 2s;
+    while (source_.has_program() && Connected() && clock_.Now() < until) clock_.SleepFor(2ms);
+    for (Bridge& bridge : bridges_) bridge.Finish();
+    if (bridges_.empty()) throw NoHost();
+    return Conclude();
+  }
+
+ private:
+  bool Connected() const { return std::ranges::any_of(bridges_, &Bridge::IsOpen); }
+
+  NoVerdict NoHost() const {
+    return NoVerdict("No host listens at " + host_.endpoint().ToString() +
+                     ". Start it first, or name its address with --host.");
+  }
+
+  // A target waits, unanswered, until the host takes a connection for it.
+  void Join() {
+    if (!waiting_) waiting_ = source_.Another();
+    if (!waiting_) return;
+    if (bridges_.size() == HostDialer::kMostConnections)
+      return End("The proxy's limit of connections was reached.");
+    if (auto host = host_.Dial(100ms)) {
+      bridges_.emplace_back(std::move(waiting_), std::move(host), bridges_.size(), witness_);
+    } else if (bridges_.empty() && clock_.Now() - witness_.began > witness_.options.host_timeout) {
+      throw NoHost();
+    }
+  }
+
+  void End(const std::string& why) {
+    const std::lock_guard lock(witness_.mutex);
+    witness_.findings.Note(why);
+    source_.End();
+  }
+
+  reports::Outcome Conclude() {
+    Findings& findings = witness_.findings;
+    if (const std::optional<Ending>& ending = source_.own_ending(); ending && !ending->normal) {
+      const bool provoked = findings.Failed(rules::kHostWellFormed);
+      findings.Fail(witness_.host_hung_up ? rules::kHangUpSurvived
+                    : provoked            ? rules::kMalformedSurvived
+                                          : rules::kStaysUp,
+                    {"the program to keep running", "It " + ending->description + "."});
+    }
+    witness_.Announce();
+    witness_.files.Finish();
+    reports::Outcome outcome = std::move(findings.outcome());
+    outcome.case_id = "trace";
+    outcome.error = witness_.files.error();
+    outcome.seconds = std::chrono::duration<double>(clock_.Now() - witness_.began).count();
+    if (!outcome.findings.empty()) witness_.transcript.MoveAllTo(outcome);
+    return outcome;
+  }
+
+  Clock& clock_ = SystemClock();
+  TargetSource& source_;
+  HostDialer& host_;
+  Witness witness_;
+  std::unique_ptr<Connection> waiting_;
+  std::list<Bridge> bridges_;
+};
+
+}  // namespace
+
+reports::Outcome RunProxy(TargetSource& source, HostDialer& host, RecordingFiles& files,
+                          const ProxyOptions& options) {
+  return Proxy(source, host, files, options).Run();
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,24 @@
+// Sits between real targets and a real host: passes bytes on unchanged, records and judges them.
+#pragma once
+
+#include <functional>
+
+#include "conformance/recording/host_dialer.h"
+#include "conformance/recording/recording_files.h"
+#include "conformance/recording/target_source.h"
+#include "reports/outcome.h"
+
+namespace pipecheck::conformance {
+
+struct ProxyOptions {
+  Duration host_timeout{};  // How long a target may have to wait for the host to listen.
+  Duration duration = Duration::max();
+  // Gets each new finding as it arises. Calls never overlap.
+  std::function<void(const reports::Finding&)> on_finding{};
+};
+
+// Hang-ups are passed on too. The outcome has the case id "trace". Throws NoVerdict.
+reports::Outcome RunProxy(TargetSource& source, HostDialer& host, RecordingFiles& files,
+                          const ProxyOptions& options);
+
+}  // namespace pipecheck::conformance

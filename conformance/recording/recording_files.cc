@@ -1,0 +1,101 @@
+#include "conformance/recording/recording_files.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "reference/transport/descriptor.h"
+
+namespace pipecheck::conformance {
+
+RecordingFiles::RecordingFiles(RecordingOptions options) : options_(std::move(options)) {
+  if (options_.name.empty()) return;
+  if (options_.name == "-" || options_.name.ends_with('/')) {
+    throw std::runtime_error("A recording is several files: give a NAME that starts their names.");
+  }
+  std::vector<std::string> wanted{PathOf(0, Side::kTarget), PathOf(0, Side::kHost),
+                                  PathOf(1, Side::kTarget), PathOf(1, Side::kHost)};
+  if (options_.json_lines) wanted.push_back(options_.name + ".jsonl");
+  for (const std::string& path : wanted) {
+    const bool exists = std::filesystem::exists(std::filesystem::symlink_status(path));
+    if (exists && !options_.overwrite) {
+      throw std::runtime_error(path + " exists. Choose another name, or replace it with --force.");
+    }
+    const auto folder = std::filesystem::absolute(path).parent_path();
+    if (access(exists ? path.c_str() : folder.c_str(), W_OK) != 0) {
+      transport::ThrowLastError("cannot write " + path);
+    }
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+}
+
+std::string RecordingFiles::PathOf(std::uint32_t connection, Side sender) const {
+  return fmt::format("{}{}.{}.bin", options_.name,
+                     connection == 0 ? "" : fmt::format(".{}", connection + 1),
+                     sender == Side::kTarget ? "target" : "host");
+}
+
+void RecordingFiles::Write(const trace::Chunk& chunk) {
+  if (options_.name.empty()) return;
+  for (const Side side : {Side::kTarget, Side::kHost}) {
+    Append(PathOf(chunk.connection, side), side == chunk.sender ? chunk.bytes : ByteView{});
+  }
+  if (!options_.json_lines) return;
+  writer_.Write(chunk);
+  AppendLines();
+}
+
+void RecordingFiles::Finish() {
+  if (!options_.json_lines || files_.empty()) return;
+  writer_.Finish();
+  AppendLines();
+}
+
+void RecordingFiles::AppendLines() {
+  const std::string text = lines_.str();
+  lines_.str({});
+  const std::string path = options_.name + ".jsonl";
+  Append(path, {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+  if (!files_[path] || !files_[path]->error()) {
+    lines_size_ += text.size();
+  } else if (std::error_code unwanted; !text.empty()) {
+    // Half a line would make the whole file unreadable.
+    std::filesystem::resize_file(path, lines_size_, unwanted);
+  }
+}
+
+void RecordingFiles::Append(const std::string& path, ByteView bytes) {
+  const auto [entry, is_new] = files_.try_emplace(path);
+  std::unique_ptr<CaptureFile>& file = entry->second;
+  std::error_code failure;
+  try {
+    using enum CaptureFile::IfExists;
+    if (is_new)
+      file = std::make_unique<CaptureFile>(path, options_.overwrite ? kOverwrite : kRefuse);
+  } catch (const std::system_error& error) {
+    failure = error.code();
+  }
+  if (file) {
+    file->Append(bytes);
+    failure = file->error();
+  }
+  if (failure && error_.empty()) {
+    error_ = fmt::format("Can't write {}: {}. What came before is kept.", path, failure.message());
+  }
+}
+
+std::vector<std::string> RecordingFiles::paths() const {
+  std::vector<std::string> paths;
+  for (const auto& [path, file] : files_) {
+    if (file) paths.push_back(path);
+  }
+  return paths;
+}
+
+}  // namespace pipecheck::conformance

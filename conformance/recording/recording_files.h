@@ -1,0 +1,50 @@
+// The files of one recording: NAME.target.bin and NAME.host.bin, NAME.2.target.bin and so on for
+// further connections, and on request NAME.jsonl, which holds them all with their times.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "pipecheck/transport/recording_connection.h"
+#include "reference/trace/writer.h"
+
+namespace pipecheck::conformance {
+
+struct RecordingOptions {
+  std::string name{};  // Empty writes nothing.
+  bool overwrite = false;
+  bool json_lines = false;
+};
+
+// No file is touched until there is something to write, so a run that meets no target leaves an
+// earlier recording as it was. Nothing is buffered.
+class RecordingFiles {
+ public:
+  // Throws std::runtime_error if a file is in the way or the folder can't be written.
+  explicit RecordingFiles(RecordingOptions options);
+
+  void Write(const trace::Chunk& chunk);
+  void Finish();
+
+  // Why a file stopped growing, as a sentence. Empty if none has.
+  const std::string& error() const { return error_; }
+  std::vector<std::string> paths() const;
+
+ private:
+  std::string PathOf(std::uint32_t connection, Side sender) const;
+  void Append(const std::string& path, ByteView bytes);
+  void AppendLines();
+
+  RecordingOptions options_;
+  std::map<std::string, std::unique_ptr<CaptureFile>> files_;  // Null if it could not be created.
+  std::ostringstream lines_;
+  trace::JsonLinesWriter writer_{lines_};
+  std::uintmax_t lines_size_ = 0;
+  std::string error_;
+};
+
+}  // namespace pipecheck::conformance

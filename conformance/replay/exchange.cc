@@ -1,0 +1,156 @@
+#include "conformance/replay/exchange.h"
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <utility>
+
+#include "conformance/monitor/judge_trace.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kGlance = 2ms;
+
+std::int64_t RawClockOffset() {
+  timespec raw{};
+  clock_gettime(CLOCK_MONOTONIC_RAW, &raw);
+  return (raw.tv_sec * 1s + raw.tv_nsec * 1ns - SystemClock().Now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Exchange::Exchange(Side program, Clock& clock, Findings& findings)
+    : program_(program),
+      player_(program == Side::kTarget ? Side::kHost : Side::kTarget),
+      clock_(clock),
+      findings_(findings),
+      window_{.start = static_cast<std::uint64_t>(clock.Now().time_since_epoch().count()),
+              .raw_offset = RawClockOffset()} {}
+
+Exchange::Line& Exchange::Open(std::uint32_t number, std::unique_ptr<Connection> connection) {
+  if (lines_.empty()) began_ = clock_.Now();
+  Line& line = lines_[number];
+  line.number = number;
+  line.connection = std::move(connection);
+  const auto count = [this, &line](const Packet& packet, const Place& place) {
+    if (place.sender != program_) return;
+    const PacketType answer =
+        program_ == Side::kTarget ? PacketType::kCounterDirectory : PacketType::kAcknowledgement;
+    if (TypeOf(packet) == answer) ++line.answers;
+    if (TypeOf(packet) == PacketType::kPeriodicSelection) ++line.echoes;
+    if (const auto* metadata = std::get_if<Metadata>(&packet)) line.metadata = *metadata;
+  };
+  line.monitor.emplace(findings_, MonitorOptions{.connection = number, .on_packet = count});
+  return line;
+}
+
+Conduct& Exchange::ConductOn(Line& line) const {
+  if (line.conduct) return *line.conduct;
+  return line.conduct.emplace(program_, line.monitor->order());
+}
+
+void Exchange::See(Line& line, Side sender, ByteView bytes) {
+  transcript_.Add({sender, clock_.Now() - began_, {bytes.begin(), bytes.end()}, line.number});
+  if (program_ == Side::kTarget) {
+    window_.now = clock_.Now().time_since_epoch().count();
+    line.monitor->set_window(window_);
+  }
+  line.monitor->Feed(sender, bytes);
+}
+
+bool Exchange::Send(Line& line, ByteView bytes, Duration patience) {
+  Conduct& conduct = ConductOn(line);
+  for (TimePoint deadline = clock_.Now() + patience; !bytes.empty();) {
+    const IoResult result = line.connection->Write(bytes, {});
+    if (result.status == IoStatus::kClosed) {
+      Await(line, patience, [] { return false; });  // For its last words.
+      return true;
+    }
+    if (result.size == 0) {
+      if (clock_.Now() >= deadline) return false;
+      ReadAll(kGlance);
+      continue;
+    }
+    conduct.Add(bytes.first(result.size));
+    See(line, player_, bytes.first(result.size));
+    bytes = bytes.subspan(result.size);
+    deadline = clock_.Now() + patience;
+    // Nobody can say how the program read a malformed packet, or whether it obeyed an early one.
+    if (program_ == Side::kHost) {
+      if (!conduct.malformed()) continue;
+      for (const Rule* rule : RecordingRules(Side::kHost)) findings_.Excuse({rule});
+    } else if (conduct.malformed() || findings_.Failed(rules::kHostAcknowledgesFirst)) {
+      findings_.Excuse(
+          {&rules::kEchoMatches, &rules::kStops, &rules::kRepliesInOrder, &rules::kOnlySelected});
+    }
+  }
+  return true;
+}
+
+void Exchange::HangUp(Line& line) {
+  ConductOn(line).Add({});
+  See(line, player_, {});
+  line.connection->Close();
+}
+
+void Exchange::Close(Line& line) {
+  for (const TimePoint until = clock_.Now() + 100ms; Read(line, {}) && clock_.Now() < until;) {
+  }
+  if (!line.IsOpen()) return;
+  ConductOn(line).OnClose();
+  line.connection->Close();
+}
+
+bool Exchange::Read(Line& line, Duration timeout) {
+  if (!line.IsOpen()) return false;
+  const IoResult result = line.connection->Read(buffer_, timeout);
+  if (result.status == IoStatus::kTimeout) return false;
+  line.dropped = result.status == IoStatus::kClosed;
+  See(line, program_, ByteView(buffer_).first(result.size));
+  return true;
+}
+
+void Exchange::ReadAll(Duration timeout) {
+  Line* open = nullptr;
+  bool any = false;
+  for (auto& [number, line] : lines_) {
+    any = Read(line, {}) || any;
+    if (line.IsOpen()) open = &line;
+  }
+  if (!any && open != nullptr && timeout > 0s) Read(*open, timeout);
+}
+
+bool Exchange::Await(Line& line, Duration timeout, const std::function<bool()>& holds) {
+  const TimePoint deadline = DeadlineAfter(clock_.Now(), timeout);
+  for (bool late = false; !holds();) {
+    if (late || !line.IsOpen()) return false;
+    late = clock_.Now() >= deadline;  // One more look, in case it was we who were slow.
+    ReadAll(std::min(kGlance, deadline - clock_.Now()));
+  }
+  return true;
+}
+
+void Exchange::Listen(Duration duration) {
+  const TimePoint deadline = DeadlineAfter(clock_.Now(), duration);
+  for (auto& [number, line] : lines_) {
+    Await(line, deadline - clock_.Now(), [] { return false; });
+  }
+}
+
+reports::Outcome Exchange::Finish() {
+  for (auto& [number, line] : lines_) line.monitor->Finish();
+  reports::Outcome outcome = std::move(findings_.outcome());
+  const auto is_ours = [&](const std::string& id) { return FindRule(id)->side == player_; };
+  std::erase_if(outcome.exercised, is_ours);
+  std::erase_if(outcome.findings, [&](const auto& finding) { return is_ours(finding.rule); });
+  std::erase_if(outcome.skipped, [&](const auto& entry) { return is_ours(entry.first); });
+  if (program_ == Side::kHost) outcome.implementation.reset();  // That was our own metadata.
+  transcript_.MoveAllTo(outcome);
+  return outcome;
+}
+
+}  // namespace pipecheck::conformance
