@@ -6,7 +6,7 @@ namespace pipecheck::conformance {
 
 std::vector<Uid> AsSet(std::vector<Uid> uids) {
   std::ranges::sort(uids);
-  uids.erase(std::ranges::unique(uids).begin(), uids.end());
+  uids.erase(std::unique(uids.begin(), uids.end()), uids.end());
   return uids;
 }
 

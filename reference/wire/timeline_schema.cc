@@ -126,7 +126,8 @@ TimelineSchema::TimelineSchema(const TimelineDirectory& directory) {
     if (shapes_.back().is_old) form_ = TimelineForm::kOld;
   }
   std::ranges::stable_sort(shapes_, {}, &Shape::id);
-  shapes_.erase(std::ranges::unique(shapes_, {}, &Shape::id).begin(), shapes_.end());
+  const auto same_id = [](const Shape& a, const Shape& b) { return a.id == b.id; };
+  shapes_.erase(std::unique(shapes_.begin(), shapes_.end(), same_id), shapes_.end());
   for (std::size_t i = shapes_.size(); i-- > 0;) {
     if (shapes_[i].kind != wire::kCustomKind) standard_[shapes_[i].kind] = i;
   }
