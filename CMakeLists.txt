@@ -5,6 +5,7 @@ project(pipecheck VERSION 0.1.0 LANGUAGES CXX
 option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference programs"
        ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
+option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
 
 include(cmake/targets.cmake)
 include(cmake/certification.cmake)
@@ -29,6 +30,8 @@ if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND TARGET GTest:
 else()
   message(STATUS "No pipecheck::gtest: it needs GoogleTest, {fmt} and nlohmann/json")
 endif()
+
+add_subdirectory(fuzz)
 
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(cli)

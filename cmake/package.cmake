@@ -26,11 +26,15 @@ install(TARGETS ${exported} EXPORT pipecheck-targets)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pipecheck)
 install(EXPORT pipecheck-targets NAMESPACE pipecheck:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/pipecheck-config.cmake.in pipecheck-config.cmake
-                              INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_BINDIR)
+                              INSTALL_DESTINATION ${package_dir}
+                              PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_DATADIR)
 write_basic_package_version_file(pipecheck-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pipecheck-config.cmake
               ${PROJECT_BINARY_DIR}/pipecheck-config-version.cmake cmake/certification.cmake
+              fuzz/kit/add_fuzzer.cmake fuzz/kit/packets.dict
         DESTINATION ${package_dir})
+install(DIRECTORY fuzz/seeds/cases DESTINATION ${CMAKE_INSTALL_DATADIR}/pipecheck/seeds
+        PATTERN *.both.bin EXCLUDE)
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES README.md TYPE DOC OPTIONAL)

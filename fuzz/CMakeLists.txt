@@ -1,0 +1,7 @@
+add_subdirectory(kit)
+if(PIPECHECK_BUILD_TESTS OR PIPECHECK_BUILD_FUZZERS)
+  add_subdirectory(targets)
+endif()
+if(PIPECHECK_BUILD_TESTS)
+  add_subdirectory(seeds)
+endif()

@@ -1,0 +1,52 @@
+set_property(GLOBAL PROPERTY PIPECHECK_FUZZ_DICTIONARY ${CMAKE_CURRENT_LIST_DIR}/packets.dict)
+
+# pipecheck_add_fuzzer(NAME SENDER target|host SOURCES files...)
+# Builds the libFuzzer program NAME from sources that define LLVMFuzzerTestOneInput. Its inputs are
+# byte streams as SENDER writes them. Beside it go NAME.dict and the folder NAME_seeds.
+function(pipecheck_add_fuzzer name)
+  cmake_parse_arguments(ARG "" SENDER SOURCES ${ARGN})
+  if(DEFINED ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "pipecheck_add_fuzzer does not take ${ARG_UNPARSED_ARGUMENTS}")
+  elseif(NOT ARG_SENDER MATCHES "^(target|host)$")
+    message(FATAL_ERROR "pipecheck_add_fuzzer: SENDER must be target or host")
+  elseif(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT DEFINED ENV{LIB_FUZZING_ENGINE})
+    message(FATAL_ERROR "${name} needs libFuzzer: configure with -DCMAKE_CXX_COMPILER=clang++")
+  endif()
+  add_executable(${name} ${ARG_SOURCES})
+  pipecheck_link_fuzzing_engine(${name} WITH_MUTATOR)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  get_property(dictionary GLOBAL PROPERTY PIPECHECK_FUZZ_DICTIONARY)
+  pipecheck_seed_patterns(patterns *.${ARG_SENDER}.bin)
+  file(GLOB seeds ${patterns})
+  file(COPY ${seeds} DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/${name}_seeds)
+  configure_file(${dictionary} ${CMAKE_CURRENT_BINARY_DIR}/${name}.dict COPYONLY)
+endfunction()
+
+# Puts each of the file name patterns under each folder of seeds.
+function(pipecheck_seed_patterns result)
+  get_property(folders GLOBAL PROPERTY PIPECHECK_FUZZ_SEEDS)
+  set(patterns)
+  foreach(name IN LISTS ARGN)
+    list(TRANSFORM folders APPEND /*/${name} OUTPUT_VARIABLE more)
+    list(APPEND patterns ${more})
+  endforeach()
+  set(${result} ${patterns} PARENT_SCOPE)
+endfunction()
+
+# Where LIB_FUZZING_ENGINE is set, as OSS-Fuzz does, CFLAGS and CXXFLAGS bring the sanitizers.
+function(pipecheck_link_fuzzing_engine name)
+  if(DEFINED ENV{LIB_FUZZING_ENGINE})
+    separate_arguments(engine UNIX_COMMAND "$ENV{LIB_FUZZING_ENGINE}")
+    target_link_libraries(${name} PRIVATE ${engine})
+  else()
+    set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${name} PRIVATE -gline-tables-only ${flags})
+    target_link_options(${name} PRIVATE ${flags})
+  endif()
+  if(WITH_MUTATOR IN_LIST ARGN)
+    target_link_libraries(${name} PRIVATE pipecheck::mutator)
+    # libFuzzer's own reference is weak, and so takes nothing from an archive.
+    target_link_options(${name} PRIVATE LINKER:--undefined=LLVMFuzzerCustomMutator)
+  endif()
+endfunction()
