@@ -8,6 +8,9 @@ namespace {
 
 constexpr std::size_t kFirstSlots = 64;
 constexpr std::size_t kTextPerMessage = 64;
+// These bound the direct table, whatever the GUIDs.
+constexpr Guid kDirectSlack = 1 << 16;
+constexpr Guid kDirectPerNode = 4;
 
 // The finaliser of SplitMix64.
 std::uint64_t Scramble(std::uint64_t bits) {
@@ -45,26 +48,33 @@ std::size_t TimelineGraph::SlotOf(Guid guid) const {
 }
 
 Index TimelineGraph::Intern(Guid guid) {
-  Index& slot = slots_[SlotOf(guid)];
-  if (slot != kNoIndex) return slot;
+  if (const Index known = Find(guid); known != kNoIndex) return known;
   const auto index = static_cast<Index>(nodes_.size());
   nodes_.push_back({static_cast<std::uint32_t>(guid), static_cast<std::uint32_t>(guid >> 32)});
-  slot = index;
-  if (2 * nodes_.size() > slots_.size()) {
-    // The nodes hold all that the table did, so the old one is freed before the new one is filled.
-    std::vector<Index> larger;
-    larger.reserve(2 * slots_.size());
-    const std::size_t size = 2 * slots_.size();
-    slots_ = std::move(larger);
-    slots_.resize(size, kNoIndex);
-    Index each = 0;
-    for (const Node& node : nodes_) {
-      std::size_t free = Scramble(node.guid() ^ key_) & (size - 1);
-      while (slots_[free] != kNoIndex) free = (free + 1) & (size - 1);
-      slots_[free] = each++;
-    }
+  if (guid < kDirectSlack + kDirectPerNode * Guid{index}) {
+    while (direct_.size() <= guid) direct_.push_back(kNoIndex);
+    direct_[static_cast<std::size_t>(guid)] = index;
+  } else {
+    slots_[SlotOf(guid)] = index;
+    if (2 * ++hashed_ > slots_.size()) GrowSlots();
   }
   return index;
+}
+
+void TimelineGraph::GrowSlots() {
+  // The nodes hold all that the table did, so the old one is freed before the new one is filled.
+  const std::size_t size = 2 * slots_.size();
+  std::vector<Index> larger;
+  larger.reserve(size);
+  slots_ = std::move(larger);
+  slots_.resize(size, kNoIndex);
+  for (Index index = 0; index < nodes_.size(); ++index) {
+    const Guid guid = nodes_[index].guid();
+    if (FindDirect(guid) != kNoIndex) continue;
+    std::size_t free = Scramble(guid ^ key_) & (size - 1);
+    while (slots_[free] != kNoIndex) free = (free + 1) & (size - 1);
+    slots_[free] = index;
+  }
 }
 
 bool TimelineGraph::Declare(Index node, Kind kind) {

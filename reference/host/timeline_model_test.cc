@@ -138,6 +138,20 @@ TEST(TimelineModel, ReportsWhatDoesNotResolveAndWhatConflicts) {
   EXPECT_FALSE(model.FindLabel(99));
 }
 
+TEST(TimelineModel, AGuidIsOneEntityHoweverFarAheadOfTheOthersItCame) {
+  constexpr Guid kCount = 100'000;
+  TimelineModel model;
+  for (int pass = 0; pass < 2; ++pass) {
+    for (Guid guid = kCount; guid > 0; --guid) model.OnEntity({guid}, {});
+    for (Guid guid = 1; guid <= kCount; ++guid) model.OnEntity({guid << 32}, {});
+  }
+  std::size_t entities = 0;
+  model.ForEachEntity([&](ModelEntity entity) {
+    if (model.FindEntity(entity.guid()) == entity) ++entities;
+  });
+  EXPECT_EQ(entities, 2 * kCount);
+}
+
 TEST(TimelineModel, CountsMessagesPastItsLimit) {
   TimelineModel model(3);
   Feed(model, {Entity{1}, Label{2, std::string(200, 'x')}, Entity{3}});
