@@ -39,9 +39,10 @@ Buffer* BufferPool::Reserve(Epoch epoch, WhenFull policy) {
   return &buffer;
 }
 
-void BufferPool::Commit(Buffer* buffer) {
+bool BufferPool::Commit(Buffer* buffer) {
   const std::lock_guard lock(mutex_);
   buffer->committed = true;
+  return 8 * in_use_.size() >= limit_;
 }
 
 const std::vector<ByteView>& BufferPool::Take(Epoch epoch) {

@@ -21,8 +21,8 @@
 namespace pipecheck::target {
 
 // Each activation of the timeline has its own epoch, and what was written in one is never sent in
-// another. Epoch 0 means off.
-using Epoch = std::uint32_t;
+// another. No two in a process are the same, even of different profilers. Epoch 0 means off.
+using Epoch = std::uint64_t;
 
 struct alignas(64) Buffer {
   std::atomic<std::uint8_t*> published = nullptr;  // The writer stores it after each whole record.
@@ -49,8 +49,9 @@ class BufferPool {
 
   // Null if none is free and the policy is to drop, or if `epoch` is over.
   Buffer* Reserve(Epoch epoch, WhenFull policy);
-  // The writer has finished with it.
-  void Commit(Buffer* buffer);
+  // The writer has finished with it. True if so many are in use that the sender should not wait for
+  // its next flush. Waking it for each buffer would cost a writer more than filling that did.
+  bool Commit(Buffer* buffer);
 
   // What was published in `epoch` since the last call, each writer's in order. What other epochs
   // left is skipped. The views are valid until Release.

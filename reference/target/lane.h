@@ -1,6 +1,7 @@
 // One thread's place in one recorder. Only that thread touches it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 
@@ -20,6 +21,14 @@ struct Lane {
   static Lane* Of(const std::shared_ptr<BufferPool>& owner, std::uint64_t recorder_id) {
     return last_used != nullptr && last_used->recorder == recorder_id ? last_used
                                                                       : Find(owner, recorder_id);
+  }
+
+  // The calling thread's last lane, if it has that much room in a buffer of `epoch`. Or null.
+  static Lane* WithRoom(Epoch epoch, std::size_t size) {
+    Lane* const lane = last_used;
+    const bool fits = lane != nullptr && lane->epoch == epoch &&
+                      static_cast<std::size_t>(lane->end - lane->position) >= size;
+    return fits ? lane : nullptr;
   }
 
   std::uint64_t recorder;  // Unlike an address, never reused.

@@ -3,19 +3,15 @@
 #include <algorithm>
 
 #include "pipecheck/wire/encoder.h"
+#include "reference/wire/pairs.h"
 
 namespace pipecheck::target {
 namespace {
 
-constexpr std::size_t kPairSize = sizeof(Uid) + sizeof(std::uint32_t);
+using wire::kPairSize;
 
-template <ByteOrder kOrder>
-void StorePairs(std::uint8_t* to, std::span<const CounterValue> values) {
-#pragma GCC unroll 4
-  for (const CounterValue& pair : values) {
-    to = Store(Store(to, pair.uid, kOrder), pair.value, kOrder);
-  }
-}
+// glibc may copy more than this with `rep movsb`, which valgrind counts once for each byte.
+constexpr std::size_t kCopySize = 2048;
 
 }  // namespace
 
@@ -30,7 +26,10 @@ void Outbox::AddMessages(ByteView messages) {
     Extend(kHeaderSize);
   }
   const std::size_t start = *open_packet_;
-  std::copy(messages.begin(), messages.end(), Extend(messages.size()));
+  std::uint8_t* const to = Extend(messages.size());
+  for (std::size_t at = 0; at < messages.size(); at += kCopySize) {
+    std::copy_n(&messages[at], std::min(kCopySize, messages.size() - at), to + at);
+  }
   StoreHeader(&storage_[start], PacketType::kTimelineMessages,
               static_cast<std::uint32_t>(size_ - start - kHeaderSize), order_);
 }
@@ -45,11 +44,7 @@ void Outbox::AddCapture(PacketType type, std::span<const std::uint64_t> head,
     const auto body_size = static_cast<std::uint32_t>(head.size_bytes() + part.size() * kPairSize);
     std::uint8_t* to = StoreHeader(Extend(kHeaderSize + body_size), type, body_size, order_);
     for (const std::uint64_t word : head) to = Store(to, word, order_);
-    if (order_ == ByteOrder::kLittle) {
-      StorePairs<ByteOrder::kLittle>(to, part);
-    } else {
-      StorePairs<ByteOrder::kBig>(to, part);
-    }
+    wire::StorePairs(to, part, order_);
     open_packet_.reset();
   }
 }

@@ -9,6 +9,7 @@ namespace pipecheck::target {
 namespace {
 
 std::atomic<std::uint64_t> last_recorder_id = 0;
+std::atomic<Epoch> last_epoch_of_all = 0;
 
 std::pair<RelationshipType, Guid> Spell(LinkKind kind, const Structure::KnownLabels& labels) {
   switch (kind) {
@@ -43,7 +44,9 @@ inline bool Recorder::IsDeclared(const EntityRef& entity, Epoch epoch) {
 
 inline bool Recorder::Admit(const EntityRef& entity, Epoch epoch) {
   if (epoch == 0) return false;
-  if (IsDeclared(entity, epoch)) return true;
+  if (IsDeclared(entity, epoch)) [[likely]] {
+    return true;
+  }
   if (entity.epoch_ == epoch) ++dropped_;
   return false;
 }
@@ -55,13 +58,10 @@ inline Guid Recorder::Mention(const EntityRef& entity, const Lane& lane, Message
 
 template <typename Write>
 bool Recorder::WriteRecord(Epoch epoch, std::size_t size, Write write) {
-  Lane* const lane = Lane::Of(pool_, id_);
-  const auto fits = [&] {
-    return lane->epoch == epoch && static_cast<std::size_t>(lane->end - lane->position) >= size;
-  };
-  if (lane == nullptr || (!fits() && !RollOver(*lane, epoch))) [[unlikely]] {
-    if (this->epoch() == epoch) ++dropped_;
-    return false;
+  Lane* lane = Lane::WithRoom(epoch, size);
+  if (lane == nullptr) [[unlikely]] {
+    lane = MakeRoom(epoch, size);
+    if (lane == nullptr) return false;
   }
   MessageWriter writer(lane->position, lane->guids.next, order_, form_);
   write(writer, *lane);
@@ -71,11 +71,19 @@ bool Recorder::WriteRecord(Epoch epoch, std::size_t size, Write write) {
   return true;
 }
 
+Lane* Recorder::MakeRoom(Epoch epoch, std::size_t size) {
+  Lane* const lane = Lane::Of(pool_, id_);
+  if (lane != nullptr && (Lane::WithRoom(epoch, size) == lane || RollOver(*lane, epoch))) {
+    return lane;
+  }
+  if (this->epoch() == epoch) ++dropped_;
+  return nullptr;
+}
+
 bool Recorder::RollOver(Lane& lane, Epoch epoch) {
   if (lane.buffer != nullptr) {
-    pool_->Commit(std::exchange(lane.buffer, nullptr));
     lane.epoch = 0;
-    wake_sender_();
+    if (pool_->Commit(std::exchange(lane.buffer, nullptr))) wake_sender_();
   }
   lane.buffer = pool_->Reserve(epoch, when_full_);
   if (lane.buffer == nullptr) return false;
@@ -166,7 +174,7 @@ void Recorder::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind)
 void Recorder::Activate(Outbox& outbox) {
   Abandon();  // Frees the buffers of threads that have ended since the last epoch.
   structure_.StartSending(outbox);
-  if (++last_epoch_ == 0) ++last_epoch_;
+  last_epoch_ = ++last_epoch_of_all;
   pool_->SetEpoch(last_epoch_);
 }
 

@@ -24,7 +24,7 @@ namespace pipecheck::target {
 
 class Recorder {
  public:
-  // Takes settled options. A recording thread calls `wake_sender` when it has filled a buffer.
+  // Takes settled options. A recording thread calls `wake_sender` when buffers pile up.
   Recorder(const ProfilerOptions& options, std::function<void()> wake_sender);
 
   // For the program, from any thread.
@@ -61,7 +61,9 @@ class Recorder {
   // Makes one record of at most `size` bytes with `write(writer, lane)`, or counts a drop.
   template <typename Write>
   bool WriteRecord(Epoch epoch, std::size_t size, Write write);
-  [[gnu::noinline]] bool RollOver(Lane& lane, Epoch epoch);
+  // The calling thread's lane, with a new buffer if need be. Null if the record is dropped.
+  [[gnu::noinline]] Lane* MakeRoom(Epoch epoch, std::size_t size);
+  bool RollOver(Lane& lane, Epoch epoch);
 
   const std::uint64_t id_;
   const ByteOrder order_;

@@ -125,6 +125,19 @@ TEST(Recorder, AThreadThatEndsWhileOffCostsTheNextActivationNoBuffer) {
   EXPECT_TRUE(rig.timeline.Record(entity, tick));
 }
 
+TEST(Recorder, OneThreadCanRecordForTwoProfilers) {
+  std::array<Rig, 2> rigs;
+  for (Rig& rig : rigs) rig.Handshake();
+  for (int round = 0; round < 3; ++round) {
+    for (Rig& rig : rigs) rig.timeline.Begin("inference").End();
+  }
+  for (Rig& rig : rigs) {
+    rig.Take();
+    EXPECT_EQ(rig.view.events.size(), 6);
+    EXPECT_EQ(rig.view.faults, 0);
+  }
+}
+
 TEST(Recorder, ALabelIsCutOnlyAtTheDeclaredLength) {
   Rig rig({.max_data_length = 20001});
   rig.Handshake();

@@ -1,10 +1,12 @@
 // A capture is a u64 time, for a job a u64 object id, then packed (u16 uid, u32 value) pairs.
+#include <algorithm>
+#include <array>
+
 #include "reference/wire/codecs.h"
+#include "reference/wire/pairs.h"
 
 namespace pipecheck::wire {
 namespace {
-
-constexpr std::size_t kPairSize = 6;
 
 std::optional<std::vector<CounterValue>> DecodePairs(BodyReader& in, Position head) {
   if (in.size() < head || (in.size() - head) % kPairSize != 0) {
@@ -21,11 +23,15 @@ std::optional<std::vector<CounterValue>> DecodePairs(BodyReader& in, Position he
   return values;
 }
 
-void EncodePairs(const std::vector<CounterValue>& values, ByteOrder order, Bytes& out) {
-  const std::size_t start = out.size();
-  out.resize(start + values.size() * kPairSize);
-  std::uint8_t* to = out.data() + start;
-  for (const CounterValue pair : values) to = Store(Store(to, pair.uid, order), pair.value, order);
+// Through a block on the stack, because growing `out` first would fill it with zeros.
+void EncodePairs(std::span<const CounterValue> values, ByteOrder order, Bytes& out) {
+  constexpr std::size_t kPairsInBlock = 256;
+  std::array<std::uint8_t, kPairsInBlock * kPairSize> block;
+  while (!values.empty()) {
+    const auto part = values.first(std::min(kPairsInBlock, values.size()));
+    values = values.subspan(part.size());
+    out.insert(out.end(), block.data(), StorePairs(block.data(), part, order));
+  }
 }
 
 }  // namespace

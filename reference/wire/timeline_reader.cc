@@ -23,15 +23,17 @@ class TimelineSchema::Reader {
       const auto id = Load<std::uint32_t>(body + at, kOrder);
       const Shape* shape =
           id < shapes.size() && shapes[id].id == id ? &shapes[id] : schema_.Find(id);
-      if (shape == nullptr || !shape->readable) return Undeclared(at, id);
-      if (shape->plain_size != 0 && size - at - 4 >= shape->plain_size) {
-        VisitPlain<kOrder>(*shape, body + at + 4, {base_ + at, 4 + shape->plain_size});
-        at += 4 + shape->plain_size;
-      } else if (const auto end = VisitDeclared(*shape, at)) {
-        at = *end;
-      } else {
-        return false;
+      if (shape == nullptr) return Undeclared(at, id);
+      const std::uint32_t length = 4 + shape->plain_size;
+      if (length != 4 && size - at >= length) [[likely]] {
+        VisitPlain<kOrder>(*shape, body + at + 4, {base_ + at, length});
+        at += length;
+        continue;
       }
+      if (!shape->readable) return Undeclared(at, id);
+      const auto end = VisitDeclared(*shape, at);
+      if (!end) return false;
+      at = *end;
     }
     return true;
   }

@@ -57,7 +57,7 @@ struct ProfilerOptions {
 
   Duration retry_interval = std::chrono::milliseconds(100);  // Between attempts to connect.
   Duration metadata_interval = std::chrono::seconds(1);      // Zero sends it only once.
-  Duration flush_interval = std::chrono::milliseconds(10);   // For buffers that aren't full.
+  Duration flush_interval = std::chrono::milliseconds(10);   // The longest that a record waits.
   Duration stop_timeout = std::chrono::seconds(1);           // How long Stop waits for a slow host.
   std::chrono::microseconds min_period = std::chrono::milliseconds(1);
 

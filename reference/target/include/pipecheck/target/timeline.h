@@ -55,7 +55,7 @@ class EntityRef {
   friend class Structure;
   Guid guid_ = 0;
   const std::atomic<Guid>* presence_ = nullptr;  // Structure: holds guid_ until it is removed.
-  std::uint32_t epoch_ = 0;                      // A scope: the activation that it began in,
+  std::uint64_t epoch_ = 0;                      // A scope: the activation that it began in,
   std::uint32_t lane_ = 0;                       // and the thread.
 };
 
@@ -151,7 +151,7 @@ class Timeline {
   bool RecordEvent(const EntityRef& entity, EventClassRef event_class, TimePoint time);
 
   Recorder* recorder_;
-  const std::atomic<std::uint32_t>* epoch_;
+  const std::atomic<std::uint64_t>* epoch_;
 };
 
 }  // namespace pipecheck::target
