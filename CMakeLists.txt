@@ -37,6 +37,7 @@ if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(cli)
   add_subdirectory(examples/armnn)
   add_subdirectory(examples/host)
+  add_subdirectory(reference/bench)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -7,9 +7,12 @@ if(NOT ARMNN_LIBRARY OR NOT ARMNN_BACKEND)
 endif()
 cmake_path(GET ARMNN_BACKEND PARENT_PATH backends)
 
+add_library(debian_armnn INTERFACE)
+target_compile_definitions(debian_armnn INTERFACE ARMNN_BACKENDS_DIR="${backends}")
+target_link_libraries(debian_armnn INTERFACE ${ARMNN_LIBRARY} Threads::Threads)
+
 add_executable(armnn-example main.cc)
-target_compile_definitions(armnn-example PRIVATE ARMNN_BACKENDS_DIR="${backends}")
-target_link_libraries(armnn-example PRIVATE ${ARMNN_LIBRARY} Threads::Threads)
+target_link_libraries(armnn-example PRIVATE debian_armnn)
 
 if(PIPECHECK_BUILD_TESTS)
   pipecheck_add_certification(NAME Certification.ArmNN KNOWN_FAILURES known-failures.txt

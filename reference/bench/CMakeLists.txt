@@ -1,0 +1,17 @@
+# Not part of the default build: ci/bench installs valgrind and asks for it.
+find_package(fmt REQUIRED)
+find_path(CALLGRIND_INCLUDE_DIR valgrind/callgrind.h)
+if(NOT CALLGRIND_INCLUDE_DIR)
+  return()
+endif()
+
+add_executable(pipecheck-bench EXCLUDE_FROM_ALL callgrind.cc counted.cc latency.cc main.cc model.cc
+                                                tally.cc throughput.cc workloads.cc)
+target_include_directories(pipecheck-bench PRIVATE ${PROJECT_SOURCE_DIR} ${CALLGRIND_INCLUDE_DIR})
+target_link_libraries(pipecheck-bench PRIVATE pipecheck::target pipecheck::host
+                                              fmt::fmt-header-only)
+
+if(TARGET debian_armnn)
+  target_sources(pipecheck-bench PRIVATE armnn_network.cc)
+  target_link_libraries(pipecheck-bench PRIVATE debian_armnn)
+endif()

@@ -1,0 +1,28 @@
+// The measurements of ci/bench. Exit 1 means that a goal was missed.
+
+#include <cstdio>
+#include <exception>
+#include <string_view>
+
+#include "reference/bench/table.h"
+
+int main(int argc, char** argv) try {
+  using namespace pipecheck::bench;
+  Table table;
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  if (mode == "count" && argc == 3) {
+    CountInstructions(table, argv[2]);
+  } else if (mode == "time" && argc == 2) {
+    for (const auto measure :
+         {TimeMemory, TimeInference, MeasureModel, TimeSocket, TimeCapturePeriod}) {
+      measure(table);
+    }
+  } else {
+    std::fputs("Usage: pipecheck-bench count CALLGRIND_OUT_FILE | time\n", stderr);
+    return 2;
+  }
+  return table.all_met() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "pipecheck-bench: %s\n", error.what());
+  return 2;
+}
