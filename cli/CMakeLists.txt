@@ -12,6 +12,8 @@ target_include_directories(pipecheck PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
   pipecheck::cases
   pipecheck::decoder
+  pipecheck::export
+  pipecheck::html
   pipecheck::monitor
   pipecheck::recording
   pipecheck::reports

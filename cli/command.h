@@ -29,11 +29,13 @@ struct Command {
 Command AddDecoder(CLI::App& app);
 Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);
+Command AddExport(CLI::App& app);
 Command AddHost(CLI::App& app);
 Command AddLint(CLI::App& app);
 Command AddProxy(CLI::App& app);
 Command AddRecord(CLI::App& app);
 Command AddReplay(CLI::App& app);
+Command AddReport(CLI::App& app);
 Command AddRules(CLI::App& app);
 Command AddTarget(CLI::App& app);
 

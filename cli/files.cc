@@ -79,6 +79,10 @@ void WriteFile(const std::string& path, const std::function<void(std::ostream&)>
   }
 }
 
+void SaveFile(const std::string& path, const std::string& text) {
+  WriteFile(path, [&](std::ostream& out) { out << text; });
+}
+
 void CheckWritable(const std::string& path) {
   if (path == "-") return;
   if (fs::is_directory(path)) CannotUse("write " + path, EISDIR);

@@ -18,6 +18,7 @@ std::string ReadWholeFile(const std::string& path, std::size_t max_size);
 
 // An existing file is replaced only once `write` has returned and everything is written.
 void WriteFile(const std::string& path, const std::function<void(std::ostream&)>& write);
+void SaveFile(const std::string& path, const std::string& text);
 // Lets a long run fail at its start rather than its end.
 void CheckWritable(const std::string& path);
 

@@ -12,6 +12,7 @@
 #include <fmt/chrono.h>
 
 #include "cli/files.h"
+#include "reports/html/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/shell.h"
@@ -29,10 +30,6 @@ bool WantsColour(int descriptor) {
          (term == nullptr || std::string_view(term) != "dumb");
 }
 
-void Save(const std::string& path, const std::string& text) {
-  WriteFile(path, [&](std::ostream& out) { out << text; });
-}
-
 }  // namespace
 
 Judging::Judging(CLI::App& parser) {
@@ -41,6 +38,7 @@ Judging::Judging(CLI::App& parser) {
   };
   file("--json", json_, "Write the whole report as JSON");
   file("--junit", junit_, "Write the verdicts as JUnit XML");
+  file("--html", html_, "Write the report as one web page");
   file("--known-failures", known_failures_, "Accept the failures that this file lists");
   file("--write-known-failures", write_known_failures_, "List this run's failures in that form");
   parser.add_flag("--strict", policy_.strict, "Fail on a broken SHOULD too");
@@ -67,7 +65,7 @@ reports::Report Judging::Begin(const Invocation& invocation) {
       throw std::runtime_error(InputName(known_failures_) + ": " + error.what());
     }
   }
-  for (const std::string& path : {json_, junit_, write_known_failures_}) {
+  for (const std::string& path : {json_, junit_, html_, write_known_failures_}) {
     if (!path.empty()) CheckWritable(path);
   }
   return {.suite_version = PIPECHECK_VERSION,
@@ -79,16 +77,22 @@ reports::Report Judging::Begin(const Invocation& invocation) {
 
 int Judging::Finish(reports::Report report) const {
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  return Publish(report);
+}
+
+int Judging::Publish(const reports::Report& report, bool stdout_taken) const {
   const reports::Verdict verdict = reports::Judge(report);
 
-  const bool stdout_taken = json_ == "-" || junit_ == "-" || write_known_failures_ == "-";
+  stdout_taken =
+      stdout_taken || json_ == "-" || html_ == "-" || junit_ == "-" || write_known_failures_ == "-";
   const bool colour = WantsColour(stdout_taken ? STDERR_FILENO : STDOUT_FILENO);
   (stdout_taken ? std::cerr : std::cout) << RenderTerminal(report, verdict, colour) << std::flush;
 
-  if (!json_.empty()) Save(json_, RenderJson(report, verdict));
-  if (!junit_.empty()) Save(junit_, RenderJunit(report, verdict));
+  if (!json_.empty()) SaveFile(json_, RenderJson(report, verdict));
+  if (!junit_.empty()) SaveFile(junit_, RenderJunit(report, verdict));
+  if (!html_.empty()) SaveFile(html_, RenderHtml(report, verdict));
   if (!write_known_failures_.empty() && verdict.conclusion != reports::Conclusion::kNoVerdict) {
-    Save(write_known_failures_, WriteKnownFailures(report, verdict));
+    SaveFile(write_known_failures_, WriteKnownFailures(report, verdict));
   }
   return verdict.exit_code();
 }

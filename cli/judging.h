@@ -18,7 +18,7 @@ namespace pipecheck::cli {
 
 class Judging {
  public:
-  // Adds --json, --junit, --known-failures, --write-known-failures, --strict and --require.
+  // Adds --json, --junit, --html, --known-failures, --write-known-failures, --strict and --require.
   explicit Judging(CLI::App& parser);
   Judging(const Judging&) = delete;
   Judging& operator=(const Judging&) = delete;
@@ -29,10 +29,17 @@ class Judging {
 
   // Judges the report, prints it, writes the files, and returns the exit code.
   int Finish(reports::Report report) const;
+  // The same for a report that already has its duration.
+  int Publish(const reports::Report& report, bool stdout_taken = false) const;
+
+  const std::string& html() const { return html_; }
+  // Whether a file was asked for that can't hold a comparison.
+  bool NeedsOneReport() const { return !(json_ + junit_ + write_known_failures_).empty(); }
 
  private:
   std::string json_;
   std::string junit_;
+  std::string html_;
   std::string known_failures_;
   std::string write_known_failures_;
   reports::Policy policy_;

@@ -10,6 +10,7 @@
 
 #include "cli/command.h"
 #include "conformance/rules/rule.h"
+#include "reports/markdown.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
 
@@ -17,6 +18,7 @@ namespace pipecheck::cli {
 namespace {
 
 using conformance::Rule;
+using reports::MarkdownText;
 
 std::string CommandsThatJudge(const Rule& rule) {
   if (rule.needs == conformance::Needs::kDecoder) return "pipecheck decoder";
@@ -26,15 +28,6 @@ std::string CommandsThatJudge(const Rule& rule) {
 }
 
 std::string_view SectionOf(const Rule* rule) { return rule->id.substr(0, rule->id.find('.')); }
-
-std::string MarkdownText(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (std::string_view("\\|*_`<[").find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
 
 // One table for each run of rules whose ids start alike.
 void ShowTables(const std::vector<const Rule*>& rules) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <vector>
 
 #include <fmt/color.h>
@@ -39,8 +38,10 @@ class Page {
       : report_(report), verdict_(verdict), colour_(colour) {}
 
   std::string Render() {
-    Notes();
-    Measurements();
+    for (const std::string& note : NotesOf(report_)) Entry("NOTE", Colour::blue, note, {});
+    if (const auto figures = MeasurementsOf(report_); !figures.empty()) {
+      Entry("NOTE", Colour::blue, "Measured, not judged:", figures);
+    }
     // After an error, that error is the one reason for what was skipped.
     if (std::all_of(report_.outcomes.begin(), report_.outcomes.end(),
                     [](const Outcome& outcome) { return outcome.error.empty(); })) {
@@ -67,30 +68,6 @@ class Page {
     text_ += fmt::format("{} {}\n", Paint(fmt::format("{:5}", label), colour), title);
     for (const std::string& line : lines) text_ += "      " + line + "\n";
     text_ += "\n";
-  }
-
-  void Notes() {
-    std::set<std::string> seen;
-    const auto show = [&](const std::vector<std::string>& notes) {
-      for (const std::string& note : notes) {
-        if (seen.insert(note).second) Entry("NOTE", Colour::blue, Printable(note), {});
-      }
-    };
-    show(report_.notes);
-    for (const Outcome& outcome : report_.outcomes) show(outcome.notes);
-  }
-
-  void Measurements() {
-    std::set<std::string> seen;
-    std::vector<std::string> lines;
-    for (const Outcome& outcome : report_.outcomes) {
-      for (const Measurement& figure : outcome.measurements) {
-        if (!seen.insert(figure.name).second) continue;
-        const std::string value = fmt::format("{:.{}f}", figure.value, figure.value >= 100 ? 0 : 2);
-        lines.push_back(Printable(trace::Trim(figure.name + ": " + value + " " + figure.unit)));
-      }
-    }
-    if (!lines.empty()) Entry("NOTE", Colour::blue, "Measured, not judged:", lines);
   }
 
   void Skips() {

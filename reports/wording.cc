@@ -1,7 +1,10 @@
 #include "reports/wording.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cstdint>
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -19,19 +22,6 @@ constexpr std::size_t kLongestLine = 1000;
 
 std::string Shown(std::string_view text) {
   return trace::Printable(text.substr(0, kLongestLine)) + (text.size() > kLongestLine ? "..." : "");
-}
-
-std::string Counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string Where(const Place& place) {
-  const std::string bytes = place.length > 1 ? fmt::format("bytes {} to {}", place.offset,
-                                                           place.offset + place.length - 1)
-                                             : fmt::format("byte {}", place.offset);
-  return fmt::format("At: the {}'s packet {}, {} of its stream{}.",
-                     place.sender == Side::kTarget ? "target" : "host", place.packet, bytes,
-                     place.connection ? fmt::format(", on connection {}", place.connection) : "");
 }
 
 // Empty for a single sighting in a run of one case.
@@ -63,6 +53,35 @@ std::string_view ConclusionText(const Verdict& verdict) {
 
 std::string_view NameOf(Level level) { return level == Level::kMust ? "MUST" : "SHOULD"; }
 
+std::string_view NameOf(Status status) {
+  return std::array{"pass", "fail", "warn", "known", "skip"}[static_cast<std::size_t>(status)];
+}
+
+std::string SectionTitle(std::string_view rule_id) {
+  static const std::map<std::string_view, std::string_view> kTitles = {
+      {"capture", "Captures"},    {"decoder", "Decoders"},     {"directory", "Counter directory"},
+      {"host", "Hosts"},          {"job", "Per-job counters"}, {"metadata", "Stream metadata"},
+      {"selection", "Selections"}};
+  const std::string_view section = rule_id.substr(0, rule_id.find('.'));
+  std::string title = Shown(kTitles.contains(section) ? kTitles.at(section) : section);
+  if (!title.empty())
+    title[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(title[0])));
+  return title;
+}
+
+std::string Counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string Where(const Place& place) {
+  const std::string bytes = place.length > 1 ? fmt::format("bytes {} to {}", place.offset,
+                                                           place.offset + place.length - 1)
+                                             : fmt::format("byte {}", place.offset);
+  return fmt::format("At: the {}'s packet {}, {} of its stream{}.",
+                     place.sender == Side::kTarget ? "target" : "host", place.packet, bytes,
+                     place.connection ? fmt::format(", on connection {}", place.connection) : "");
+}
+
 std::string SubjectName(const Report& report) {
   for (const Outcome& outcome : report.outcomes) {
     if (!outcome.implementation) continue;
@@ -75,17 +94,51 @@ std::string SubjectName(const Report& report) {
   return report.subject.empty() ? "The implementation" : Shown(report.subject);
 }
 
-std::string Summary(const Report& report, const Verdict& verdict) {
+std::string ConclusionOf(const Report& report, const Verdict& verdict) {
+  std::string text(ConclusionText(verdict));
+  if (!report.filters.empty()) text += " (filtered)";
+  if (report.shard) text += fmt::format(" (shard {}/{})", report.shard->index, report.shard->count);
+  return text;
+}
+
+std::string CountsOf(const Verdict& verdict) {
   const std::size_t known = verdict.Count(Status::kKnown);
-  std::string part;
-  if (!report.filters.empty()) part += " (filtered)";
-  if (report.shard) part += fmt::format(" (shard {}/{})", report.shard->index, report.shard->count);
-  return fmt::format("{}: {}{}. {} passed, {} failed, {}{}, {} skipped ({:.1f} s)",
-                     SubjectName(report), ConclusionText(verdict), part,
-                     Counted(verdict.Count(Status::kPass), "rule"), verdict.Count(Status::kFail),
-                     known > 0 ? Counted(known, "known failure") + ", " : "",
-                     Counted(verdict.Count(Status::kWarn), "warning"), verdict.Count(Status::kSkip),
-                     report.seconds);
+  return fmt::format(
+      "{} passed, {} failed, {}{}, {} skipped", Counted(verdict.Count(Status::kPass), "rule"),
+      verdict.Count(Status::kFail), known > 0 ? Counted(known, "known failure") + ", " : "",
+      Counted(verdict.Count(Status::kWarn), "warning"), verdict.Count(Status::kSkip));
+}
+
+std::string Summary(const Report& report, const Verdict& verdict) {
+  return fmt::format("{}: {}. {} ({:.1f} s)", SubjectName(report), ConclusionOf(report, verdict),
+                     CountsOf(verdict), report.seconds);
+}
+
+std::vector<std::string> NotesOf(const Report& report) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> lines;
+  const auto add = [&](const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) {
+      if (seen.insert(note).second) lines.push_back(trace::Printable(note));
+    }
+  };
+  add(report.notes);
+  for (const Outcome& outcome : report.outcomes) add(outcome.notes);
+  return lines;
+}
+
+std::vector<std::string> MeasurementsOf(const Report& report) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> lines;
+  for (const Outcome& outcome : report.outcomes) {
+    for (const Measurement& figure : outcome.measurements) {
+      if (!seen.insert(figure.name).second) continue;
+      const std::string value = fmt::format("{:.{}f}", figure.value, figure.value >= 100 ? 0 : 2);
+      lines.push_back(
+          trace::Printable(trace::Trim(figure.name + ": " + value + " " + figure.unit)));
+    }
+  }
+  return lines;
 }
 
 std::string Sentence(const Finding& finding) {

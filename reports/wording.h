@@ -10,12 +10,27 @@
 namespace pipecheck::reports {
 
 std::string_view NameOf(Level level);
+std::string_view NameOf(Status status);
+
+// The section of the specification that a rule belongs to.
+std::string SectionTitle(std::string_view rule_id);
+
+// "1 rule", "2 rules".
+std::string Counted(std::uint64_t count, std::string_view noun);
+
+std::string Where(const Place& place);
 
 // From the target's metadata, such as: ArmNN "Armnn 22.0". Failing that, the report's subject.
 std::string SubjectName(const Report& report);
 
 // The report's last line: who, the conclusion, the counts and the time.
 std::string Summary(const Report& report, const Verdict& verdict);
+std::string ConclusionOf(const Report& report, const Verdict& verdict);
+std::string CountsOf(const Verdict& verdict);
+
+// Each once, however many cases gave it.
+std::vector<std::string> NotesOf(const Report& report);
+std::vector<std::string> MeasurementsOf(const Report& report);
 
 // The lines that explain a broken rule: what happened, where, why, and how to repeat it.
 std::vector<std::string> Explain(const RuleVerdict& rule);

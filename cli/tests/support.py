@@ -13,6 +13,9 @@ PIPECHECK = os.environ.get("PIPECHECK", str(ROOT / "build/release/bin/pipecheck"
 GOLDEN = ROOT / "conformance/golden"
 REAL = GOLDEN / "real"
 
+# U+F7FF stands for the byte 0xff.
+HOSTILE = '=1+1,"</script>]]>|\x1b[2J\n\uf7ff'
+
 Json = dict[str, Any]
 
 

@@ -1,0 +1,150 @@
+"""pipecheck export. ci/browser gives its output to a trace viewer."""
+
+import csv
+import io
+import json
+import struct
+import subprocess
+from collections import Counter
+
+from support import GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, json_lines
+
+WORDS = "name type inference start_of_life end_of_life".split()
+NAME, TYPE, INFERENCE, _, _, START, END = range(1001, 1008)
+OPENING: list[Json] = [
+    {"type": "metadata", "pid": 7}, {"type": "timeline_directory"},
+    {"type": "timeline_messages", "messages": [
+        *[{"type": "label", "guid": NAME + i, "text": text} for i, text in enumerate(WORDS)],
+        {"type": "event_class", "guid": START, "name": START - 2},
+        {"type": "event_class", "guid": END, "name": END - 2}]}]
+
+
+def link(kind: str, head: int, tail: int, attribute: int) -> Json:
+    return {"type": "relationship", "relationship_type": kind, "guid": 9000 + tail, "head": head,
+            "tail": tail, "attribute": attribute}
+
+
+def life(entity: int, name: str, start: int, end: int | None, end_thread: int = 1) -> list[Json]:
+    messages = [{"type": "label", "guid": entity + 1, "text": name},
+                link("label", entity, entity + 1, NAME),
+                {"type": "event", "guid": entity + 2, "timestamp": start, "thread": 1},
+                link("execution", entity, entity + 2, START),
+                {"type": "event", "guid": entity + 3, "timestamp": end, "thread": end_thread},
+                link("execution", entity, entity + 3, END)]
+    return messages if end is not None else messages[:-2]
+
+
+def timeline(messages: list[Json]) -> bytes:
+    return json_lines(*OPENING, {"type": "timeline_messages", "messages": messages})
+
+
+class Export(CommandTest):
+    def events(self, trace: bytes, phases: str = "XbeiCM") -> list[Json]:
+        document = json.loads(self.text("export", "-", "-o", "-", stdin=trace))
+        return [event for event in document["traceEvents"] if event["ph"] in phases]
+
+    def test_workloads_are_named_after_their_layers_and_lie_in_inferences(self) -> None:
+        slices = self.events((REAL / "armnn-20.08-file-only.target.bin").read_bytes(), "X")
+        self.assertEqual(Counter(each["name"] for each in slices), dict.fromkeys(
+            ["inference", "image", "block1/act", '<b>head</b> & "tail"', "=SUM(A1)", "scores"], 5))
+        self.assertEqual((slices[0]["ts"], slices[0]["dur"], slices[0]["tid"]),
+                         (535659937.6, 15.149, 10072))
+        for first in range(0, 30, 6):
+            *workloads, inference = slices[first:first + 6]
+            for each in workloads:
+                self.assertEqual(each["args"]["backend"], "CpuRef")
+                self.assertLess(inference["ts"], each["ts"])
+                self.assertLess(each["ts"] + each["dur"], inference["ts"] + inference["dur"])
+
+    def test_marks_the_doubt_when_layers_share_a_workload(self) -> None:
+        # The inner workloads are also claimed by the layer with GUID 3, the last of them.
+        lines = self.text("dump", "--format", "jsonl", REAL / "armnn-20.08-file-only.target.bin")
+        claims = [link("retention", 3, workload, 0) for workload in (0x16, 0x1e, 0x26)]
+        trace = lines.encode() + json_lines({"type": "timeline_messages", "messages": claims})
+        self.assertEqual({e["name"] for e in self.events(trace, "X") if "doubt" in e["args"]},
+                         {"block1/act", '<b>head</b> & "tail"'})
+        self.assertIn(b"several layers", self.call("export", "-", "-o", "-", stdin=trace).stderr)
+
+    def test_reads_the_older_forms(self) -> None:
+        for name in ("armnn-20.05", "armnn-20.02"):
+            slices = self.events((REAL / f"{name}.target.bin").read_bytes(), "X")
+            self.assertEqual([each["name"] for each in slices], ["inference"] * 3)
+            self.assertLess(slices[0]["tid"], 2**31)
+
+    def test_counters_have_their_multiplier_units_and_cores(self) -> None:
+        trace = REAL / "armnn-20.05.target.bin"
+        tracks: dict[str, list[float]] = {}
+        for event in self.events(trace.read_bytes(), "C"):
+            tracks.setdefault(event["name"], []).append(event["args"]["value"])
+        self.assertEqual(len(tracks), 7)
+        self.assertEqual(tracks["Memory_System: Bus traffic, npu0, pmu_set (bytes)"],
+                         [750.5, 751, 751.5, 752, 752.5])
+        self.assertEqual(tracks["Core: Cycles, cpu_cluster, pmu_set, core 3"][0], 1301)
+
+        self.call("export", trace, "-o", "counters.CSV")
+        rows = list(csv.DictReader(io.StringIO((self.folder / "counters.CSV").read_text())))
+        self.assertEqual(len(rows), 35)
+        self.assertEqual(list(rows[5].values())[1:], [
+            "779157352635", "Memory_System", "Bus traffic", "npu0", "pmu_set", "0", "15",
+            "absolute", "750.5", "bytes", "1501", "", ""])
+
+    def test_the_order_of_messages_makes_no_difference(self) -> None:
+        messages = life(10, "inner", 2000, 3000) + life(20, "outer", 1000, 4000)
+        forwards = self.events(timeline(messages))
+        self.assertEqual([(each["name"], each["dur"]) for each in forwards],
+                         [("inner", 1), ("outer", 3)])
+        self.assertCountEqual(self.events(timeline(messages[::-1])), forwards)
+
+    def test_what_does_not_nest_gets_a_track_of_its_own(self) -> None:
+        events = self.events(timeline(life(10, "a", 10, 30) + life(20, "overlaps", 20, 40) +
+                                      life(30, "moves", 50, 60, end_thread=2) +
+                                      life(40, "open", 70, None)))
+        self.assertEqual([(each["ph"], each["name"]) for each in events], [
+            ("X", "a"), ("b", "overlaps"), ("e", "overlaps"), ("b", "moves"), ("e", "moves"),
+            ("i", "open: start_of_life")])
+
+    def test_sessions_keep_their_own_guids(self) -> None:
+        events = self.events((GOLDEN / "valid/two-sessions.target.bin").read_bytes(), "b")
+        self.assertEqual([each["pid"] for each in events], [4660, 4661])
+
+    def test_names_stay_text(self) -> None:
+        name = self.events(timeline(life(10, HOSTILE, 1, 2)))[0]["name"]
+        self.assertEqual(name, '=1+1,"</script>]]>|\\x1b[2J\\n\\xff')
+        counter = {"first_uid": 1, "name": HOSTILE, "units": " @x"}
+        rows = list(csv.DictReader(io.StringIO(self.text(
+            "export", "-", "-o", "-", "--format", "csv", stdin=json_lines(
+                {"type": "counter_directory", "categories": [{"name": "C", "counters": [counter]}]},
+                {"type": "periodic_capture", "timestamp": 1, "values": [{"uid": 1, "value": 2}]}
+            )))))
+        self.assertEqual([(row["name"], row["units"]) for row in rows], [("'" + name, "' @x")])
+
+    def test_any_golden_trace_gives_valid_json(self) -> None:
+        for path in GOLDEN.glob("*/*.target.bin"):
+            with self.subTest(path.name):
+                json.loads(self.text("export", path, "-o", "-"))
+
+    def test_a_cut_trace_is_exported_up_to_the_cut(self) -> None:
+        data = (REAL / "armnn-20.08-file-only.target.bin").read_bytes()[:-200]
+        self.assertIn(b"breaks off", self.call("export", "-", "-o", "-", stdin=data).stderr)
+        self.assertEqual(len(self.events(data, "X")), 24)
+
+    def test_nothing_is_overwritten_in_vain(self) -> None:
+        output = self.file("out.json", b"earlier")
+        self.refuses("no whole packet from a target", "export", REAL / "armnn-23.08.host.bin",
+                     "-o", output)
+        self.refuses("the trace itself", "export", output, "-o", "out.json")
+        self.assertEqual(output.read_bytes(), b"earlier")
+        self.refuses("No space left", "export", REAL / "armnn-23.08.target.bin", "-o", "/dev/full")
+
+    def test_memory_does_not_grow_with_inferences(self) -> None:
+        count = 500_000
+        layout = struct.Struct("<II" + "IIQQQQ" + "IQIQIIQQQQ" * 2)
+        trace = self.call("encode", "-", "-o", "-", stdin=json_lines(*OPENING)).stdout + b"".join(
+            layout.pack(0x04010000, layout.size - 8, 3, 3, guid + 1, guid, INFERENCE, TYPE,
+                        4, 2 * k, 1, guid + 2, 3, 1, guid + 3, guid, guid + 2, START,
+                        4, 2 * k + 1, 1, guid + 4, 3, 1, guid + 5, guid, guid + 4, END)
+            for k in range(count) for guid in [(k + 1) << 32])
+        done = subprocess.run(
+            ["prlimit", f"--data={48 << 20}", PIPECHECK, "export", "-", "-o", "/dev/null"],
+            input=trace, capture_output=True, check=False)
+        self.assertIn(f"Exported {count} slices, 0 single events", done.stderr.decode())

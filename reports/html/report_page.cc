@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "reports/html/diagram.h"
+#include "reports/html/html.h"
+#include "reports/wording.h"
+
+namespace pipecheck::reports {
+namespace html {
+namespace {
+
+// Of one rule. Each further finding would add little but size.
+constexpr std::size_t kFindingsOpened = 2;
+constexpr std::size_t kFindingsListed = 8;
+
+struct Group {
+  Status status;
+  const char* heading;
+};
+constexpr std::array<Group, 5> kGroups{{{Status::kFail, "Failed"},
+                                        {Status::kWarn, "Warnings"},
+                                        {Status::kKnown, "Known failures"},
+                                        {Status::kSkip, "Skipped"},
+                                        {Status::kPass, "Passed"}}};
+
+View FindingView(const Sighting& sighting, bool opened) {
+  const Finding& finding = *sighting.finding;
+  const Outcome& outcome = *sighting.outcome;
+  return Object({{"case", Text(outcome.case_id)},
+                 {"count", Text(finding.count > 1 ? std::to_string(finding.count) : "")},
+                 {"context", Text(finding.context)},
+                 {"sentence", Sentence(finding)},
+                 {"hint", Text(finding.hint)},
+                 {"place", Text(finding.place ? Where(*finding.place) : "")},
+                 {"diagram", opened ? DiagramView(outcome, finding) : false},
+                 {"stderr", Lines(opened ? outcome.stderr_tail : "")},
+                 {"repeat", Text(outcome.repeat)}});
+}
+
+View RuleView(const RuleVerdict& rule) {
+  View findings = List();
+  const std::size_t listed = std::min(rule.sightings.size(), kFindingsListed);
+  View further = List();
+  for (std::size_t i = 0; i < listed; ++i) {
+    (i == 0 ? findings : further).push_back(FindingView(rule.sightings[i], i < kFindingsOpened));
+  }
+  const std::size_t total = rule.sightings.size();
+  return Object({{"id", Text(rule.rule->id)},
+                 {"level", std::string(NameOf(rule.rule->level))},
+                 {"text", Text(rule.rule->text)},
+                 {"evidence", Text(rule.rule->evidence)},
+                 {"skip_reason", Text(rule.skip_reason)},
+                 {"required", rule.status == Status::kFail && total == 0},
+                 {"broken", total > 0 || rule.status == Status::kFail},
+                 {"findings", findings},
+                 {"further", further},
+                 {"further_count", Text(total > 1 ? Counted(total - 1, "more finding") : "")},
+                 {"unlisted", Text(total > listed ? std::to_string(total - listed) : "")}});
+}
+
+View GroupView(const Group& group, const Verdict& verdict) {
+  std::vector<std::pair<std::string, View>> sections;
+  for (const RuleVerdict& rule : verdict.rules) {
+    if (rule.status != group.status) continue;
+    const std::string title = SectionTitle(rule.rule->id);
+    auto section =
+        std::ranges::find_if(sections, [&](const auto& each) { return each.first == title; });
+    (section == sections.end() ? sections.emplace_back(title, List()) : *section)
+        .second.push_back(RuleView(rule));
+  }
+  View list = List();
+  for (const auto& [title, rules] : sections)
+    list.push_back(Object({{"section", Text(title)}, {"rules", rules}}));
+  return Object({{"status", std::string(NameOf(group.status))},
+                 {"heading", group.heading},
+                 {"total", std::to_string(verdict.Count(group.status))},
+                 {"sections", list}});
+}
+
+View RecordView(const Report& report) {
+  View facts = List();
+  const auto add = [&](const char* term, const std::string& value, bool code = false) {
+    if (!value.empty())
+      facts.push_back(Object({{"term", term}, {"value", Text(value)}, {"code", code}}));
+  };
+  const auto introduced = std::ranges::find_if(
+      report.outcomes, [](const Outcome& each) { return each.implementation.has_value(); });
+  if (introduced != report.outcomes.end()) {
+    const Implementation& who = *introduced->implementation;
+    add("Implementation", who.info);
+    add("Software", who.software_version);
+    add("Hardware", who.hardware_version);
+    add("Process", who.process_name);
+  }
+  add("Suite", "pipecheck " + report.suite_version);
+  add("Date", report.date);
+  add("Run",
+      fmt::format("{} in {:.1f} s", Counted(report.outcomes.size(), "case"), report.seconds));
+  add("Command", report.command, true);
+  return facts;
+}
+
+View ProblemsView(const Report& report, const Verdict& verdict) {
+  View problems = List();
+  for (const std::string& error : verdict.errors) {
+    const auto source = std::ranges::find(report.outcomes, error, &Outcome::error);
+    problems.push_back(
+        Object({{"problem", Text(error)},
+                {"stderr", Lines(source == report.outcomes.end() ? "" : source->stderr_tail)}}));
+  }
+  for (const KnownFailure& known : verdict.now_passing) {
+    problems.push_back(Object(
+        {{"problem", Text(known.rule + ": " + ExplainNowPassing(known))}, {"stderr", false}}));
+  }
+  return problems;
+}
+
+View TextList(const std::vector<std::string>& lines) {
+  if (lines.empty()) return false;
+  View list = List();
+  for (const std::string& line : lines) list.push_back(Object({{"line", line}}));
+  return Object({{"lines", list}});
+}
+
+View ReportView(const Report& report, const Verdict& verdict) {
+  View groups = List();
+  for (const Group& group : kGroups) {
+    if (verdict.Count(group.status) > 0) groups.push_back(GroupView(group, verdict));
+  }
+  const char* tone = verdict.conclusion == Conclusion::kNoVerdict ? "skip" : "fail";
+  if (verdict.conclusion == Conclusion::kConforms)
+    tone = verdict.Count(Status::kKnown) > 0 ? "known" : "pass";
+  return Object({{"page_title", Summary(report, verdict)},
+                 {"subject", SubjectName(report)},
+                 {"conclusion", ConclusionOf(report, verdict)},
+                 {"tone", tone},
+                 {"facts", RecordView(report)},
+                 {"problems", ProblemsView(report, verdict)},
+                 {"notes", TextList(NotesOf(report))},
+                 {"measurements", TextList(MeasurementsOf(report))},
+                 {"groups", groups}});
+}
+
+}  // namespace
+}  // namespace html
+
+std::string RenderHtml(const Report& report, const Verdict& verdict) {
+  return html::RenderAsset("report", html::ReportView(report, verdict));
+}
+
+}  // namespace pipecheck::reports

@@ -1,0 +1,26 @@
+// The data that the templates of assets/ are filled with.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <kainjow/mustache.hpp>
+
+namespace pipecheck::reports::html {
+
+using View = kainjow::mustache::data;
+
+View Object(std::initializer_list<std::pair<const char*, View>> fields);
+inline View List() { return View::type::list; }
+
+// Any bytes, made printable. Empty text is false, so that a section can test for it.
+View Text(std::string_view bytes);
+// The same, but it keeps the ends of lines.
+View Lines(std::string_view bytes);
+
+// Fills the asset `name`. Every asset can be included as a partial.
+std::string RenderAsset(const std::string& name, View view);
+
+}  // namespace pipecheck::reports::html

@@ -1,0 +1,97 @@
+#include "reports/matrix.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "reference/trace/text.h"
+#include "reports/wording.h"
+
+namespace pipecheck::reports {
+namespace {
+
+enum class Change : std::uint8_t { kBroke, kMended, kUntested };
+constexpr std::array kChangeTitles = {"Broke", "Mended", "No longer tested"};
+
+// By what was seen, so that --strict or a list of known failures changes nothing.
+std::optional<Change> ChangeOf(const RuleVerdict* before, const RuleVerdict* after) {
+  const auto broken = [](const RuleVerdict* rule) { return rule && !rule->sightings.empty(); };
+  const auto tested = [](const RuleVerdict* rule) { return rule && rule->skip_reason.empty(); };
+  if (broken(after) && !broken(before)) return Change::kBroke;
+  if (broken(before) && tested(after) && !broken(after)) return Change::kMended;
+  if (tested(before) && !tested(after)) return Change::kUntested;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Matrix::Matrix(const std::vector<Report>& reports, const std::vector<std::string>& names) {
+  std::map<std::string, int> uses;
+  for (const Report& report : reports) {
+    std::string name =
+        columns_.size() < names.size() ? names[columns_.size()] : SubjectName(report);
+    if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
+    columns_.push_back({std::move(name), &report, Judge(report)});
+  }
+  std::vector<Row> rows;
+  std::map<std::string_view, std::size_t> row_of;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    for (const RuleVerdict& rule : columns_[column].verdict.rules) {
+      const auto [entry, is_new] = row_of.emplace(rule.rule->id, rows.size());
+      if (is_new) rows.push_back({rule.rule, std::vector<const RuleVerdict*>(columns_.size())});
+      rows[entry->second].cells[column] = &rule;
+    }
+  }
+  std::map<std::string, std::size_t> section_of;
+  for (Row& row : rows) {
+    const auto [entry, is_new] = section_of.emplace(SectionTitle(row.rule->id), sections_.size());
+    if (is_new) sections_.push_back({entry->first, {}});
+    sections_[entry->second].rows.push_back(std::move(row));
+  }
+}
+
+bool Matrix::ListChanges() {
+  std::map<Change, std::vector<Row>> changes;
+  for (Section& section : sections_) {
+    std::erase_if(section.rows, [&](const Row& row) {
+      const auto change = ChangeOf(row.cells.front(), row.cells.back());
+      if (change) changes[*change].push_back(row);
+      return change.has_value();
+    });
+  }
+  std::erase_if(sections_, [](const Section& section) { return section.rows.empty(); });
+  for (const auto& [change, rows] : changes) {
+    sections_.insert(sections_.begin() + static_cast<std::ptrdiff_t>(change_sections_++),
+                     {kChangeTitles[static_cast<std::size_t>(change)], rows});
+  }
+  return changes.contains(Change::kBroke);
+}
+
+std::string Matrix::ChangesText() const {
+  const auto status = [](const RuleVerdict* rule) {
+    return rule ? NameOf(rule->status) : "absent";
+  };
+  std::string text;
+  for (std::size_t i = 0; i < change_sections_; ++i) {
+    text += sections_[i].title + ":\n";
+    for (const Row& row : sections_[i].rows) {
+      const RuleVerdict* const now = row.cells.back();
+      text += fmt::format("  {} ({}): {} -> {}\n", trace::Printable(row.rule->id),
+                          NameOf(row.rule->level), status(row.cells.front()), status(now));
+      if (now && !now->sightings.empty())
+        text += "      " + Sentence(*now->sightings.front().finding) + "\n";
+    }
+    text += "\n";
+  }
+  if (text.empty()) text = "No rule broke, was mended or lost its test.\n\n";
+  for (const Column& column : columns_) {
+    text += fmt::format("{}: {}\n", trace::Printable(column.name),
+                        Summary(*column.report, column.verdict));
+  }
+  return text;
+}
+
+}  // namespace pipecheck::reports
