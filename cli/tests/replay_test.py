@@ -32,6 +32,7 @@ class Replay(ProgramTest):
         report = self.report("replay", "-", "--", ARMNN, stdin=json_lines(ACK, SPLIT))
         self.assertEqual(with_status(report, "fail"), ["framing.split-header"])
         self.assertIn("SIGABRT", finding(report, "framing.split-header")["actual"])
+        self.assertIn("terminate called", report["outcomes"][0]["stderr"])
         saved = self.file("report.json", json.dumps(report).encode())
         self.call("replay", saved, "--case", "framing.split-header", "--", ARMNN, status=1)
         self.call("replay", saved, "--case", "framing.split-header", "--", TARGET)
@@ -55,6 +56,13 @@ class Replay(ProgramTest):
         trace = self.file("odd.bin", struct.pack("<4IB", 1 << 16, 0, 4 << 16, 1, 0))
         self.assertIn("closed the connection, as it may",
                       self.text("replay", trace, "--", *tiny("target")))
+
+    def test_uids_that_look_like_a_header_are_not_held_against_the_target(self) -> None:
+        select = {"type": "periodic_selection", "sender": "host", "period_us": 10000, "uids": [1]}
+        unknown = {"type": "raw", "sender": "host", "family": 2, "id": 0, "hex": ""}
+        self.call("replay", "-", "--strict", "--", TARGET,
+                  stdin=json_lines(ACK, {**select, "period_us": 0, "uids": [4, 2, 5]}, unknown,
+                                   select))
 
     def test_keeps_pauses_and_write_boundaries(self) -> None:
         report = self.against("sends-nonsense", {**ACK, "time_ns": "0"},

@@ -76,6 +76,8 @@ void Conduct::OnUnfinished() {
   if (framer_.refusal()) {
     malformed_ = true;
     framed_ = false;
+    // A target that can't wait for any body dies of this too.
+    if (target) provoked_.insert(&rules::kSplitBody);
     Provoke(target ? rules::kHugeLengthSurvived : rules::kHostSurvivesGreedy,
             "Sent a header that claims a body of over 16 MiB.");
   } else if (size > 0) {

@@ -23,49 +23,36 @@ std::int64_t RawClockOffset() {
 
 }  // namespace
 
-Exchange::Exchange(Side program, Clock& clock, Findings& findings)
-    : program_(program),
-      player_(program == Side::kTarget ? Side::kHost : Side::kTarget),
-      clock_(clock),
-      findings_(findings),
-      window_{.start = static_cast<std::uint64_t>(clock.Now().time_since_epoch().count()),
-              .raw_offset = RawClockOffset()} {}
+Exchange::Exchange(Side program, Clock& clock)
+    : program_(program), clock_(clock), bench_{program, clock, Findings()} {
+  // The times that we send to a host are a recording's, and not this machine's.
+  if (program == Side::kHost) return;
+  const auto start = static_cast<std::uint64_t>(clock.Now().time_since_epoch().count());
+  bench_.window = {start, start, RawClockOffset()};
+}
 
 Exchange::Line& Exchange::Open(std::uint32_t number, std::unique_ptr<Connection> connection) {
-  if (lines_.empty()) began_ = clock_.Now();
-  Line& line = lines_[number];
-  line.number = number;
-  line.connection = std::move(connection);
-  const auto count = [this, &line](const Packet& packet, const Place& place) {
-    if (place.sender != program_) return;
-    const PacketType answer =
-        program_ == Side::kTarget ? PacketType::kCounterDirectory : PacketType::kAcknowledgement;
+  if (lines_.empty()) bench_.began = clock_.Now();
+  Line& line = lines_.try_emplace(number, bench_, std::move(connection), number).first->second;
+  const PacketType answer =
+      program_ == Side::kTarget ? PacketType::kCounterDirectory : PacketType::kAcknowledgement;
+  line.link.on_packet = [answer, &line](const Packet& packet, const Place& /*place*/) {
     if (TypeOf(packet) == answer) ++line.answers;
     if (TypeOf(packet) == PacketType::kPeriodicSelection) ++line.echoes;
     if (const auto* metadata = std::get_if<Metadata>(&packet)) line.metadata = *metadata;
   };
-  line.monitor.emplace(findings_, MonitorOptions{.connection = number, .on_packet = count});
   return line;
 }
 
 Conduct& Exchange::ConductOn(Line& line) const {
   if (line.conduct) return *line.conduct;
-  return line.conduct.emplace(program_, line.monitor->order());
-}
-
-void Exchange::See(Line& line, Side sender, ByteView bytes) {
-  transcript_.Add({sender, clock_.Now() - began_, {bytes.begin(), bytes.end()}, line.number});
-  if (program_ == Side::kTarget) {
-    window_.now = clock_.Now().time_since_epoch().count();
-    line.monitor->set_window(window_);
-  }
-  line.monitor->Feed(sender, bytes);
+  return line.conduct.emplace(program_, line.monitor().order());
 }
 
 bool Exchange::Send(Line& line, ByteView bytes, Duration patience) {
   Conduct& conduct = ConductOn(line);
   for (TimePoint deadline = clock_.Now() + patience; !bytes.empty();) {
-    const IoResult result = line.connection->Write(bytes, {});
+    const IoResult result = line.link.Write(bytes);
     if (result.status == IoStatus::kClosed) {
       Await(line, patience, [] { return false; });  // For its last words.
       return true;
@@ -76,15 +63,16 @@ bool Exchange::Send(Line& line, ByteView bytes, Duration patience) {
       continue;
     }
     conduct.Add(bytes.first(result.size));
-    See(line, player_, bytes.first(result.size));
     bytes = bytes.subspan(result.size);
     deadline = clock_.Now() + patience;
     // Nobody can say how the program read a malformed packet, or whether it obeyed an early one.
+    // And a monitor that has lost our stream does not see the selections that are echoed.
     if (program_ == Side::kHost) {
       if (!conduct.malformed()) continue;
-      for (const Rule* rule : RecordingRules(Side::kHost)) findings_.Excuse({rule});
-    } else if (conduct.malformed() || findings_.Failed(rules::kHostAcknowledgesFirst)) {
-      findings_.Excuse(
+      for (const Rule* rule : RecordingRules(Side::kHost)) findings().Excuse({rule});
+    } else if (conduct.malformed() || line.monitor().lost(Side::kHost) ||
+               findings().Failed(rules::kHostAcknowledgesFirst)) {
+      findings().Excuse(
           {&rules::kEchoMatches, &rules::kStops, &rules::kRepliesInOrder, &rules::kOnlySelected});
     }
   }
@@ -93,8 +81,7 @@ bool Exchange::Send(Line& line, ByteView bytes, Duration patience) {
 
 void Exchange::HangUp(Line& line) {
   ConductOn(line).Add({});
-  See(line, player_, {});
-  line.connection->Close();
+  line.link.HangUp();
 }
 
 void Exchange::Close(Line& line) {
@@ -102,16 +89,15 @@ void Exchange::Close(Line& line) {
   }
   if (!line.IsOpen()) return;
   ConductOn(line).OnClose();
-  line.connection->Close();
+  line.connection.Close();
+  line.closed = true;
 }
 
 bool Exchange::Read(Line& line, Duration timeout) {
   if (!line.IsOpen()) return false;
-  const IoResult result = line.connection->Read(buffer_, timeout);
-  if (result.status == IoStatus::kTimeout) return false;
-  line.dropped = result.status == IoStatus::kClosed;
-  See(line, program_, ByteView(buffer_).first(result.size));
-  return true;
+  const bool came = line.link.Read(timeout);
+  line.dropped = !line.link.open();
+  return came || line.dropped;
 }
 
 void Exchange::ReadAll(Duration timeout) {
@@ -142,14 +128,14 @@ void Exchange::Listen(Duration duration) {
 }
 
 reports::Outcome Exchange::Finish() {
-  for (auto& [number, line] : lines_) line.monitor->Finish();
-  reports::Outcome outcome = std::move(findings_.outcome());
-  const auto is_ours = [&](const std::string& id) { return FindRule(id)->side == player_; };
+  for (auto& [number, line] : lines_) line.monitor().Finish();
+  reports::Outcome outcome = std::move(findings().outcome());
+  const auto is_ours = [&](const std::string& id) { return FindRule(id)->side != program_; };
   std::erase_if(outcome.exercised, is_ours);
   std::erase_if(outcome.findings, [&](const auto& finding) { return is_ours(finding.rule); });
   std::erase_if(outcome.skipped, [&](const auto& entry) { return is_ours(entry.first); });
   if (program_ == Side::kHost) outcome.implementation.reset();  // That was our own metadata.
-  transcript_.MoveAllTo(outcome);
+  bench_.transcript.MoveAllTo(outcome);
   return outcome;
 }
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
-#include "conformance/cases/transcript.h"
-#include "conformance/monitor/monitor.h"
+#include "conformance/cases/link.h"
 #include "conformance/replay/conduct.h"
 #include "pipecheck/transport/connection.h"
 
@@ -17,21 +17,29 @@ namespace pipecheck::conformance {
 class Exchange {
  public:
   struct Line {
-    std::uint32_t number = 0;
-    std::unique_ptr<Connection> connection{};
-    std::optional<Monitor> monitor{};
+    Line(Bench& bench, std::unique_ptr<Connection> owned, std::uint32_t index)
+        : number(index), connection(*owned), link(bench, std::move(owned), index) {}
+
+    std::uint32_t number;
+    Connection& connection;  // The link owns it.
+    Link link;
     std::optional<Conduct> conduct{};  // From our first write on.
     std::optional<Metadata> metadata{};
     // The program's answers to a greeting: counter directories, or acknowledgements.
     std::size_t answers = 0;
     std::size_t echoes = 0;
     bool dropped = false;  // The program closed it.
+    bool closed = false;   // We did, in good order.
 
-    bool IsOpen() const { return connection->IsOpen(); }
+    bool IsOpen() const { return link.open() && !closed; }
+    Monitor& monitor() { return link.monitor(); }
   };
 
   // Call it before the program starts.
-  Exchange(Side program, Clock& clock, Findings& findings);
+  Exchange(Side program, Clock& clock);
+
+  // Of both sides, until Finish.
+  Findings& findings() { return bench_.findings; }
 
   Line& Open(std::uint32_t number, std::unique_ptr<Connection> connection);
   std::map<std::uint32_t, Line>& lines() { return lines_; }
@@ -51,19 +59,13 @@ class Exchange {
   reports::Outcome Finish();
 
  private:
-  bool Read(Line& line, Duration timeout);
+  static bool Read(Line& line, Duration timeout);
   void ReadAll(Duration timeout);
-  void See(Line& line, Side sender, ByteView bytes);
   Conduct& ConductOn(Line& line) const;
 
   Side program_;
-  Side player_;
   Clock& clock_;
-  Findings& findings_;
-  ClockWindow window_;
-  TimePoint began_;
-  Transcript transcript_;
-  Bytes buffer_ = Bytes(std::size_t{64} << 10);
+  Bench bench_;
   std::map<std::uint32_t, Line> lines_;
 };
 

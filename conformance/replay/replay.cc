@@ -30,8 +30,9 @@ class Player {
         subject_(subject),
         clock_(clock),
         program_(options.program),
-        patience_(std::chrono::duration_cast<Duration>(5s * options.timeout_scale)),
+        patience_(std::chrono::duration_cast<Duration>(options.patience * options.timeout_scale)),
         moment_(std::chrono::duration_cast<Duration>(250ms * options.timeout_scale)),
+        last_wait_(std::chrono::duration_cast<Duration>(options.last_wait * options.timeout_scale)),
         two_sided_(std::ranges::count(recording, program_, &trace::Chunk::sender) > 0),
         keep_boundaries_(!recording.empty() && recording.back().time > 0s) {}
   // Before the connections close, since that kills some programs.
@@ -47,6 +48,7 @@ class Player {
     subject_.Stop();
     reports::Outcome outcome = exchange_.Finish();
     outcome.case_id = "trace";
+    outcome.stderr_tail = subject_.stderr_tail();
     return outcome;
   }
 
@@ -58,7 +60,7 @@ class Player {
 
   Line& Open(std::uint32_t number, std::unique_ptr<Connection> connection) {
     Line& line = exchange_.Open(number, std::move(connection));
-    const auto spoke = [&] { return line.monitor->packets(Side::kTarget) > 0 || IsLost(line); };
+    const auto spoke = [&] { return line.monitor().packets(Side::kTarget) > 0 || IsLost(line); };
     if (program_ == Side::kTarget && !exchange_.Await(line, patience_, spoke) && line.IsOpen()) {
       Blame(line, rules::kMetadataFirst, Silence("stream metadata"));
     }
@@ -114,7 +116,7 @@ class Player {
     // A write boundary exists for the program only if it reads before the next write.
     const bool split = !line->conduct->between_packets();
     if (!keep_boundaries_ && !split) return;
-    const auto has_read = [&] { return line->connection->PeerHasRead().value_or(true); };
+    const auto has_read = [&] { return line->link.PeerHasRead(); };
     if (!exchange_.Await(*line, split ? 4 * moment_ : moment_, has_read)) keep_boundaries_ = false;
   }
 
@@ -128,8 +130,8 @@ class Player {
     return nullptr;
   }
 
-  void DemandSameOrder(const Line& line, ByteView first) const {
-    const std::optional<ByteOrder> order = line.monitor->order();
+  void DemandSameOrder(Line& line, ByteView first) const {
+    const std::optional<ByteOrder> order = line.monitor().order();
     if (program_ == Side::kHost || !order || first.size() < 4) return;
     const PacketType swapped{__builtin_bswap32(Load<std::uint32_t>(first.data(), *order))};
     if (swapped != PacketType::kAcknowledgement) return;
@@ -161,7 +163,7 @@ class Player {
     const auto answered = [&] { return line.answers > 0; };
     if (program_ == Side::kHost) {
       if (!conduct.malformed() && !findings_.Failed(rules::kTableUsable))
-        expect(GreetingRule(line.monitor->order().value_or(kNativeOrder)), "an acknowledgement",
+        expect(GreetingRule(line.monitor().order().value_or(kNativeOrder)), "an acknowledgement",
                answered);
       return;
     }
@@ -174,9 +176,9 @@ class Player {
     }
     if (!line.metadata->Lists(PacketType::kDirectoryRequest) || fault_ || !line.IsOpen()) return;
     const std::size_t before = line.answers;
-    exchange_.Send(line,
-                   Encoder(line.monitor->order().value_or(kNativeOrder)).Encode(DirectoryRequest{}),
-                   patience_);
+    exchange_.Send(
+        line, Encoder(line.monitor().order().value_or(kNativeOrder)).Encode(DirectoryRequest{}),
+        patience_);
     expect(rules::kDirectoryOnRequest, "a counter directory, on a last request",
            [&] { return line.answers > before; });
   }
@@ -186,7 +188,7 @@ class Player {
     // The program may have seen from a header what the rest of the packet would have been.
     const Conduct whole =
         ConductOf(recording_, line.number, program_,
-                  program_ == Side::kTarget ? line.monitor->order() : std::nullopt);
+                  program_ == Side::kTarget ? line.monitor().order() : std::nullopt);
     if (!whole.greeted() || whole.malformed() || !whole.between_packets() || WeBrokeARule()) {
       return findings_.Note("The program closed the connection, as it may after what it was sent.");
     }
@@ -221,7 +223,7 @@ class Player {
     // An answer has just shown a target to be alive. Otherwise a death may take a moment to show.
     const bool answering = program_ == Side::kTarget && last_->IsOpen() && conduct != nullptr &&
                            conduct->between_packets();
-    if (!answering) exchange_.Listen(moment_);
+    if (!answering) exchange_.Listen(program_ == Side::kTarget ? last_wait_ : moment_);
     const std::optional<Ending> ending =
         subject_.AwaitEnding(answering || last_->IsOpen() ? 0s : moment_);
     if (ending && !ending->normal) {
@@ -258,7 +260,7 @@ class Player {
     });
   }
 
-  bool IsLost(const Line& line) const { return line.monitor->lost(program_); }
+  bool IsLost(Line& line) const { return line.monitor().lost(program_); }
   const Rule& Usual() const {
     return program_ == Side::kTarget ? rules::kStaysUp : rules::kHostSurvivesSilent;
   }
@@ -272,10 +274,11 @@ class Player {
   Side program_;
   Duration patience_;  // For an answer that is owed.
   Duration moment_;    // For what may never come.
+  Duration last_wait_;
   bool two_sided_;
   bool keep_boundaries_;
-  Findings findings_;
-  Exchange exchange_{program_, clock_, findings_};
+  Exchange exchange_{program_, clock_};
+  Findings& findings_ = exchange_.findings();
   Line* last_ = nullptr;  // Where we last acted.
   std::map<std::uint32_t, Framer> recorded_streams_;
   std::set<std::uint32_t> answered_;  // So far in the recording.

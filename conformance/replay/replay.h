@@ -3,6 +3,7 @@
 #pragma once
 
 #include "conformance/cases/subject.h"
+#include "conformance/cases/trial.h"
 #include "reference/trace/chunk.h"
 #include "reports/outcome.h"
 
@@ -10,7 +11,10 @@ namespace pipecheck::conformance {
 
 struct ReplayOptions {
   Side program = Side::kTarget;
-  double timeout_scale = 1;  // For the program's answers. Pauses stay as they are.
+  double timeout_scale = 1;              // For the program's answers. Pauses stay as they are.
+  Duration patience = Trial::kPatience;  // For an answer that is owed, before the scale.
+  // For a target to die of a last packet that is unfinished. It may first fill the claimed length.
+  Duration last_wait = std::chrono::milliseconds(1500);
 };
 
 // Starts the subject, sends each chunk of the other side as one write after its pause, checks that
