@@ -10,6 +10,7 @@ set_target_properties(pipecheck PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(pipecheck PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
 target_include_directories(pipecheck PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
+  pipecheck::blackbox
   pipecheck::cases
   pipecheck::decoder
   pipecheck::export

@@ -30,6 +30,7 @@ Command AddDecoder(CLI::App& app);
 Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);
 Command AddExport(CLI::App& app);
+Command AddFuzz(CLI::App& app);
 Command AddHost(CLI::App& app);
 Command AddLint(CLI::App& app);
 Command AddProxy(CLI::App& app);

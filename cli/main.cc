@@ -17,9 +17,9 @@ constexpr int kNoVerdictExit = 2;
 
 std::vector<Command> AddCommands(CLI::App& app) {
   return {
-      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),
-      AddDump(app),   AddEncode(app), AddExport(app),  AddRecord(app),
-      AddProxy(app),  AddReplay(app), AddReport(app),  AddRules(app),
+      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),  AddDump(app),
+      AddEncode(app), AddExport(app), AddRecord(app),  AddProxy(app), AddReplay(app),
+      AddFuzz(app),   AddReport(app), AddRules(app),
   };
 }
 

@@ -1,4 +1,7 @@
 add_subdirectory(kit)
+if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(blackbox)
+endif()
 if(PIPECHECK_BUILD_TESTS OR PIPECHECK_BUILD_FUZZERS)
   add_subdirectory(targets)
 endif()

@@ -1,0 +1,107 @@
+#include <filesystem>
+#include <memory>
+#include <ostream>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/judging.h"
+#include "cli/recording.h"
+#include "conformance/replay/partial_report.h"
+#include "fuzz/blackbox/fuzzer.h"
+#include "reference/trace/writer.h"
+#include "reports/shell.h"
+
+namespace pipecheck::cli {
+namespace {
+
+class FuzzCommand {
+ public:
+  explicit FuzzCommand(CLI::App& parser) : judging_(parser), running_(parser) {
+    parser.add_option("SIDE", side_, "What COMMAND is")
+        ->required()
+        ->check(CLI::IsMember({"target", "host"}));
+    parser.add_option("--seconds", seconds_, "Start sessions for this long (default: 60)")
+        ->type_name("N");
+    const CLI::Validator whole = CLI::Range(std::int64_t{0}, INT64_MAX).description("");
+    parser.add_option("--sessions", options_.sessions, "Start at most this many")
+        ->type_name("N")
+        ->check(whole);
+    parser.add_option("--seed", options_.seed, "Chooses the sessions (default: 1)")
+        ->type_name("N")
+        ->check(whole);
+    parser
+        .add_option("-o,--output", folder_, "Where the shrunk traces go (default: " + folder_ + ")")
+        ->type_name("FOLDER");
+  }
+
+  int Run(const Invocation& invocation) {
+    const conformance::RunOptions run =
+        running_.Options(side_ == "host" ? Side::kHost : Side::kTarget, invocation);
+    options_.length = SecondsOf("--seconds", seconds_);
+    reports::Report report = judging_.Begin(invocation);
+    CheckFolder();
+    // The fuzzer has no cases, so a rule that is known to fail in one is set aside altogether.
+    for (reports::KnownFailure& known : report.policy.known_failures) {
+      options_.known.insert(conformance::FindRule(known.rule));
+      known.case_id.clear();
+    }
+    options_.save = [&](const std::string& rule, const trace::Conversation& script) {
+      std::vector<std::string> words{invocation.arguments.front(), "replay", Save(rule, script)};
+      if (report.policy.strict) words.emplace_back("--strict");
+      for (std::string& word : RepeatArguments(run)) words.push_back(std::move(word));
+      return reports::ShellCommand(words);
+    };
+    conformance::Progress progress;
+    const conformance::Stage stage(run, SIZE_MAX, progress);
+    report.notes = stage.notes();
+    conformance::FillPartialReport({run.side}, blackbox::Fuzz(stage, run, options_, progress),
+                                   report);
+    return judging_.Finish(std::move(report));
+  }
+
+ private:
+  // The folder is made only when there is something to put in it.
+  void CheckFolder() const {
+    std::filesystem::path first = std::filesystem::absolute(folder_) / "trace";
+    while (!exists(first.parent_path())) first = first.parent_path();
+    if (!is_directory(first.parent_path()))
+      throw std::runtime_error(first.parent_path().string() + " is no folder");
+    CheckWritable(first);
+  }
+
+  // An earlier run's trace is never replaced.
+  std::string Save(const std::string& rule, const trace::Conversation& script) const {
+    std::filesystem::create_directories(folder_);
+    std::filesystem::path path = std::filesystem::path(folder_) / (rule + ".jsonl");
+    for (int number = 2; exists(path); ++number)
+      path.replace_filename(fmt::format("{}.{}.jsonl", rule, number));
+    WriteFile(path, [&](std::ostream& out) {
+      trace::JsonLinesWriter writer(out);
+      for (const trace::Chunk& chunk : script) writer.Write(chunk);
+      writer.Finish();
+    });
+    return path;
+  }
+
+  Judging judging_;
+  Running running_;
+  std::string side_;
+  std::string folder_ = "pipecheck-findings";
+  double seconds_ = 60;
+  blackbox::FuzzOptions options_;
+};
+
+}  // namespace
+
+Command AddFuzz(CLI::App& app) {
+  CLI::App* parser = app.add_subcommand("fuzz", "Fuzz a target or a host through its socket");
+  auto fuzz = std::make_shared<FuzzCommand>(*parser);
+  return {.parser = parser,
+          .run = [fuzz](const Invocation& invocation) { return fuzz->Run(invocation); },
+          .runs_program = true};
+}
+
+}  // namespace pipecheck::cli

@@ -1,0 +1,246 @@
+#include "fuzz/blackbox/fuzzer.h"
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "conformance/replay/replay.h"
+#include "fuzz/blackbox/generator.h"
+#include "fuzz/blackbox/pursuit.h"
+#include "pipecheck/wire/decoder.h"
+#include "reports/wording.h"
+
+namespace pipecheck::blackbox {
+namespace {
+
+using namespace std::chrono_literals;
+using conformance::FindRule;
+using conformance::ReplayOptions;
+using conformance::Stage;
+using reports::Finding;
+using reports::Outcome;
+
+// Fixed, so that the sessions of a seed do not depend on the number of jobs.
+constexpr std::uint64_t kBatchSize = 32;
+
+void LearnTarget(const trace::Conversation& conversation, Generator& generator) {
+  Framer framer;
+  Decoder decoder(Side::kTarget);
+  for (const trace::Chunk& chunk : conversation) {
+    if (chunk.sender != Side::kTarget) continue;
+    framer.Feed(chunk.bytes);
+    while (const std::optional<Frame> frame = framer.Next()) {
+      Defects unwanted;
+      const Packet packet = decoder.Decode(*frame, unwanted);
+      if (const auto* directory = std::get_if<CounterDirectory>(&packet))
+        generator.uids = directory->Uids();
+    }
+  }
+  generator.order = framer.order().value_or(generator.order);
+}
+
+class Fuzzer {
+ public:
+  Fuzzer(const Stage& stage, const conformance::RunOptions& run, const FuzzOptions& options,
+         conformance::Progress& progress)
+      : stage_(stage),
+        run_(run),
+        options_(options),
+        progress_(progress),
+        generator_{.program = run.side, .seed = options.seed, .set_aside = options.known} {}
+
+  std::vector<Outcome> Run() {
+    if (stage_.failure()) return {*stage_.failure()};
+    const bool sound = Handshake();
+    for (std::uint64_t next = 1;
+         sound && total_.error.empty() && next <= options_.sessions && clock_.Now() < deadline_;) {
+      std::vector<Session> batch;
+      for (; batch.size() < kBatchSize && next <= options_.sessions; ++next)
+        batch.push_back(generator_.Make(next));
+      const std::vector<Outcome> outcomes = Play(batch, Brisk(), deadline_);
+      for (std::size_t i = 0; i < outcomes.size(); ++i) Examine(batch[i], outcomes[i]);
+      progress_.Status(fmt::format("{} sessions, {} rules broken", sessions_, failures_.size()));
+    }
+    progress_.Status("");
+    total_.seconds = std::chrono::duration<double>(clock_.Now() - began_).count();
+    total_.measurements = {{"Sessions", static_cast<double>(sessions_)},
+                           {"Steps after the handshake", static_cast<double>(steps_)}};
+    NoteKnownFailures();
+    failures_.insert(failures_.begin(), std::move(total_));
+    return std::move(failures_);
+  }
+
+ private:
+  ReplayOptions Paced(Pace pace) const {
+    ReplayOptions replay{run_.side, run_.timeout_scale};
+    if (pace == Pace::kHurried) replay.patience = 1s;
+    return replay;
+  }
+
+  // It may miss a slow death, which a later session can find. It invents none.
+  ReplayOptions Brisk() const {
+    return {.program = run_.side, .timeout_scale = run_.timeout_scale, .last_wait = 250ms};
+  }
+
+  // False if the program does not get through it, which leaves nothing to fuzz.
+  bool Handshake() {
+    // A target's byte order must be known before it can be acknowledged.
+    Session session{run_.side};
+    Outcome outcome;
+    for (int round = run_.side == Side::kTarget ? 0 : 1; round < 2; ++round) {
+      if (round == 1) session = generator_.Make(0);
+      outcome = Play({&session, 1}, Paced(Pace::kPatient)).front();
+      if (!outcome.error.empty()) {
+        total_ = std::move(outcome);
+        total_.case_id = "fuzz";
+        return false;
+      }
+      if (run_.side == Side::kTarget) LearnTarget(outcome.conversation, generator_);
+    }
+    total_.implementation = outcome.implementation;
+    Examine(session, outcome);
+    const auto ends_it = [&](const Finding& finding) {
+      return !finding.place && reported_.contains(FindRule(finding.rule));
+    };
+    if (std::ranges::none_of(outcome.findings, ends_it)) return true;
+    total_.notes.emplace_back("The program fails a plain handshake, so it was not fuzzed further.");
+    return false;
+  }
+
+  // In the order of the sessions. Those that would start after the deadline are left out.
+  std::vector<Outcome> Play(std::span<const Session> sessions, const ReplayOptions& replay,
+                            TimePoint deadline = TimePoint::max()) {
+    std::vector<Outcome> outcomes;
+    conformance::Workers workers;
+    for (;;) {
+      while (outcomes.size() < sessions.size() && workers.running() < stage_.jobs() &&
+             clock_.Now() < deadline) {
+        const auto play = [&, &session = sessions[outcomes.size()]](conformance::Subject& subject) {
+          Outcome outcome = Replay(session.Script(), subject, clock_, replay);
+          std::erase_if(outcome.findings, [&](const Finding& finding) {
+            return finding.place && reported_.contains(FindRule(finding.rule));
+          });
+          if (outcome.findings.empty() && sessions_ > 0) outcome.conversation.clear();
+          return outcome;
+        };
+        workers.Start(outcomes.size(), stage_.MakeJob(play, Duration::max()));
+        outcomes.emplace_back();
+      }
+      if (workers.running() == 0) return outcomes;
+      const conformance::JobResult result = workers.Next(Duration::max()).value();
+      outcomes[result.id] = Stage::OutcomeOf(result);
+    }
+  }
+
+  void Examine(const Session& session, const Outcome& outcome) {
+    if (!outcome.error.empty()) {
+      constexpr int kMostErrorsInARow = 3;
+      if (++errors_in_a_row_ == kMostErrorsInARow) total_.error = outcome.error;
+      return Note("A session could not be run: " + outcome.error);
+    }
+    errors_in_a_row_ = 0;
+    ++sessions_;
+    steps_ += session.Steps();
+    std::set<std::string> kept = outcome.exercised;
+    for (const Finding& finding : outcome.findings) {
+      kept.erase(finding.rule);
+      const conformance::Rule* rule = FindRule(finding.rule);
+      if (reported_.contains(rule)) continue;
+      if (options_.known.contains(rule)) {
+        Outcome unshrunk = outcome;
+        if (finding.place) unshrunk.stderr_tail.clear();  // It may tell of another failure.
+        Report(std::move(unshrunk), finding);
+      } else if (finding.place || !session.Provokes(generator_.set_aside) || sessions_ == 1) {
+        Pursue(session, outcome, finding);
+      }
+    }
+    total_.exercised.merge(kept);
+  }
+
+  void Pursue(const Session& session, const Outcome& first, const Finding& finding) {
+    progress_.Status("Shrinking a failure");
+    const Pursuit pursuit{.play = [&](std::span<const Session> sessions,
+                                      Pace pace) { return Play(sessions, Paced(pace)); },
+                          .jobs = stage_.jobs(),
+                          .clock = clock_,
+                          .give_up = std::min(clock_.Now(), deadline_) + Scaled(60s, run_),
+                          .set_aside = generator_.set_aside};
+    const auto [shrunk, latest, out_of_time] = pursuit.Run(session, finding);
+    // A death is never the machine's fault. Anything else may be, if it does not come again.
+    if (!latest && !conformance::IsDeath(finding)) {
+      return Note(fmt::format("Seen once and not again, so not judged: {}. {}", finding.rule,
+                              reports::Sentence(finding)));
+    }
+    Outcome outcome = latest.value_or(first);
+    Finding result = *SameFailure(outcome, finding);
+    if (reported_.contains(FindRule(result.rule))) return;
+    if (!result.context.empty()) result.context += " ";
+    result.context += fmt::format("Steps after the handshake: {}", shrunk.Steps());
+    if (shrunk.Steps() < session.Steps())
+      result.context += fmt::format(", shrunk from {}", session.Steps());
+    result.context += !latest       ? ". It did not happen again."
+                      : out_of_time ? ". The time for shrinking ran out."
+                                    : ".";
+    outcome.repeat = options_.save(result.rule, shrunk.Script());
+    progress_.Say(fmt::format("Found {} after {:.1f} s: {}", result.rule,
+                              std::chrono::duration<double>(clock_.Now() - began_).count(),
+                              outcome.repeat));
+    Report(std::move(outcome), result);
+  }
+
+  void Report(Outcome outcome, const Finding& finding) {
+    reported_.insert(FindRule(finding.rule));
+    generator_.set_aside.insert(FindRule(finding.rule));
+    outcome.case_id = fmt::format("fuzz-{}", failures_.size() + 1);
+    outcome.exercised = {finding.rule};
+    outcome.findings = {finding};
+    outcome.skipped.clear();
+    outcome.notes.clear();
+    failures_.push_back(std::move(outcome));
+  }
+
+  // Those that did not show have not passed either.
+  void NoteKnownFailures() {
+    std::set<std::string> unseen;
+    for (const conformance::Rule* rule : options_.known) {
+      if (rule->side == run_.side && !reported_.contains(rule)) unseen.emplace(rule->id);
+    }
+    if (unseen.empty()) return;
+    for (const std::string& id : unseen) total_.exercised.erase(id);
+    total_.notes.push_back(fmt::format("Known failures set aside: {}.", fmt::join(unseen, ", ")));
+  }
+
+  void Note(const std::string& note) {
+    constexpr std::size_t kMostNotes = 20;
+    if (total_.notes.size() < kMostNotes) total_.notes.push_back(note);
+  }
+
+  const Stage& stage_;
+  const conformance::RunOptions& run_;
+  const FuzzOptions& options_;
+  conformance::Progress& progress_;
+  Clock& clock_ = SystemClock();
+  TimePoint began_ = clock_.Now();
+  TimePoint deadline_ = began_ + options_.length;
+  Generator generator_;
+  RuleSet reported_;
+  Outcome total_{.case_id = "fuzz"};
+  std::vector<Outcome> failures_;
+  std::uint64_t sessions_ = 0;
+  std::uint64_t steps_ = 0;
+  int errors_in_a_row_ = 0;
+};
+
+}  // namespace
+
+std::vector<Outcome> Fuzz(const Stage& stage, const conformance::RunOptions& run,
+                          const FuzzOptions& options, conformance::Progress& progress) {
+  return Fuzzer(stage, run, options, progress).Run();
+}
+
+}  // namespace pipecheck::blackbox

@@ -1,0 +1,77 @@
+#include "fuzz/blackbox/pursuit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "fuzz/blackbox/shrinker.h"
+
+namespace pipecheck::blackbox {
+namespace {
+
+using reports::Finding;
+using reports::Outcome;
+
+class Search {
+ public:
+  Search(const Pursuit& pursuit, const Finding& finding) : pursuit_(pursuit), finding_(finding) {}
+
+  Pursuit::Result Run(const Session& session) {
+    // A hurried search may end at a session that is only slow, so it can take a patient one.
+    for (const Pace pace : {Pace::kHurried, Pace::kPatient}) {
+      Session shrunk = Shrink(
+          session, [&](const std::vector<Session>& candidates) { return First(candidates, pace); });
+      if (shrunk == session) break;
+      if (auto outcome = Repeat(shrunk)) return {std::move(shrunk), std::move(outcome), late_};
+    }
+    return {session, Repeat(session), late_};
+  }
+
+ private:
+  bool Fails(const Outcome& outcome) const { return SameFailure(outcome, finding_) != nullptr; }
+
+  std::optional<std::size_t> First(std::span<const Session> candidates, Pace pace) {
+    for (std::size_t from = 0; from < candidates.size(); from += pursuit_.jobs) {
+      late_ = pursuit_.clock.Now() >= pursuit_.give_up;
+      if (late_) break;
+      const auto group =
+          candidates.subspan(from, std::min(pursuit_.jobs, candidates.size() - from));
+      const std::vector<Outcome> outcomes = pursuit_.play(group, pace);
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        if (!Fails(outcomes[i])) continue;
+        if (!finding_.place && group[i].Provokes(pursuit_.set_aside)) continue;
+        // Twice, so that it does not shrink to something that fails only now and then.
+        if (Fails(pursuit_.play(group.subspan(i, 1), pace).front())) return from + i;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Outcome> Repeat(const Session& session) const {
+    constexpr int kTries = 3;
+    for (int tries = 0; tries < kTries; ++tries) {
+      Outcome outcome = pursuit_.play({&session, 1}, Pace::kPatient).front();
+      if (Fails(outcome)) return outcome;
+    }
+    return std::nullopt;
+  }
+
+  const Pursuit& pursuit_;
+  const Finding& finding_;
+  bool late_ = false;
+};
+
+}  // namespace
+
+Pursuit::Result Pursuit::Run(const Session& session, const Finding& finding) const {
+  return Search(*this, finding).Run(session);
+}
+
+const Finding* SameFailure(const Outcome& outcome, const Finding& wanted) {
+  const auto found = std::ranges::find_if(outcome.findings, [&](const Finding& finding) {
+    return wanted.place ? finding.rule == wanted.rule
+                        : !finding.place && finding.expected == wanted.expected;
+  });
+  return found == outcome.findings.end() ? nullptr : &*found;
+}
+
+}  // namespace pipecheck::blackbox
