@@ -16,6 +16,7 @@
 #include "cli/running.h"
 #include "conformance/monitor/judge_trace.h"
 #include "conformance/runner/plan.h"
+#include "conformance/runner/run_attached.h"
 #include "conformance/runner/run_cases.h"
 #include "reports/shell.h"
 
@@ -39,6 +40,7 @@ class Certification {
     parser.add_flag("--adapter", selection_.adapter,
                     "The program speaks the adapter protocol on its standard streams");
     parser.add_flag("--list", list_, "List the cases and run nothing");
+    running_.AddAttachOptions(parser)->excludes("--adapter");
   }
 
   int Run(const Invocation& invocation) {
@@ -53,6 +55,9 @@ class Certification {
     options.adapter = selection_.adapter;
 
     reports::Report report = judging_.Begin(invocation);
+    if (options.attach) {
+      report.subject = "The program at " + options.endpoint.value_or(Endpoint{}).ToString();
+    }
     report.filters = selection_.filters;
     if (selection_.shard.count > 1) report.shard = selection_.shard;
     for (const conformance::Rule* rule : conformance::RecordingRules(side_)) {
@@ -71,7 +76,9 @@ class Certification {
     for (const conformance::Case* each : cases) width = std::max(width, each->id.size());
     for (const conformance::Case* each : cases) {
       std::cout << fmt::format("{:{}}  {}{}\n", each->id, width, each->summary,
-                               each->needs_adapter ? " (needs --adapter)" : "");
+                               each->needs_adapter ? " (needs --adapter)"
+                               : each->harmful     ? " (harmful)"
+                                                   : "");
     }
     return 0;
   }
@@ -81,8 +88,6 @@ class Certification {
                                          const Invocation& invocation,
                                          reports::Report& report) const {
     conformance::Progress progress;
-    const conformance::Stage stage(options, plan.cases().size(), progress);
-    report.notes = stage.notes();
     const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
       reports::Outcome outcome = conformance::RunCase(test_case, subject, SystemClock(),
                                                       {.timeout_scale = options.timeout_scale});
@@ -93,6 +98,11 @@ class Certification {
       outcome.repeat = reports::ShellCommand(words);
       return outcome;
     };
+    if (options.attach) {
+      return conformance::RunAttached(options, plan.cases(), run, progress, report.notes);
+    }
+    const conformance::Stage stage(options, plan.cases().size(), progress);
+    report.notes = stage.notes();
     const Duration limit =
         std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options));
     return conformance::RunCases(stage, plan.cases(), run, limit, progress);
@@ -111,7 +121,7 @@ Command AddCertification(CLI::App* parser, Side side) {
   return {.parser = parser,
           .run = [certification](const Invocation& given) { return certification->Run(given); },
           .runs_program = true,
-          .no_program_flags = {"--list"}};
+          .no_program_flags = {"--list", "--attach"}};
 }
 
 }  // namespace

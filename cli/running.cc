@@ -40,9 +40,29 @@ Running::Running(CLI::App& parser) {
       "Let the program reach this machine's network");
 }
 
+CLI::Option* Running::AddAttachOptions(CLI::App& parser) {
+  CLI::Option* const attach =
+      parser.add_flag("--attach", options_.attach, "Judge a program that someone else starts")
+          ->excludes("--jobs");
+  parser.add_option("--restart", options_.restart, "With --attach: run this before each case")
+      ->type_name("COMMAND")
+      ->check([](const std::string& text) { return text.empty() ? "the command is empty" : ""; })
+      ->needs(attach);
+  parser
+      .add_flag("--allow-harmful", options_.allow_harmful,
+                "With --attach alone: also run the cases that may kill the program")
+      ->needs(attach);
+  return attach;
+}
+
 conformance::RunOptions Running::Options(Side side, const Invocation& invocation) const {
   DemandRange("--startup-timeout", options_.startup_seconds, 0.01, 86400);
   DemandRange("--timeout-scale", options_.timeout_scale, 0.01, 1000);
+  if (options_.attach && !invocation.program.empty()) {
+    throw std::invalid_argument(
+        "--attach starts no program, so nothing may follow --. To have a command run before each "
+        "case, quote it as one word after --restart.");
+  }
   conformance::RunOptions options = options_;
   options.side = side;
   options.command = invocation.program;

@@ -6,6 +6,10 @@
 #include "cli/command.h"
 #include "conformance/runner/run_options.h"
 
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class Option;
+}
+
 namespace pipecheck::cli {
 
 class Running {
@@ -14,6 +18,9 @@ class Running {
   explicit Running(CLI::App& parser);
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
+
+  // Adds --attach, which it returns, --restart and --allow-harmful.
+  CLI::Option* AddAttachOptions(CLI::App& parser);
 
   // Throws if an option is wrong. `side` is what the program is.
   conformance::RunOptions Options(Side side, const Invocation& invocation) const;

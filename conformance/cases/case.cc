@@ -36,12 +36,20 @@ class CaseRun {
     }
     trial_.Run(case_.run);
     findings.outcome().stderr_tail = subject_.stderr_tail();
+    std::string abandoned = trial_.abandoned();
     if (findings.outcome().error.empty()) {
-      if (const auto& loss = trial_.loss()) CheckThatItWasProvoked(*loss);
+      const Sight sight = subject_.sight();
+      SkipWhatIsOutOf(sight);
+      const auto& loss = trial_.loss();
+      if (loss && sight.exit_status) CheckThatItWasProvoked(*loss);
+      if (loss && !sight.exit_status && MayHaveFinished(*loss, sight)) {
+        findings.Withdraw(*loss->rule, kEndUnexplained);
+        abandoned = kEndedEarly;
+      }
       for (const Control& control : trial_.controls()) Apply(control);
     }
-    if (!trial_.abandoned().empty()) {
-      for (const Rule* rule : case_.rules) findings.Skip(*rule, trial_.abandoned());
+    if (!abandoned.empty()) {
+      for (const Rule* rule : case_.rules) findings.Skip(*rule, abandoned);
     }
     findings.outcome().case_id = case_.id;
     return trial_.TakeOutcome();
@@ -50,23 +58,47 @@ class CaseRun {
  private:
   Trial NewTrial() const { return {case_.side, subject_, clock_, trial_.options()}; }
 
+  void SkipWhatIsOutOf(const Sight& sight) {
+    if (case_.side == Side::kTarget && !sight.clock) {
+      for (const Rule* rule : {&rules::kCaptureClock, &rules::kEventClock}) {
+        trial_.CannotTell(*rule, "its timestamps can't be compared with this machine's clock");
+      }
+    }
+    // Only peaks can be read, and an earlier one would hide any growth.
+    if (case_.side == Side::kHost && !(sight.end && sight.fresh)) {
+      trial_.CannotTell(rules::kHostSurvivesGreedy, "the growth of its memory can't be seen");
+    }
+  }
+
+  void PlayIdleSession(Trial& idle, Duration length) const {
+    idle.Run([&](Trial& trial) {
+      if (case_.side == Side::kTarget) {
+        FakeHost host(trial);
+        host.Handshake();
+        trial.Linger(length + trial.Window(200ms));
+      } else {
+        FakeTarget fake(trial, trial.Start());
+        fake.Handshake();
+        trial.Linger(length + trial.Window(200ms));
+      }
+    });
+  }
+
+  // Without an exit status, a crash shows only in that a fresh program lives much longer if it is
+  // left alone, or else in that it followed an act that is known to kill.
+  bool MayHaveFinished(const Trial::Loss& loss, const Sight& sight) {
+    if (!sight.fresh) return !case_.harmful || std::ranges::count(case_.rules, loss.rule) == 0;
+    Trial idle = NewTrial();
+    PlayIdleSession(idle, 2 * loss.after);
+    return idle.loss().has_value();
+  }
+
   // A program that ends as soon in a session where nothing happens did not end because of the case.
   void CheckThatItWasProvoked(const Trial::Loss& loss) {
     const bool target = case_.side == Side::kTarget;
     if (loss.ending.normal == target || loss.rule == &rules::kStaysUp) return;
     Trial idle = NewTrial();
-    idle.Run([&](Trial& trial) {
-      const Duration length = loss.after + trial.Window(200ms);
-      if (target) {
-        FakeHost host(trial);
-        host.Handshake();
-        trial.Linger(length);
-      } else {
-        FakeTarget fake(trial, trial.Start());
-        fake.Handshake();
-        trial.Linger(length);
-      }
-    });
+    PlayIdleSession(idle, loss.after);
     const auto& again = idle.loss();
     if (!again || again->ending.normal != loss.ending.normal) return;
     Findings& findings = trial_.findings();
@@ -81,6 +113,11 @@ class CaseRun {
     if (!trial_.findings().Failed(*control.rule)) return;
     Trial plain = NewTrial();
     plain.Run(control.run);
+    // This kind of failure is none until the control has confirmed it.
+    if (control.otherwise == Control::Otherwise::kPass &&
+        !plain.findings().outcome().error.empty()) {
+      return trial_.findings().Withdraw(*control.rule, "it gave no second session to compare with");
+    }
     if (plain.findings().Failed(*control.rule)) return;
     for (const Rule* cause : control.causes) {
       if (!plain.findings().Failed(*cause)) continue;

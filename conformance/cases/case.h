@@ -2,6 +2,7 @@
 // against a process and inside GoogleTest.
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Case {
   // The rules that it is meant to exercise. The monitor judges all others as well.
   std::vector<const Rule*> rules;
   Duration usual_length;  // Long cases are started first.
-  void (*run)(Trial& trial);
+  std::function<void(Trial&)> run;
   bool harmful = false;  // It may kill an implementation that is not robust.
   bool needs_adapter = false;
 };
@@ -33,6 +34,12 @@ std::vector<const Rule*> RulesFor(Side side);
 
 inline constexpr const char* kEndedEarly =
     "the program ended before the case was over; make it loop until it is stopped";
+
+// Why a rule is skipped that the subject may well have broken, out of sight.
+inline constexpr const char* kEndUnseen =
+    "it did not connect again, and whether it still runs can't be seen from here";
+inline constexpr const char* kEndUnexplained =
+    "the program went away, and whether it crashed or had finished can't be seen from here";
 
 // No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start
 // has returned.

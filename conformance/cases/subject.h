@@ -23,6 +23,15 @@ struct Ending {
   std::string description{};  // Follows "The program ": "died of SIGABRT", "exited with status 3".
 };
 
+// What can be observed of a subject besides its connections. All of it, if pipecheck started it.
+struct Sight {
+  bool fresh = true;        // It has had no connection before the one that Start gave.
+  bool end = true;          // That it has ended. Its memory can be seen too.
+  bool exit_status = true;  // Without it, no ending is normal.
+  bool clock = true;        // Its timestamps can be compared with this machine's clock.
+  std::optional<TimePoint> running_since{};  // If that may be before the call of Start.
+};
+
 class Subject {
  public:
   virtual ~Subject() = default;
@@ -39,6 +48,9 @@ class Subject {
 
   // Ends it at once. Connections stay open until afterwards. Safe to repeat.
   virtual void Stop() = 0;
+
+  // Valid after Start.
+  virtual Sight sight() const { return {}; }
 
   // The peaks of its memory so far in bytes, where those can be seen.
   struct Memory {

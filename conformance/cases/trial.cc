@@ -50,6 +50,9 @@ void Trial::Run(const std::function<void(Trial&)>& body) {
     body(*this);
     CheckPeer(true);
     findings().Exercise(*stakes_.death);
+    if (std::ranges::none_of(links_, &Link::open) && !ShowsLife()) {
+      CannotTell(*stakes_.death, kEndUnseen);
+    }
   } catch (const Over&) {
     // The findings, or the reason for abandoning, say why.
   } catch (const NoVerdict& error) {
@@ -71,9 +74,13 @@ reports::Outcome Trial::TakeOutcome() {
 }
 
 Link& Trial::Start() {
-  const auto start = static_cast<std::uint64_t>(Now().time_since_epoch().count());
-  bench_.window = {start, start, RawClockOffset()};
+  const TimePoint called = Now();
   std::unique_ptr<Connection> connection = subject_.Start();
+  if (const Sight sight = subject_.sight(); sight.clock) {
+    const TimePoint since = sight.running_since.value_or(called);
+    const auto start = static_cast<std::uint64_t>(since.time_since_epoch().count());
+    bench_.window = {start, start, RawClockOffset()};
+  }
   bench_.began = connected_ = Now();
   return links_.emplace_back(bench_, std::move(connection), 0);
 }
@@ -154,12 +161,23 @@ void Trial::OnLoss() {
     Require(!target || !ending->normal, kEndedEarly);
     FailAndEnd(*stakes_.death, {expected, "The program " + ending->description + ".", last_write_});
   }
-  if (stakes_.hang_up != stakes_.death) findings().Exercise(*stakes_.death);
+  if (!ShowsLife()) {
+    if (stakes_.hang_up != stakes_.death) CannotTell(*stakes_.death, kEndUnseen);
+    Require(stakes_.hang_up != nullptr, "it closed the connection, as it may");
+    loss_ = {stakes_.hang_up, {false, "closed the connection"}, after};
+  } else if (stakes_.hang_up != stakes_.death) {
+    findings().Exercise(*stakes_.death);
+  }
   if (stakes_.hang_up == nullptr) Abandon("it closed the connection, as it may");
   const bool unprovoked = stakes_.hang_up == &rules::kStaysUp;
   FailAndEnd(*stakes_.hang_up,
              {expected, "It closed the connection.", last_write_,
               unprovoked ? "If it had finished profiling, make it loop until it is stopped." : ""});
+}
+
+// For a subject that has not been seen to end. Out of sight, only a connection shows that.
+bool Trial::ShowsLife() {
+  return subject_.sight().end || subject_.Connect(Timeout(kPatience)) != nullptr;
 }
 
 bool Trial::WaitFor(const Condition& condition, Duration timeout) {
@@ -210,6 +228,10 @@ void Trial::Measure(std::string name, double value, std::string unit) {
 void Trial::FailAndEnd(const Rule& rule, Breach breach) {
   findings().Fail(rule, std::move(breach));
   Abandon(fmt::format("it breaks {}", rule.id));
+}
+
+void Trial::CannotTell(const Rule& rule, const std::string& reason) {
+  if (!findings().Failed(rule)) findings().Withdraw(rule, reason);
 }
 
 void Trial::Abandon(std::string reason) {

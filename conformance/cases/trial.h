@@ -71,6 +71,8 @@ class Trial {
   [[noreturn]] void FailAndEnd(const Rule& rule, Breach breach);
   // The case's rules that have not been exercised are skipped, with this reason.
   [[noreturn]] void Abandon(std::string reason);
+  // Skips `rule` even if it was exercised, unless it was seen broken.
+  void CannotTell(const Rule& rule, const std::string& reason);
   void Require(bool condition, const std::string& reason) {
     if (!condition) Abandon(reason);
   }
@@ -105,6 +107,7 @@ class Trial {
   void Pump(Duration timeout);
   void CheckPeer(bool idle);
   [[noreturn]] void OnLoss();
+  bool ShowsLife();
 
   Subject& subject_;
   CaseOptions options_;

@@ -17,27 +17,6 @@ using namespace std::chrono_literals;
 constexpr Duration kMeetingInterval = 2ms;
 constexpr std::size_t kMaxStrangers = 64;
 
-std::unique_ptr<Rendezvous> Claim(Side program, const Endpoint& endpoint) {
-  // The programs of a run that was just killed need a moment to go.
-  const TimePoint patience = SystemClock().Now() + 300ms;
-  for (;; SystemClock().SleepFor(10ms)) {
-    try {
-      return std::make_unique<Rendezvous>(program, endpoint);
-    } catch (const std::system_error& error) {
-      if (error.code() != std::errc::address_in_use) {
-        throw NoVerdict(fmt::format("Can't use the endpoint {}: {}.", endpoint.ToString(),
-                                    error.code().message()));
-      }
-    }
-    if (SystemClock().Now() < patience) continue;
-    throw NoVerdict(fmt::format(
-        "The endpoint {} is taken{}. Stop what holds it, or choose another with --endpoint if the "
-        "program honours {}.",
-        endpoint.ToString(), endpoint == Endpoint{} ? ", most likely by gatord" : "",
-        kEndpointVariable));
-  }
-}
-
 }  // namespace
 
 void ProcessSubject::OpenDoors(const Endpoint& endpoint, bool shared, bool watch_unpadded) {

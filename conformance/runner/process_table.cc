@@ -1,13 +1,18 @@
 #include "conformance/runner/process_table.h"
 
 #include <dirent.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
+#include <iterator>
 #include <map>
+#include <sstream>
 #include <string_view>
 
 #include <fmt/core.h>
@@ -31,6 +36,14 @@ std::uint64_t StatusNumber(pid_t pid, std::string_view key) {
 }
 
 pid_t ParentOf(pid_t pid) { return static_cast<pid_t>(StatusNumber(pid, "PPid")); }
+
+Duration Tick() { return Duration(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK); }
+
+Duration SinceBoot() {
+  timespec time{};
+  clock_gettime(CLOCK_BOOTTIME, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
 
 }  // namespace
 
@@ -66,6 +79,27 @@ bool IsDescendant(pid_t pid, pid_t ancestor) {
 }
 
 bool Exists(pid_t pid) { return kill(pid, 0) == 0 || errno == EPERM; }
+
+std::optional<std::uint64_t> StartTicksOf(pid_t pid) {
+  std::string stat;
+  std::ifstream file(fmt::format("/proc/{}/stat", pid));
+  std::getline(file, stat, '\0');
+  // Field 2 is the name, in brackets, and may hold anything.
+  std::istringstream rest(stat.substr(stat.rfind(')') + 1));
+  const std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
+  const auto field = [&](std::size_t number) -> const std::string& { return fields[number - 3]; };
+  if (fields.size() < 20) return std::nullopt;
+  // A process whose first thread has left looks like a zombie while the others run.
+  if ((field(3) == "Z" || field(3) == "X") && std::stoul(field(20)) <= 1) return std::nullopt;
+  return std::stoull(field(22));
+}
+
+std::uint64_t TicksNow() { return SinceBoot() / Tick(); }
+
+TimePoint TimeOfTicks(std::uint64_t ticks) {
+  const TimePoint now = SystemClock().Now();
+  return std::max(TimePoint{}, now - (SinceBoot() - Tick() * static_cast<std::int64_t>(ticks)));
+}
 
 std::string NameOfProcess(pid_t pid) { return StatusField(pid, "Name"); }
 

@@ -3,6 +3,8 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,13 @@ bool IsDescendant(pid_t pid, pid_t ancestor);
 
 // True until its parent has collected its status.
 bool Exists(pid_t pid);
+
+// When it started, in clock ticks since boot. With its pid, that names a process for good. Nothing
+// once it has ended, or if /proc hides it.
+std::optional<std::uint64_t> StartTicksOf(pid_t pid);
+std::uint64_t TicksNow();
+// On the monotonic clock. Too early by as long as the machine has been suspended since.
+TimePoint TimeOfTicks(std::uint64_t ticks);
 
 // Empty if it is gone.
 std::string NameOfProcess(pid_t pid);

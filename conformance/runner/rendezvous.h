@@ -29,4 +29,7 @@ class Rendezvous {
   Endpoint endpoint_;
 };
 
+// Throws NoVerdict, with advice, where the constructor would throw.
+std::unique_ptr<Rendezvous> Claim(Side program, const Endpoint& endpoint);
+
 }  // namespace pipecheck::conformance

@@ -11,13 +11,16 @@ std::vector<std::string> RepeatArguments(const RunOptions& options) {
     words.insert(words.end(), {name, fmt::format("{}", value)});
   };
   if (options.adapter) words.emplace_back("--adapter");
+  if (options.attach) words.emplace_back("--attach");
+  if (!options.restart.empty()) add("--restart", options.restart);
+  if (options.allow_harmful) words.emplace_back("--allow-harmful");
   if (!options.isolation) words.emplace_back("--no-isolation");
   if (options.endpoint) add("--endpoint", options.endpoint->ToString());
   if (options.startup_seconds != usual.startup_seconds) {
     add("--startup-timeout", options.startup_seconds);
   }
   if (options.timeout_scale != usual.timeout_scale) add("--timeout-scale", options.timeout_scale);
-  words.emplace_back("--");
+  if (!options.attach) words.emplace_back("--");
   words.insert(words.end(), options.command.begin(), options.command.end());
   return words;
 }

@@ -19,9 +19,13 @@ struct RunOptions {
   double timeout_scale = 1;
   bool isolation = true;
   bool adapter = false;
+
+  bool attach = false;         // Someone else starts it, so there is no command.
+  std::string restart{};       // With `attach`: a shell command that gives a fresh program.
+  bool allow_harmful = false;  // With `attach` and no `restart`.
 };
 
-// The options that a repeat needs for the same result, then "--" and the command.
+// The options that a repeat needs for the same result, then "--" and the command, if any.
 std::vector<std::string> RepeatArguments(const RunOptions& options);
 
 }  // namespace pipecheck::conformance

@@ -1,0 +1,204 @@
+#include "conformance/runner/attached_subject.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "conformance/runner/process_table.h"
+#include "conformance/runner/restart_command.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMaxOffered = 64;
+
+// These hold a socket for another program, so their life, memory and clock say nothing about it.
+constexpr std::array<std::string_view, 9> kRelays{"adb",  "adbd",         "nc",    "ncat",   "ssh",
+                                                  "sshd", "sshd-session", "socat", "systemd"};
+
+}  // namespace
+
+AttachedSubject::AttachedSubject(AttachOptions options) : options_(std::move(options)) {
+  if (options_.side == Side::kHost) return;
+  door_ = Claim(Side::kTarget, options_.endpoint);
+  options_.endpoint = door_->endpoint();
+}
+
+std::optional<AttachedSubject::Local> AttachedSubject::LocalPeerOf(
+    const HeldConnection& connection) {
+  const std::optional<int> pid = connection.PeerPid();
+  if (!pid || std::ranges::count(kRelays, NameOfProcess(*pid)) != 0) return std::nullopt;
+  const std::optional<std::uint64_t> ticks = StartTicksOf(*pid);
+  return ticks ? std::optional(Local{*pid, *ticks}) : std::nullopt;
+}
+
+std::unique_ptr<Connection> AttachedSubject::Start() {
+  if (exhausted_) GiveUp(false, {});
+  const bool restarts = !options_.restart.empty();
+  const std::uint64_t began = TicksNow();
+  const std::string said = restarts ? Restart() : "";
+  if (!restarts) HangUp();
+
+  bool saw_the_old_one = false;
+  HeldConnection* const met = Meet(options_.startup_timeout, [&](HeldConnection& offer) {
+    const std::optional<Local> peer = LocalPeerOf(offer);
+    // Without restarts, another process is judged only in place of one that has ended.
+    if (!restarts) return !local_ || peer == local_ || ended();
+    const bool old = peer && (peer == local_ || peer->start_ticks < began);
+    saw_the_old_one = saw_the_old_one || old;
+    return !old;
+  });
+  if (met == nullptr) {
+    exhausted_ = met_ && !restarts;
+    GiveUp(saw_the_old_one || (restarts && local_ && !ended()), said);
+  }
+  met_ = true;
+  local_ = LocalPeerOf(*met);
+  always_local_ = always_local_ && local_;
+  declared_pid_.reset();
+  if (door_ && !local_) {
+    Clock& clock = SystemClock();
+    const TimePoint deadline = clock.Now() + 500ms;
+    while (met->LookAhead() && !met->DeclaredPid() && clock.Now() < deadline) clock.SleepFor(1ms);
+    declared_pid_ = met->DeclaredPid();
+  }
+  return met->Lend();
+}
+
+std::unique_ptr<Connection> AttachedSubject::Connect(Duration timeout) {
+  // One that a supervisor has put in its place is no sign that the program survived.
+  const HeldConnection* const met = Meet(timeout, [&](HeldConnection& offer) {
+    if (local_) return LocalPeerOf(offer) == local_;
+    return !declared_pid_ || offer.DeclaredPid() == declared_pid_;
+  });
+  return met != nullptr ? met->Lend() : nullptr;
+}
+
+std::string AttachedSubject::Restart() {
+  // Whatever has connected so far is the old program. Left open, it has no cause to try again.
+  if (door_) Accept({});
+  used_.splice(used_.end(), offered_);
+  TimePoint none_waiting = SystemClock().Now();
+  std::string said =
+      RunRestartCommand(options_.restart, options_.endpoint, options_.startup_timeout, [&] {
+        DrainUsed({});  // It may want to flush before it ends.
+        if (door_) Accept({});
+        if (offered_.empty()) none_waiting = SystemClock().Now();
+      });
+  longest_wait_ = std::max(longest_wait_, SystemClock().Now() - none_waiting);
+  // A host that has been signalled may listen a little longer, until its connections close too.
+  if (options_.side == Side::kHost) DrainUsed(2s);
+  // A target that is slow to end would answer a hang-up with a connection that looks fresh.
+  retired_ = std::exchange(used_, {});
+  if (!door_) retired_.clear();
+  return said;
+}
+
+void AttachedSubject::DrainUsed(Duration limit) {
+  Clock& clock = SystemClock();
+  for (const TimePoint deadline = clock.Now() + limit;; clock.SleepFor(2ms)) {
+    used_.remove_if([](HeldConnection& connection) { return !connection.Drain(); });
+    if (used_.empty() || clock.Now() >= deadline) return;
+  }
+}
+
+void AttachedSubject::HangUp() {
+  if (used_.empty()) return;
+  DrainUsed(50ms);  // A hang-up with commands unread ends gatord.
+  used_.clear();
+  // A host that ends with its target should be gone before the next one looks for it.
+  if (options_.side == Side::kHost) SystemClock().SleepFor(250ms);
+}
+
+void AttachedSubject::Leave() {
+  door_.reset();
+  offered_.clear();
+  if (met_ && !options_.restart.empty()) {
+    Restart();
+  } else {
+    HangUp();
+  }
+}
+
+void AttachedSubject::Accept(Duration timeout) {
+  if (door_) {
+    while (offered_.size() < kMaxOffered) {
+      std::unique_ptr<SocketConnection> socket = door_->Meet({});
+      if (!socket) break;
+      offered_.emplace_back(std::move(socket));
+    }
+  } else if (auto socket = pipecheck::Connect(options_.endpoint, timeout)) {
+    offered_.emplace_back(std::move(socket));
+  }
+  offered_.remove_if([](HeldConnection& connection) { return !connection.LookAhead(); });
+}
+
+HeldConnection* AttachedSubject::Meet(Duration timeout, const Filter& wanted) {
+  Clock& clock = SystemClock();
+  for (const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);;
+       clock.SleepFor(door_ ? 2ms : 20ms)) {
+    const bool last_try = clock.Now() >= deadline;
+    Accept(std::max<Duration>(deadline - clock.Now(), {}));
+    if (const auto offer = std::ranges::find_if(offered_, wanted); offer != offered_.end()) {
+      used_.splice(used_.end(), offered_, offer);
+      return &used_.back();
+    }
+    if (!door_) offered_.clear();  // A silent connection would hold some hosts up.
+    if (last_try) return nullptr;
+  }
+}
+
+void AttachedSubject::GiveUp(bool saw_the_old_one, const std::string& said) const {
+  std::string message =
+      fmt::format("No {} {} in {:g} s.", door_ ? "target connected to" : "host listened on",
+                  options_.endpoint.ToString(),
+                  std::chrono::duration<double>(options_.startup_timeout).count());
+  if (saw_the_old_one) {
+    message +=
+        " A process from before the restart command is still there: the command must end it.";
+  } else if (!options_.restart.empty()) {
+    message += " Does the restart command start one?";
+  } else if (door_) {
+    message += " Arm NN tries only as it starts, so start it while pipecheck waits.";
+  }
+  message += " To wait longer, raise --startup-timeout. For another address, give --endpoint.";
+  throw NoVerdict(said.empty() ? message : message + " The restart command said: " + said);
+}
+
+bool AttachedSubject::ended() const {
+  return local_ && StartTicksOf(local_->pid) != local_->start_ticks;
+}
+
+std::optional<Ending> AttachedSubject::AwaitEnding(Duration timeout) {
+  Clock& clock = SystemClock();
+  for (const TimePoint deadline = DeadlineAfter(clock.Now(), timeout); !ended();
+       clock.SleepFor(2ms)) {
+    if (!local_ || clock.Now() >= deadline) return std::nullopt;
+  }
+  return Ending{.description = "ended"};
+}
+
+Sight AttachedSubject::sight() const {
+  Sight sight{.fresh = !options_.restart.empty(),
+              .end = local_.has_value(),
+              .exit_status = false,
+              .clock = false};
+  if (local_) {
+    const TimePoint since = TimeOfTicks(local_->start_ticks);
+    sight.running_since = since;
+    // A program that has run for nearly all the uptime could pass off microseconds as nanoseconds.
+    sight.clock = since.time_since_epoch() > SystemClock().Now().time_since_epoch() / 500 + 1s;
+  }
+  return sight;
+}
+
+std::optional<Subject::Memory> AttachedSubject::PeakMemory() {
+  return local_ && !ended() ? std::optional(PeakMemoryOf(local_->pid)) : std::nullopt;
+}
+
+}  // namespace pipecheck::conformance
