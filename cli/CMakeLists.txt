@@ -15,6 +15,7 @@ target_link_libraries(pipecheck PRIVATE CLI11::CLI11 fmt::fmt-header-only
   pipecheck::decoder
   pipecheck::export
   pipecheck::html
+  pipecheck::directory
   pipecheck::monitor
   pipecheck::recording
   pipecheck::reports

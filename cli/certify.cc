@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.h"
+#include "cli/directory_options.h"
 #include "cli/judging.h"
 #include "cli/running.h"
 #include "conformance/monitor/judge_trace.h"
@@ -41,11 +42,14 @@ class Certification {
                     "The program speaks the adapter protocol on its standard streams");
     parser.add_flag("--list", list_, "List the cases and run nothing");
     running_.AddAttachOptions(parser)->excludes("--adapter");
+    if (side == Side::kTarget) directory_.AddTo(parser);
   }
 
   int Run(const Invocation& invocation) {
-    const conformance::Plan plan(
-        {.cases = conformance::CasesFor(side_), .rules = conformance::RulesFor(side_)}, selection_);
+    std::vector<conformance::Case> cases = conformance::CasesFor(side_);
+    std::vector<const conformance::Rule*> rules = conformance::RulesFor(side_);
+    directory_.Extend(cases, rules, selection_);
+    const conformance::Plan plan({cases, std::move(rules)}, selection_);
     if (list_) return List(plan);
     if (plan.cases().empty()) {
       throw std::runtime_error(plan.unavailable().empty() ? "There are more shards than cases."
@@ -58,6 +62,7 @@ class Certification {
     if (options.attach) {
       report.subject = "The program at " + options.endpoint.value_or(Endpoint{}).ToString();
     }
+    directory_.Extend(report.policy);
     report.filters = selection_.filters;
     if (selection_.shard.count > 1) report.shard = selection_.shard;
     for (const conformance::Rule* rule : conformance::RecordingRules(side_)) {
@@ -94,6 +99,8 @@ class Certification {
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
                                      std::string(test_case.id)};
       if (report.policy.strict) words.emplace_back("--strict");
+      for (std::string& word : directory_.RepeatArguments(test_case))
+        words.push_back(std::move(word));
       for (std::string& word : RepeatArguments(options)) words.push_back(std::move(word));
       outcome.repeat = reports::ShellCommand(words);
       return outcome;
@@ -112,6 +119,7 @@ class Certification {
   std::string name_;
   Judging judging_;
   Running running_;
+  DirectoryOptions directory_;
   conformance::Selection selection_;
   bool list_ = false;
 };

@@ -1,12 +1,13 @@
 #include "cli/judging.h"
 #include "conformance/cases/case.h"
+#include "conformance/directory/directory_case.h"
 #include "conformance/golden/golden.h"
 #include "conformance/rules/rule.h"
 
 namespace pipecheck::cli {
 
 reports::Ids AllIds() {
-  reports::Ids ids{.cases = {"trace"}};
+  reports::Ids ids{.cases = {"trace", std::string(conformance::kDirectoryCaseId)}};
   for (const conformance::Rule* rule : conformance::Catalogue()) ids.rules.emplace(rule->id);
   for (const Side side : {Side::kTarget, Side::kHost}) {
     for (const conformance::Case& each : conformance::CasesFor(side)) ids.cases.emplace(each.id);

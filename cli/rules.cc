@@ -22,6 +22,7 @@ using reports::MarkdownText;
 
 std::string CommandsThatJudge(const Rule& rule) {
   if (rule.needs == conformance::Needs::kDecoder) return "pipecheck decoder";
+  if (rule.needs == conformance::Needs::kCounterList) return "pipecheck target --expect-directory";
   const std::string live = rule.side == Side::kTarget ? "pipecheck target" : "pipecheck host";
   if (rule.needs == conformance::Needs::kRecording) return live + ", pipecheck lint";
   return rule.needs == conformance::Needs::kAdapter ? live + " --adapter" : live;

@@ -25,6 +25,7 @@ struct Case {
   std::function<void(Trial&)> run;
   bool harmful = false;  // It may kill an implementation that is not robust.
   bool needs_adapter = false;
+  bool on_demand = false;  // An option has added it to the run.
 };
 
 // The cases that judge `side`, in a fixed order.

@@ -11,7 +11,7 @@
 namespace pipecheck::conformance {
 
 // The least that it takes to see a rule broken. Only `pipecheck decoder` judges kDecoder rules.
-enum class Needs : std::uint8_t { kRecording, kProgram, kAdapter, kDecoder };
+enum class Needs : std::uint8_t { kRecording, kProgram, kAdapter, kDecoder, kCounterList };
 
 struct Rule {
   std::string_view id;  // "section.what-holds". Ids never change.

@@ -125,6 +125,10 @@ PIPECHECK_RULE(kMultiplier, "directory.multiplier", kShould, kTarget, kRecording
                "gator accepts zero, and every scaled value is then zero.")
 PIPECHECK_RULE(kDirectoryOnRequest, "directory.on-request", kMust, kTarget, kProgram,
                "A directory request is answered with the counter directory.", "Arm NN obeys it.")
+PIPECHECK_RULE(kDirectoryAsExpected, "directory.as-expected", kMust, kTarget, kCounterList,
+               "Each counter on the user's list is declared, under its name and with its units.",
+               "gator identifies a counter by its category, device, set and name, so a saved "
+               "selection loses one that is renamed.")
 
 // Text.
 PIPECHECK_RULE(

@@ -20,13 +20,15 @@ constexpr const char* kNotAllowed =
     "its cases may kill the program; give --restart, or --allow-harmful";
 constexpr const char* kNoConnection = "the program offered no further connection; give --restart";
 
-// There may be only one connection, so the case that shows the most comes first.
+// There may be only one connection, so what the user asked for comes first, and then the case that
+// shows the most.
 void PutInOrder(std::vector<const Case*>& cases) {
   const auto rank = [](const Case* each) {
     const auto lists = [&](const Rule& rule) {
       return std::ranges::count(each->rules, &rule) != 0;
     };
-    return std::tuple(each->harmful, !lists(rules::kStaysUp) && !lists(rules::kHostAcknowledges),
+    return std::tuple(each->harmful, !each->on_demand,
+                      !lists(rules::kStaysUp) && !lists(rules::kHostAcknowledges),
                       each->usual_length);
   };
   std::stable_sort(cases.begin(), cases.end(),
