@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include "cli/command.h"
 #include "cli/files.h"
@@ -12,10 +13,32 @@
 #include "cli/running.h"
 #include "conformance/replay/partial_report.h"
 #include "conformance/replay/script.h"
+#include "conformance/rules/rule.h"
 #include "conformance/runner/stage.h"
 
 namespace pipecheck::cli {
 namespace {
+
+// A replay that could not look for the case's failure must not pass the program.
+void CompareWithCase(const conformance::Script& script, reports::Outcome& outcome) {
+  const bool fails = std::ranges::any_of(outcome.findings, [](const reports::Finding& finding) {
+    return conformance::FindRule(finding.rule)->level == reports::Level::kMust;
+  });
+  if (!outcome.error.empty()) return;
+  for (const std::string& rule : script.broken_rules) {
+    if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) > 0) continue;
+    const bool judged = outcome.exercised.contains(rule);
+    std::string sentence = fmt::format(
+        "The case broke {0}, {1}. To see whether it is mended, run `pipecheck {2} --filter {0}`.",
+        rule, judged ? "and the replay did not" : "which this replay could not judge",
+        script.program == Side::kTarget ? "target" : "host");
+    if (judged || fails || !outcome.error.empty()) {
+      outcome.notes.push_back(std::move(sentence));
+    } else {
+      outcome.error = std::move(sentence);
+    }
+  }
+}
 
 class ReplayCommand {
  public:
@@ -49,12 +72,7 @@ class ReplayCommand {
     outcome.case_id = "trace";
     outcome.repeat = report.command;
     report.notes = script.notes;
-    for (const std::string& rule : script.broken_rules) {
-      if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) > 0) continue;
-      report.notes.push_back(
-          "The case broke " + rule +
-          ", and the replay did not. Only the case itself can show that it is mended.");
-    }
+    CompareWithCase(script, outcome);
     conformance::FillPartialReport({script.program}, {std::move(outcome)}, report);
     return judging_.Finish(std::move(report));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -133,7 +134,9 @@ std::vector<std::string> MeasurementsOf(const Report& report) {
   for (const Outcome& outcome : report.outcomes) {
     for (const Measurement& figure : outcome.measurements) {
       if (!seen.insert(figure.name).second) continue;
-      const std::string value = fmt::format("{:.{}f}", figure.value, figure.value >= 100 ? 0 : 2);
+      const bool count = figure.unit.empty() && figure.value == std::floor(figure.value);
+      const int decimals = count || figure.value >= 100 ? 0 : 2;
+      const std::string value = fmt::format("{:.{}f}", figure.value, decimals);
       lines.push_back(
           trace::Printable(trace::Trim(figure.name + ": " + value + " " + figure.unit)));
     }

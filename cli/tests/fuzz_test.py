@@ -1,7 +1,9 @@
 """pipecheck fuzz. ci/fuzz-programs makes the long runs."""
 
+import contextlib
 import re
 import shlex
+import socket
 
 from programs import ARMNN, HOST, TARGET, ProgramTest, finding, needs_armnn, tiny
 from support import Json, with_status
@@ -59,6 +61,17 @@ class Fuzz(ProgramTest):
         self.assertIn("framing.split-header", with_status(report, "fail"))
         text = self.text("fuzz", "target", "--known-failures", "known.txt", *command)
         self.assertIn("Known failures set aside: framing.split-header.", text)
+
+    def test_sends_nothing_to_a_host_that_it_did_not_start(self) -> None:
+        with socket.socket(socket.AF_UNIX) as other:
+            other.bind(str(self.folder / "taken"))
+            other.listen()
+            other.setblocking(False)
+            self.refuses("is taken", "fuzz", "host", "--endpoint=./taken", "--", HOST)
+            with contextlib.suppress(BlockingIOError):
+                while True:
+                    with other.accept()[0] as probe:
+                        self.assertEqual(probe.recv(1), b"")
 
     def test_no_verdict(self) -> None:
         self.refuses("before it connected", "fuzz", "target", "--", "true")

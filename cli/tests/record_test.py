@@ -1,10 +1,11 @@
 """pipecheck record."""
 
 import signal
+import socket
 import subprocess
 
 from programs import ARMNN, TARGET, ProgramTest, needs_armnn, tiny
-from support import PIPECHECK
+from support import PIPECHECK, REAL
 
 SELECTION = b"\0\0\4\0"
 
@@ -81,6 +82,21 @@ class Record(ProgramTest):
         target.terminate()
         self.assertIn("pipecheck-target, pid", record.communicate()[0])
         self.assertEqual(record.returncode, 0)
+
+    def test_names_from_the_target_stay_text(self) -> None:
+        trace = (REAL / "armnn-20.08-file-only.target.bin").read_bytes()
+        for name, odd in ((b"=SUM(A1)", b"\x1b[2J\r\xff\n!"), (b"Armnn", b"\x1b]0;x"),
+                          (b"Inferences run", b"\x1b[31mInference")):
+            trace = trace.replace(name, odd)
+        record = self.start(PIPECHECK, "record", "-o", "run", "--endpoint", "./socket")
+        with socket.socket(socket.AF_UNIX) as target:
+            self.wait_until(lambda: target.connect_ex(str(self.folder / "socket")) == 0)
+            target.sendall(trace)
+            self.wait_for_bytes("run.target.bin", trace)
+        text = record.communicate()[0]
+        for shown in (r"\x1b[2J", r"\x1b]0;x", r"\x1b[31mInference"):
+            self.assertIn(shown, text)
+        self.assertTrue(text.replace("\n", "").isprintable(), text)
 
     def test_keeps_an_earlier_recording(self) -> None:
         earlier = self.file("run.host.bin", b"precious")

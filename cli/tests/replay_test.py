@@ -32,10 +32,17 @@ class Replay(ProgramTest):
         report = self.report("replay", "-", "--", ARMNN, stdin=json_lines(ACK, SPLIT))
         self.assertEqual(with_status(report, "fail"), ["framing.split-header"])
         self.assertIn("SIGABRT", finding(report, "framing.split-header")["actual"])
+        self.assertNotIn("notes", report["outcomes"][0])
         self.assertIn("terminate called", report["outcomes"][0]["stderr"])
         saved = self.file("report.json", json.dumps(report).encode())
         self.call("replay", saved, "--case", "framing.split-header", "--", ARMNN, status=1)
         self.call("replay", saved, "--case", "framing.split-header", "--", TARGET)
+
+    @needs_armnn
+    def test_a_case_that_it_cannot_judge_is_not_passed(self) -> None:
+        self.call("target", "--filter=select-job", "--json=report.json", "--", ARMNN)
+        self.refuses("job.selection-echoed, which this replay could not judge",
+                     "replay", "report.json", "--", ARMNN)
 
     def test_each_fault_breaks_its_own_rule_only(self) -> None:
         select = {"type": "periodic_selection", "sender": "host", "period_us": 10000, "uids": []}

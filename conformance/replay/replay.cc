@@ -190,7 +190,8 @@ class Player {
         ConductOf(recording_, line.number, program_,
                   program_ == Side::kTarget ? line.monitor().order() : std::nullopt);
     if (!whole.greeted() || whole.malformed() || !whole.between_packets() || WeBrokeARule()) {
-      return findings_.Note("The program closed the connection, as it may after what it was sent.");
+      closed_by_right_ = true;
+      return;
     }
     // A program that is about to end closes its socket first.
     if (subject_.AwaitEnding(patience_ / 2)) return;
@@ -237,6 +238,8 @@ class Player {
       findings_.set_context(fault_->cause.context);
       return findings_.Fail(*fault_->cause.rule, fault_->breach);
     }
+    if (closed_by_right_)
+      findings_.Note("The program closed the connection, as it may after what it was sent.");
     if (ending || conduct == nullptr) return;
     // Only the latest provocation was certainly met by a program that was still listening.
     if (conduct->if_it_dies().rule != nullptr) findings_.Exercise(*conduct->if_it_dies().rule);
@@ -277,6 +280,7 @@ class Player {
   Duration last_wait_;
   bool two_sided_;
   bool keep_boundaries_;
+  bool closed_by_right_ = false;
   Exchange exchange_{program_, clock_};
   Findings& findings_ = exchange_.findings();
   Line* last_ = nullptr;  // Where we last acted.
