@@ -34,6 +34,14 @@ add_executable(driver_test driver_test.cc)
 target_link_libraries(driver_test PRIVATE pipecheck::target pipecheck::mocks GTest::gmock_main)
 add_test(NAME driver_test COMMAND driver_test)
 
+include(GoogleTest)
+add_executable(conformance_test conformance_test.cc)
+target_link_libraries(conformance_test PRIVATE pipecheck::gtest GTest::gtest_main
+                                               pipecheck::target pipecheck::host)
+gtest_discover_tests(conformance_test)
+
+pipecheck_add_certification(NAME driver_conforms OPTIONS --strict COMMAND driver)
+
 add_executable(collector collector.cc)
 target_link_libraries(collector PRIVATE pipecheck::host)
 add_test(NAME collector_profiles_the_driver

@@ -1,0 +1,99 @@
+// examples/consumer/conformance_test.cc runs every case through the kit. This shows its failures.
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "conformance/gtest/case_result.h"
+#include "conformance/gtest/object_subject.h"
+#include "pipecheck/target/profiler.h"
+#include "pipecheck/wire/encoder.h"
+
+namespace pipecheck::gtest {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+CaseResult RunOne(std::string_view id, Factory factory, const Options& options = {}) {
+  const Side side = factory.index() == 0 ? Side::kTarget : Side::kHost;
+  const auto& test_case =
+      *std::ranges::find(conformance::CasesFor(side), id, &conformance::Case::id);
+  ObjectSubject subject(std::move(factory), options.adapter, id == "session" ? 0s : 60s);
+  return ResultOf(test_case, RunCase(test_case, subject, SystemClock()), options);
+}
+
+// Sends its metadata and a directory of this one counter, without waiting for anything.
+TargetFactory Declaring(const CounterRecord& counter) {
+  return [=](const TargetSetup& setup) {
+    std::shared_ptr<Connection> connection = setup.connect();
+    Encoder encoder;
+    WriteAll(*connection, encoder.Encode(Metadata{.versions = FullVersionTable()}), 0s);
+    WriteAll(*connection, encoder.Encode(CounterDirectory{.categories = {{"C", {counter}}}}), 0s);
+    return connection;
+  };
+}
+
+TEST(Kit, ABrokenMustFailsWithItsPlace) {
+  EXPECT_THAT(RunOne("handshake", Declaring({.device = 9, .name = "N"})).failures,
+              ElementsAre(AllOf(HasSubstr("directory.owners-declared (MUST)"),
+                                HasSubstr("of the target's stream, in its packet 1"))));
+}
+
+TEST(Kit, ABrokenShouldWarnsUnlessStrict) {
+  const TargetFactory target = Declaring({.name = "\xff\x1b[2J"});
+  const CaseResult lenient = RunOne("handshake", target);
+  EXPECT_THAT(lenient.failures, IsEmpty());
+  EXPECT_THAT(lenient.warnings,
+              ElementsAre(AllOf(HasSubstr("text.character-set"), Not(HasSubstr("\x1b")))));
+  EXPECT_EQ(RunOne("handshake", target, {.strict = true}).failures, lenient.warnings);
+}
+
+TEST(Kit, AKnownFailureSkipsAndAnUnknownIdFails) {
+  const TargetFactory target = Declaring({.device = 9, .name = "N"});
+  const CaseResult known =
+      RunOne("handshake", target, {.known_failures = {"directory.owners-declared"}});
+  EXPECT_THAT(known.failures, IsEmpty());
+  EXPECT_THAT(known.skip_reason, HasSubstr("Known failure: directory.owners-declared"));
+  EXPECT_THAT(RunOne("handshake", Declaring({.name = "N"}), {.known_failures = {"nope"}}).failures,
+              ElementsAre(HasSubstr("\"nope\" is no rule id")));
+}
+
+TEST(Kit, ACaseThatTheTargetLacksTheFeatureForIsSkipped) {
+  const CaseResult result =
+      RunOne("select-repeated-uid", TargetFactory([](const TargetSetup& setup) {
+               return std::make_shared<Profiler>(ProfilerOptions{.connect = setup.connect});
+             }));
+  EXPECT_THAT(result.failures, IsEmpty());
+  EXPECT_THAT(result.skip_reason, HasSubstr("no counters"));
+}
+
+TEST(Kit, AnImplementationThatIsNotThereFails) {
+  EXPECT_THAT(RunOne("session", TargetFactory([](const auto&) { return nullptr; })).failures,
+              ElementsAre(HasSubstr("never called TargetSetup::connect")));
+  EXPECT_THAT(RunOne("host-session", HostFactory([](const auto&) { return nullptr; })).failures,
+              ElementsAre(HasSubstr("gave no function")));
+}
+
+TEST(Kit, TheAdapterIsSpokenToAndADestructorMayWaitForTheHangUp) {
+  bool hung_up = false;
+  const TargetFactory target = [&](const TargetSetup& setup) {
+    const std::string_view hello = "{\"adapter\": 1, \"supports\": []}\n";
+    WriteAll(*setup.adapter, Bytes(hello.begin(), hello.end()), 0s);
+    return std::make_shared<std::jthread>([&, setup, connection = setup.connect()] {
+      Bytes buffer(64);
+      while (connection->Read(buffer, Duration::max()).status == IoStatus::kOk) {
+      }
+      hung_up = setup.connect() == nullptr;
+    });
+  };
+  EXPECT_THAT(RunOne("values-delta", target, {.adapter = true}).skip_reason,
+              HasSubstr("the adapter does not support"));
+  EXPECT_TRUE(hung_up);
+}
+
+}  // namespace
+}  // namespace pipecheck::gtest

@@ -1,0 +1,104 @@
+#include "conformance/gtest/object_subject.h"
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "pipecheck/mocks/memory_pair.h"
+
+namespace pipecheck::gtest {
+namespace {
+
+// The case's handle on an end that the subject has to be able to close.
+class SharedEnd final : public Connection {
+ public:
+  explicit SharedEnd(std::shared_ptr<Connection> end) : end_(std::move(end)) {}
+
+  bool IsOpen() const override { return end_->IsOpen(); }
+  void Close() override { end_->Close(); }
+  IoResult Write(ByteView bytes, Duration timeout) override { return end_->Write(bytes, timeout); }
+  IoResult Read(std::span<std::uint8_t> buffer, Duration timeout) override {
+    return end_->Read(buffer, timeout);
+  }
+  std::optional<bool> PeerHasRead() const override { return end_->PeerHasRead(); }
+
+ private:
+  std::shared_ptr<Connection> end_;
+};
+
+}  // namespace
+
+// Connections that a target has made and the case has not taken yet.
+struct ObjectSubject::Lobby {
+  std::unique_ptr<Connection> Enter() {
+    const std::lock_guard lock(mutex);
+    if (closed) return nullptr;
+    mocks::MemoryPair pair = mocks::MakeMemoryPair();
+    waiting.push_back(std::move(pair.host));
+    entered.notify_one();
+    return std::move(pair.target);
+  }
+
+  std::mutex mutex;
+  std::condition_variable entered;
+  std::deque<std::shared_ptr<Connection>> waiting;
+  bool closed = false;
+};
+
+std::unique_ptr<Connection> ObjectSubject::Start() {
+  Stop();
+  lobby_ = std::make_shared<Lobby>();
+  mocks::MemoryPair streams = has_adapter_ ? mocks::MakeMemoryPair() : mocks::MemoryPair{};
+  adapter_ = std::move(streams.host);
+  if (const auto* make_target = std::get_if<TargetFactory>(&factory_)) {
+    target_ =
+        (*make_target)({[lobby = lobby_] { return lobby->Enter(); }, std::move(streams.target)});
+  } else {
+    serve_ = std::get<HostFactory>(factory_)({std::move(streams.target)});
+    if (!serve_) throw conformance::NoVerdict("The factory gave no function that serves a target.");
+  }
+  if (auto connection = Connect(startup_timeout_)) return connection;
+  throw conformance::NoVerdict("The target never called TargetSetup::connect.");
+}
+
+std::unique_ptr<Connection> ObjectSubject::Connect(Duration timeout) {
+  if (serve_) {
+    mocks::MemoryPair pair = mocks::MakeMemoryPair();
+    ends_.push_back(std::move(pair.target));
+    serve_(std::move(pair.host));
+  } else {
+    std::unique_lock lock(lobby_->mutex);
+    const auto any = [&] { return !lobby_->waiting.empty(); };
+    if (!lobby_->entered.wait_for(lock, timeout, any)) return nullptr;
+    ends_.push_back(std::move(lobby_->waiting.front()));
+    lobby_->waiting.pop_front();
+  }
+  return std::make_unique<SharedEnd>(ends_.back());
+}
+
+void ObjectSubject::Stop() {
+  if (!lobby_) return;
+  {
+    const std::lock_guard lock(lobby_->mutex);
+    lobby_->closed = true;
+    ends_.insert(ends_.end(), lobby_->waiting.begin(), lobby_->waiting.end());
+  }
+  if (adapter_) adapter_->Close();
+  // A hang-up is a case of its own, so it comes first only for a destructor that waits for one.
+  std::promise<void> destroyed;
+  std::thread closer([&, done = destroyed.get_future()] {
+    done.wait_for(std::chrono::milliseconds(500));
+    for (const auto& end : ends_) end->Close();
+  });
+  target_.reset();
+  serve_ = nullptr;
+  destroyed.set_value();
+  closer.join();
+  ends_.clear();
+  lobby_.reset();
+}
+
+}  // namespace pipecheck::gtest
