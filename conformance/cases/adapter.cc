@@ -161,6 +161,27 @@ Json DescribeCounter(const CounterDirectory& directory, const CategoryRecord& ca
           {"cores", counter.last_uid - counter.first_uid + 1}};
 }
 
+Json DescribeMessage(const TimelineMessage& message) {
+  if (const auto* label = std::get_if<Label>(&message)) {
+    return {{"event", "label"}, {"guid", label->guid}, {"text", label->text}};
+  }
+  if (const auto* type = std::get_if<EventClass>(&message)) {
+    return {{"event", "event_class"}, {"guid", type->guid}, {"name", type->name.value_or(0)}};
+  }
+  if (const auto* link = std::get_if<Relationship>(&message)) {
+    return {{"event", "relationship"}, {"type", static_cast<int>(link->type)},
+            {"guid", link->guid},      {"head", link->head},
+            {"tail", link->tail},      {"attribute", link->attribute}};
+  }
+  if (const auto* event = std::get_if<Event>(&message)) {
+    return {{"event", "event"},
+            {"guid", event->guid},
+            {"timestamp", event->timestamp},
+            {"thread", event->thread}};
+  }
+  return {{"event", "entity"}, {"guid", std::get<Entity>(message).guid}};
+}
+
 std::string Difference(const Json& expected, const Json& actual) {
   for (const auto& [field, wanted] : expected.items()) {
     const Json given = actual.value(field, Json());

@@ -64,6 +64,8 @@ std::uint64_t WholeNumber(const Json& line, const char* field);
 // How the adapter protocol describes a counter.
 Json DescribeCounter(const CounterDirectory& directory, const CategoryRecord& category,
                      const CounterRecord& counter);
+// The line by which a host reports a standard message.
+Json DescribeMessage(const TimelineMessage& message);
 
 // A sentence on the first of `expected`'s fields that `actual` has otherwise, or nothing.
 std::string Difference(const Json& expected, const Json& actual);

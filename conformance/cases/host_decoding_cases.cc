@@ -16,27 +16,6 @@ using namespace rules;
 
 const Json::object_t kCapture{{"op", "capture"}, {"period_us", 20000}};
 
-Json DescribeMessage(const TimelineMessage& message) {
-  if (const auto* label = std::get_if<Label>(&message)) {
-    return {{"event", "label"}, {"guid", label->guid}, {"text", label->text}};
-  }
-  if (const auto* type = std::get_if<EventClass>(&message)) {
-    return {{"event", "event_class"}, {"guid", type->guid}, {"name", type->name.value_or(0)}};
-  }
-  if (const auto* link = std::get_if<Relationship>(&message)) {
-    return {{"event", "relationship"}, {"type", static_cast<int>(link->type)},
-            {"guid", link->guid},      {"head", link->head},
-            {"tail", link->tail},      {"attribute", link->attribute}};
-  }
-  if (const auto* event = std::get_if<Event>(&message)) {
-    return {{"event", "event"},
-            {"guid", event->guid},
-            {"timestamp", event->timestamp},
-            {"thread", event->thread}};
-  }
-  return {{"event", "entity"}, {"guid", std::get<Entity>(message).guid}};
-}
-
 // A capturing host with one target.
 class Capturing {
  public:

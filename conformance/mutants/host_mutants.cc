@@ -1,0 +1,248 @@
+// Broken hosts.
+
+#include <algorithm>
+
+#include "conformance/mutants/specimen.h"
+
+namespace pipecheck::conformance::mutants {
+namespace {
+
+// Calls `edit` for the lines of one kind that the host reports.
+void OnEvent(TestHost& h, const char* kind, const Peer::Hook<Json>& edit) {
+  h.on_line = [kind, edit](Json& line) {
+    if (line.value("event", "") == kind) edit(line);
+  };
+}
+
+// Takes a target whose metadata has this defect.
+void Overlook(TestHost& h, DefectKind kind) {
+  h.Ignore<Metadata>(
+      [&h, kind](auto&) { return h.Met(kind) && (h.Send(Acknowledgement{}), true); });
+}
+
+Specimens CommandMutants() {
+  using namespace rules;
+  return {
+      {"PadsItsSelectionByAByte",
+       {&kHostWellFormed},
+       [](TestHost& h) { h.Lay(PacketType::kPeriodicSelection, {.trailing = 1}); }},
+      {"CountsTheHeaderInItsAcknowledgement",
+       {&kHostWellFormed},
+       [](TestHost& h) {
+         h.Patch(PacketType::kAcknowledgement, [](Bytes& bytes) { AddToWord(bytes, 4, 8); });
+       }},
+      {"SendsACommandOfItsOwn",
+       {&kHostKnownCommands},
+       [](TestHost& h) {
+         h.After<CounterDirectory>([&h](auto&) {
+           if (h.session().acknowledged) h.Send(RawPacket{MakePacketType(0, 99)});
+         });
+       }},
+      {"AsksBeforeItAcknowledges",
+       {&kHostAcknowledgesFirst},
+       [](TestHost& h) { h.Edit<Acknowledgement>([&h](auto&) { h.Send(DirectoryRequest{}); }); }},
+      {"SelectsAnUndeclaredUid",
+       {&kHostDeclaredUids},
+       [](TestHost& h) {
+         h.Edit<PeriodicSelection>([](auto& selection) {
+           if (!selection.empty) selection.uids.push_back(7);
+         });
+       }},
+      {"SelectsAUidTwice",
+       {&kHostUniqueUids},
+       [](TestHost& h) {
+         h.Edit<PeriodicSelection>([](auto& selection) {
+           if (!selection.uids.empty()) selection.uids.push_back(selection.uids.front());
+         });
+       }},
+  };
+}
+
+Specimens MetadataMutants() {
+  using namespace rules;
+  return {
+      {"NeverAcknowledges", {&kHostAcknowledges}, [](TestHost& h) { h.Ignore<Metadata>(); }},
+      {"RefusesBigEndian",
+       {&kHostBigEndian},
+       [](TestHost& h) {
+         h.on_frame = [&h](Frame& frame) {
+           if (frame.order == ByteOrder::kBig) h.HangUp();
+         };
+       }},
+      {"AnswersInItsOwnByteOrder",
+       {&kHostBigEndian},
+       [](TestHost& h) {
+         h.Before<Metadata>([&h](auto&) { h.session().encoder = Encoder(ByteOrder::kLittle); });
+       }},
+      {"ExpectsTheInfoFirst",
+       {&kHostMetadataOrder},
+       [](TestHost& h) {
+         h.on_frame = [&h](Frame& frame) {
+           if (frame.type != PacketType::kMetadata || frame.body.size() < 40) return;
+           if (Load<std::uint32_t>(&frame.body[16], frame.order) != 40) h.HangUp();
+         };
+       }},
+      {"RefusesRepeatedMetadata",
+       {&kHostRepeatedMetadata},
+       [](TestHost& h) { h.HangUpOn<Metadata>([&h](auto&) { return h.session().acknowledged; }); }},
+      {"DemandsTheExactVersion",
+       {&kHostNewerMinor},
+       [](TestHost& h) {
+         h.HangUpOn<Metadata>([](auto& metadata) { return metadata.version != kVersion1; });
+       }},
+      {"RefusesUnknownEntries",
+       {&kHostTableEntries},
+       [](TestHost& h) {
+         h.HangUpOn<Metadata>([](auto& metadata) {
+           return !std::ranges::all_of(metadata.versions, IsKnown, &PacketVersion::type);
+         });
+       }},
+      {"DemandsAFullTable",
+       {&kHostTableEntries},
+       [](TestHost& h) {
+         h.HangUpOn<Metadata>(
+             [](auto& metadata) { return !metadata.Lists(PacketType::kTimelineMessages); });
+       }},
+      {"AcceptsAnyMagic",
+       {&kHostRefusesMagic},
+       [](TestHost& h) { Overlook(h, DefectKind::kBadMagic); }},
+      {"AcceptsAnyVersion",
+       {&kHostRefusesMajor},
+       [](TestHost& h) { Overlook(h, DefectKind::kMajorVersion); }},
+  };
+}
+
+Specimens TrafficMutants() {
+  using namespace rules;
+  return {
+      {"RefusesAnEmptyDirectory",
+       {&kHostDirectories},
+       [](TestHost& h) {
+         h.HangUpOn<CounterDirectory>([](auto& directory) { return directory.categories.empty(); });
+       }},
+      {"RefusesALargeDirectory",
+       {&kHostDirectories},
+       [](TestHost& h) {
+         h.HangUpOn<CounterDirectory>(
+             [](auto& directory) { return directory.Uids().size() > 1000; });
+       }},
+      {"RefusesASecondDirectory",
+       {&kHostDirectories},
+       [](TestHost& h) {
+         h.HangUpOn<CounterDirectory>(
+             [&h](auto&) { return !h.session().directory.categories.empty(); });
+       }},
+      {"RefusesJobCaptures", {&kHostCaptures}, [](TestHost& h) { h.HangUpOn<JobCapture>(); }},
+      {"RefusesWideThreadIds",
+       {&kHostTimeline},
+       [](TestHost& h) {
+         h.HangUpOn<TimelineDirectory>(
+             [](auto& directory) { return directory.thread_id_size == 8; });
+       }},
+      {"RefusesTheShortDirectory",
+       {&kHostShortDirectory},
+       [](TestHost& h) {
+         h.HangUpOn<TimelineDirectory>([&h](auto&) { return h.Met(DefectKind::kShortDirectory); });
+       }},
+      {"ExpectsAHeaderInOneRead",
+       {&kHostSplitPackets},
+       [](TestHost& h) {
+         h.on_partial = [&h](ByteView part) {
+           if (part.size() < kHeaderSize) h.HangUp();
+         };
+       }},
+      {"HandlesOnePacketOfEachRead",
+       {&kHostJoinedPackets},
+       [](TestHost& h) {
+         h.on_read = [&h](ByteView& bytes) {
+           if (bytes.size() < kHeaderSize || !h.session().framer.partial().empty()) return;
+           const auto length = Load<std::uint32_t>(&bytes[4], h.session().encoder.order());
+           bytes = bytes.first(std::min(bytes.size(), kHeaderSize + length));
+         };
+       }},
+      {"ServesOneTargetAtATime",
+       {&kHostSeveralTargets},
+       [](TestHost& h) { h.accepts = [&h] { return h.sessions().empty(); }; }},
+  };
+}
+
+Specimens SurvivalMutants() {
+  using namespace rules;
+  return {
+      {"CrashesOnABadString",
+       {&kHostSurvivesMalformed},
+       [](TestHost& h) {
+         h.CrashOn<RawPacket>([&h](auto&) { return h.Met(DefectKind::kBadString); });
+       }},
+      {"CrashesOnAnUndeclaredMessage",
+       {&kHostSurvivesMalformed},
+       [](TestHost& h) {
+         h.CrashOn<RawPacket>([&h](auto&) { return h.Met(DefectKind::kUndeclaredMessage); });
+       }},
+      {"CrashesOnACutPacket",
+       {&kHostSurvivesCutOff},
+       [](TestHost& h) {
+         h.on_hang_up = [&h](bool) { Peer::CrashIf(!h.session().framer.partial().empty()); };
+       }},
+      {"ExitsWhenCommandsGoUnread",
+       {&kHostSurvivesHangUp},
+       [](TestHost& h) { h.on_hang_up = Peer::CrashIf; }},
+      {"WaitsForASilentTarget",
+       {&kHostSurvivesSilent},
+       [](TestHost& h) {
+         h.accepts = [&h] { return std::ranges::all_of(h.sessions(), &Session::acknowledged); };
+       }},
+      {"AllocatesWhatIsClaimed",
+       {&kHostSurvivesGreedy},
+       [](TestHost& h) { h.on_huge = [&h](auto length) { h.world().Allocate(length); }; },
+       "It grew by"},
+  };
+}
+
+Specimens DecodingMutants() {
+  using namespace rules;
+  return {
+      {"SelectsOnlyTheFirstCore",
+       {&kHostSelectsWhenTold},
+       [](TestHost& h) {
+         h.Edit<PeriodicSelection>([&h](auto& selection) {
+           std::erase_if(selection.uids, [&](Uid uid) {
+             return h.session().directory.Find(uid)->first_uid != uid;
+           });
+         });
+       }},
+      {"NeverStops",
+       {&kHostSelectsWhenTold},
+       [](TestHost& h) {
+         h.Withhold<PeriodicSelection>([](auto& selection) { return selection.empty; });
+       }},
+      {"PutsEveryValueOnCoreZero",
+       {&kHostDecodesValues},
+       [](TestHost& h) { OnEvent(h, "value", [](Json& line) { line["core"] = 0; }); }},
+      {"ReadsValuesAsSigned",
+       {&kHostDecodesValues},
+       [](TestHost& h) {
+         OnEvent(h, "value", [](Json& line) { line["value"] = line["value"].get<std::int32_t>(); });
+       }},
+      {"SwapsDeviceAndSet",
+       {&kHostDecodesDirectory},
+       [](TestHost& h) {
+         OnEvent(h, "counter", [](Json& line) { line["device"].swap(line["set"]); });
+       }},
+      {"KeepsHalfAThreadId",
+       {&kHostDecodesTimeline},
+       [](TestHost& h) {
+         OnEvent(h, "event",
+                 [](Json& line) { line["thread"] = line["thread"].get<std::uint32_t>(); });
+       }},
+  };
+}
+
+}  // namespace
+
+Specimens HostMutants() {
+  return Joined({CommandMutants(), MetadataMutants(), TrafficMutants(), SurvivalMutants(),
+                 DecodingMutants()});
+}
+
+}  // namespace pipecheck::conformance::mutants

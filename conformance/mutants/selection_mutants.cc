@@ -1,0 +1,153 @@
+// Targets that mishandle a selection.
+
+#include <algorithm>
+
+#include "conformance/mutants/specimen.h"
+
+namespace pipecheck::conformance::mutants {
+namespace {
+
+// Echoes and captures the uids that were asked for and that `keep` leaves.
+void KeepUids(TestTarget& t, const Peer::Hook<std::vector<Uid>>& keep) {
+  t.Ignore<PeriodicSelection>([&t, keep](PeriodicSelection& asked) {
+    if (!t.session().acknowledged || asked.Stops()) return false;
+    t.selection = {std::max(asked.period, t.minimum_period), asked.uids};
+    keep(t.selection.uids);
+    t.next_capture = t.Now() + t.selection.period;
+    t.Send(t.selection);
+    return true;
+  });
+}
+
+// Echoes a selection that `test` picks as a stop, and carries on.
+void OnlyPretendToStop(TestTarget& t, const Peer::Test<PeriodicSelection>& test) {
+  t.Ignore<PeriodicSelection>([&t, test](PeriodicSelection& asked) {
+    if (!t.session().acknowledged || !test(asked)) return false;
+    t.Send(PeriodicSelection{});
+    return true;
+  });
+}
+
+}  // namespace
+
+Specimens SelectionMutants() {
+  using namespace rules;
+  return {
+      {"PadsItsEchoByAByte",
+       {&kEchoLength},
+       [](TestTarget& t) { t.Lay(PacketType::kPeriodicSelection, {.trailing = 1}); }},
+      {"NeverEchoes",
+       {&kSelectionIsEchoed},
+       [](TestTarget& t) { t.Withhold<PeriodicSelection>(); }},
+      {"DoesNotEchoAStop",
+       {&kSelectionIsEchoed},
+       [](TestTarget& t) {
+         t.Withhold<PeriodicSelection>([](auto& echo) { return echo.Stops(); });
+       }},
+      {"TakesUidZeroForNone",
+       {&kEchoMatches},
+       [](TestTarget& t) {
+         t.Before<PeriodicSelection>([](auto& asked) { std::erase(asked.uids, 0); });
+       }},
+      {"EchoesThePeriodInMilliseconds",
+       {&kEchoMatches},
+       [](TestTarget& t) { t.Edit<PeriodicSelection>([](auto& echo) { echo.period /= 1000; }); }},
+      {"AddsToItsSelection",
+       {&kEchoMatches},
+       [](TestTarget& t) {
+         t.Before<PeriodicSelection>([&t](auto& asked) {
+           if (t.Tidy(asked.uids).empty()) return;
+           asked.uids.insert(asked.uids.end(), t.selection.uids.begin(), t.selection.uids.end());
+         });
+       }},
+      {"KeepsUnknownUids",
+       {&kEchoDropsUnknown},
+       [](TestTarget& t) {
+         KeepUids(t, [](auto& uids) {
+           std::ranges::sort(uids);
+           uids.erase(std::unique(uids.begin(), uids.end()), uids.end());
+           uids.resize(std::min<std::size_t>(uids.size(), 600));
+         });
+       }},
+      {"KeepsRepeatedUids",
+       {&kEchoDropsRepeated},
+       [](TestTarget& t) {
+         KeepUids(t, [&t](auto& uids) {
+           std::erase_if(uids, [&](Uid uid) { return t.directory.Find(uid) == nullptr; });
+         });
+       }},
+      {"GoesOnAfterAnEmptyBody",
+       {&kStops},
+       [](TestTarget& t) { OnlyPretendToStop(t, [](auto& asked) { return asked.empty; }); }},
+      {"GoesOnWithNoValidUid",
+       {&kStops},
+       [](TestTarget& t) {
+         OnlyPretendToStop(
+             t, [&t](auto& asked) { return !asked.uids.empty() && t.Tidy(asked.uids).empty(); });
+       }},
+      {"RaisesPeriodZeroToItsMinimum",
+       {&kStops},
+       [](TestTarget& t) {
+         t.Before<PeriodicSelection>(
+             [](auto& asked) { asked.period = std::max(asked.period, 1us); });
+       }},
+      {"SendsEmptyCapturesWithNoUid",
+       {&kStops},
+       [](TestTarget& t) {
+         t.on_step = [&t] {
+           if (!t.selection.uids.empty() || t.selection.period == 0us || t.Now() < t.next_capture)
+             return;
+           t.next_capture += t.selection.period;
+           t.Capture();
+         };
+       }},
+      {"WaitsOutThePeriodOnAStop",
+       {&kAnswersPromptly},
+       [](TestTarget& t) {
+         t.Before<PeriodicSelection>([&t](auto& asked) {
+           if (asked.Stops() && !t.selection.Stops()) t.deaf_until = t.next_capture;
+         });
+       }},
+      {"WaitsOutThePeriodOnANewSelection",
+       {&kAnswersPromptly},
+       [](TestTarget& t) {
+         const auto due = std::make_shared<TimePoint>();
+         t.Before<PeriodicSelection>([&t, due](auto&) { *due = t.next_capture; });
+         t.After<PeriodicSelection>(
+             [&t, due](auto&) { t.next_capture = std::max(t.next_capture, *due); });
+       }},
+      {"HasNoMinimumPeriod", {&kPeriodMinimum}, [](TestTarget& t) { t.minimum_period = 1us; }},
+      {"IsStarvedByATinyPeriod",
+       {&kTinyPeriodSurvived},
+       [](TestTarget& t) {
+         t.After<PeriodicSelection>([&t](auto& asked) {
+           if (!asked.Stops() && asked.period < 100us) t.deaf_until = TimePoint::max();
+         });
+       }},
+      {"AbortsOnAShortSelection",
+       {&kMalformedSurvived},
+       [](TestTarget& t) {
+         t.CrashOn<RawPacket>([](auto& raw) { return IsKnown(raw.type) && raw.body.size() < 4; });
+       }},
+      {"HangsOnHalfAUid",
+       {&kMalformedSurvived},
+       [](TestTarget& t) {
+         t.Before<RawPacket>([&t](auto& raw) {
+           if (IsKnown(raw.type) && raw.body.size() > 6) t.deaf_until = TimePoint::max();
+         });
+       }},
+      {"OverflowsOnALongSelection",
+       {&kMalformedSurvived},
+       [](TestTarget& t) {
+         t.CrashOn<PeriodicSelection>([](auto& asked) { return asked.uids.size() > 2046; });
+       }},
+      {"ListsJobsAndIgnoresThem", {&kJobEchoed}, [](TestTarget& t) { t.Ignore<JobSelection>(); }},
+      {"EchoesHalfAnObjectId",
+       {&kJobEchoMatches},
+       [](TestTarget& t) {
+         t.Edit<JobSelection>([](auto& echo) { echo.object_id &= UINT32_MAX; });
+       }},
+  };
+}
+
+}  // namespace pipecheck::conformance::mutants

@@ -1,0 +1,53 @@
+// Targets that do not last through a session.
+
+#include "conformance/mutants/specimen.h"
+
+namespace pipecheck::conformance::mutants {
+namespace {
+
+// Records enough to fill a socket in about a second, and calls `on_full` once that has happened.
+void WhenTheHostStalls(TestTarget& t, const std::function<void()>& on_full) {
+  t.inference_interval = 1ms;
+  t.on_step = [&t, on_full] {
+    if (t.Now() - t.session().last_flushed > 1200ms) on_full();
+  };
+}
+
+}  // namespace
+
+Specimens SessionMutants() {
+  using namespace rules;
+  return {
+      {"CrashesAfterAWhile",
+       {&kStaysUp},
+       [](TestTarget& t) {
+         t.After<Acknowledgement>([&t](auto&) { t.Later(2s, [] { throw Crash{}; }); });
+       }},
+      {"SendsEchoesNewestFirst",
+       {&kRepliesInOrder},
+       [](TestTarget& t) {
+         const auto queue = std::make_shared<std::vector<PeriodicSelection>>();
+         t.Ignore<PeriodicSelection>(
+             [queue](auto& asked) { return queue->push_back(asked), true; });
+         t.on_step = [&t, queue] {
+           for (; !queue->empty(); queue->pop_back()) t.Obey(queue->back());
+         };
+       }},
+      {"CrashesWhenItsBuffersRunOut",
+       {&kStallSurvived},
+       [](TestTarget& t) { WhenTheHostStalls(t, [] { throw Crash{}; }); }},
+      {"DropsHalfAPacketWhenItsBuffersRunOut",
+       {&kStallSurvived},
+       [](TestTarget& t) {
+         WhenTheHostStalls(t, [&t] {
+           t.session().unsent.resize(t.session().unsent.size() / 2 | 1);
+           t.session().last_flushed = t.Now();
+         });
+       }},
+      {"DiesWhenTheHostHangsUp",
+       {&kHangUpSurvived},
+       [](TestTarget& t) { t.on_hang_up = [](bool) { throw Crash{}; }; }},
+  };
+}
+
+}  // namespace pipecheck::conformance::mutants

@@ -1,0 +1,61 @@
+#include "conformance/mutants/simulation.h"
+
+#include "pipecheck/mocks/memory_pair.h"
+
+namespace pipecheck::conformance::mutants {
+
+std::unique_ptr<Connection> Simulation::FakeWorld::Meet() {
+  return owner.specimen_.side() == Side::kTarget ? owner.Dial() : owner.Accept();
+}
+
+std::unique_ptr<Connection> Simulation::Dial() {
+  mocks::MemoryPair pair = mocks::MakeMemoryPair({.clock = this});
+  waiting_.push_back(std::move(pair.host));
+  return std::move(pair.target);
+}
+
+std::unique_ptr<Connection> Simulation::Accept() {
+  if (waiting_.empty()) return nullptr;
+  std::unique_ptr<Connection> connection = std::move(waiting_.front());
+  waiting_.pop_front();
+  return connection;
+}
+
+std::unique_ptr<Connection> Simulation::Start() {
+  waiting_.clear();
+  if (has_adapter_) {
+    mocks::MemoryPair pair = mocks::MakeMemoryPair({.clock = this});
+    world_.streams = std::move(pair.target);
+    adapter_ = std::move(pair.host);
+  }
+  world_.allocated = 0;
+  peer_ = specimen_.Make(world_);
+  if (auto connection = Connect(10s)) return connection;
+  throw NoVerdict("The specimen never connected.");
+}
+
+std::unique_ptr<Connection> Simulation::Connect(Duration timeout) {
+  if (specimen_.side() == Side::kHost) return peer_ ? Dial() : nullptr;
+  for (const TimePoint end = Now() + timeout; waiting_.empty() && Now() < end;) SleepFor(1ms);
+  return Accept();
+}
+
+std::optional<Ending> Simulation::AwaitEnding(Duration timeout) {
+  for (const TimePoint end = Now() + timeout; peer_ && Now() < end;) SleepFor(1ms);
+  if (peer_) return std::nullopt;
+  return Ending{.description = "crashed"};
+}
+
+void Simulation::SleepUntil(TimePoint deadline) {
+  while (world_.now < deadline) {
+    world_.now = std::min(deadline, world_.now + 1ms);
+    try {
+      if (peer_) peer_->Step();
+    } catch (const Crash&) {
+      peer_.reset();
+      waiting_.clear();
+    }
+  }
+}
+
+}  // namespace pipecheck::conformance::mutants

@@ -1,0 +1,53 @@
+// A specimen as the subject of a case, in fake time: whenever the case waits, the specimen runs.
+// So a case of seconds takes milliseconds, and every run is the same.
+
+#pragma once
+
+#include <deque>
+
+#include "conformance/cases/subject.h"
+#include "conformance/mutants/specimen.h"
+
+namespace pipecheck::conformance::mutants {
+
+class Simulation final : public Subject, public Clock {
+ public:
+  Simulation(const Specimen& specimen, bool adapter) : specimen_(specimen), has_adapter_(adapter) {}
+
+  std::unique_ptr<Connection> Start() override;
+  std::unique_ptr<Connection> Connect(Duration timeout) override;
+  std::optional<Ending> AwaitEnding(Duration timeout) override;
+  void Stop() override { peer_.reset(); }
+  std::optional<Memory> PeakMemory() override { return Memory{world_.allocated, world_.allocated}; }
+  Connection* adapter() override { return adapter_.get(); }
+
+  TimePoint Now() const override { return world_.now; }
+  void SleepUntil(TimePoint deadline) override;
+
+ private:
+  struct FakeWorld final : World {
+    explicit FakeWorld(Simulation& simulation) : owner(simulation) {}
+    TimePoint Now() const override { return now; }
+    std::unique_ptr<Connection> Meet() override;
+    Connection* adapter() override { return streams.get(); }
+    void Allocate(std::size_t bytes) override { allocated += bytes; }
+
+    Simulation& owner;
+    TimePoint now{1h};
+    std::unique_ptr<Connection> streams;
+    std::uint64_t allocated = 0;
+  };
+
+  // Gives one end of a new connection, and leaves the other waiting.
+  std::unique_ptr<Connection> Dial();
+  std::unique_ptr<Connection> Accept();
+
+  const Specimen& specimen_;
+  bool has_adapter_;
+  FakeWorld world_{*this};
+  std::deque<std::unique_ptr<Connection>> waiting_;
+  std::unique_ptr<Connection> adapter_;
+  std::unique_ptr<Peer> peer_;
+};
+
+}  // namespace pipecheck::conformance::mutants

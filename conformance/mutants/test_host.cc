@@ -1,0 +1,81 @@
+#include "conformance/mutants/test_host.h"
+
+#include <algorithm>
+
+#include "conformance/cases/adapter.h"
+
+namespace pipecheck::conformance::mutants {
+
+bool TestHost::Met(DefectKind kind) const {
+  return std::ranges::count(defects_, kind, &Defect::kind) != 0;
+}
+
+bool TestHost::Malformed() const {
+  return !std::ranges::all_of(defects_, IsTolerable, &Defect::kind);
+}
+
+void TestHost::Obey(const Packet& packet) {
+  if (!session().acknowledged) {
+    if (!std::holds_alternative<Metadata>(packet) || Malformed()) return HangUp();
+    session().acknowledged = true;
+    Send(Acknowledgement{});
+  } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
+    session().directory = *directory;
+    if (capturing) Command();
+  }
+  if (capturing && world().adapter() != nullptr) Report(packet);
+}
+
+void TestHost::Command() {
+  if (capturing) {
+    Send(ActivateTimeline{});
+    Send(PeriodicSelection{20ms, session().directory.Uids()});
+  } else {
+    Send(DeactivateTimeline{});
+    Send(PeriodicSelection{.empty = true});
+  }
+}
+
+void TestHost::Work() {
+  if (told_ && session().acknowledged) Command();
+  if (&session() == &sessions().back()) told_ = false;
+}
+
+Json TestHost::Perform(const Json& request) {
+  capturing = request["op"] == "capture";
+  told_ = true;
+  return {{"ok", true}};
+}
+
+void TestHost::Report(const Packet& packet) {
+  if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) {
+    ReportValues(capture->timestamp, capture->values);
+  } else if (const auto* job = std::get_if<JobCapture>(&packet)) {
+    ReportValues(job->timestamp, job->values);
+  } else if (const auto* timeline = std::get_if<TimelineMessages>(&packet)) {
+    for (const TimelineMessage& message : timeline->messages) Print(DescribeMessage(message));
+  } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
+    for (const CategoryRecord& category : directory->categories) {
+      for (const CounterRecord& counter : category.counters) {
+        Json line = DescribeCounter(*directory, category, counter);
+        line["event"] = "counter";
+        Print(std::move(line));
+      }
+    }
+  }
+}
+
+void TestHost::ReportValues(std::uint64_t time, const std::vector<CounterValue>& values) {
+  for (const auto& [uid, value] : values) {
+    const CounterRecord* const counter = session().directory.Find(uid);
+    if (counter == nullptr) continue;
+    Print({{"event", "value"},
+           {"name", counter->name},
+           {"uid", uid},
+           {"core", uid - counter->first_uid},
+           {"timestamp", time},
+           {"value", value}});
+  }
+}
+
+}  // namespace pipecheck::conformance::mutants

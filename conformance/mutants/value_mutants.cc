@@ -1,0 +1,87 @@
+// Targets whose packets are well formed, but not what they were told to send.
+
+#include "conformance/mutants/specimen.h"
+
+namespace pipecheck::conformance::mutants {
+namespace {
+
+// Calls `edit` for the adapter's requests of one operation.
+void OnRequest(TestTarget& t, const char* op, const Peer::Hook<Json>& edit) {
+  t.on_request = [op, edit](Json& request) {
+    if (request["op"] == op) edit(request);
+  };
+}
+
+}  // namespace
+
+Specimens ValueMutants() {
+  using namespace rules;
+  return {
+      {"DropsItsUnits",
+       {&kValuesDirectory},
+       [](TestTarget& t) {
+         OnRequest(t, "add_counter", [](Json& request) { request["units"] = ""; });
+       }},
+      {"KeepsItsMultiplierInAFloat",
+       {&kValuesDirectory},
+       [](TestTarget& t) {
+         OnRequest(t, "add_counter", [](Json& request) {
+           request["multiplier"] = request["multiplier"].get<float>();
+         });
+       }},
+      {"SendsTotalsForDeltas",
+       {&kValuesDelta},
+       [](TestTarget& t) {
+         t.Edit<PeriodicCapture>([&t](auto& capture) {
+           for (const CounterValue& pair : capture.values) t.values[pair.uid] = pair.value;
+         });
+       },
+       "totals"},
+      {"ResetsAbsoluteCounters",
+       {&kValuesAbsolute},
+       [](TestTarget& t) { t.Edit<PeriodicCapture>([&t](auto&) { t.values.clear(); }); },
+       "reset like a delta"},
+      {"CountsEverythingOnCoreZero",
+       {&kValuesPerCore},
+       [](TestTarget& t) { OnRequest(t, "count", [](Json& request) { request["core"] = 0; }); }},
+      {"CapturesJobsWithoutTheirId",
+       {&kValuesJob},
+       [](TestTarget& t) { t.Edit<JobCapture>([](auto& capture) { capture.object_id = 0; }); }},
+      {"NeverSendsABigDirectory",
+       {&kBigDirectory},
+       [](TestTarget& t) {
+         t.Patch(PacketType::kCounterDirectory, [](Bytes& bytes) {
+           if (bytes.size() > 4096) bytes.clear();
+         });
+       }},
+      {"ThrowsOnABigCapture",
+       {&kBigCapture},
+       [](TestTarget& t) {
+         t.Edit<PeriodicCapture>([](auto& capture) { Peer::CrashIf(capture.values.size() > 680); });
+       }},
+      {"CutsLongLabelsShort",
+       {&kValuesLabel},
+       [](TestTarget& t) {
+         EditMessages<Label>(t, [](auto& label) { label.text = label.text.substr(0, 4000); });
+       }},
+      {"LoopsOnALongLabel",
+       {&kValuesLabel},
+       [](TestTarget& t) {
+         OnRequest(t, "add_entity", [](Json& request) {
+           if (request["name"].get<std::string>().size() > 4096) request.clear();
+         });
+       }},
+      {"ThrowsOnABurst",
+       {&kEventsAccounted},
+       [](TestTarget& t) { t.on_step = [&t] { Peer::CrashIf(t.events_owed > 1000); }; }},
+      {"LosesEventsUnreported",
+       {&kEventsAccounted},
+       [](TestTarget& t) {
+         t.on_step = [&t] {
+           if (t.Now() - t.session().last_flushed > 300ms) t.events_owed = 0;
+         };
+       }},
+  };
+}
+
+}  // namespace pipecheck::conformance::mutants

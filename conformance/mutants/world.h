@@ -1,0 +1,29 @@
+// What a test peer can reach: a simulation with a fake clock, or the real machine.
+
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "pipecheck/transport/clock.h"
+#include "pipecheck/transport/connection.h"
+
+namespace pipecheck::conformance::mutants {
+
+// A peer throws this to die.
+struct Crash {};
+
+// No call waits.
+class World {
+ public:
+  virtual ~World() = default;
+  virtual TimePoint Now() const = 0;
+  // A target's new connection to the host, or a host's next waiting target. May be null.
+  virtual std::unique_ptr<Connection> Meet() = 0;
+  // Standard input and output, or null if the peer is not run as an adapter.
+  virtual Connection* adapter() = 0;
+  // Takes this much memory for good.
+  virtual void Allocate(std::size_t bytes) = 0;
+};
+
+}  // namespace pipecheck::conformance::mutants
