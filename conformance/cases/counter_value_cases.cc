@@ -39,6 +39,7 @@ class Counters {
                               const Rule& rule = kValuesDirectory,
                               const Rule& directory_rule = kDirectoryAfterAck) {
     adapter.AskAll(rule, requests);
+    host_->Require(!host_.first_data(), "it breaks handshake.silent-until-acknowledged");
     host_.Send(Acknowledgement{});
     host_.AwaitDirectory(directory_rule);
   }
@@ -209,6 +210,7 @@ void JobIsCaptured(FakeHost& host) {
   constexpr std::uint64_t kObject = 0x1122'3344'5566'7788;
   Counters counters(host);
   counters.adapter.Require("jobs");
+  host->Require(host.Lists(PacketType::kJobSelection), "the target does not list 0/5");
   const Json counter = NewCounter("Level", "absolute");
   counters.RegisterAndAcknowledge({counter});
   const Uid uid = counters.Find(counter).second.first_uid;

@@ -13,9 +13,8 @@ using namespace rules;
 
 // From now on, a wrong echo means that the command was misread.
 void BlameMisreadings(FakeHost& host, const Rule& rule) {
-  host->findings().Blame({&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated,
-                          &kOnlySelected, &kEchoLength},
-                         rule);
+  host->findings().Blame(
+      {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kEchoLength}, rule);
 }
 
 void HeaderIsSplit(FakeHost& host) {

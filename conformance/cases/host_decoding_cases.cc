@@ -192,7 +192,7 @@ std::vector<Case> HostDecodingCases() {
       AdapterCase("host-told-to-capture", "Tell the host to capture, and to stop.",
                   {&kHostSelectsWhenTold}, CapturesWhenTold, 1s),
       AdapterCase("host-values", "Send periodic and per-job values.",
-                  {&kHostDecodesValues, &kHostCaptures}, ValuesAreDecoded),
+                  {&kHostDecodesValues, &kHostCaptures, &kHostSelectsWhenTold}, ValuesAreDecoded),
       AdapterCase("host-values-replaced", "Send values before and after a new directory.",
                   {&kHostDecodesValues}, ValuesFollowTheLatestDirectory),
       AdapterCase("host-values-big-endian", "Send values in big-endian order.",

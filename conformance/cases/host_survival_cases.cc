@@ -148,6 +148,7 @@ void HangsUpInsideAPacket(Trial& trial) {
   const auto cut_off = [&](FakeTarget& target, const Packet& packet, std::size_t size) {
     Bytes bytes = target.Encode(packet);
     bytes.resize(size);
+    target.link().vital = false;
     trial.Write(target.link(), bytes);
     trial.Linger(trial.Window(200ms));  // So that no command is left unread.
     target.link().HangUp();

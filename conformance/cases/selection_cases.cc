@@ -53,6 +53,8 @@ void UnknownUidIsDropped(FakeHost& host) {
 void RepeatedUidIsDropped(FakeHost& host) {
   host.Handshake();
   std::vector<Uid> uids = host.RequireUids(2);
+  Capture(host, uids, 1);
+  host->Require(!host->findings().Failed(kUidOnce), "it breaks capture.uid-once");
   uids.push_back(uids.front());
   host->Stake({&kMalformedSurvived, &kEchoDropsRepeated}, "");
   Capture(host, uids, 2);

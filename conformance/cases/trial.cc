@@ -202,7 +202,10 @@ void Trial::Demand(const Rule& rule, const std::string& expected, const Conditio
   WaitFor([&] { return (met = condition()) || findings().Failed(rule); }, timeout);
   expected_.clear();
   if (met) return findings().Exercise(rule);
-  Require(!findings().Failed(rule), fmt::format("it breaks {}", rule.id));
+  // A command that could not be decoded may have been the one that was awaited.
+  for (const Rule* cause : {&rule, &rules::kHostWellFormed}) {
+    Require(!findings().Failed(*cause), fmt::format("it breaks {}", cause->id));
+  }
   for (Link& link : links_) {
     const std::uint64_t packets = link.monitor().packets(bench_.judged);
     const auto whole = [&] {

@@ -19,7 +19,7 @@ struct Registration {
   Options options;
 };
 
-class CaseTest final : public testing::Test {
+class CaseTest : public testing::Test {
  public:
   CaseTest(const conformance::Case& test_case, Registration registration)
       : case_(test_case), given_(std::move(registration)) {}

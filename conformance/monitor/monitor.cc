@@ -70,6 +70,8 @@ bool Monitor::SwallowedAHeader(Side sender) {
   const auto length = Load<std::uint32_t>(direction.tail.data() + 4, order);
   if (!IsSentBy(type, sender) || length > kMaxBodySize || (length == 0 && sender == Side::kTarget))
     return false;
+  // Four zeros are common in a body, so the metadata's header needs a likely length too.
+  if (type == PacketType::kMetadata && (length < 40 || length > 4096)) return false;
   Place place = direction.last;
   place.offset += 4;
   place.length = 4;
@@ -84,7 +86,9 @@ bool Monitor::SwallowedAHeader(Side sender) {
 
 void Monitor::OnFrame(Side sender, const Frame& frame) {
   Direction& direction = Of(sender);
-  const bool odd_header = frame.header_bits != 0 || !IsKnown(frame.type);
+  // Any small number passes for a header of family 0 with some low bits set.
+  const bool odd_header =
+      !IsKnown(frame.type) || (frame.header_bits != 0 && FamilyOf(frame.type) == 0);
   if (odd_header && SwallowedAHeader(sender)) return;
   const Place place = direction.last = Next(sender, frame.offset, frame.bytes.size());
   direction.offset = frame.offset + frame.bytes.size();

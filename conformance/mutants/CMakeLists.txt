@@ -8,3 +8,4 @@ set_target_properties(pipecheck_mutants PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 pipecheck_tests(mutants pipecheck::mutants)
 
 add_subdirectory(decoders)
+add_subdirectory(program)

@@ -60,7 +60,7 @@ Specimens DirectoryMutants() {
        {&kUniqueUids},
        [](TestTarget& t) { t.counter(4).first_uid = t.counter(4).last_uid = 6; }},
       {"RepeatsACounterForEachCore",
-       {&kUniqueUids, &kUniqueNames},
+       {&kUniqueUids},
        [](TestTarget& t) { t.directory.categories[0].counters.push_back(t.counter(2)); }},
       {"SpansTooFewCores",
        {&kCoreSpan},

@@ -25,8 +25,10 @@ struct Examination {
       broken.insert(finding.rule);
       if (std::ranges::count(meant_for, finding.rule, &Rule::id) != 0)
         aimed_at.insert(finding.rule);
-      said[finding.rule] += outcome.case_id + ": " + finding.context + " Expected " +
-                            finding.expected + ". " + finding.actual + " " + finding.hint + "\n";
+      const std::string text = finding.expected + ". " + finding.actual + " " + finding.hint + "\n";
+      std::string& log = said[finding.rule];
+      if (log.find(text) != std::string::npos) continue;
+      log += outcome.case_id + ": " + finding.context + " Expected " + text;
     }
   }
 

@@ -66,7 +66,7 @@ Specimens SelectionMutants() {
          KeepUids(t, [](auto& uids) {
            std::ranges::sort(uids);
            uids.erase(std::unique(uids.begin(), uids.end()), uids.end());
-           uids.resize(std::min<std::size_t>(uids.size(), 600));
+           uids.resize(std::min<std::size_t>(uids.size(), 1000));
          });
        }},
       {"KeepsRepeatedUids",

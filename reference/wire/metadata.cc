@@ -54,6 +54,14 @@ std::string OffsetHint(const BodyReader& in) {
   return {};
 }
 
+// Then the offsets have another base, and 0 does not stand for an empty string.
+bool PointsIntoHead(const BodyReader& in) {
+  for (Position at = kTextOffsets; at <= kTableOffset; at += 4) {
+    if (in.Word(at) > 0 && in.Word(at) < kMetadataHead) return true;
+  }
+  return false;
+}
+
 bool CheckOffset(BodyReader& in, Position at, std::string_view name, Position size) {
   const Position offset = in.Word(at);
   if (offset >= kMetadataHead && in.Has(offset, size)) return true;
@@ -105,7 +113,7 @@ std::optional<Metadata> DecodeMetadata(BodyReader& in, Layout* layout) {
   Position at = kTextOffsets;
   for (const TextField& field : kTextFields) {
     const Position offset = in.Word(at);
-    if (offset == 0) {
+    if (offset == 0 && !PointsIntoHead(in)) {
       in.Report(DefectKind::kNullOffset, at, 4,
                 Phrase("an offset of at least 40 for the ", field.name), "It is 0.",
                 "An empty string still needs its NUL, and an offset that leads to it.");

@@ -1,0 +1,79 @@
+// pipecheck-mutant: runs one specimen as a real program, on real sockets and in real time.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "conformance/mutants/specimen.h"
+#include "conformance/runner/pipe.h"
+#include "pipecheck/transport/socket.h"
+
+namespace pipecheck::conformance::mutants {
+namespace {
+
+transport::Descriptor NonBlocking(int descriptor) {
+  fcntl(descriptor, F_SETFL, O_NONBLOCK);
+  return transport::Descriptor(descriptor);
+}
+
+class RealWorld final : public World {
+ public:
+  RealWorld(Side side, bool adapter) {
+    if (side == Side::kHost) listener_.emplace(endpoint_);
+    if (adapter) streams_.emplace(NonBlocking(STDIN_FILENO), NonBlocking(STDOUT_FILENO));
+  }
+
+  TimePoint Now() const override { return SystemClock().Now(); }
+  std::unique_ptr<Connection> Meet() override {
+    return listener_ ? listener_->Accept({}) : Connect(endpoint_, 1s);
+  }
+  Connection* adapter() override { return streams_ ? &*streams_ : nullptr; }
+  void Allocate(std::size_t bytes) override { memory_.emplace_back().reserve(bytes); }
+
+ private:
+  Endpoint endpoint_ = Endpoint::FromEnvironment();
+  std::optional<Listener> listener_;
+  std::optional<PipeConnection> streams_;
+  std::vector<Bytes> memory_;
+};
+
+void List() {
+  for (const Specimen& specimen : AllSpecimens()) {
+    std::cout << specimen.name << (specimen.side() == Side::kTarget ? " target" : " host");
+    for (const Rule* rule : specimen.breaks) std::cout << ' ' << rule->id;
+    std::cout << '\n';
+  }
+}
+
+void Run(const Specimen& specimen, bool adapter) {
+  RealWorld world(specimen.side(), adapter);
+  const std::unique_ptr<Peer> peer = specimen.Make(world);
+  try {
+    for (; !adapter || world.adapter()->IsOpen(); SystemClock().SleepFor(1ms)) peer->Step();
+  } catch (const Crash&) {
+    std::abort();
+  }
+}
+
+}  // namespace
+}  // namespace pipecheck::conformance::mutants
+
+int main(int argc, char** argv) {
+  using namespace pipecheck::conformance::mutants;
+  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  const std::string_view name = arguments.empty() ? "" : arguments.front();
+  const auto specimen = std::ranges::find(AllSpecimens(), name, &Specimen::name);
+  const bool adapter = arguments.size() == 2 && arguments.back() == "--adapter";
+  if (name == "--list") {
+    List();
+  } else if (specimen != AllSpecimens().end() && (arguments.size() == 1 || adapter)) {
+    Run(*specimen, adapter);
+  } else {
+    std::cerr
+        << "Usage: pipecheck-mutant NAME [--adapter]\n"
+           "       pipecheck-mutant --list    (each name, its side and the rules it breaks)\n";
+    return 2;
+  }
+}
