@@ -17,6 +17,12 @@ void BlameMisreadings(FakeHost& host, const Rule& rule) {
       {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kEchoLength}, rule);
 }
 
+// A target may make of a malformed selection what it likes.
+void ExcuseMisreadings(FakeHost& host) {
+  host->findings().Excuse({&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated,
+                           &kOnlySelected, &kUidOnce, &kMaxDataLength});
+}
+
 void HeaderIsSplit(FakeHost& host) {
   host.Handshake();
   host.Ping();
@@ -163,8 +169,7 @@ void UnknownPacketsAreSkipped(FakeHost& host) {
 void SurvivesSelections(FakeHost& host, const std::vector<Packet>& selections) {
   host->Require(host.Lists(PacketType::kPeriodicSelection), "the target does not list 0/4");
   host.Ping();
-  host->findings().Excuse(
-      {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce});
+  ExcuseMisreadings(host);
   for (const Packet& selection : selections) {
     if (!host.Lists(TypeOf(selection))) continue;
     host->Stake(
@@ -211,8 +216,7 @@ void HugeLengthIsClaimed(FakeHost& host) {
   SplitAfterHeader(host);
   host->Stake({&kHugeLengthSurvived, nullptr},
               "Sent a selection whose header claims 64 MiB, and the first 96 KiB of that.");
-  host->findings().Excuse(
-      {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce});
+  ExcuseMisreadings(host);
   Bytes bytes(kHeaderSize + (96 << 10));
   StoreHeader(bytes.data(), PacketType::kPeriodicSelection, 64 << 20,
               host.link().monitor().order().value_or(kNativeOrder));

@@ -38,9 +38,9 @@ CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& 
     return outcome.exercised.contains(std::string(rule->id));
   };
   if (std::ranges::none_of(test_case.rules, exercised)) {
-    result.skip_reason =
-        fmt::format("Nothing was put to the test: {:?}",
-                    outcome.skipped.empty() ? "" : outcome.skipped.begin()->second);
+    const auto reason = outcome.skipped.find(std::string(test_case.rules.front()->id));
+    result.skip_reason = fmt::format("Nothing was put to the test: {:?}",
+                                     reason == outcome.skipped.end() ? "" : reason->second);
   }
   for (const reports::Finding& finding : outcome.findings) {
     const conformance::Rule& rule = *conformance::FindRule(finding.rule);
