@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "conformance/cases/case.h"
+#include "conformance/directory/directory_case.h"
 #include "conformance/monitor/judge_trace.h"
 #include "conformance/mutants/simulation.h"
 
@@ -63,7 +64,11 @@ Examination Examine(const Specimen& specimen) {
     examination.Add(LintARecording(specimen), specimen.breaks);
     return examination;
   }
-  for (const Case& each : CasesFor(specimen.side())) {
+  std::vector<Case> cases = CasesFor(specimen.side());
+  if (specimen.breaks == std::vector{&rules::kDirectoryAsExpected}) {
+    cases.push_back(DirectoryCase(ListCounters(TestTarget::UsualDirectory()), nullptr));
+  }
+  for (const Case& each : cases) {
     Simulation simulation(specimen, each.needs_adapter);
     examination.Add(RunCase(each, simulation, simulation), each.rules);
   }

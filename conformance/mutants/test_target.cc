@@ -5,22 +5,25 @@
 namespace pipecheck::conformance::mutants {
 
 TestTarget::TestTarget(World& world) : Peer(world, Side::kTarget) {
-  using enum CounterClass;
-  using enum Interpolation;
   metadata = {.pid = 4321,
               .info = "pipecheck",
               .software_version = "test target",
               .process_name = "pipecheck-mutant",
               .versions = FullVersionTable()};
-  directory = {.devices = {{1, 2, "npu"}},
-               .sets = {{1, 4, "pmu"}},
-               .categories = {{"Work",
-                               {{0, 0, 0, 0, kDelta, kStep, 1, "Jobs", "Jobs run"},
-                                {3, 3, 0, 0, kAbsolute, kLinear, 2, "Queue", "In use", "bytes"},
-                                {5, 6, 1, 0, kDelta, kLinear, 1, "Cycles", "On each core"},
-                                {9, 9, 0, 1, kDelta, kLinear, 1, "Stalls", "Waits"},
-                                {12, 12, 0, 0, kDelta, kLinear, 1, "Faults", "Retries"}}}}};
   values = {{3, 700'000}};
+}
+
+CounterDirectory TestTarget::UsualDirectory() {
+  using enum CounterClass;
+  using enum Interpolation;
+  return {.devices = {{1, 2, "npu"}},
+          .sets = {{1, 4, "pmu"}},
+          .categories = {{"Work",
+                          {{0, 0, 0, 0, kDelta, kStep, 1, "Jobs", "Jobs run"},
+                           {3, 3, 0, 0, kAbsolute, kLinear, 2, "Queue", "In use", "bytes"},
+                           {5, 6, 1, 0, kDelta, kLinear, 1, "Cycles", "On each core"},
+                           {9, 9, 0, 1, kDelta, kLinear, 1, "Stalls", "Waits"},
+                           {12, 12, 0, 0, kDelta, kLinear, 1, "Faults", "Retries"}}}}};
 }
 
 void TestTarget::Unlist(std::initializer_list<PacketType> types) {

@@ -10,6 +10,7 @@ namespace pipecheck::conformance::mutants {
 class TestTarget final : public Peer {
  public:
   explicit TestTarget(World& world);
+  static CounterDirectory UsualDirectory();
 
   void Obey(const Packet& packet) override;
   void Unlist(std::initializer_list<PacketType> types);
@@ -22,7 +23,7 @@ class TestTarget final : public Peer {
   CounterRecord& counter(std::size_t index) { return directory.categories[0].counters.at(index); }
 
   Metadata metadata;
-  CounterDirectory directory;
+  CounterDirectory directory = UsualDirectory();
   TimelineDirectory timeline_directory = StandardTimelineDirectory();
   TestTimeline timeline;
   std::chrono::microseconds minimum_period = 10ms;
