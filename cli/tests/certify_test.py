@@ -46,14 +46,13 @@ class Certify(CommandTest):
         self.assertIn("It grew by 25", finding(report, "host.survives-greedy-target")["actual"])
 
     def test_known_failures_pass_until_they_are_mended(self) -> None:
-        handshake = ("target", "--filter", "handshake")
-        broken = ("--", MUTANT, "SpansTooFewCores")
-        self.call(*handshake, "--write-known-failures", "known.txt", *broken, status=1)
-        self.call(*handshake, "--known-failures", "known.txt", *broken)
-        rule = ("target", "--filter", "directory.core-span", "--known-failures", "known.txt")
-        mended = self.report(*rule, "--", MUTANT, "PlainTarget")
+        rule = ("target", "--filter", "framing.split-body")
+        broken = ("--", MUTANT, "AbortsOnALateBody")
+        self.call(*rule, "--write-known-failures", "known.txt", *broken, status=1)
+        self.call(*rule, "--known-failures", "known.txt", *broken)
+        mended = self.report(*rule, "--known-failures", "known.txt", "--", MUTANT, "PlainTarget")
         self.assertEqual(mended["exit_code"], 1)
-        self.assertIn("directory.core-span", str(mended["now_passing"]))
+        self.assertIn("framing.split-body", str(mended["now_passing"]))
 
     def test_a_lost_feature_is_skipped_unless_it_is_required(self) -> None:
         words = ("--filter", "timeline", "--", MUTANT, "HasNoTimeline")

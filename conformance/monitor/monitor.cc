@@ -68,7 +68,9 @@ bool Monitor::SwallowedAHeader(Side sender) {
   const ByteOrder order = *direction.framer.order();
   const PacketType type{Load<std::uint32_t>(direction.tail.data(), order)};
   const auto length = Load<std::uint32_t>(direction.tail.data() + 4, order);
-  if (!IsSentBy(type, sender) || length > kMaxBodySize || (length == 0 && sender == Side::kTarget))
+  // The version table ends in a type and a version, which would pass for a length of 4 MiB.
+  const bool is_version = MajorOf(Version{length}) != 0;
+  if (!IsSentBy(type, sender) || is_version || (length == 0 && sender == Side::kTarget))
     return false;
   // Four zeros are common in a body, so the metadata's header needs a likely length too.
   if (type == PacketType::kMetadata && (length < 40 || length > 4096)) return false;
