@@ -1,6 +1,5 @@
 """Headless Chromium, and real Arm NN to show in it."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
@@ -10,29 +9,33 @@ from selenium.webdriver import Chrome, ChromeOptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
-from selenium.webdriver.support.wait import WebDriverWait
 
 from support import PIPECHECK
 
 
+def run_in(folder: Path, command: str, status: int = 0) -> None:
+    """The built programs are on its PATH, so that no report names this machine's folders."""
+    done = subprocess.run(
+        command.split(), cwd=folder, capture_output=True, check=False,
+        env={**os.environ, "PATH": f"{Path(PIPECHECK).parent}:{os.environ['PATH']}"})
+    if done.returncode != status:
+        raise AssertionError(f"Expected exit status {status}: {done}")
+
+
 def certify_armnn(folder: Path) -> None:
     """Leaves armnn.html and armnn.json there."""
-    done = subprocess.run(
-        ["pipecheck", "target", "--html", "armnn.html", "--json", "armnn.json", "--",
-         "armnn-example"], cwd=folder, capture_output=True, check=False,
-        env={**os.environ, "PATH": f"{Path(PIPECHECK).parent}:{os.environ['PATH']}"})
-    if done.returncode != 1:
-        raise AssertionError(f"Arm NN should be found not to conform: {done}")
+    run_in(folder, "pipecheck target --html armnn.html --json armnn.json -- armnn-example", 1)
 
 
 class Browser(Chrome):
     def __init__(self) -> None:
         options = ChromeOptions()
-        for argument in ("--headless=new", "--hide-scrollbars", "--disable-dev-shm-usage",
-                         "--host-resolver-rules=MAP * ~NOTFOUND"):
-            options.add_argument(argument)
+        options.arguments.extend([
+            "--headless=new", "--hide-scrollbars", "--disable-dev-shm-usage", "--disable-gpu",
+            "--disable-background-networking", "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"])
         if os.geteuid() == 0:
-            options.add_argument("--no-sandbox")  # Chromium does not start as root without it.
+            options.arguments.append("--no-sandbox")  # Chromium needs it as root.
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         super().__init__(options=options, service=Service("/usr/bin/chromedriver"))
         self.resize(1200, 900)
@@ -57,14 +60,3 @@ class Browser(Chrome):
 
     def one(self, selector: str) -> WebElement:
         return self.find_element(By.CSS_SELECTOR, selector)
-
-    def view_trace(self, path: Path) -> None:
-        """Loads it into Chromium's trace viewer, and leaves what that read in `window.model`."""
-        self.get("chrome://tracing")
-        wait = WebDriverWait(self, 120)
-        view = "document.querySelector('x-profiling-view')"
-        wait.until(lambda _: self.script(f"return Boolean({view}?.setActiveTrace)"))
-        self.script(f"{view}.setActiveTrace({json.dumps(path.name)}, arguments[0])",
-                    path.read_text())
-        wait.until(lambda _: self.script(
-            "return Boolean(window.model = document.querySelector('tr-ui-timeline-view').model)"))

@@ -85,7 +85,8 @@ class Report(CommandTest):
         trace = self.file("t.jsonl", json_lines(
             {"type": "metadata", "info": HOSTILE + "{{date}} www.a.b @me", "magic": 1}))
         saved = json.loads(self.linted(trace).read_text())
-        saved["outcomes"][0].update(stderr=HOSTILE, repeat=HOSTILE, notes=[HOSTILE], implementation={
+        saved["outcomes"][0].update(stderr=HOSTILE, repeat=HOSTILE, notes=[HOSTILE])
+        saved["outcomes"][0].update(implementation={
             key: HOSTILE + "{{date}} www.a.b @me"
             for key in ("info", "hardware_version", "software_version", "process_name")})
         saved["rules"][0].update(id=HOSTILE, text=HOSTILE, evidence=HOSTILE)

@@ -75,7 +75,8 @@ class Diagram {
     const std::vector<bool> shown = Choose();
     View rows = List();
     for (std::size_t i = 0; i < rows_.size();) {
-      if (shown[i]) {
+      // A gap of one packet would take as much room as the packet.
+      if (shown[i] || i + 1 == rows_.size() || shown[i + 1]) {
         rows.push_back(RowView(rows_[i++]));
         continue;
       }
@@ -101,7 +102,7 @@ class Diagram {
             extent};
     row.at_fault = place_ && row.stream == StreamId(place_->connection, place_->sender) &&
                    place_->offset >= extent.offset && place_->offset - extent.offset < extent.size;
-    row.title = extent.size == 0 ? "hangs up" : "no whole packet";
+    row.title = extent.size == 0 ? "hangs up" : "part of a packet";
     if (extent.size > 0) row.remark = SizeAndWrites(record, extent.size);
 
     std::istringstream text(dump_.Describe(record, extent));
