@@ -27,9 +27,9 @@ class Fuzz(ProgramTest):
             self.assertLessEqual(self.steps_that_repeat(report, rule), 3)
 
     def test_finds_nothing_in_correct_programs(self) -> None:
-        for side, *command in (("target", TARGET), ("target", TARGET, "--big-endian"),
-                               ("target", *tiny("target")), ("host", HOST),
-                               ("host", *tiny("host"))):
+        for side, command in (("target", [str(TARGET)]), ("target", [str(TARGET), "--big-endian"]),
+                              ("target", tiny("target")), ("host", [str(HOST)]),
+                              ("host", tiny("host"))):
             with self.subTest(command):
                 report = self.report("fuzz", side, "--strict", "--sessions=32", "--", *command)
                 self.assertEqual(report["exit_code"], 0, with_status(report, "fail"))

@@ -79,7 +79,7 @@ bool IsReport(std::string_view text) {
 Script ReadScript(const std::string& file, const std::string& chosen, std::optional<Side> program) {
   const std::size_t mark =
       file.starts_with(trace::kByteOrderMark) ? trace::kByteOrderMark.size() : 0;
-  const std::string_view text = trace::Trim(std::string_view(file).substr(mark));
+  const std::string_view text = trace::Trim(std::string_view{file}.substr(mark));
   const bool json = text.starts_with('{');
   Script script;
   if (json && IsReport(text)) {
