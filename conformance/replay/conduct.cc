@@ -105,13 +105,14 @@ void Conduct::OnCommand(const Frame& frame, const Packet& packet, bool defective
 
 void Conduct::OnSelection(const PeriodicSelection& selection) {
   if (greeted_) ++selections_;
-  if (selection.Stops()) return;
   const std::string context = "Selected " + Describe(selection) + ".";
-  if (selection.period < 1ms) Provoke(rules::kTinyPeriodSurvived, context);
-  if (std::set(selection.uids.begin(), selection.uids.end()).size() < selection.uids.size()) {
-    Provoke(rules::kMalformedSurvived, context);
+  if (!selection.Stops()) {
+    if (selection.period < 1ms) Provoke(rules::kTinyPeriodSurvived, context);
+    if (std::set(selection.uids.begin(), selection.uids.end()).size() < selection.uids.size()) {
+      Provoke(rules::kMalformedSurvived, context);
+    }
   }
-  // A target that waits out each period is slow, not dead.
+  // A target that waits out each period is slow, not dead. Arm NN waits out that of a stop too.
   periods_ += selection.period;
   if (periods_ > 1s) Provoke(nullptr, rules::kAnswersPromptly, context);
 }

@@ -78,6 +78,11 @@ TEST(Session, LetsTheTimelineDrainBeforeItIsSwitchedOnAgain) {
   EXPECT_GE(script.at(1).time - script.at(0).time, 100ms);
 }
 
+TEST(Session, TheLongPeriodOfAStopAsksForPromptAnswersToo) {
+  const Session session{.moves = {{Encoder().Encode(PeriodicSelection{2000s, {}})}}};
+  EXPECT_TRUE(session.Provokes({&kAnswersPromptly}));
+}
+
 TEST(Shrink, KeepsOnlyWhatTheFailureNeeds) {
   const Move greeting{.bytes = Encoder().Encode(Acknowledgement{}), .handshake = true};
   const Move request{Encoder().Encode(DirectoryRequest{}), {2, 4}, 25ms, true};
