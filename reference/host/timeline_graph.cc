@@ -136,14 +136,28 @@ void TimelineGraph::Add(const Relationship& link) {
   if (link.attribute == 0) Declare(added.attribute, Kind::kLink);
 
   Node& head = nodes_[added.head];
-  Index& list = link.type == RelationshipType::kLabel ? head.properties : head.out;
-  added.next_from_head = std::exchange(list, index);
+  bool first_of_its_type = false;
+  if (link.type == RelationshipType::kLabel) {
+    added.next_from_head = std::exchange(head.properties, index);
+    first_of_its_type = added.next_from_head == kNoIndex;
+    const bool may_be_link = head.kind == Kind::kUndeclared || head.kind == Kind::kLink;
+    if (first_of_its_type && may_be_link) head.detail = added.tail;
+  } else if (FirstData(head) != kNoIndex) {
+    added.next_from_head = std::exchange(edges_[head.out].next_from_head, index);
+  } else {
+    added.next_from_head = std::exchange(head.out, index);
+    first_of_its_type = link.type == RelationshipType::kData;
+  }
   if (link.type == RelationshipType::kRetention) {
     added.next_to_tail = std::exchange(nodes_[added.tail].in, index);
   }
   edges_.push_back(added);
   Classify(index);
-  if (added.next_from_head == kNoIndex) Wake(added.head);
+  if (first_of_its_type) Wake(added.head);
+}
+
+Index TimelineGraph::FirstData(const Node& head) const {
+  return head.out != kNoIndex && edges_[head.out].Is(RelationshipType::kData) ? head.out : kNoIndex;
 }
 
 TimelineGraph::Text TimelineGraph::LabelText(Index label) const {
@@ -156,22 +170,25 @@ TimelineGraph::Text TimelineGraph::AttributeText(const Edge& link) const {
   const Node& attribute = nodes_[link.attribute];
   if (attribute.kind != Kind::kLink) return LabelText(link.attribute);
   if (attribute.properties == kNoIndex) return {.missing = link.attribute};
-  return LabelText(edges_[attribute.properties].tail);
+  return LabelText(attribute.detail);
 }
 
 TimelineGraph::Text TimelineGraph::EventName(const Edge& link) const {
   Index event_class = link.attribute;
   if (nodes_[event_class].kind == Kind::kLink) {
     // In the old idiom a data link leads from the event to its class.
-    const Index data = nodes_[link.tail].out;
+    const Index data = FirstData(nodes_[link.tail]);
     if (data == kNoIndex) return {.missing = link.tail};
     event_class = edges_[data].tail;
   }
   const Node& node = nodes_[event_class];
-  if (node.kind == Kind::kClass && node.detail != kNoIndex) return LabelText(node.detail);
+  if (node.kind != Kind::kClass) {
+    return {.missing = node.kind == Kind::kUndeclared ? event_class : kNoIndex};
+  }
+  if (node.detail != kNoIndex) return LabelText(node.detail);
   if (node.guid() == kOldStartOfLife) return {"start_of_life"};
   if (node.guid() == kOldEndOfLife) return {"end_of_life"};
-  return {.missing = node.kind == Kind::kUndeclared ? event_class : kNoIndex};
+  return {};
 }
 
 // Keeps the count of completed inferences. An edge whose meaning is not known yet waits for the

@@ -5,7 +5,9 @@
 // heads three lists of edges, newest first. Everything is in deques, which grow without copying.
 //
 // The old idiom gives a link its attribute through a second link whose head is the first. So a link
-// with no attribute gets a node for its own GUID, which stands in for the attribute.
+// with no attribute gets a node for its own GUID, which stands in for the attribute. A meaning must
+// not change once it is known, so only the first such link counts. For the same reason the first
+// data link from a node, which gives an old event its class, stays at the front of its list.
 #pragma once
 
 #include <cstddef>
@@ -36,7 +38,7 @@ class TimelineGraph {
     Index properties = kNoIndex;  // Label links from it.
     Index out = kNoIndex;         // Other links from it.
     Index in = kNoIndex;          // Retention links to it.
-    Index detail = kNoIndex;      // Its text, its occurrence, or a class's name.
+    Index detail = kNoIndex;      // Its text or occurrence, a class's name, a link's attribute.
     Kind kind = Kind::kUndeclared;
     bool conflict : 1 = false;
     bool awaited : 1 = false;  // Some edge's meaning hangs on it.
@@ -107,6 +109,7 @@ class TimelineGraph {
   Index Intern(Guid guid);
   // False if it was declared before. Another kind is a conflict.
   bool Declare(Index node, Kind kind);
+  Index FirstData(const Node& head) const;
   void Classify(Index edge);
   void Wake(Index node);
 
