@@ -1,6 +1,7 @@
 #include "conformance/monitor/echo_check.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"
@@ -16,6 +17,11 @@ void EchoCheck::OnSelection(const PeriodicSelection& selection) {
   asked.repeats = asked.selection.uids.size() != selection.uids.size();
   saw_repeat_ = saw_repeat_ || asked.repeats;
   unanswered_.push_back(std::move(asked));
+}
+
+void EchoCheck::OnAcknowledgement() {
+  // The selections so far may never be answered, and too many would hide those that follow.
+  if (!std::exchange(acknowledged_, true) && unanswered_.size() > kLookAhead / 2) Unreliable();
 }
 
 bool EchoCheck::Awaits(Uid uid) const {
@@ -37,6 +43,12 @@ bool EchoCheck::Matches(const PeriodicSelection& asked, const PeriodicSelection&
   return std::ranges::includes(asked.uids, echo.uids) &&
          std::ranges::includes(echo.uids, declared_.Binding(asked.uids)) &&
          (echo.uids.empty() || echo.period >= asked.period);
+}
+
+// Whether an echo's period is longer than both the one asked for and the target's minimum.
+bool EchoCheck::IsTooSlow(const PeriodicSelection& asked, const PeriodicSelection& echo) const {
+  return !IsStop(echo) && shortest_ && shortest_->uids == echo.uids &&
+         echo.period > std::max(asked.period, shortest_->period);
 }
 
 void EchoCheck::OnEcho(const PeriodicSelection& echo, const Place& place) {
@@ -67,8 +79,16 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
     stored_uids_ -= asked.selection.uids.size() + sizeof(Asked);
     return asked;
   };
-  for (std::size_t i = 0; i < std::min(unanswered_.size(), kLookAhead); ++i) {
-    if (!matches(unanswered_[i])) continue;
+  // A selection may have been ignored, so one that explains the period goes before an earlier one.
+  const auto fits = [&](const Asked& asked) {
+    return matches(asked) && !IsTooSlow(asked.selection, echo);
+  };
+  const auto end =
+      unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead));
+  auto found = std::find_if(unanswered_.begin(), end, fits);
+  if (found == end) found = std::find_if(unanswered_.begin(), end, matches);
+  if (found != end) {
+    auto i = found - unanswered_.begin();
     if (i == 0) passed_over_.clear();
     for (; i > 0; --i) passed_over_.push_back(take());
     if (passed_over_.size() > kLookAhead) passed_over_.clear();
@@ -104,7 +124,7 @@ void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,
   if (IsStop(echo)) return;
   if (!shortest_ || shortest_->uids != echo.uids || echo.period < shortest_->period)
     shortest_ = echo;
-  if (echo.period > std::max(asked.selection.period, shortest_->period)) {
+  if (IsTooSlow(asked.selection, echo)) {
     findings_.Fail(rules::kEchoMatches,
                    {"the period " + Describe(asked.selection.period) +
                         ", or the minimum, which is at most " + Describe(shortest_->period),

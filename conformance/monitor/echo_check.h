@@ -17,6 +17,7 @@ class EchoCheck {
       : findings_(findings), declared_(declared) {}
 
   void OnSelection(const PeriodicSelection& selection);
+  void OnAcknowledgement();
   // The host sent something that the target may have read in any way.
   void Unreliable() { unreliable_ = true; }
   void OnEcho(const PeriodicSelection& echo, const Place& place);
@@ -39,6 +40,7 @@ class EchoCheck {
 
   bool Matches(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
   bool IsStop(const PeriodicSelection& selection) const;
+  bool IsTooSlow(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
   void Pair(const PeriodicSelection& echo, const Place& place);
   void CheckMatched(const Asked& asked, const PeriodicSelection& echo, const Place& place);
 
@@ -49,6 +51,7 @@ class EchoCheck {
   std::size_t stored_uids_ = 0;
   std::optional<PeriodicSelection> shortest_;  // The shortest period echoed for the latest uids.
   PeriodicSelection latest_;
+  bool acknowledged_ = false;
   bool saw_selection_ = false;
   bool saw_repeat_ = false;
   bool unreliable_ = false;

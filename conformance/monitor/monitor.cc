@@ -123,6 +123,11 @@ Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
   }
   if (options_.sessions && frame.type == PacketType::kMetadata) StartSessionIfNew(frame);
   Packet packet = target_->Decode(frame, place, window_, defects_);
+  // A host keeps the byte order that it first learned.
+  const auto* metadata = std::get_if<Metadata>(&packet);
+  if (!options_.sessions && metadata != nullptr && metadata->magic == kMagic) {
+    Of(Side::kTarget).framer.set_order(frame.order);
+  }
   const bool wrong_size = std::ranges::any_of(defects_, [](const Defect& defect) {
     return defect.kind == DefectKind::kBodyLength || defect.kind == DefectKind::kCutMessage ||
            defect.kind == DefectKind::kUndeclaredMessage ||
@@ -152,6 +157,7 @@ Packet Monitor::OnHostFrame(const Frame& frame, const Place& place) {
   Packet packet = host_decoder_.Decode(frame, defects_);
   commands_.OnCommand(packet, place);
   if (options_.interleaved) target_->captures().HostIsWatched();
+  if (std::holds_alternative<Acknowledgement>(packet)) echoes_.OnAcknowledgement();
   if (const auto* selection = std::get_if<PeriodicSelection>(&packet))
     echoes_.OnSelection(*selection);
   if (std::holds_alternative<RawPacket>(packet) && frame.type == PacketType::kPeriodicSelection)
