@@ -1,7 +1,9 @@
+find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 
 pipecheck_library(fuzz_targets PUBLIC pipecheck::wire
                   PRIVATE pipecheck::host pipecheck::target pipecheck::monitor pipecheck::reports
+                          pipecheck::export pipecheck::html nlohmann_json::nlohmann_json
                           pugixml::pugixml)
 # FakeClock is all in its header.
 target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/mocks/include)
@@ -44,6 +46,7 @@ fuzz_target(monitor packets *.bin)
 fuzz_target(target_session packets *.host.bin)
 fuzz_target(host_session packets *.target.bin)
 fuzz_target(trace text *.jsonl *.bin)
+fuzz_target(export packets *.target.bin)
 fuzz_target(reports text)
 
 pipecheck_tests(fuzz pipecheck::fuzz_targets pipecheck::mutator)

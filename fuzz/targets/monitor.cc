@@ -12,7 +12,8 @@ namespace {
 
 reports::Outcome JudgeInPieces(ByteView input, std::size_t piece_size) {
   conformance::Findings findings;
-  conformance::Monitor monitor(findings, {.interleaved = input.size() % 8 != 0, .sessions = true});
+  conformance::Monitor monitor(
+      findings, {.interleaved = input.size() % 8 != 0, .sessions = input.size() % 3 != 0});
   std::array<std::uint64_t, 2> sent{};
   std::optional<Side> forced;
   Side sender = Side::kTarget;

@@ -7,6 +7,7 @@
 #include "fuzz/targets/script.h"
 #include "fuzz/targets/targets.h"
 #include "reference/trace/text.h"
+#include "reports/html/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/known_failures.h"
@@ -35,6 +36,10 @@ void CheckReport(const reports::Report& report) {
   for (std::string line; std::getline(lines, line);) {
     Require(trace::Printable(line) == line, "a report is safe to show");
   }
+
+  // The dictionary and the seeds have this tag.
+  Require(reports::RenderHtml(report, verdict).find("<fuzz") == std::string::npos,
+          "text stays text in HTML");
 
   const std::string junit = reports::RenderJunit(report, verdict);
   pugi::xml_document document;

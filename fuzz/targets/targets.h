@@ -25,6 +25,7 @@ void FuzzMonitor(ByteView input);
 void FuzzTargetSession(ByteView input);
 void FuzzHostSession(ByteView input);
 void FuzzTrace(ByteView input);
+void FuzzExport(ByteView input);
 void FuzzReports(ByteView input);
 
 struct Target {
@@ -47,7 +48,8 @@ inline constexpr Target kTargets[] = {
     {"target_session", FuzzTargetSession, 32 * kMiB, 512},
     {"host_session", FuzzHostSession, 16 * kMiB, 512},
     {"trace", FuzzTrace, 96 * kMiB, 2048},
-    {"reports", FuzzReports, kMiB, 1024},
+    {"export", FuzzExport, 4 * kMiB, 2048},
+    {"reports", FuzzReports, 4 * kMiB, 1024},
 };
 
 }  // namespace pipecheck::fuzz
