@@ -21,6 +21,7 @@ void FakeTarget::OnCommand(const Packet& command, const Place& place) {
   if (const auto* selection = std::get_if<PeriodicSelection>(&command)) {
     asked_ = *selection;
     asked_at_ = place;
+    has_selected_ = has_selected_ || !selection->Stops();
   }
   if (std::holds_alternative<ActivateTimeline>(command)) timeline_asked_ = true;
   if (std::holds_alternative<DeactivateTimeline>(command)) timeline_asked_ = false;

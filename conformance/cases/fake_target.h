@@ -53,6 +53,7 @@ class FakeTarget {
   // The host's last commands of each kind, answered or not.
   const std::optional<PeriodicSelection>& asked() const { return asked_; }
   const Place& asked_at() const { return asked_at_; }
+  bool has_selected() const { return has_selected_; }  // Even if it has stopped since.
   std::optional<bool> timeline_asked() const { return timeline_asked_; }
   bool capturing() const { return !selection_.Stops(); }
   std::uint64_t Timestamp() const;
@@ -73,6 +74,7 @@ class FakeTarget {
   bool acknowledged_ = false;
   std::optional<PeriodicSelection> asked_;
   Place asked_at_;
+  bool has_selected_ = false;
   std::optional<bool> timeline_asked_;
   bool timeline_on_ = true;
   std::optional<TimelineMessages> timeline_;

@@ -109,7 +109,7 @@ bool SelectsAfterDirectory(Trial& trial, FakeTarget& target, bool joined, Durati
   target.SendDirectory();
   target.deliver = nullptr;
   if (joined) target.Send(bytes);
-  return trial.WaitFor([&] { return target.asked() && !target.asked()->Stops(); }, timeout);
+  return trial.WaitFor([&] { return target.has_selected(); }, timeout);
 }
 
 void PacketsAreJoined(Trial& trial) {

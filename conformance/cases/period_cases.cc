@@ -99,15 +99,17 @@ void CheckPrompt(FakeHost& host, TimePoint due, const std::string& what) {
 void LongPeriodIsStopped(FakeHost& host) {
   StartLongPeriod(host);
   host->findings().set_context("Selected a long period, and 100 ms later sent a stop, then 0/3.");
-  const TimePoint sent = host->Now();
+  const TimePoint stopped = host->Now();
   host.Select({.empty = true});
+  CheckPrompt(host, stopped, "the echo");
   // The stop has been echoed, but the target may still be waiting for the period to end.
   const auto [command, answer] = host.PingCommand();
   host.Forget(answer);
+  const TimePoint sent = host->Now();
   host.Send(command);
   const auto answered = [&, type = answer] { return host.Holds(type); };
   host->Require(host->WaitFor(answered, host->Window(4s)), "it does not answer 0/3");
-  CheckPrompt(host, sent, "both answers");
+  CheckPrompt(host, sent, "the next answer");
 }
 
 void LongPeriodIsReplaced(FakeHost& host) {

@@ -29,6 +29,14 @@ Specimens UnusualHosts() {
            });
          });
        }},
+      {"StopsRightAfterItSelects",
+       {},
+       [](TestHost& h) {
+         if (h.capturing)
+           h.After<CounterDirectory>([&h](auto&) {
+             if (h.session().acknowledged) h.Send(PeriodicSelection{});
+           });
+       }},
       {"AsksForTheDirectory",
        {},
        [](TestHost& h) {

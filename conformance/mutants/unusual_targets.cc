@@ -169,6 +169,11 @@ Specimens UnusualTargets() {
            if (t.Now() >= t.deaf_until) t.deaf_until = t.Now() + 200ms;
          };
        }},
+      {"RestsAfterEachSelection",
+       {},
+       [](TestTarget& t) {
+         t.After<PeriodicSelection>([&t](auto&) { t.deaf_until = t.Now() + 800ms; });
+       }},
       {"WritesInOddPieces", {}, [](TestTarget& t) { t.write_size = 997; }},
   };
 }
