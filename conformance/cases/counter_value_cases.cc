@@ -132,7 +132,8 @@ void DirectoryIsAsRegistered(FakeHost& host) {
 
 void DeltasAddUp(FakeHost& host) {
   Counters counters(host);
-  const Uid uid = counters.Capture(NewCounter("Delta", "delta")).front();
+  // It is the host that applies the multiplier.
+  const Uid uid = counters.Capture(NewCounter("Delta", "delta", {{"multiplier", 0.25}})).front();
   std::uint64_t total = 0;
   for (const std::vector<std::uint32_t>& amounts :
        {std::vector<std::uint32_t>{7}, {1000, 1, 65536}, {0x89abcdef}}) {

@@ -60,6 +60,24 @@ void RepeatedUidIsDropped(FakeHost& host) {
   Capture(host, uids, 2);
 }
 
+void OtherCommandsLeaveTheSelection(FakeHost& host) {
+  host.Handshake();
+  const std::vector<Uid> uids = host.RequireUids(1);
+  Capture(host, uids, 2);
+  std::vector<Packet> commands{ActivateTimeline{}, JobSelection{.empty = true},
+                               DeactivateTimeline{}, DirectoryRequest{}};
+  std::erase_if(commands, [&](const Packet& command) { return !host.Lists(TypeOf(command)); });
+  std::string names;
+  for (const Packet& command : commands) {
+    names += (names.empty() ? "" : ", ") + NameOf(TypeOf(command));
+    host->findings().set_context("While capturing, sent " + names + ".");
+    host.Send(command);
+    host->WaitFor([&] { return host.link().PeerHasRead(); }, host->Window(1s));
+    host->Linger(50ms);
+  }
+  host.AwaitSamples(host.samples(uids.front()).count + kTellingSamples);
+}
+
 void StopsAndStartsAgain(FakeHost& host, const PeriodicSelection& stop, const std::string& name) {
   const std::vector<Uid> uids = host.RequireUids(2);
   Capture(host, uids, 2);
@@ -162,6 +180,8 @@ std::vector<Case> SelectionCases() {
                 {&kEchoDropsUnknown}, AsHost<UnknownUidIsDropped>),
       PlainCase("select-repeated-uid", "Select one uid twice.", {&kEchoDropsRepeated},
                 AsHost<RepeatedUidIsDropped>),
+      PlainCase("select-and-command", "Send the other commands while counters are captured.",
+                {&kCapturesFollow}, AsHost<OtherCommandsLeaveTheSelection>),
       PlainCase("stop-empty-body", "Stop the captures with an empty body, and start them again.",
                 {&kStops, &kSelectionIsEchoed, &kCapturesFollow}, AsHost<EmptyBodyStops>),
       PlainCase("stop-period-zero", "Stop the captures with period 0.", {&kStops},

@@ -44,6 +44,14 @@ Specimens CaptureMutants() {
            std::erase_if(capture.values, [](auto& pair) { return pair.uid == 6; });
          });
        }},
+      {"StopsItsCountersWithItsTimeline",
+       {&kCapturesFollow},
+       [](TestTarget& t) { t.After<DeactivateTimeline>([&t](auto&) { t.selection = {}; }); }},
+      {"KeepsOneSelectionForBothKinds",
+       {&kCapturesFollow},
+       [](TestTarget& t) {
+         t.After<JobSelection>([&t](auto&) { t.selection.uids = t.job.uids; });
+       }},
       {"CapturesEveryCounter",
        {&kOnlySelected},
        [](TestTarget& t) {

@@ -37,6 +37,15 @@ Specimens ValueMutants() {
          });
        },
        "totals"},
+      {"AppliesTheMultiplierItself",
+       {&kValuesDelta},
+       [](TestTarget& t) {
+         OnRequest(t, "count", [&t](Json& request) {
+           const double multiplier = t.directory.categories.back().counters.back().multiplier;
+           request["value"] =
+               static_cast<std::uint32_t>(request["value"].get<double>() * multiplier);
+         });
+       }},
       {"ResetsAbsoluteCounters",
        {&kValuesAbsolute},
        [](TestTarget& t) { t.Edit<PeriodicCapture>([&t](auto&) { t.values.clear(); }); },
