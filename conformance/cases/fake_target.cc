@@ -38,6 +38,8 @@ std::uint64_t FakeTarget::Timestamp() const { return trial_.Now().time_since_epo
 Bytes FakeTarget::Encode(const Packet& packet) {
   if (std::holds_alternative<Metadata>(packet))
     return encoder_.Encode(packet, plan_.metadata_layout);
+  if (std::holds_alternative<CounterDirectory>(packet))
+    return encoder_.Encode(packet, plan_.directory_layout);
   const bool timeline = std::holds_alternative<TimelineDirectory>(packet);
   return encoder_.Encode(packet, timeline ? plan_.timeline_layout : Layout{});
 }

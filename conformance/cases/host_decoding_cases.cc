@@ -1,6 +1,7 @@
 // A host is told to capture, and what it reports is compared with what it was sent.
 
 #include <algorithm>
+#include <iterator>
 #include <list>
 
 #include <fmt/core.h>
@@ -142,25 +143,66 @@ void ValuesFollowTheLatestDirectory(Trial& trial) {
   CheckCaptures(trial, host, OtherDirectory(), " after replacing the directory");
 }
 
-void BigEndianValuesAreDecoded(Trial& trial) {
+void PlainValuesAreDecoded(Trial& trial) {
+  Capturing host(trial, kHostDecodesValues, "values", {});
+  CheckCaptures(trial, host, PlainDirectory(), "");
+}
+
+void JoinedValuesAreDecoded(Trial& trial) {
+  trial.Unless({&kHostJoinedPackets, PlainValuesAreDecoded, {&kHostDecodesValues, &kHostCaptures}});
+  Capturing host(trial, kHostJoinedPackets, "values", {});
+  host.Declare(PlainDirectory());
+  trial.Stake(kHostJoinedPackets, "Sent three captures in one write.");
+  Bytes joined;
+  std::vector<Json> lines;
+  for (int i = 0; i < 3; ++i) {
+    const PeriodicCapture capture{host.target.Timestamp(), host.target.Values()};
+    std::ranges::copy(host.target.Encode(capture), std::back_inserter(joined));
+    host.ExpectValues(PlainDirectory(), capture.timestamp, capture.values, lines);
+  }
+  host.target.Send(joined);
+  host.Expect(lines, "value");
+}
+
+void EachTargetKeepsItsDirectory(Trial& trial) {
   trial.Unless(
-      {&kHostBigEndian,
-       ValuesAreDecoded,
-       {&kHostAcknowledges, &kHostDirectories, &kHostCaptures, &kHostSelectsWhenTold,
-        &kHostWellFormed, &kHostKnownCommands, &kHostAcknowledgesFirst, &kHostDeclaredUids}});
-  trial.findings().Blame(
-      {&kHostAcknowledges, &kHostDirectories, &kHostCaptures, &kHostSelectsWhenTold,
-       &kHostWellFormed, &kHostKnownCommands, &kHostAcknowledgesFirst, &kHostDeclaredUids},
-      kHostBigEndian);
+      {&kHostSeveralTargets, PlainValuesAreDecoded, {&kHostDecodesValues, &kHostCaptures}});
+  Capturing host(trial, kHostSeveralTargets, "values", {});
+  host.Declare(PlainDirectory());
+  trial.Stake(kHostSeveralTargets,
+              "A second target declared other counters, and the first sent a capture.");
+  TargetPlan plan{.directory = OtherDirectory()};
+  ++plan.metadata.pid;
+  FakeTarget second(trial, ConnectAgain(trial, kHostSeveralTargets), plan);
+  second.Handshake(kHostSeveralTargets);
+  second.SendDirectory();
+  second.ExpectAccepted(kHostSeveralTargets, 200ms);
+  const PeriodicCapture capture = host.target.SendCapture();
+  std::vector<Json> lines;
+  host.ExpectValues(PlainDirectory(), capture.timestamp, capture.values, lines);
+  host.Expect(lines, "value");
+}
+
+// What goes wrong before the decoding is the byte order's fault, if `plain` is free of it.
+void BlameByteOrder(Trial& trial, void (*plain)(Trial&)) {
+  const RuleList rules{&kHostAcknowledges,  &kHostDirectories,       &kHostCaptures,
+                       &kHostTimeline,      &kHostSelectsWhenTold,   &kHostWellFormed,
+                       &kHostKnownCommands, &kHostAcknowledgesFirst, &kHostDeclaredUids};
+  trial.Unless({&kHostBigEndian, plain, rules});
+  trial.findings().Blame(rules, kHostBigEndian);
+}
+
+void BigEndianValuesAreDecoded(Trial& trial) {
+  BlameByteOrder(trial, ValuesAreDecoded);
   Capturing host(trial, kHostDecodesValues, "values", {.order = ByteOrder::kBig});
   CheckCaptures(trial, host, RichDirectory(), " in big-endian order");
 }
 
-void DirectoryIsDecoded(Trial& trial) {
+void CheckRecords(Trial& trial, TargetPlan plan, const std::string& how) {
   const CounterDirectory directory = RichDirectory();
-  Capturing host(trial, kHostDecodesDirectory, "directory", {});
+  Capturing host(trial, kHostDecodesDirectory, "directory", std::move(plan));
   host.Declare(directory);
-  trial.findings().set_context("Sent a counter directory.");
+  trial.findings().set_context("Sent a counter directory" + how + ".");
   std::vector<Json> lines;
   for (const CategoryRecord& category : directory.categories) {
     for (const CounterRecord& counter : category.counters) {
@@ -171,18 +213,49 @@ void DirectoryIsDecoded(Trial& trial) {
   host.Expect(lines, "name");
 }
 
-template <std::uint8_t ThreadIdSize>
-void TimelineIsDecoded(Trial& trial) {
-  Capturing host(trial, kHostDecodesTimeline, "timeline",
-                 {.timeline = StandardTimelineDirectory(ThreadIdSize)});
+void DirectoryIsDecoded(Trial& trial) { CheckRecords(trial, {}, ""); }
+
+void ReorderedDirectoryIsDecoded(Trial& trial) {
+  CheckRecords(trial, {.directory_layout = ShuffledRichLayout()},
+               " with its parts in another order");
+}
+
+void BigEndianDirectoryIsDecoded(Trial& trial) {
+  BlameByteOrder(trial, DirectoryIsDecoded);
+  CheckRecords(trial, {.order = ByteOrder::kBig}, " in big-endian order");
+}
+
+void CheckMessages(Trial& trial, TargetPlan plan, const std::string& how,
+                   const Rule& accepts = kHostTimeline,
+                   const Rule& decodes = kHostDecodesTimeline) {
+  Capturing host(trial, decodes, "timeline", std::move(plan));
   host.Declare(PlainDirectory());
-  trial.Stake(kHostTimeline,
-              fmt::format("Sent a timeline with thread ids of {} bytes.", ThreadIdSize));
+  trial.Stake(accepts, "Sent a timeline " + how + ".");
   std::vector<Json> lines;
   for (const TimelineMessage& message : host.target.SendTimeline().messages) {
     lines.push_back(DescribeMessage(message));
   }
   host.Expect(lines, "guid");
+}
+
+template <std::uint8_t ThreadIdSize>
+void TimelineIsDecoded(Trial& trial) {
+  CheckMessages(trial, {.timeline = StandardTimelineDirectory(ThreadIdSize)},
+                fmt::format("with thread ids of {} bytes", ThreadIdSize));
+}
+
+void BigEndianTimelineIsDecoded(Trial& trial) {
+  BlameByteOrder(trial, TimelineIsDecoded<4>);
+  CheckMessages(trial, {.order = ByteOrder::kBig}, "in big-endian order");
+}
+
+// A host that throws the short directory away stays connected, and loses every message.
+void TimelineIsDecodedByTheShortDirectory(Trial& trial) {
+  trial.Unless(
+      {&kHostShortDirectory, TimelineIsDecoded<4>, {&kHostDecodesTimeline, &kHostTimeline}});
+  CheckMessages(trial, {.timeline_layout = {.short_end = true}},
+                "whose directory is 4 bytes short, as Arm NN's is", kHostShortDirectory,
+                kHostShortDirectory);
 }
 
 }  // namespace
@@ -197,12 +270,24 @@ std::vector<Case> HostDecodingCases() {
                   {&kHostDecodesValues}, ValuesFollowTheLatestDirectory),
       AdapterCase("host-values-big-endian", "Send values in big-endian order.",
                   {&kHostDecodesValues}, BigEndianValuesAreDecoded),
+      AdapterCase("host-values-joined", "Send several captures in one write.",
+                  {&kHostJoinedPackets}, JoinedValuesAreDecoded),
+      AdapterCase("host-values-two-targets", "Send values while another target has other counters.",
+                  {&kHostSeveralTargets}, EachTargetKeepsItsDirectory),
       AdapterCase("host-records", "Send counter records of every kind.", {&kHostDecodesDirectory},
                   DirectoryIsDecoded),
+      AdapterCase("host-records-reordered", "Send the records' parts in another order.",
+                  {&kHostDecodesDirectory}, ReorderedDirectoryIsDecoded),
+      AdapterCase("host-records-big-endian", "Send the records in big-endian order.",
+                  {&kHostDecodesDirectory}, BigEndianDirectoryIsDecoded),
       AdapterCase("host-messages", "Send timeline messages of every kind.", {&kHostDecodesTimeline},
                   TimelineIsDecoded<4>),
       AdapterCase("host-messages-wide", "Send them with thread ids of 8 bytes.",
                   {&kHostDecodesTimeline}, TimelineIsDecoded<8>),
+      AdapterCase("host-messages-big-endian", "Send them in big-endian order.",
+                  {&kHostDecodesTimeline}, BigEndianTimelineIsDecoded),
+      AdapterCase("host-messages-short", "Send them after Arm NN's short directory.",
+                  {&kHostShortDirectory}, TimelineIsDecodedByTheShortDirectory),
   };
 }
 

@@ -28,21 +28,33 @@ void DirectoryHasDevices(Trial& trial) {
       {.directory = RichDirectory()});
 }
 
+void DirectoryPartsAreReordered(Trial& trial) {
+  PlayVariant(trial, kHostDirectories,
+              "Sent a directory with its parts in another order, and gaps between them.",
+              {.directory = RichDirectory(), .directory_layout = ShuffledRichLayout()});
+}
+
 void DirectoryIsReplaced(Trial& trial) {
   FakeTarget target(trial, trial.Start());
   target.PlaySession();
   trial.Stake(kHostDirectories, "Replaced the counter directory.");
   const CounterDirectory directory = OtherDirectory();
+  const Place before = target.asked_at();
+  // A late first selection may cross the new directory, and the host need not select again.
+  const bool had_selected = target.has_selected();
   target.SendDirectory(directory);
   target.ExpectAccepted(kHostDirectories, 0ms);
-  const Place before = target.asked_at();
   target.Serve(trial.Window(300ms));
   target.ExpectAccepted(kHostDirectories);
-  const auto& asked = target.asked();
-  if (!asked || target.asked_at() == before) return;
-  std::vector<Uid> gone = asked->uids;
-  std::erase_if(gone, [&](Uid uid) { return directory.Find(uid) != nullptr; });
-  trial.Check(kHostDeclaredUids, gone.empty(),
+  if (!had_selected || target.asked_at() == before) return;
+  std::vector<Uid> gone;
+  const auto up_to_date = [&] {
+    gone = target.asked().value_or(PeriodicSelection{}).uids;
+    std::erase_if(gone, [&](Uid uid) { return directory.Find(uid) != nullptr; });
+    return gone.empty();
+  };
+  const bool only_new = trial.WaitFor(up_to_date, trial.Window(2s));
+  trial.Check(kHostDeclaredUids, only_new,
               {"only uids of the new directory", "Its last selection has " + Describe(gone) + ".",
                target.asked_at()});
 }
@@ -79,6 +91,8 @@ void PlayInPieces(Trial& trial, const std::string& doing,
   FakeTarget target(trial, trial.Start());
   target.deliver = [&](const Bytes& bytes) {
     trial.WriteInPieces(target.link(), bytes, cuts(bytes.size()), pause);
+    // The last piece must not join the next packet, which is another rule.
+    trial.WaitFor([&] { return target.link().PeerHasRead(); }, trial.Window(1s));
   };
   target.Send(SampleMetadata());
   target.AwaitAcknowledgement(kHostSplitPackets);
@@ -164,6 +178,8 @@ std::vector<Case> HostTrafficCases() {
                 DirectoryIsLarge),
       PlainCase("host-directory-devices", "Declare devices, sets and a counter on four cores.",
                 {&kHostDirectories, &kHostDeclaredUids, &kHostUniqueUids}, DirectoryHasDevices),
+      PlainCase("host-directory-order", "Send the directory's parts in another order.",
+                {&kHostDirectories}, DirectoryPartsAreReordered),
       PlainCase("host-directory-replaced", "Replace the counter directory.",
                 {&kHostDirectories, &kHostDeclaredUids}, DirectoryIsReplaced, 1400ms),
       PlainCase("host-captures", "Send spread samples and per-job captures.", {&kHostCaptures},

@@ -42,6 +42,23 @@ CounterDirectory RichDirectory() {
                        {65535, 65535, 2, 0, kAbsolute, kStep, 1, "Last", "The highest uid"}}}}};
 }
 
+Layout ShuffledRichLayout() {
+  return {.parts = {{"categories", 8},
+                    {"sets"},
+                    {"devices"},
+                    {"category2"},
+                    {"category0", 4},
+                    {"category0.counters", 4},
+                    {"category0.counter1"},
+                    {"category0.counter0"},
+                    {"category0.counter1.units"},
+                    {"category0.counter1.description"},
+                    {"device1"},
+                    {"device0"},
+                    {"set1"},
+                    {"set0"}}};
+}
+
 CounterDirectory LargeDirectory() {
   CounterDirectory directory;
   for (Uid uid = 100; uid < 2100; ++uid) {

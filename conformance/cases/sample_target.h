@@ -14,6 +14,8 @@ Metadata SampleMetadata();
 CounterDirectory PlainDirectory();
 // Devices, a set, several categories, and the lowest and highest uid.
 CounterDirectory RichDirectory();
+// Puts RichDirectory's parts where only their offsets lead.
+Layout ShuffledRichLayout();
 CounterDirectory LargeDirectory();
 // It has none of PlainDirectory's names, and reuses one of its uids.
 CounterDirectory OtherDirectory();
@@ -26,6 +28,7 @@ struct TargetPlan {
   Metadata metadata = SampleMetadata();
   Layout metadata_layout{};
   CounterDirectory directory = PlainDirectory();
+  Layout directory_layout{};
   TimelineDirectory timeline = StandardTimelineDirectory();
   Layout timeline_layout{};
 };

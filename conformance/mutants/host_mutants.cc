@@ -1,6 +1,8 @@
 // Broken hosts.
 
 #include <algorithm>
+#include <bit>
+#include <set>
 
 #include "conformance/mutants/specimen.h"
 
@@ -47,6 +49,17 @@ Specimens CommandMutants() {
          h.Edit<PeriodicSelection>([](auto& selection) {
            if (!selection.empty) selection.uids.push_back(7);
          });
+       }},
+      {"SelectsFromEveryDirectorySoFar",
+       {&kHostDeclaredUids},
+       [](TestHost& h) {
+         h.Edit<PeriodicSelection>(
+             [&h, seen = std::map<TimePoint, std::set<Uid>>{}](auto& selection) mutable {
+               if (selection.empty || h.world().adapter() != nullptr) return;
+               std::set<Uid>& uids = seen[h.session().opened];
+               uids.insert(selection.uids.begin(), selection.uids.end());
+               selection.uids.assign(uids.begin(), uids.end());
+             });
        }},
       {"SelectsAUidTwice",
        {&kHostUniqueUids},
@@ -132,6 +145,14 @@ Specimens TrafficMutants() {
          h.HangUpOn<CounterDirectory>(
              [&h](auto&) { return !h.session().directory.categories.empty(); });
        }},
+      {"ExpectsTheDevicesFirst",
+       {&kHostDirectories},
+       [](TestHost& h) {
+         h.on_frame = [&h](Frame& frame) {
+           if (frame.type != PacketType::kCounterDirectory || frame.body.size() < 24) return;
+           if (Load<std::uint32_t>(&frame.body[4], frame.order) != 24) h.HangUp();
+         };
+       }},
       {"RefusesJobCaptures", {&kHostCaptures}, [](TestHost& h) { h.HangUpOn<JobCapture>(); }},
       {"RefusesWideThreadIds",
        {&kHostTimeline},
@@ -143,6 +164,14 @@ Specimens TrafficMutants() {
        {&kHostShortDirectory},
        [](TestHost& h) {
          h.HangUpOn<TimelineDirectory>([&h](auto&) { return h.Met(DefectKind::kShortDirectory); });
+       }},
+      {"LosesTheTimelineAfterAShortDirectory",
+       {&kHostShortDirectory},
+       [](TestHost& h) {
+         h.Before<TimelineDirectory>([&h](auto&) {
+           if (h.Met(DefectKind::kShortDirectory))
+             h.on_line = [](Json& line) { line.erase("guid"); };
+         });
        }},
       {"ExpectsAHeaderInOneRead",
        {&kHostSplitPackets},
@@ -159,6 +188,13 @@ Specimens TrafficMutants() {
            const auto length = Load<std::uint32_t>(&bytes[4], h.session().encoder.order());
            bytes = bytes.first(std::min(bytes.size(), kHeaderSize + length));
          };
+       }},
+      {"KeepsOneDirectoryForAllTargets",
+       {&kHostSeveralTargets},
+       [](TestHost& h) {
+         h.After<CounterDirectory>([&h](auto& directory) {
+           for (Session& each : h.sessions()) each.directory = directory;
+         });
        }},
       {"ServesOneTargetAtATime",
        {&kHostSeveralTargets},
@@ -228,6 +264,27 @@ Specimens DecodingMutants() {
        {&kHostDecodesDirectory},
        [](TestHost& h) {
          OnEvent(h, "counter", [](Json& line) { line["device"].swap(line["set"]); });
+       }},
+      {"ReadsMultipliersInItsOwnByteOrder",
+       {&kHostDecodesDirectory},
+       [](TestHost& h) {
+         h.Before<CounterDirectory>([&h](auto& directory) {
+           if (h.session().encoder.order() == ByteOrder::kLittle) return;
+           for (CategoryRecord& category : directory.categories) {
+             for (CounterRecord& counter : category.counters) {
+               counter.multiplier = std::bit_cast<double>(
+                   __builtin_bswap64(std::bit_cast<std::uint64_t>(counter.multiplier)));
+             }
+           }
+         });
+       }},
+      {"ReadsGuidsInItsOwnByteOrder",
+       {&kHostDecodesTimeline},
+       [](TestHost& h) {
+         OnEvent(h, "label", [&h](Json& line) {
+           if (h.session().encoder.order() == ByteOrder::kBig)
+             line["guid"] = __builtin_bswap64(line["guid"].get<std::uint64_t>());
+         });
        }},
       {"KeepsHalfAThreadId",
        {&kHostDecodesTimeline},
