@@ -262,7 +262,7 @@ void BigSelectionIsCaptured(FakeHost& host) {
   Counters counters(host);
   const std::vector<Uid> uids = RegisterMany(host, counters, 1000);
   host.Select({kUsualPeriod, {uids.front()}});
-  host.AwaitSamples(1);
+  host.AwaitSamples(2);
   host->Stake(kBigCapture, "Selected 1,000 counters.");
   host->findings().Blame({&kEchoMatches}, kBigCapture);
   host.Select({kUsualPeriod, uids}, kBigCapture);

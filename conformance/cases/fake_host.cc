@@ -113,7 +113,10 @@ void FakeHost::AwaitSamples(std::uint64_t count, const Rule& rule) {
   // The first wait finds out which uids the message has to name.
   if (!done()) trial_.WaitFor(done, 2 * echo_.period);
   trial_.Demand(rule, fmt::format("{} samples of {}", count, Describe(missing)), done,
-                2 * count * echo_.period);
+                2 * count * echo_.period, [&] {
+                  return fmt::format("Uid {} has had {}.", missing.front(),
+                                     samples_[missing.front()].count);
+                });
 }
 
 void FakeHost::Sync() {

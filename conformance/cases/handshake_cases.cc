@@ -64,6 +64,7 @@ void NeverAcknowledged(FakeHost& host) {
 }
 
 void CommandsBeforeAcknowledgement(FakeHost& host) {
+  host->Unless({&kSilentUntilAck, AsHost<AcknowledgedAtOnce>, {&kDirectoryAfterAck, &kStaysUp}});
   host.AwaitMetadata();
   host->Stake({&kNoAckSurvived, &kSilentUntilAck},
               "Sent 0/3, 0/4 and 0/6 before the acknowledgement.");
@@ -78,7 +79,6 @@ void CommandsBeforeAcknowledgement(FakeHost& host) {
   CheckSilence(host);
   if (host.first_data()) return;
 
-  host->Unless({&kSilentUntilAck, AsHost<AcknowledgedAtOnce>, {&kDirectoryAfterAck, &kStaysUp}});
   host.Send(Acknowledgement{});
   host.AwaitDirectory(kSilentUntilAck);
   host->Linger(host->Window(200ms));

@@ -9,6 +9,7 @@
 #include "conformance/cases/adapter.h"
 #include "conformance/cases/case_lists.h"
 #include "conformance/cases/fake_target.h"
+#include "conformance/monitor/describe.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -16,6 +17,24 @@ namespace {
 using namespace rules;
 
 const Json::object_t kCapture{{"op", "capture"}, {"period_us", 20000}};
+
+std::string LastCommands(const FakeTarget& target) {
+  const auto& asked = target.asked();
+  const std::optional<bool> timeline = target.timeline_asked();
+  return fmt::format("{}, and {}.",
+                     asked ? "Its last selection has " + Describe(*asked) : "It has sent no 0/4",
+                     !timeline   ? "it has sent neither 0/6 nor 0/7"
+                     : *timeline ? "it has switched the timeline on"
+                                 : "it has switched the timeline off");
+}
+
+std::size_t CountDifferences(const Json& wanted, const Json& line) {
+  std::size_t count = 0;
+  for (const auto& [field, value] : wanted.items()) {
+    if (!Difference(Json{{field, value}}, line).empty()) ++count;
+  }
+  return count;
+}
 
 // A capturing host with one target.
 class Capturing {
@@ -35,11 +54,14 @@ class Capturing {
   void Declare(const CounterDirectory& directory) {
     trial_.Stake(kHostDirectories, "Told it to capture, and sent a counter directory.");
     target.SendDirectory(directory);
-    trial_.Demand(kHostSelectsWhenTold, "a selection of every counter", [&] {
-      const auto& asked = target.asked();
-      return asked && !asked->Stops() &&
-             std::ranges::includes(AsSet(asked->uids), directory.Uids());
-    });
+    trial_.Demand(
+        kHostSelectsWhenTold, "a selection of every counter",
+        [&] {
+          const auto& asked = target.asked();
+          return asked && !asked->Stops() &&
+                 std::ranges::includes(AsSet(asked->uids), directory.Uids());
+        },
+        {}, [&] { return LastCommands(target); });
     trial_.Stake(kHostCaptures, "Echoed its selection.");
     target.Serve(50ms);
   }
@@ -61,8 +83,13 @@ class Capturing {
         continue;
       }
       const Json identity{{"event", wanted["event"]}, {key, wanted[key]}};
-      const auto near = std::ranges::find_if(
+      auto near = std::ranges::find_if(
           events_, [&](const Json& line) { return Difference(identity, line).empty(); });
+      // The key itself may be what is wrong, if the line has enough else to tell it by.
+      if (near == events_.end() && wanted.size() > 3) {
+        near = std::ranges::find_if(
+            events_, [&](const Json& line) { return CountDifferences(wanted, line) == 1; });
+      }
       trial_.FailAndEnd(rule_, {"it to report " + wanted.dump(),
                                 near != events_.end() ? Difference(wanted, *near)
                                                       : "It reported nothing like that.",
@@ -102,16 +129,21 @@ void CapturesWhenTold(Trial& trial) {
   const auto selected = [&] { return target.asked() && !target.asked()->Stops(); };
   trial.Stake(kHostSelectsWhenTold, "Told it to capture, with a target connected.");
   adapter.Ask(kHostSelectsWhenTold, kCapture);
-  trial.Demand(kHostSelectsWhenTold, "a selection of every counter, with the timeline on", [&] {
-    return selected() &&
-           std::ranges::includes(AsSet(target.asked()->uids), PlainDirectory().Uids()) &&
-           target.timeline_asked().value_or(true);
-  });
+  trial.Demand(
+      kHostSelectsWhenTold, "a selection of every counter, with the timeline on",
+      [&] {
+        return selected() &&
+               std::ranges::includes(AsSet(target.asked()->uids), PlainDirectory().Uids()) &&
+               target.timeline_asked().value_or(true);
+      },
+      {}, [&] { return LastCommands(target); });
   target.Serve(50ms);
   trial.Stake(kHostSelectsWhenTold, "Told it to stop.");
   adapter.Ask(kHostSelectsWhenTold, Json::object_t{{"op", "stop"}});
-  trial.Demand(kHostSelectsWhenTold, "a selection that stops the captures, and 0/7",
-               [&] { return !selected() && !target.timeline_asked().value_or(true); });
+  trial.Demand(
+      kHostSelectsWhenTold, "a selection that stops the captures, and 0/7",
+      [&] { return !selected() && !target.timeline_asked().value_or(true); }, {},
+      [&] { return LastCommands(target); });
 }
 
 void CheckCaptures(Trial& trial, Capturing& host, const CounterDirectory& directory,

@@ -29,6 +29,10 @@ void SamplesKeepThePeriod(FakeHost& host) {
   }
 
   const auto samples = std::span(host.samples(uid).latest).last(kIntervals + 1);
+  if (samples.front().time == samples.back().time) {
+    host->FailAndEnd(kCaptureClock,
+                     {"the time of each sample", "The time never changes.", samples.back().place});
+  }
   std::vector<Duration> intervals;
   for (std::size_t i = 1; i < samples.size(); ++i) {
     intervals.emplace_back(samples[i].time - samples[i - 1].time);
@@ -59,7 +63,7 @@ void TinyPeriodIsRaised(FakeHost& host) {
   host.Handshake();
   const std::vector<Uid> uids = host.RequireUids(1);
   host.Select({kUsualPeriod, uids});
-  host.AwaitSamples(1);
+  host.AwaitSamples(2);
   host.Select({.empty = true});
 
   host->Stake(kTinyPeriodSurvived, "Selected a period of 1 µs.");

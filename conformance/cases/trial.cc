@@ -195,7 +195,7 @@ void Trial::Linger(Duration duration) {
 }
 
 void Trial::Demand(const Rule& rule, const std::string& expected, const Condition& condition,
-                   Duration extra) {
+                   Duration extra, const std::function<std::string()>& instead) {
   const Duration timeout = Timeout(kPatience) + extra;
   expected_ = expected;
   bool met = false;
@@ -213,10 +213,16 @@ void Trial::Demand(const Rule& rule, const std::string& expected, const Conditio
              !link.monitor().Unfinished(bench_.judged);
     };
     if (!link.vital || WaitFor(whole, Window(500ms))) continue;
-    FailAndEnd(bench_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed,
-               link.monitor().Unfinished(bench_.judged).value_or(Breach{}));
+    Breach breach = link.monitor().Unfinished(bench_.judged).value_or(Breach{});
+    if (breach.hint.empty() && packets > 0) {
+      breach.hint =
+          "Its length may be wrong, or the packet before may have more bytes than it says.";
+    }
+    FailAndEnd(bench_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed, breach);
   }
-  FailAndEnd(rule, {expected, "That did not happen in " + Describe(timeout) + ".", last_write_});
+  std::string actual = "That did not happen in " + Describe(timeout) + ".";
+  if (instead) actual += " " + instead();
+  FailAndEnd(rule, {expected, actual, last_write_});
 }
 
 void Trial::Check(const Rule& rule, bool holds, Breach breach) {

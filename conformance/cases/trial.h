@@ -62,9 +62,9 @@ class Trial {
   bool WaitFor(const Condition& condition, Duration timeout);
   void Linger(Duration duration);
   // The condition must come true within the patience plus `extra`, or `rule` is broken and the case
-  // ends. `expected` follows "Expected ".
+  // ends. `expected` follows "Expected ". `instead` gives a sentence on what happened by then.
   void Demand(const Rule& rule, const std::string& expected, const Condition& condition,
-              Duration extra = {});
+              Duration extra = {}, const std::function<std::string()>& instead = {});
 
   void Check(const Rule& rule, bool holds, Breach breach);
   void Measure(std::string name, double value, std::string unit);

@@ -49,7 +49,11 @@ bool Monitor::CheckFraming(Side sender, ByteView header) {
   if (header.size() < kHeaderSize) return true;
   const auto word = Load<std::uint32_t>(header.data(), *direction.framer.order());
   const bool swapped = IsKnown(PacketType{__builtin_bswap32(word)});
-  if ((word & 0xffff) == 0 || swapped || IsKnown(PacketType{word & 0xffff0000})) return true;
+  const bool plausible = (word & 0xffff) == 0 || swapped || IsKnown(PacketType{word & 0xffff0000});
+  // What a short length leaves over of a body is full of small numbers, which are plausible too.
+  const bool left_over =
+      direction.overran && sender == Side::kTarget && !IsSentBy(PacketType{word}, sender);
+  if (plausible && !left_over) return true;
   if (!SwallowedAHeader(sender)) {
     findings_.Fail(
         LengthRule(sender),
@@ -88,9 +92,9 @@ bool Monitor::SwallowedAHeader(Side sender) {
 
 void Monitor::OnFrame(Side sender, const Frame& frame) {
   Direction& direction = Of(sender);
-  // Any small number passes for a header of family 0 with some low bits set.
-  const bool odd_header =
-      !IsKnown(frame.type) || (frame.header_bits != 0 && FamilyOf(frame.type) == 0);
+  // Any small number passes for one of the first types with some low bits set.
+  const bool odd_header = !IsKnown(frame.type) ||
+                          (frame.header_bits != 0 && frame.type <= PacketType::kAcknowledgement);
   if (odd_header && SwallowedAHeader(sender)) return;
   const Place place = direction.last = Next(sender, frame.offset, frame.bytes.size());
   direction.offset = frame.offset + frame.bytes.size();
@@ -103,6 +107,8 @@ void Monitor::OnFrame(Side sender, const Frame& frame) {
       sender == Side::kTarget ? OnTargetFrame(frame, place) : OnHostFrame(frame, place);
   if (direction.lost) return;
   for (const Defect& defect : defects_) Report(sender, frame.type, defect);
+  direction.overran = frame.type == PacketType::kCounterDirectory && frame.header_bits == 0 &&
+                      std::holds_alternative<RawPacket>(packet);
   if (!std::holds_alternative<RawPacket>(packet) && direction.decoded.insert(frame.type).second) {
     ExerciseDecoding(sender, frame.type, findings_);
   }

@@ -53,6 +53,7 @@ class Monitor {
     Place last{};
     std::array<std::uint8_t, kHeaderSize> tail{};  // The end of the last packet's body.
     std::set<PacketType> decoded{};
+    bool overran = false;  // The last packet was a directory that could not be read in its length.
     bool lost = false;
   };
 

@@ -139,6 +139,32 @@ TEST(Monitor, RecognisesALengthThatIncludesTheHeader) {
   }
 }
 
+TEST(Monitor, DoesNotJudgeWhatAShortLengthLeavesOver) {
+  Bytes bytes = Encoder(ByteOrder::kLittle).Encode(kThree);
+  Store(&bytes[4], std::uint32_t{28}, ByteOrder::kLittle);
+  EXPECT_THAT(Talk().Raw(bytes).Broken(),
+              ElementsAre(HasSubstr("directory.offsets"), HasSubstr("framing.length")));
+}
+
+TEST(Monitor, DoesNotTakeTheEndOfAnEchoForAHeader) {
+  const PeriodicSelection echo{10ms, {2, 3, 1}};
+  const Bytes bytes = Encoder(ByteOrder::kLittle).Encode(echo, {.header_bits = 0x100});
+  EXPECT_THAT(Talk().Raw(bytes).Raw(bytes).Broken(), ElementsAre("framing.reserved-bits"));
+}
+
+TEST(Monitor, NotesACountInTheLowHalfOfItsWord) {
+  Bytes bytes = Encoder(ByteOrder::kLittle).Encode(kThree);
+  Store(&bytes[kHeaderSize + 16], std::uint32_t{1}, ByteOrder::kLittle);
+  EXPECT_THAT(Talk().Raw(bytes).Finish().notes, ElementsAre(HasSubstr("bits 31 to 16")));
+}
+
+TEST(Monitor, CallsNoUidUndeclaredAfterABackwardSpan) {
+  CounterDirectory directory = kThree;
+  directory.categories[0].counters.push_back({9, 8, 0, 0, {}, {}, 1, "d"});
+  EXPECT_THAT(Talk().Target(directory).Select({10ms, {8}}).Broken(),
+              ElementsAre(HasSubstr("directory.core-span")));
+}
+
 TEST(Monitor, WaitsForADeclarationAndLetsOffTheLastPackets) {
   const TimelineMessages link{{Entity{0}, Relationship{RelationshipType::kRetention, 1, 0, 2}}};
   EXPECT_THAT(Talk().Target(link).Idle(20).Target(TimelineMessages{{Entity{2}}}).Broken(),

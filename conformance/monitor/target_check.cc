@@ -92,6 +92,12 @@ void TargetCheck::Judge(const Packet& packet, const Frame& frame, const Place& p
     captures_.OnEcho(*echo);
   } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
     OnDirectory(*directory);
+    if (directory->categories.empty() &&
+        (Load<std::uint32_t>(&frame.body[16], frame.order) & 0xffff) != 0) {
+      findings_.Note(
+          "The counter directory declares no category, though bits 15 to 0 of that count are set. "
+          "A count belongs in bits 31 to 16.");
+    }
   } else if (const auto* metadata = std::get_if<Metadata>(&packet)) {
     OnMetadata(*metadata, place);
   } else if (std::holds_alternative<RawPacket>(packet)) {
@@ -124,6 +130,7 @@ void TargetCheck::OnDirectory(const CounterDirectory& directory) {
   for (const CategoryRecord& category : directory.categories) {
     for (const CounterRecord& counter : category.counters) {
       if (counter.device != 0) findings_.Exercise(kCoreSpan);
+      if (counter.last_uid < counter.first_uid) declared_.Damaged();
     }
     if (category.counters.empty()) continue;
     findings_.Exercise({&kDirectoryStrings, &kUniqueUids, &kOwnersDeclared, &kUniqueNames,

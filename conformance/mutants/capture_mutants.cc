@@ -85,6 +85,13 @@ Specimens CaptureMutants() {
              [&t](auto& capture) { capture.timestamp = t.selection.period.count(); });
        },
        "period seems to be sent as the time"},
+      {"ReadsItsClockOnce",
+       {&kCaptureClock},
+       [](TestTarget& t) {
+         t.Edit<PeriodicCapture>(
+             [time = t.Timestamp()](auto& capture) { capture.timestamp = time; });
+       },
+       "never changes"},
       {"SendsCapturesNewestFirst",
        {&kTimeOrder},
        [](TestTarget& t) {
@@ -92,6 +99,10 @@ Specimens CaptureMutants() {
            if (++count % 2 == 0) capture.timestamp -= Duration(t.selection.period).count() * 3 / 2;
          });
        }},
+      {"SleepsMillisecondsForMicroseconds",
+       {&kCapturesFollow},
+       [](TestTarget& t) { ScalePeriod(t, 100'000); },
+       "has had 1"},
       {"CapturesTwiceAsOften", {&kCaptureRate}, [](TestTarget& t) { ScalePeriod(t, 50); }},
       {"CapturesHalfAsOften", {&kCaptureRate}, [](TestTarget& t) { ScalePeriod(t, 200); }},
       {"KeepsThePeriodIn32BitsOfNanoseconds",

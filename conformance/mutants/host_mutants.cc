@@ -259,7 +259,8 @@ Specimens DecodingMutants() {
        {&kHostDecodesValues},
        [](TestHost& h) {
          OnEvent(h, "value", [](Json& line) { line["value"] = line["value"].get<std::int32_t>(); });
-       }},
+       },
+       "Its value is -"},
       {"SwapsDeviceAndSet",
        {&kHostDecodesDirectory},
        [](TestHost& h) {
