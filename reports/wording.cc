@@ -87,7 +87,7 @@ std::string SubjectName(const Report& report) {
   for (const Outcome& outcome : report.outcomes) {
     if (!outcome.implementation) continue;
     const Implementation& who = *outcome.implementation;
-    const std::string name = Shown(who.info.empty() ? who.process_name : who.info);
+    std::string name = Shown(who.info.empty() ? who.process_name : who.info);
     if (who.software_version.empty() && name.empty()) continue;
     if (who.software_version.empty()) return name;
     return fmt::format("{}{}\"{}\"", name, name.empty() ? "" : " ", Shown(who.software_version));

@@ -148,7 +148,8 @@ JsonOut ToJson(const T& value) {
   } else if constexpr (std::is_enum_v<T>) {
     const auto names = Names(Tag<T>{});
     const auto number = static_cast<std::size_t>(value);
-    return number < names.size() ? JsonOut(names[number]) : JsonOut(number);
+    if (number < names.size()) return names[number];
+    return number;
   } else if constexpr (JsonDuration<T>) {
     return ToJson(static_cast<std::uint64_t>(value.count()));
   } else if constexpr (JsonOptional<T>) {

@@ -82,7 +82,7 @@ class Diagram {
       }
       std::map<std::string_view, std::size_t> counts;
       for (; i < rows_.size() && !shown[i]; ++i)
-        ++counts[rows_[i].routine ? std::string_view(rows_[i].title) : "other"];
+        ++counts[rows_[i].routine ? std::string_view{rows_[i].title} : "other"];
       std::vector<std::string> parts;
       parts.reserve(counts.size());
       for (const auto& [title, count] : counts)
