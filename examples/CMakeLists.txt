@@ -1,6 +1,6 @@
-# consumer/ is a project of its own, which ci/consumers builds. This shows its sources to ci/lint.
+# ci/consumers builds consumer/ and fuzz/ as projects of their own. This shows them to ci/lint.
 if(PIPECHECK_BUILD_TESTS)
-  file(GLOB sources CONFIGURE_DEPENDS consumer/*.cc)
+  file(GLOB sources CONFIGURE_DEPENDS consumer/*.cc fuzz/*.cc)
   add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL ${sources})
   set_target_properties(consumer_sources PROPERTIES UNITY_BUILD OFF)
   get_property(libraries GLOBAL PROPERTY PIPECHECK_PUBLIC_LIBRARIES)
