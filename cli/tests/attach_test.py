@@ -3,6 +3,7 @@
 import shlex
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from programs import HOST, TARGET, ProgramTest, finding, tiny
@@ -104,6 +105,16 @@ class WithoutRestarts(AttachTest):
         report = self.attach("host", *only("host.acknowledges"))
         self.assertEqual(with_status(report, "pass"), ["host.acknowledges"])
         self.assertIsNone(host.poll())
+
+    def test_a_tunnel_to_a_host_that_is_not_up_yet_is_no_hang_up(self) -> None:
+        with ThreadPoolExecutor() as pool:
+            with socket.create_server(("127.0.0.1", 0)) as tunnel:
+                tunnel.settimeout(60)
+                self.endpoint = f"tcp:127.0.0.1:{tunnel.getsockname()[1]}"
+                run = pool.submit(self.attach, "host", *only("host.acknowledges"))
+                tunnel.accept()[0].close()
+            self.start(HOST, "--quiet", endpoint=self.endpoint)
+        self.assertEqual(with_status(run.result(), "pass"), ["host.acknowledges"])
 
     def test_bad_usage_gets_no_verdict(self) -> None:
         attach = ("target", "--attach", "--endpoint", self.endpoint)

@@ -16,6 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMaxOffered = 64;
+constexpr Duration kTunnelTime = 300ms;
 
 // These hold a socket for another program, so their life, memory and clock say nothing about it.
 constexpr std::array<std::string_view, 9> kRelays{"adb",  "adbd",         "nc",    "ncat",   "ssh",
@@ -133,7 +134,8 @@ void AttachedSubject::Accept(Duration timeout) {
       offered_.emplace_back(std::move(socket));
     }
   } else if (auto socket = pipecheck::Connect(options_.endpoint, timeout)) {
-    offered_.emplace_back(std::move(socket));
+    // A tunnel takes the connection first, and closes it if it then finds no host.
+    if (!LocalPeerOf(offered_.emplace_back(std::move(socket)))) SystemClock().SleepFor(kTunnelTime);
   }
   offered_.remove_if([](HeldConnection& connection) { return !connection.LookAhead(); });
 }
