@@ -103,7 +103,7 @@ TEST(HostSessionProperty, ADamagedStreamGivesTheSameResultInAnyPieces) {
     Random random(seed);
     Bytes bytes = Encoded(RandomSequence(random));
     for (int i = 0; i < 3; ++i) bytes[random() % bytes.size()] = random() % 256;
-    const auto whole = Observe(bytes, std::size_t{1} << 60, random);
+    const auto whole = Observe(bytes, SIZE_MAX, random);
     EXPECT_EQ(Observe(bytes, 1, random), whole);
     EXPECT_EQ(Observe(bytes, 40, random), whole);
   }

@@ -8,7 +8,7 @@ target_compile_definitions(pipecheck-target PRIVATE PIPECHECK_VERSION="${PROJECT
 target_include_directories(pipecheck-target PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pipecheck-target PRIVATE pipecheck::target CLI11::CLI11
                                                nlohmann_json::nlohmann_json)
-install(TARGETS pipecheck-target)
+install(TARGETS pipecheck-target COMPONENT tools)
 
 if(PIPECHECK_BUILD_TESTS)
   add_test(NAME TargetProgram.AnswersAdapterRequestsAndRefusesBadUsage
