@@ -1,0 +1,37 @@
+name: pipecheck
+description: Certify a target, host or decoder of the Arm NN external profiling protocol.
+
+inputs:
+  command:
+    description: The program and its arguments. Leave it out with --attach.
+    default: ''
+  side:
+    description: What the program is, target, host or decoder.
+    default: target
+  options:
+    description: Further options, such as --strict --known-failures known.txt.
+    default: ''
+  reports:
+    description: The folder for SIDE.json, SIDE.xml (JUnit) and SIDE.html.
+    default: pipecheck-reports
+  pipecheck:
+    description: An installed pipecheck command. Without it, the action builds one.
+    default: ''
+
+outputs:
+  exit-code:
+    description: 0 if it conforms, 1 if a rule is broken, 2 if there is no verdict.
+    value: ${{ steps.certify.outputs.exit-code }}
+
+runs:
+  using: composite
+  steps:
+    - id: certify
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action"'
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_SIDE: ${{ inputs.side }}
+        INPUT_OPTIONS: ${{ inputs.options }}
+        INPUT_REPORTS: ${{ inputs.reports }}
+        INPUT_PIPECHECK: ${{ inputs.pipecheck }}
