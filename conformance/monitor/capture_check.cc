@@ -22,8 +22,10 @@ constexpr const char* kPeriodAsTimeHint = "The period seems to be sent as the ti
 
 }  // namespace
 
-CaptureCheck::Counter& CaptureCheck::Of(Uid uid) {
-  if (uid >= counters_.size()) counters_.resize(uid + 1);
+inline CaptureCheck::Counter& CaptureCheck::Of(Uid uid) {
+  if (uid >= counters_.size()) [[unlikely]] {
+    counters_.resize(uid + 1);
+  }
   return counters_[uid];
 }
 
@@ -55,13 +57,17 @@ bool CaptureCheck::CheckTime(std::uint64_t timestamp, const Place& packet,
   return false;
 }
 
-bool CaptureCheck::CheckOnce(Uid uid, const Place& pair) {
+inline bool CaptureCheck::CheckOnce(Uid uid, const Place& pair) {
   if (std::exchange(Of(uid).packet, pair.packet + 1) != pair.packet + 1) return true;
+  FailRepeat(uid, pair);
+  return false;
+}
+
+void CaptureCheck::FailRepeat(Uid uid, Place pair) {
   if (echoes_.reliable()) {
     findings_.Fail(echoes_.saw_repeat() ? rules::kEchoDropsRepeated : rules::kUidOnce,
                    {"each uid once", fmt::format("The capture has uid {} twice.", uid), pair});
   }
-  return false;
 }
 
 void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place,

@@ -56,6 +56,7 @@ class CaptureCheck {
   bool CheckTime(std::uint64_t timestamp, const Place& packet,
                  const std::optional<ClockWindow>& window);
   bool CheckOnce(Uid uid, const Place& pair);
+  [[gnu::cold]] void FailRepeat(Uid uid, Place pair);
   void OnStray(Uid uid, const Place& pair);
   bool WasJustSelected(Uid uid);
   void FailStray(Uid uid, const Place& pair);

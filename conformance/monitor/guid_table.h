@@ -1,50 +1,79 @@
 // Remembers 32 bits for each GUID.
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <cstdint>
-#include <vector>
+#include <map>
 
-#include "pipecheck/wire/timeline.h"
+#include "conformance/monitor/guid_hash.h"
 
 namespace pipecheck::conformance {
 
-// GUIDs that count up from 0 cost 4 bytes each. Others go into a hash table whose key is drawn
-// anew in each process, so that no recording can make them collide.
+// GUIDs that count up, from anywhere and in several runs at once, go into pages of neighbours and
+// cost 4 bytes each. Others are hashed. A page holds all that is known of its GUIDs.
 class GuidTable {
  public:
-  GuidTable();
+  GuidTable() = default;
+  GuidTable(const GuidTable&) = delete;
+  GuidTable& operator=(const GuidTable&) = delete;
 
   // 0 if the GUID is unknown.
-  std::uint32_t Find(Guid guid) const {
-    const std::uint32_t value = guid < dense_size_ ? pages_[guid / kPage][guid % kPage] : 0;
-    return value != 0 || guid < lowest_hashed_ ? value : FindHashed(guid);
+  std::uint32_t Find(Guid guid) {
+    const Recent& recent = RecentOf(guid / kPageSize);
+    if (recent.number == guid / kPageSize) return (*recent.page)[guid % kPageSize];
+    const std::uint32_t value = hashed_.Find(guid);
+    return value != 0 ? value : FindInOldPage(guid);
   }
-  // The GUID is unknown, and `value` is not 0.
-  void Add(Guid guid, std::uint32_t value);
+
+  // Gives what Find would, and stores `value`, which is not 0, only if that is 0.
+  std::uint32_t Add(Guid guid, std::uint32_t value) {
+    const Recent& recent = RecentOf(guid / kPageSize);
+    return recent.number == guid / kPageSize ? AddTo(*recent.page, guid, value)
+                                             : AddElsewhere(guid, value);
+  }
+
+  const GuidHash& hashed() const { return hashed_; }
 
  private:
-  static constexpr std::size_t kPage = 4096;
-  static constexpr std::size_t kShards = 256;  // Growing one shard at a time keeps the peak low.
+  static constexpr std::size_t kPageSize = 1024;
+  static constexpr unsigned kRecentBits = 8;
+  static constexpr unsigned kFilterBits = 16;
 
-  struct [[gnu::packed]] Slot {
-    Guid guid;
-    std::uint32_t value;
+  using Page = std::array<std::uint32_t, kPageSize>;
+  struct Recent {
+    std::uint64_t number = ~std::uint64_t{0};
+    Page* page = nullptr;
+    std::uint64_t candidate = 0;  // A page that is not there yet,
+    std::uint64_t votes = 0;      // and how many of its GUIDs have come.
   };
-  struct Shard {
-    std::vector<Slot> slots;
-    std::size_t used = 0;
-  };
 
-  std::uint64_t Hash(Guid guid) const;
-  std::uint32_t FindHashed(Guid guid) const;
-  static std::size_t Probe(const Shard& shard, Guid guid, std::uint64_t hash);
+  static std::size_t Spread(std::uint64_t number, unsigned bits) {
+    return number * 0x9e3779b97f4a7c15 >> (64 - bits);
+  }
+  Recent& RecentOf(std::uint64_t number) { return recent_[Spread(number, kRecentBits)]; }
 
-  std::vector<std::vector<std::uint32_t>> pages_;
-  std::uint64_t dense_size_ = 0;
-  std::uint64_t dense_count_ = 0;
-  Guid lowest_hashed_ = ~Guid{0};
-  std::uint64_t key_;
-  std::vector<Shard> shards_{kShards};
+  std::uint32_t AddTo(Page& page, Guid guid, std::uint32_t value) {
+    std::uint32_t& slot = page[guid % kPageSize];
+    if (slot != 0) return slot;
+    slot = value;
+    ++paged_;
+    return 0;
+  }
+  std::uint32_t FindInOldPage(Guid guid);
+  std::uint32_t AddElsewhere(Guid guid, std::uint32_t value);
+  // Null if there is none.
+  Page* Recall(std::uint64_t number);
+  bool DeservesPage(std::uint64_t number);
+  Page& AddPage(std::uint64_t number);
+
+  std::array<Recent, 1 << kRecentBits> recent_{};
+  std::map<std::uint64_t, Page> pages_;
+  std::uint64_t paged_ = 0;
+  GuidHash hashed_;
+  // These say "perhaps" or "no" of a page's number, and so save look-ups.
+  std::bitset<1 << kFilterBits> has_page_;
+  std::bitset<1 << kFilterBits> has_hashed_;
 };
 
 }  // namespace pipecheck::conformance

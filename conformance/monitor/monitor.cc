@@ -48,8 +48,8 @@ bool Monitor::CheckFraming(Side sender, ByteView header) {
   Direction& direction = Of(sender);
   if (header.size() < kHeaderSize) return true;
   const auto word = Load<std::uint32_t>(header.data(), *direction.framer.order());
-  const bool swapped = IsKnown(PacketType{__builtin_bswap32(word)});
-  const bool plausible = (word & 0xffff) == 0 || swapped || IsKnown(PacketType{word & 0xffff0000});
+  const bool plausible = (word & 0xffff) == 0 || IsKnown(PacketType{__builtin_bswap32(word)}) ||
+                         IsKnown(PacketType{word & 0xffff0000});
   // What a short length leaves over of a body is full of small numbers, which are plausible too.
   const bool left_over =
       direction.overran && sender == Side::kTarget && !IsSentBy(PacketType{word}, sender);
@@ -109,7 +109,8 @@ void Monitor::OnFrame(Side sender, const Frame& frame) {
   for (const Defect& defect : defects_) Report(sender, frame.type, defect);
   direction.overran = frame.type == PacketType::kCounterDirectory && frame.header_bits == 0 &&
                       std::holds_alternative<RawPacket>(packet);
-  if (!std::holds_alternative<RawPacket>(packet) && direction.decoded.insert(frame.type).second) {
+  if (!std::holds_alternative<RawPacket>(packet) && !direction.decoded.contains(frame.type)) {
+    direction.decoded.insert(frame.type);
     ExerciseDecoding(sender, frame.type, findings_);
   }
   ++direction.packets;

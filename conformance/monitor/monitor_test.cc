@@ -192,16 +192,30 @@ TEST(Monitor, StartsANewSessionOnlyWhereTheMetadataDiffers) {
   EXPECT_THAT(after({.pid = 2, .versions = FullVersionTable()}), IsEmpty());
 }
 
-TEST(GuidTable, FindsCountedAndScatteredGuids) {
+TEST(GuidTable, AgreesWithAMapHoweverTheGuidsRun) {
   GuidTable table;
-  const auto guid = [](std::uint32_t i) { return i % 2 == 0 ? Guid{i / 2} : Guid{i} << 40; };
-  table.Add(150'000, 7);  // Hashed now, and inside the counted range later.
-  for (std::uint32_t i = 0; i < 200'000; ++i) table.Add(guid(i), i + 1);
-  table.Add(150'001, 8);
-  for (std::uint32_t i = 0; i < 200'000; ++i) ASSERT_EQ(table.Find(guid(i)), i + 1);
-  EXPECT_EQ(table.Find(150'000), 7);
-  EXPECT_EQ(table.Find(150'002), 0);
-  EXPECT_EQ(table.Find(~Guid{0}), 0);
+  std::map<Guid, std::uint32_t> map;
+  Guid noise = 1;
+  for (std::uint32_t i = 1; i <= 20'000; ++i) {
+    noise = noise * 6364136223846793005 + 1;
+    for (const Guid guid : {Guid{i}, -Guid{i}, noise, (noise >> 49) + (Guid{1} << 40),
+                            Guid{i} << 10, Guid{i % 400} << 32 | i / 400}) {
+      const std::uint32_t earlier = map[guid];
+      ASSERT_EQ(table.Find(guid), earlier);
+      ASSERT_EQ(table.Add(guid, i), earlier);
+      if (earlier == 0) map[guid] = i;
+    }
+  }
+  for (const auto& [guid, value] : map) ASSERT_EQ(table.Find(guid), value);
+  EXPECT_EQ(table.Find(0), 0);
+}
+
+TEST(GuidTable, HashesFewOfTheGuidsThatCountUpFromAnywhere) {
+  GuidTable table;
+  for (Guid i = 0; i < 20'000; ++i) {
+    for (Guid thread = 0; thread < 8; ++thread) table.Add(thread << 48 | (777'777 + i), 1);
+  }
+  EXPECT_LT(table.hashed().size(), 1600);
 }
 
 }  // namespace

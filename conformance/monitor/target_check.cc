@@ -42,8 +42,8 @@ Packet TargetCheck::Decode(const Frame& frame, const Place& place,
     timeline_.BeginPacket(place, window);
     // Messages that disagree with their declarations decode to nonsense before they fail, so a
     // first pass finds out whether they are worth judging.
-    MessageVisitor nobody;
-    if (!timeline_directory_damaged_ && decoder_.VisitMessages(frame, nobody, defects)) {
+    if (!timeline_directory_damaged_ &&
+        decoder_.VisitMessages(frame, timeline_.preview(), defects)) {
       defects.clear();
       decoder_.VisitMessages(frame, timeline_, defects);
       timeline_.EndPacket();
@@ -146,7 +146,8 @@ void TargetCheck::CheckAgainstMetadata(const Frame& frame, PacketType type, cons
                    {fmt::format("a body of at most {} bytes", metadata_->max_data_length),
                     fmt::format("The body of {} has {}.", NameOf(type), frame.body.size()), place});
   }
-  if (!sent_.insert(type).second) return;
+  if (sent_.contains(type)) return;
+  sent_.insert(type);
   findings_.Exercise(rules::kMaxDataLength);
   if (!IsUsableTable(*metadata_)) return;
   findings_.Exercise(rules::kTableListsTraffic);

@@ -34,6 +34,11 @@ void TimelineCheck::BeginPacket(const Place& packet, const std::optional<ClockWi
   ++timeline_packets_;
 }
 
+MessageVisitor& TimelineCheck::preview() {
+  constexpr std::uint64_t kCachedGuids = 50'000;
+  return declared_.hashed().size() > kCachedGuids ? prefetcher_ : nobody_;
+}
+
 void TimelineCheck::EndPacket() {
   if (kinds_exercised_ == kinds_seen_) return;
   kinds_exercised_ = kinds_seen_;
@@ -56,9 +61,8 @@ inline void TimelineCheck::Declare(Guid guid, Kind kind, std::uint64_t meaning,
   kinds_seen_ |= 1U << static_cast<int>(kind);
   const std::uint32_t value =
       (static_cast<std::uint32_t>(meaning >> 32) & ~kKindMask) | static_cast<std::uint32_t>(kind);
-  const std::uint32_t earlier = declared_.Find(guid);
+  const std::uint32_t earlier = declared_.Add(guid, value);
   if (earlier == 0) {
-    declared_.Add(guid, value);
     if (unresolved_.empty()) return;
     const auto waiting = unresolved_.extract(guid);
     if (waiting && waiting.mapped().kind != Kind::kAny && waiting.mapped().kind != kind) {

@@ -24,6 +24,8 @@ class TimelineCheck final : public MessageVisitor {
   explicit TimelineCheck(Findings& findings) : findings_(findings) {}
 
   void BeginPacket(const Place& packet, const std::optional<ClockWindow>& window);
+  // For a pass over the packet before the one that judges it. It only warms the cache.
+  MessageVisitor& preview();
   void EndPacket();
   // Declarations may have been in bytes that could not be read, so references are not judged.
   void Damaged();
@@ -49,6 +51,18 @@ class TimelineCheck final : public MessageVisitor {
     Place place;
     std::uint64_t timeline_packet;
   };
+  class Prefetcher final : public MessageVisitor {
+   public:
+    explicit Prefetcher(const GuidHash& table) : table_(table) {}
+    void OnEntity(const Entity& m, MessagePlace /*place*/) override { table_.Prefetch(m.guid); }
+    void OnEvent(const Event& m, MessagePlace /*place*/) override { table_.Prefetch(m.guid); }
+    void OnRelationship(const Relationship& m, MessagePlace /*place*/) override {
+      table_.Prefetch(m.guid);
+    }
+
+   private:
+    const GuidHash& table_;
+  };
 
   void Declare(Guid guid, Kind kind, std::uint64_t meaning, MessagePlace place);
   void Refer(Guid guid, Kind kind, const char* role, MessagePlace place);
@@ -59,6 +73,8 @@ class TimelineCheck final : public MessageVisitor {
 
   Findings& findings_;
   GuidTable declared_;  // The kind in the low 3 bits, and above it a hash of the meaning.
+  Prefetcher prefetcher_{declared_.hashed()};
+  MessageVisitor nobody_;
   std::map<Guid, Reference> unresolved_;
   Place packet_;
   std::optional<ClockWindow> window_;
