@@ -6,6 +6,10 @@ list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
 add_executable(pipecheck ${sources})
 # The work is done in the libraries, and CLI11 is slow to optimise.
 target_compile_options(pipecheck PRIVATE -O0)
+# The linker keeps the first copy of each template that it meets, so optimised ones must come first.
+target_link_options(pipecheck PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
+                    $<TARGET_FILE:pipecheck::trace> $<TARGET_FILE:pipecheck::monitor>
+                    $<TARGET_FILE:pipecheck::export> LINKER:--no-whole-archive)
 set_target_properties(pipecheck PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(pipecheck PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
 target_include_directories(pipecheck PRIVATE ${PROJECT_SOURCE_DIR})
