@@ -52,10 +52,10 @@ std::string ReadWholeFile(const std::string& path, std::size_t max_size) {
   ReadFile(path, [&](std::istream& in) {
     std::string block(std::size_t{1} << 16, '\0');
     while (in.read(block.data(), std::ssize(block)).gcount() > 0) {
-      text.append(block, 0, in.gcount());
-      if (text.size() > max_size) {
+      if (text.size() + in.gcount() > max_size) {
         throw std::runtime_error("it is over the limit of " + std::to_string(max_size) + " bytes");
       }
+      text.append(block, 0, in.gcount());
     }
     if (in.bad()) CannotUse("read it");
   });

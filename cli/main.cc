@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <exception>
 #include <iostream>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -73,6 +74,9 @@ int main(int argc, char** argv) {
     const int exit_code = pipecheck::cli::Dispatch({.arguments = {argv, argv + argc}});
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return exit_code;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "pipecheck: out of memory\n";
+    return pipecheck::cli::kNoVerdictExit;
   } catch (const std::exception& error) {
     std::cerr << "pipecheck: " << pipecheck::trace::Printable(error.what()) << "\n";
     return pipecheck::cli::kNoVerdictExit;

@@ -7,7 +7,7 @@ import struct
 import subprocess
 from collections import Counter
 
-from support import GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, json_lines
+from support import GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, capped, json_lines
 
 WORDS = "name type inference start_of_life end_of_life".split()
 NAME, TYPE, INFERENCE, _, _, START, END = range(1001, 1008)
@@ -145,6 +145,6 @@ class Export(CommandTest):
                         4, 2 * k + 1, 1, guid + 4, 3, 1, guid + 5, guid, guid + 4, END)
             for k in range(count) for guid in [(k + 1) << 32])
         done = subprocess.run(
-            ["prlimit", f"--data={48 << 20}", PIPECHECK, "export", "-", "-o", "/dev/null"],
+            [*capped(48), PIPECHECK, "export", "-", "-o", "/dev/null"],
             input=trace, capture_output=True, check=False)
         self.assertIn(f"Exported {count} slices, 0 single events", done.stderr.decode())

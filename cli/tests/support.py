@@ -1,5 +1,6 @@
 """Runs the pipecheck that PIPECHECK names, as a user would."""
 
+import functools
 import json
 import os
 import subprocess
@@ -21,6 +22,13 @@ Json = dict[str, Any]
 
 def json_lines(*lines: Json) -> bytes:
     return "".join(json.dumps(line) + "\n" for line in lines).encode()
+
+
+@functools.cache
+def capped(mebibytes: int) -> tuple[str, ...]:
+    """Goes before a command to cap its memory. A sanitizer's shadow memory fits under no cap."""
+    sanitized = b"__asan_init" in Path(PIPECHECK).read_bytes()
+    return () if sanitized else ("prlimit", f"--data={mebibytes << 20}")
 
 
 def with_status(report: Json, status: str) -> list[str]:

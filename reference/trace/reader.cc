@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <istream>
 #include <map>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -126,24 +127,31 @@ void ReadJsonLines(Blocks& blocks, const PieceSink& sink) {
   const auto end_line = [&] {
     try {
       if (!WithoutMark(line).empty()) assembler.Add(FromJsonLine(line), sink);
+    } catch (const std::bad_alloc&) {
+      refuse("out of memory");
     } catch (const std::exception& error) {
       refuse(error.what());
     }
     line.clear();
   };
+  line.reserve(kBlockSize);  // From there it doubles to the limit exactly.
   char last = 0;
   for (std::string_view block; !(block = blocks.Next()).empty();) {
-    for (const char c : block) {
-      if (c != '\n' && c != '\r') {
-        line += c;
-      } else if (c == '\r' || last != '\r') {
+    while (!block.empty()) {
+      const auto* const end =
+          std::ranges::find_if(block, [](char c) { return c == '\n' || c == '\r'; });
+      const std::string_view text(block.begin(), end);
+      if (line.size() + text.size() > kMaxLineSize)
+        refuse(fmt::format("it is over the limit of {} bytes", kMaxLineSize));
+      line += text;
+      if (!text.empty()) last = text.back();
+      if (end == block.end()) break;
+      if (std::exchange(last, *end) != '\r' || *end == '\r') {
         end_line();
         ++number;
       }
-      last = c;
+      block.remove_prefix(text.size() + 1);
     }
-    if (line.size() > kMaxLineSize)
-      refuse(fmt::format("it is over the limit of {} bytes", kMaxLineSize));
   }
   end_line();
 }
