@@ -5,8 +5,9 @@ if(NOT CALLGRIND_INCLUDE_DIR)
   return()
 endif()
 
-add_executable(pipecheck-bench EXCLUDE_FROM_ALL callgrind.cc counted.cc latency.cc main.cc model.cc
-                                                tally.cc throughput.cc workloads.cc)
+add_executable(pipecheck-bench EXCLUDE_FROM_ALL
+               big_trace.cc callgrind.cc commands.cc counted.cc latency.cc main.cc model.cc tally.cc
+               throughput.cc workloads.cc)
 target_include_directories(pipecheck-bench PRIVATE ${PROJECT_SOURCE_DIR} ${CALLGRIND_INCLUDE_DIR})
 target_link_libraries(pipecheck-bench PRIVATE pipecheck::target pipecheck::host
                                               fmt::fmt-header-only)

@@ -25,7 +25,8 @@ std::function<void()> LoadOurNetwork(bool profiling) {
       ProfilerOptions{.endpoint = PrivateEndpoint().ToString(), .start = profiling});
   profiler->AddCounter({.category = "NPU", .name = "Jobs run"});
   Require(!profiling || profiler->WaitForHost(kPatience), "the host acknowledges");
-  return [profiler, network = Network(profiler->timeline())] { network.RunInference(); };
+  // Arm NN spends 10 messages on declaring its input and output workloads anew each time.
+  return [profiler, network = Network(profiler->timeline())] { network.RunInference(5); };
 }
 
 Program Ours() { return {PrivateEndpoint(), LoadOurNetwork}; }

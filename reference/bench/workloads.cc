@@ -74,10 +74,13 @@ Network::Network(target::Timeline& timeline)
   }
 }
 
-void Network::RunInference() const {
+void Network::RunInference(std::size_t properties) const {
   const auto inference = timeline_.Begin("inference", network_);
   for (const target::EntityRef& workload : workloads_) {
     const auto execution = timeline_.Begin("workload_execution", workload, inference.entity());
+  }
+  for (std::size_t done = 0; done < properties; ++done) {
+    timeline_.AddProperty(inference.entity(), "backendId", "CpuRef");
   }
 }
 

@@ -28,7 +28,8 @@ void RecordEvents(target::Timeline& timeline, std::size_t count);
 class Network {
  public:
   explicit Network(target::Timeline& timeline);
-  void RunInference() const;
+  // 103 messages, and a label and a link for each property.
+  void RunInference(std::size_t properties = 0) const;
 
  private:
   target::Timeline& timeline_;
