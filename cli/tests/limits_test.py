@@ -222,10 +222,9 @@ class Streaming(CappedTest):
             with subprocess.Popen([PIPECHECK, *command, "-"], stdin=subprocess.PIPE, bufsize=0,
                                   stdout=subprocess.DEVNULL, stderr=terminal,
                                   env={**os.environ, "TERM": "xterm"}) as process:
-                source = process.stdin
-                assert source
-                self.wait_until(
-                    lambda: source.write(metadata()) and select.select([screen], [], [], 0)[0])
+                assert process.stdin
+                write = process.stdin.write
+                self.wait_until(lambda: write(metadata()) and select.select([screen], [], [], 0)[0])
             shown = b""
             while select.select([screen], [], [], 0)[0]:
                 shown += os.read(screen, 4096)

@@ -57,13 +57,7 @@ bool CaptureCheck::CheckTime(std::uint64_t timestamp, const Place& packet,
   return false;
 }
 
-inline bool CaptureCheck::CheckOnce(Uid uid, const Place& pair) {
-  if (std::exchange(Of(uid).packet, pair.packet + 1) != pair.packet + 1) return true;
-  FailRepeat(uid, pair);
-  return false;
-}
-
-void CaptureCheck::FailRepeat(Uid uid, Place pair) {
+void CaptureCheck::FailRepeat(Uid uid, const Place& pair) {
   if (echoes_.reliable()) {
     findings_.Fail(echoes_.saw_repeat() ? rules::kEchoDropsRepeated : rules::kUidOnce,
                    {"each uid once", fmt::format("The capture has uid {} twice.", uid), pair});
@@ -74,13 +68,16 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place,
                              const std::optional<ClockWindow>& window) {
   const bool timely = CheckTime(capture.timestamp, place, window);
   const bool judged = (echo_count_ > 0 || host_watched_) && echoes_.reliable();
-  for (std::uint64_t at = 8; const CounterValue& value : capture.values) {
-    const Place pair = Within(place, std::exchange(at, at + 6), 6);
-    if (!CheckOnce(value.uid, pair)) continue;
+  for (const CounterValue& value : capture.values) {
+    const auto pair = [&] { return Within(place, 8 + 6 * (&value - capture.values.data()), 6); };
     Counter& counter = Of(value.uid);
+    if (counter.RepeatsIn(place)) {
+      FailRepeat(value.uid, pair());
+      continue;
+    }
     const bool selected = counter.echo == echo_count_ && echo_count_ > 0;
     if (!selected && (judged || (declared_.known() && !declared_.EverHad(value.uid))))
-      OnStray(value.uid, pair);
+      OnStray(value.uid, pair());
     if (!timely) continue;
     if (capture.timestamp < counter.time) {
       findings_.Fail(rules::kTimeOrder,
@@ -108,7 +105,9 @@ void CaptureCheck::OnCapture(const JobCapture& capture, const Place& place,
   CheckTime(capture.timestamp, place, window);
   for (std::uint64_t at = 16; const CounterValue& value : capture.values) {
     const Place pair = Within(place, std::exchange(at, at + 6), 6);
-    if (CheckOnce(value.uid, pair) && declared_.known() && !declared_.EverHad(value.uid)) {
+    if (Of(value.uid).RepeatsIn(place)) {
+      FailRepeat(value.uid, pair);
+    } else if (declared_.known() && !declared_.EverHad(value.uid)) {
       findings_.Fail(
           rules::kOnlySelected,
           {"only declared uids", fmt::format("The capture has uid {}.", value.uid), pair});

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "conformance/monitor/clock_window.h"
@@ -40,6 +41,11 @@ class CaptureCheck {
     std::uint64_t packet = 0;  // The last capture that held it, counting from 1.
     std::uint64_t echo = 0;    // The last echo that held it, counting from 1.
     std::uint64_t sampled_under = 0;
+
+    // Notes that `capture` holds it. True if that was noted before.
+    bool RepeatsIn(const Place& capture) {
+      return std::exchange(packet, capture.packet + 1) == capture.packet + 1;
+    }
   };
   struct Stray {
     Place place;
@@ -55,8 +61,7 @@ class CaptureCheck {
   Counter& Of(Uid uid);
   bool CheckTime(std::uint64_t timestamp, const Place& packet,
                  const std::optional<ClockWindow>& window);
-  bool CheckOnce(Uid uid, const Place& pair);
-  [[gnu::cold]] void FailRepeat(Uid uid, Place pair);
+  [[gnu::cold]] void FailRepeat(Uid uid, const Place& pair);
   void OnStray(Uid uid, const Place& pair);
   bool WasJustSelected(Uid uid);
   void FailStray(Uid uid, const Place& pair);

@@ -16,9 +16,10 @@ std::optional<std::vector<CounterValue>> DecodePairs(BodyReader& in, Position he
     return std::nullopt;
   }
   std::vector<CounterValue> values(static_cast<std::size_t>(in.size() - head) / kPairSize);
-  for (Position at = head; CounterValue & pair : values) {
-    pair = {in.Get<Uid>(at), in.Word(at + 2)};
-    at += kPairSize;
+  const ByteOrder order = in.frame().order;
+  for (const std::uint8_t* from = in.frame().body.data() + head; CounterValue & pair : values) {
+    pair = {Load<Uid>(from, order), Load<std::uint32_t>(from + 2, order)};
+    from += kPairSize;
   }
   return values;
 }
