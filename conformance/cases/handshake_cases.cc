@@ -21,7 +21,7 @@ void AcknowledgedAtOnce(FakeHost& host) {
   const TimePoint sent = host->Now();
   host.Send(Acknowledgement{});
   host.AwaitDirectory();
-  host->Measure("time from acknowledgement to directory", (host->Now() - sent) / 1.0ms, "ms");
+  host->Measure("time from acknowledgement to directory", host->Now() - sent);
   host->Linger(200ms);
 }
 

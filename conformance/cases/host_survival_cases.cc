@@ -44,7 +44,8 @@ Bytes Raw(PacketType type, Bytes body, const Layout& layout = {}) {
 // The plain directory, with another length on its first counter's name.
 Bytes WithNameLength(std::uint32_t length) {
   Bytes bytes = Encoder(ByteOrder::kLittle).Encode(PlainDirectory());
-  const auto name = std::ranges::search(bytes, std::string_view("Jobs\0", 5)).begin();
+  constexpr std::string_view kName("Jobs\0", 5);
+  const auto name = std::search(bytes.begin(), bytes.end(), kName.begin(), kName.end());
   Store(&*name - sizeof length, length, ByteOrder::kLittle);
   return bytes;
 }

@@ -71,7 +71,7 @@ void TinyPeriodIsRaised(FakeHost& host) {
   const microseconds minimum = host.Select({1us, uids}, kTinyPeriodSurvived).period;
   host->Check(kPeriodMinimum, minimum > 1us,
               {"a longer period in the echo", "It is 1 µs.", host.taken_at()});
-  host->Measure("shortest period", minimum / 1.0ms, "ms");
+  host->Measure("shortest period", minimum);
   host.AwaitSamples(2, kTinyPeriodSurvived);
   host->Linger(200ms);
   CheckNotTooMany(host, uids.front(), selected);

@@ -132,9 +132,9 @@ void Trial::WriteInPieces(Link& link, ByteView bytes, const std::vector<std::siz
 
 void Trial::Pump(Duration timeout) {
   bool idle = true;
-  for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
-    if (link->open() && link->reading && link->Read(std::exchange(timeout, {}))) idle = false;
-  }
+  std::for_each(links_.rbegin(), links_.rend(), [&](Link& link) {
+    if (link.open() && link.reading && link.Read(std::exchange(timeout, {}))) idle = false;
+  });
   if (on_pump) on_pump();
   if (timeout > Duration::zero()) bench_.clock.SleepFor(timeout);
   CheckPeer(idle);

@@ -68,6 +68,9 @@ class Trial {
 
   void Check(const Rule& rule, bool holds, Breach breach);
   void Measure(std::string name, double value, std::string unit);
+  void Measure(std::string name, std::chrono::duration<double, std::milli> time) {
+    Measure(std::move(name), time.count(), "ms");
+  }
   [[noreturn]] void FailAndEnd(const Rule& rule, Breach breach);
   // The case's rules that have not been exercised are skipped, with this reason.
   [[noreturn]] void Abandon(std::string reason);

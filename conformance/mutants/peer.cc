@@ -133,7 +133,8 @@ void AddToWord(Bytes& bytes, std::size_t offset, std::int64_t amount) {
 }
 
 std::size_t FindText(const Bytes& bytes, std::string_view text) {
-  return std::ranges::search(bytes, std::string(text) + '\0').begin() - bytes.begin();
+  const std::string ended = std::string(text) + '\0';
+  return std::search(bytes.begin(), bytes.end(), ended.begin(), ended.end()) - bytes.begin();
 }
 
 }  // namespace pipecheck::conformance::mutants

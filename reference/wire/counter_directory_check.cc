@@ -130,7 +130,7 @@ void CheckCounterDirectory(const CounterDirectory& directory, const RecordPlaces
       spans.push_back({&counter, at});
       const auto [first, added] = identities.emplace(
           std::tuple(numbers.Of(&category.name), numbers.Of(device ? &device->name : nullptr),
-                     numbers.Of(set ? &set->name : nullptr), std::string_view(counter.name)),
+                     numbers.Of(set ? &set->name : nullptr), std::string_view{counter.name}),
           counter.first_uid);
       if (!added && first->second != counter.first_uid) {
         in.Report(DefectKind::kNameRepeated, at, 32,
