@@ -1,5 +1,6 @@
 #include "conformance/cases/link.h"
 
+#include <ctime>
 #include <utility>
 
 #include <fmt/core.h>
@@ -59,6 +60,23 @@ void Link::HangUp() {
   if (open_) Record(own_side_, {});
   open_ = vital = false;
   connection_->Close();
+}
+
+ClockWindow WindowFrom(TimePoint since) {
+  const auto read = [](clockid_t id) {
+    timespec time{};
+    clock_gettime(id, &time);
+    return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+  };
+  // A pause between the two reads would spoil the result.
+  std::int64_t raw_offset = 0;
+  for (std::int64_t gap = INT64_MAX; gap > 1'000'000;) {
+    const std::int64_t before = read(CLOCK_MONOTONIC);
+    raw_offset = read(CLOCK_MONOTONIC_RAW) - before;
+    gap = read(CLOCK_MONOTONIC) - before;
+  }
+  const auto start = static_cast<std::uint64_t>(since.time_since_epoch().count());
+  return {start, start, raw_offset};
 }
 
 }  // namespace pipecheck::conformance

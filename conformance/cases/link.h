@@ -60,4 +60,7 @@ class Link {
   bool open_ = true;
 };
 
+// The window of a target that has run on this machine since then.
+ClockWindow WindowFrom(TimePoint since);
+
 }  // namespace pipecheck::conformance

@@ -1,7 +1,6 @@
 #include "conformance/cases/trial.h"
 
 #include <algorithm>
-#include <ctime>
 #include <numeric>
 #include <utility>
 
@@ -14,22 +13,6 @@ namespace pipecheck::conformance {
 namespace {
 
 constexpr Duration kSlice = 4ms;
-
-std::int64_t RawClockOffset() {
-  const auto read = [](clockid_t id) {
-    timespec time{};
-    clock_gettime(id, &time);
-    return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
-  };
-  // A pause between the two reads would spoil the result.
-  std::int64_t offset = 0;
-  for (std::int64_t gap = INT64_MAX; gap > 1'000'000;) {
-    const std::int64_t before = read(CLOCK_MONOTONIC);
-    offset = read(CLOCK_MONOTONIC_RAW) - before;
-    gap = read(CLOCK_MONOTONIC) - before;
-  }
-  return offset;
-}
 
 }  // namespace
 
@@ -77,9 +60,7 @@ Link& Trial::Start() {
   const TimePoint called = Now();
   std::unique_ptr<Connection> connection = subject_.Start();
   if (const Sight sight = subject_.sight(); sight.clock) {
-    const TimePoint since = sight.running_since.value_or(called);
-    const auto start = static_cast<std::uint64_t>(since.time_since_epoch().count());
-    bench_.window = {start, start, RawClockOffset()};
+    bench_.window = WindowFrom(sight.running_since.value_or(called));
   }
   bench_.began = connected_ = Now();
   return links_.emplace_back(bench_, std::move(connection), 0);

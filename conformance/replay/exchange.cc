@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <ctime>
 #include <utility>
 
 #include "conformance/monitor/judge_trace.h"
@@ -15,20 +14,12 @@ using namespace std::chrono_literals;
 
 constexpr Duration kGlance = 2ms;
 
-std::int64_t RawClockOffset() {
-  timespec raw{};
-  clock_gettime(CLOCK_MONOTONIC_RAW, &raw);
-  return (raw.tv_sec * 1s + raw.tv_nsec * 1ns - SystemClock().Now().time_since_epoch()).count();
-}
-
 }  // namespace
 
 Exchange::Exchange(Side program, Clock& clock)
     : program_(program), clock_(clock), bench_{program, clock, Findings()} {
   // The times that we send to a host are a recording's, and not this machine's.
-  if (program == Side::kHost) return;
-  const auto start = static_cast<std::uint64_t>(clock.Now().time_since_epoch().count());
-  bench_.window = {start, start, RawClockOffset()};
+  if (program == Side::kTarget) bench_.window = WindowFrom(clock.Now());
 }
 
 Exchange::Line& Exchange::Open(std::uint32_t number, std::unique_ptr<Connection> connection) {
