@@ -33,13 +33,18 @@ void Monitor::Feed(Side sender, ByteView bytes) {
   while (const auto frame = direction.framer.Next()) {
     if (!direction.lost && CheckFraming(sender, frame->bytes)) OnFrame(sender, *frame);
   }
-  if (direction.lost) return;
+  if (!direction.lost) CheckRest(sender);
+  // Echoes may now answer selections that can't be seen.
+  if (direction.lost && sender == Side::kHost) echoes_.Unreliable();
+}
+
+// Judges the header of the packet that has begun.
+void Monitor::CheckRest(Side sender) {
+  Direction& direction = Of(sender);
+  const bool is_header = CheckFraming(sender, direction.framer.partial());
   if (const auto& refusal = direction.framer.refusal()) {
-    if (CheckFraming(sender, direction.framer.partial()) && !SwallowedAHeader(sender))
-      Report(sender, {}, *refusal);
+    if (is_header && !SwallowedAHeader(sender)) Report(sender, {}, *refusal);
     direction.lost = true;
-  } else {
-    CheckFraming(sender, direction.framer.partial());
   }
 }
 
@@ -92,9 +97,10 @@ bool Monitor::SwallowedAHeader(Side sender) {
 
 void Monitor::OnFrame(Side sender, const Frame& frame) {
   Direction& direction = Of(sender);
-  // Any small number passes for one of the first types with some low bits set.
-  const bool odd_header = !IsKnown(frame.type) ||
-                          (frame.header_bits != 0 && frame.type <= PacketType::kAcknowledgement);
+  // Any small number passes for one of the first types with some low bits set. An unknown type
+  // with none set is a header like any other.
+  const bool odd_header = frame.header_bits != 0 &&
+                          (!IsKnown(frame.type) || frame.type <= PacketType::kAcknowledgement);
   if (odd_header && SwallowedAHeader(sender)) return;
   const Place place = direction.last = Next(sender, frame.offset, frame.bytes.size());
   direction.offset = frame.offset + frame.bytes.size();

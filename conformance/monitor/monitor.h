@@ -61,6 +61,7 @@ class Monitor {
   const Direction& Of(Side sender) const { return directions_[static_cast<std::size_t>(sender)]; }
   Place Next(Side sender, std::uint64_t offset, std::uint64_t length) const;
 
+  void CheckRest(Side sender);
   bool CheckFraming(Side sender, ByteView header);
   bool SwallowedAHeader(Side sender);
   void OnFrame(Side sender, const Frame& frame);

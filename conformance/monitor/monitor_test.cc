@@ -9,9 +9,12 @@ namespace pipecheck::conformance {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::AnyOf;
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 const Metadata kHello{.versions = FullVersionTable()};
 const CounterDirectory kThree{.categories = {{"c",
@@ -31,8 +34,9 @@ class Talk {
     judge_.Feed(Side::kTarget, bytes);
     return *this;
   }
-  Talk& Host(const Packet& packet) {
-    judge_.Feed(Side::kHost, Encoder(ByteOrder::kLittle).Encode(packet));
+  Talk& Host(const Packet& packet) { return RawHost(Encoder(ByteOrder::kLittle).Encode(packet)); }
+  Talk& RawHost(const Bytes& bytes) {
+    judge_.Feed(Side::kHost, bytes);
     return *this;
   }
   Talk& Select(const PeriodicSelection& selection) { return Host(selection).Target(selection); }
@@ -59,6 +63,24 @@ class Talk {
   Encoder target_{ByteOrder::kLittle};
   std::uint64_t time_ = 1'000'000'000;
 };
+
+TEST(Monitor, DoesNotTakeUidsBeforeAnUnknownPacketForAHeader) {
+  // The last 8 bytes of this selection read as the header of another.
+  const PeriodicSelection stop{0us, {4, 2, 5}};
+  EXPECT_THAT(Talk()
+                  .Host(stop)
+                  .Target(PeriodicSelection{.empty = true})
+                  .Host(RawPacket{PacketType{8 << 16}, {}})
+                  .Select({10ms, {1}})
+                  .Broken(),
+              Not(AnyOf(Contains(HasSubstr("8 too long")), Contains(HasSubstr("selection.")))));
+}
+
+TEST(Monitor, DoesNotJudgeEchoesOnceTheHostsFramingIsLost) {
+  EXPECT_THAT(
+      Talk().Select({10ms, {1}}).RawHost(Bytes(8, 0x77)).Select({10ms, {2}}).Samples(5, 2).Broken(),
+      ElementsAre(HasSubstr("host.well-formed-commands")));
+}
 
 TEST(Monitor, LetsSamplesInFlightCrossAnEcho) {
   const PeriodicSelection next{10ms, {2}};
