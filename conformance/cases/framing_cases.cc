@@ -211,6 +211,17 @@ void SelectionIsVeryLong(FakeHost& host) {
   SurvivesSelections(host, {PeriodicSelection{kUsualPeriod, uids}});
 }
 
+void UidIsRepeatedOften(FakeHost& host) {
+  host.Handshake();
+  // The selection fits in 4 KiB, and a capture of all its copies does not.
+  const PeriodicSelection selection{kUsualPeriod, std::vector(2000, host.RequireUids(1).front())};
+  SurvivesSelections(host, {selection});
+  if (!host.Holds(PacketType::kPeriodicSelection) || !host.Lists(PacketType::kDirectoryRequest))
+    return;
+  host->WaitFor([&] { return host.captures() > 0; }, host->Window(Trial::kPatience));
+  host.Ping(&kMalformedSurvived);
+}
+
 void HugeLengthIsClaimed(FakeHost& host) {
   host.Handshake();
   SplitAfterHeader(host);
@@ -247,6 +258,8 @@ std::vector<Case> FramingCases() {
                   AsHost<SelectionHasHalfAUid>),
       HarmfulCase("malformed-long", "Select 4,000 undeclared uids.", {&kMalformedSurvived},
                   AsHost<SelectionIsVeryLong>),
+      HarmfulCase("malformed-repeated", "Select one uid 2,000 times.", {&kMalformedSurvived},
+                  AsHost<UidIsRepeatedOften>),
       HarmfulCase("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived},
                   AsHost<HugeLengthIsClaimed>, 600ms),
   };

@@ -141,6 +141,13 @@ Specimens SelectionMutants() {
        [](TestTarget& t) {
          t.CrashOn<PeriodicSelection>([](auto& asked) { return asked.uids.size() > 2046; });
        }},
+      {"OverflowsOnCopiesOfAUid",
+       {&kMalformedSurvived},
+       [](TestTarget& t) {
+         t.CrashOn<PeriodicSelection>([](auto& asked) {
+           return !asked.uids.empty() && std::ranges::count(asked.uids, asked.uids[0]) > 680;
+         });
+       }},
       {"ListsJobsAndIgnoresThem", {&kJobEchoed}, [](TestTarget& t) { t.Ignore<JobSelection>(); }},
       {"EchoesHalfAnObjectId",
        {&kJobEchoMatches},
