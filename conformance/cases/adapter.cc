@@ -187,7 +187,8 @@ std::string Difference(const Json& expected, const Json& actual) {
     const Json given = actual.value(field, Json());
     const bool same_number =
         wanted.is_number_integer() && AsWholeNumber(given) == AsWholeNumber(wanted);
-    const bool both_none = given.is_null() && wanted.is_string() && wanted.get<std::string>().empty();
+    const bool both_none =
+        given.is_null() && wanted.is_string() && wanted.get<std::string>().empty();
     if (wanted == given || same_number || both_none) continue;
     return fmt::format("Its {} is {}, not {}.", field, given.is_null() ? "missing" : Show(given),
                        Show(wanted));

@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 struct Program {
   Endpoint endpoint;
   std::function<void()> (*load)(bool profiling);
+  bool throws_if_behind = false;  // As Arm NN does once its few buffers are full.
 };
 
 std::function<void()> LoadOurNetwork(bool profiling) {
@@ -33,7 +34,7 @@ Program Ours() { return {PrivateEndpoint(), LoadOurNetwork}; }
 
 std::optional<Program> ArmNn() {
 #ifdef ARMNN_BACKENDS_DIR
-  return Program{Endpoint{}, LoadArmNnNetwork};
+  return Program{Endpoint{}, LoadArmNnNetwork, true};
 #else
   return std::nullopt;
 #endif
@@ -43,8 +44,8 @@ constexpr std::size_t kRounds = 51;
 constexpr std::size_t kInferencesPerRound = 20;
 constexpr std::size_t kEventsPerInference = 2 * (kLayers + 3);
 
-// What the thread does for 1 ms between inferences, so that Arm NN's sender can keep up.
-using Pause = void (*)();
+// What the thread does for 1 ms between inferences.
+using Pause = std::function<void()>;
 
 void Spin() {
   const TimePoint end = SystemClock().Now() + 1ms;
@@ -54,7 +55,7 @@ void Spin() {
 
 void Sleep() { std::this_thread::sleep_for(1ms); }
 
-double TimeOneInference(const std::function<void()>& run, Pause pause) {
+double TimeOneInference(const std::function<void()>& run, const Pause& pause) {
   std::vector<double> means(kRounds);
   for (double& mean : means) {
     for (std::size_t done = 0; done < kInferencesPerRound; ++done) {
@@ -70,18 +71,21 @@ struct Overhead {
   double nanoseconds = 0;  // Per message.
 };
 
-Overhead MeasureOverhead(const Program& program, Pause pause) {
+Overhead MeasureOverhead(const Program& program, const Pause& pause) {
   const double off = TimeOneInference(program.load(false), pause);
   TallyHost host(program.endpoint, {.counters = false});
   const auto run = program.load(true);
   run();
   const Tally before = host.Await([](auto& tally) { return tally.events >= kEventsPerInference; });
-  const double on = TimeOneInference(run, pause);
-  constexpr std::size_t kInferences = kRounds * kInferencesPerRound;
-  const Tally after = host.Await([&](auto& tally) {
-    return tally.events >= before.events + kInferences * kEventsPerInference;
+  std::size_t recorded = before.events;
+  const auto caught_up = [&](const Tally& tally) { return tally.events >= recorded; };
+  const double on = TimeOneInference(run, [&] {
+    recorded += kEventsPerInference;
+    pause();
+    if (program.throws_if_behind) host.Await(caught_up);
   });
-  const double messages = static_cast<double>(after.messages - before.messages) / kInferences;
+  const double messages = static_cast<double>(host.Await(caught_up).messages - before.messages) /
+                          (kRounds * kInferencesPerRound);
   return {messages, (on - off) / messages};
 }
 
@@ -96,7 +100,7 @@ double MeasurePeriodError(const Program& program) {
   return 100 * (span / static_cast<double>((times.size() - 1) * kPeriod.count()) - 1);
 }
 
-Row CompareOverhead(const char* work, Pause pause) {
+Row CompareOverhead(const char* work, const Pause& pause) {
   const Overhead ours = MeasureOverhead(Ours(), pause);
   Row row{.work = work,
           .measured = fmt::format("{:.1f} ns added for each of {:.0f} messages", ours.nanoseconds,
