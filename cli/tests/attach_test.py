@@ -24,7 +24,7 @@ class AttachTest(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
         self.endpoint = str(self.folder / "socket")
-        self.addCleanup(subprocess.run, [RESTART, self.folder / "service"], check=True)
+        self.addCleanup(subprocess.check_call, [RESTART, self.folder / "service"])
 
     def use_tcp(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as free:

@@ -12,7 +12,7 @@ from support import ROOT
 class Attached(LabTest):
     def compare(self, side: str, program: Path) -> None:
         restart = [str(ROOT / "examples/lab/restart"), str(self.folder / "service")]
-        self.addCleanup(subprocess.run, restart, check=True)
+        self.addCleanup(subprocess.check_call, restart)
         ordinary = self.report(side, *policy_for(program), "--", program)
         attached = self.report(side, *policy_for(program), "--attach",
                                "--restart", shlex.join([*restart, str(program)]))

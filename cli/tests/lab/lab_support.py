@@ -29,7 +29,9 @@ def say(text: str) -> None:
 
 
 def policy_for(program: Path) -> tuple[str | Path, ...]:
-    return ("--strict", "--known-failures", KNOWN_FAILURES) if program == ARMNN else ("--strict",)
+    if program == ARMNN:
+        return ("--strict", "--known-failures", KNOWN_FAILURES)
+    return ("--strict",)
 
 
 class LabTest(ProgramTest):

@@ -19,7 +19,7 @@ class Restricted(LabTest):
     def compare(self, side: str, program: Path, *options: str) -> Json:
         """Gives the report from where namespaces are forbidden."""
         self.folder.chmod(0o755)  # The checkout may be out of that user's reach.
-        for file in (PIPECHECK, program, KNOWN_FAILURES):
+        for file in (Path(PIPECHECK), program, KNOWN_FAILURES):
             shutil.copy(file, self.folder)
         words = (side, "--strict", *options, "--", f"./{program.name}")
         usual = self.report(*words)
