@@ -152,7 +152,7 @@ std::vector<Uid> FakeHost::Uids(std::size_t most) const {
     }
   }
   std::vector<Uid> uids = link_.monitor().declared().WithinSetLimits(directory_.Uids());
-  std::ranges::stable_partition(uids, [&](Uid uid) { return !in_set[uid]; });
+  std::stable_partition(uids.begin(), uids.end(), [&](Uid uid) { return !in_set[uid]; });
   uids.resize(std::min(most, uids.size()));
   return uids;
 }

@@ -47,8 +47,7 @@ std::string Called(const ListedCounter& counter) {
 
 std::string FirstFew(const std::vector<std::string>& items, std::string_view separator) {
   const auto shown = std::min<std::ptrdiff_t>(std::ssize(items), 5);
-  const std::string text =
-      fmt::to_string(fmt::join(items.begin(), items.begin() + shown, separator));
+  std::string text = fmt::to_string(fmt::join(items.begin(), items.begin() + shown, separator));
   if (shown == std::ssize(items)) return text;
   return fmt::format("{}{}and {} more", text, separator, std::ssize(items) - shown);
 }

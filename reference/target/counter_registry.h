@@ -21,6 +21,7 @@ struct BackendKey {
   std::size_t backend = 0;
   BackendCounterId id = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the implicit 0 for a pointer.
   auto operator<=>(const BackendKey&) const = default;
 };
 

@@ -151,7 +151,7 @@ TEST(Recorder, ALabelIsCutOnlyAtTheDeclaredLength) {
 TEST(Recorder, GivesUpOnAHostThatFallsTooFarBehindTheStructure) {
   Rig rig;
   rig.Handshake();
-  for (std::size_t size = 0; size < kStructureBacklog * 1.01; size += 92) {
+  for (std::size_t size = 0; size < kStructureBacklog / 100 * 101; size += 92) {
     rig.timeline.Remove(rig.timeline.AddEntity({.name = "a", .type = "b"}));
   }
   EXPECT_THAT(rig.Take(), IsEmpty());

@@ -82,9 +82,9 @@ TEST(Decoders, EveryRuleHasAMutant) {
 }
 
 TEST(Decoders, CorrectOnesPassEveryRule) {
+  const std::string pipecheck = PIPECHECK_BIN_DIR "/pipecheck";
   for (const std::vector<std::string>& command :
-       {{PIPECHECK_BIN_DIR "/pipecheck", "dump", "--format", "jsonl", "-"},
-        MutantCommand("Unusual")}) {
+       {{pipecheck, "dump", "--format", "jsonl", "-"}, MutantCommand("Unusual")}) {
     const reports::Report report = Certified({.command = command, .timeout_scale = 6});
     const reports::Verdict verdict = reports::Judge(report);
     EXPECT_EQ(verdict.Count(reports::Status::kPass), verdict.rules.size())

@@ -29,7 +29,8 @@ MATCHER_P(AsPacket, matcher, testing::DescribeMatcher<const Packet&>(matcher, ne
 // A packet of type T that `body` matches.
 template <typename T>
 auto IsPacket(const testing::Matcher<const T&>& body = testing::_) {
-  return internal::AsPacket(PacketMatcher(testing::VariantWith<T>(body)));
+  const PacketMatcher matcher = testing::VariantWith<T>(body);
+  return internal::AsPacket(matcher);
 }
 
 // A periodic selection, or its echo.
