@@ -14,4 +14,4 @@ foreach(name parser_fuzzer careless_fuzzer)
   add_test(NAME ${name} COMMAND ${name} -seed=1 -runs=20000 -dict=${name}.dict ${name}_seeds)
 endforeach()
 set_tests_properties(careless_fuzzer PROPERTIES
-                     PASS_REGULAR_EXPRESSION "SUMMARY: [^\n]*command_parser.cc")
+                     PASS_REGULAR_EXPRESSION "heap-buffer-overflow.*in CommandParser::Select")
