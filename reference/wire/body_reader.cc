@@ -43,13 +43,17 @@ std::optional<std::string_view> BodyReader::String(Position at, Characters chara
     Report(DefectKind::kStringPadding, at + 4 + length, padding,
            "zeros up to a multiple of 4 bytes", Phrase(Quoted{text}, " is not followed by them."));
   }
+  CheckCharacters(at + 4, text, characters);
+  return text;
+}
+
+void BodyReader::CheckCharacters(Position at, std::string_view text, Characters characters) {
   const auto* odd = std::ranges::find_if(text, [&](char c) { return !IsAllowed(c, characters); });
   if (odd != text.end() && Wants(DefectKind::kCharacterSet)) {
-    Report(DefectKind::kCharacterSet, at + 4 + static_cast<Position>(odd - text.begin()), 1,
+    Report(DefectKind::kCharacterSet, at + static_cast<Position>(odd - text.begin()), 1,
            characters == Characters::kAscii ? "7-bit ASCII" : "only letters, digits and _",
            Phrase(Quoted{text}, " holds the byte ", Hex{static_cast<unsigned char>(*odd)}, "."));
   }
-  return text;
 }
 
 void BodyReader::Report(DefectKind kind, Position at, Position length, std::string expected,

@@ -43,6 +43,8 @@ class BodyReader {
 
   // A length, text, NUL and padding. Nothing, and a defect, if it is unreadable.
   std::optional<std::string_view> String(Position at, Characters characters);
+  // Reports the first byte of `text`, which lies at `at`, that is not allowed.
+  void CheckCharacters(Position at, std::string_view text, Characters characters);
   // The bytes that a string with this text takes up.
   static Position StringSize(std::string_view text) { return 4 + PaddedToWord(text.size() + 1); }
 

@@ -48,11 +48,18 @@ std::optional<std::string_view> ShortLastString(BodyReader& in, Position at) {
   if (!in.Has(at, 4) || in.Word(at) == 0) return std::nullopt;
   const Position length = in.Word(at);
   if (!in.Has(at + 4, length - 1) || in.Has(at + 4, PaddedToWord(length))) return std::nullopt;
+  const std::string_view rest = in.Text(at + 4, in.size() - at - 4);
+  const std::string_view text = rest.substr(0, static_cast<std::size_t>(length - 1));
+  if (text.find('\0') != std::string_view::npos ||
+      rest.find_first_not_of('\0', text.size()) != std::string_view::npos) {
+    return std::nullopt;
+  }
+  in.CheckCharacters(at + 4, text, Characters::kAscii);
   in.Report(DefectKind::kShortDirectory, at, in.size() - at,
             "the last string to have its NUL and padding",
             Phrase("The timeline directory ends ", at + 4 + PaddedToWord(length) - in.size(),
                    " bytes early."));
-  return in.Text(at + 4, length - 1);
+  return text;
 }
 
 void CheckDeclaration(const Declaration& declaration, Position at, Position size,

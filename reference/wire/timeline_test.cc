@@ -11,6 +11,21 @@ TEST(Timeline, AcceptsADirectoryWhoseLastStringIsShort) {
   EXPECT_EQ(DecodeAll(bytes).packets.at(0), Packet{StandardTimelineDirectory()});
 }
 
+TEST(Timeline, ChecksAShortLastStringLikeAnyOther) {
+  const auto first_defect = [](auto spoil) {
+    Bytes bytes = EncodeAll({StandardTimelineDirectory()}, ByteOrder::kLittle, {.short_end = true});
+    spoil(bytes);
+    return DecodeAll(bytes).defects.at(0).kind;
+  };
+  EXPECT_EQ(first_defect([](Bytes& bytes) { bytes.back() = 0; }), DefectKind::kBadString);
+  EXPECT_EQ(first_defect([](Bytes& bytes) { bytes.back() = 0xe9; }), DefectKind::kCharacterSet);
+  EXPECT_EQ(first_defect([](Bytes& bytes) {
+              bytes.push_back('x');  // In the place of the NUL.
+              ++bytes[4];
+            }),
+            DefectKind::kBadString);
+}
+
 TEST(Timeline, ReadsMessagesAsTheyAreDeclared) {
   const TimelineDirectory directory{
       .thread_id_size = 8,
