@@ -11,6 +11,7 @@
 #include "cli/trace_input.h"
 #include "reports/export/exporter.h"
 #include "reports/export/writers.h"
+#include "reports/wording.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -36,10 +37,11 @@ int Export(const TraceInput& input, const std::string& output, const std::string
     }
   });
   for (const std::string& caveat : totals.Caveats()) std::cerr << "NOTE  " << caveat << "\n";
-  std::cerr << (csv ? fmt::format("Exported {} counter samples.\n", totals.samples)
-                    : fmt::format("Exported {} slices, {} single events and {} counter samples. "
-                                  "Open the file in ui.perfetto.dev.\n",
-                                  totals.slices, totals.events, totals.samples));
+  const std::string samples = reports::Counted(totals.samples, "counter sample");
+  std::cerr << (csv ? fmt::format("Exported {}.\n", samples)
+                    : fmt::format("Exported {}, {} and {}. Open the file in ui.perfetto.dev.\n",
+                                  reports::Counted(totals.slices, "slice"),
+                                  reports::Counted(totals.events, "single event"), samples));
   return 0;
 }
 

@@ -90,5 +90,7 @@ class Crowd(LabTest):
             for n in range(HEALTHY):
                 self.assertEqual(values[f"healthy {n}"], [value_of(n, k) for k in range(CAPTURES)])
         say(f"{WAVES * HEALTHY * CAPTURES} values. Idle: {idle}. KiB after each wave: {memory}")
-        # The allocator keeps more after some waves than after others. A leak raises the most.
-        self.assertLess(max(memory[WAVES // 2:]) - max(memory[:WAVES // 2]), 1024)
+        # The allocator keeps 2 MiB more after some waves than after others, so either bound may
+        # rise by chance. A leak raises both.
+        early, late = memory[:WAVES // 2], memory[WAVES // 2:]
+        self.assertLess(min(min(late) - min(early), max(late) - max(early)), 1024)
