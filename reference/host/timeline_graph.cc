@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kFirstSlots = 64;
 constexpr std::size_t kTextPerMessage = 64;
 // These bound the direct table, whatever the GUIDs.
-constexpr Guid kDirectSlack = 1 << 16;
+constexpr Guid kDirectSlack = 1 << 12;
 constexpr Guid kDirectPerNode = 4;
 
 // The finaliser of SplitMix64.
