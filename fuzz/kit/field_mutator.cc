@@ -70,9 +70,19 @@ class FieldChanger {
     if constexpr (!std::is_empty_v<T>) ChangeAs<std::underlying_type_t<T>>(value);
   }
 
+  // Buffers and blocks end at a power of 2, which one element at a time would never reach.
+  std::size_t EdgeSize() {
+    const std::size_t power = std::size_t{16} << dice_.Below(6);
+    return power + dice_.Below(3) - 1;
+  }
+
   template <typename T>
   void Change(std::vector<T>& list) {
     if (list.empty()) return list.resize(1);
+    if (std::is_trivially_copyable_v<T> && dice_.OneIn(10)) {
+      const T last = list.back();
+      return list.resize(EdgeSize(), last);
+    }
     const std::size_t how = dice_.Below(10);
     if (how == 0) {
       list.erase(list.begin() + static_cast<std::ptrdiff_t>(dice_.Below(list.size())));
@@ -98,6 +108,7 @@ class FieldChanger {
 
   void Change(std::string& text) {
     if (dice_.OneIn(8)) return text.clear();
+    if (dice_.OneIn(16)) return text.resize(EdgeSize(), 'x');
     if (!dice_.OneIn(4)) return dice_.MutateBytes(text, 16);
     text = dice_.Pick(kWellKnownLabels);
   }

@@ -73,6 +73,19 @@ TEST(Mutator, MendsLengthsAndOffsets) {
   EXPECT_GT(sizes_of_valid_directories.size(), 1U);
 }
 
+TEST(Mutator, GrowsAListPastAPowerOfTwoInOneStep) {
+  const Bytes stream = Encoder().Encode(SamplePacket(PacketType::kPeriodicCapture));
+  std::set<std::size_t> sizes;
+  for (std::uint32_t seed = 0; seed < 10 * kRounds; ++seed) {
+    for (const Packet& packet :
+         Read(Mutate(stream, 4096, seed * 0x9e3779b9, InsertOneByte)).packets) {
+      if (const auto* capture = std::get_if<PeriodicCapture>(&packet))
+        sizes.insert(capture->values.size());
+    }
+  }
+  EXPECT_TRUE(sizes.contains(257));
+}
+
 TEST(Mutator, IsRepeatableAndKeepsToTheSizeOnAnyInput) {
   Bytes stream;
   for (std::uint32_t seed = 0; seed < kRounds; ++seed) {
