@@ -69,6 +69,10 @@ class PacketList {
     RawPacket raw{item.type, {item.bytes.begin() + kHeaderSize, item.bytes.end()}};
     if (dice.OneIn(10)) {
       raw.type = item.type = dice.Pick(kAllPacketTypes);
+    } else if (!raw.body.empty() && dice.OneIn(4)) {
+      // A body that ends inside a field shows a missing check of the bounds.
+      const std::size_t most = dice.OneIn(2) ? 8 : raw.body.size();
+      raw.body.resize(raw.body.size() - 1 - dice.Below(std::min(most, raw.body.size())));
     } else if (raw.body.size() >= 4 && dice.OneIn(3)) {
       // Counts, lengths and offsets go wrong by a little, or by about the size of the body.
       std::uint8_t* const word = &raw.body[4 * dice.Below(raw.body.size() / 4)];

@@ -86,6 +86,18 @@ TEST(Mutator, GrowsAListPastAPowerOfTwoInOneStep) {
   EXPECT_TRUE(sizes.contains(257));
 }
 
+TEST(Mutator, CutsABodyAtEveryByteAndMendsItsHeader) {
+  const Bytes stream = Encoder().Encode(SamplePacket(PacketType::kPeriodicCapture));
+  std::set<Bytes> mutants;
+  for (std::uint32_t seed = 0; seed < 10 * kRounds; ++seed) {
+    mutants.insert(Mutate(stream, 4096, seed * 0x9e3779b9, InsertOneByte));
+  }
+  for (auto end = stream.begin() + kHeaderSize; end != stream.end(); ++end) {
+    const RawPacket cut{PacketType::kPeriodicCapture, {stream.begin() + kHeaderSize, end}};
+    EXPECT_TRUE(mutants.contains(Encoder().Encode(cut))) << cut.body.size();
+  }
+}
+
 TEST(Mutator, IsRepeatableAndKeepsToTheSizeOnAnyInput) {
   Bytes stream;
   for (std::uint32_t seed = 0; seed < kRounds; ++seed) {
