@@ -59,6 +59,11 @@ class ReportPage(BrowserTest):
                      self.saved["suite_version"], self.saved["command"], self.saved["date"]):
             self.assertIn(fact, top)
 
+    def test_the_record_counts_only_the_cases_that_ran(self) -> None:
+        ran = [each for each in self.saved["outcomes"] if each.get("seconds")]
+        self.assertLess(len(ran), len(self.saved["outcomes"]))
+        self.assertIn(f"{len(ran)} cases judged", self.browser.one("header").text)
+
     def test_lists_every_rule_with_failures_first(self) -> None:
         status = {rule["id"]: rule["status"] for rule in self.saved["rules"]}
         shown = self.shown_rules()

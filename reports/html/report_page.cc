@@ -96,8 +96,11 @@ View RecordView(const Report& report) {
   }
   add("Suite", "pipecheck " + report.suite_version);
   add("Date", report.date);
-  add("Run",
-      fmt::format("{} in {:.1f} s", Counted(report.outcomes.size(), "case"), report.seconds));
+  // A case that could not run, for want of an adapter for instance, has an outcome too.
+  const auto judged = std::ranges::count_if(report.outcomes, [](const Outcome& each) {
+    return !each.exercised.empty() || !each.findings.empty();
+  });
+  add("Run", fmt::format("{} judged in {:.1f} s", Counted(judged, "case"), report.seconds));
   add("Command", report.command, true);
   return facts;
 }
