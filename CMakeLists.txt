@@ -6,7 +6,9 @@ option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference prog
        ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
+option(PIPECHECK_STATIC_DEPENDENCIES "Link {fmt} and pugixml into the programs" OFF)
 
+include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/certification.cmake)
 
@@ -18,13 +20,6 @@ if(PIPECHECK_BUILD_TOOLS)
 endif()
 
 # Without the tools, conformance/ is there for pipecheck::gtest, which a driver may do without.
-if(NOT PIPECHECK_BUILD_TOOLS)
-  find_package(fmt QUIET)
-  find_package(nlohmann_json QUIET)
-  if(NOT TARGET GTest::gmock)
-    find_package(GTest QUIET)
-  endif()
-endif()
 if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND TARGET GTest::gmock))
   add_subdirectory(conformance)
 else()

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/files.h"
 #include "conformance/directory/directory_case.h"

@@ -65,6 +65,7 @@ reports::Report Judging::Begin(const Invocation& invocation) {
       throw std::runtime_error(InputName(known_failures_) + ": " + error.what());
     }
   }
+  if (!html_.empty()) reports::DemandHtml();
   for (const std::string& path : {json_, junit_, html_, write_known_failures_}) {
     if (!path.empty()) CheckWritable(path);
   }

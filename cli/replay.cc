@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.h"
 #include "cli/files.h"

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pipecheck::cli {
 namespace {

@@ -37,17 +37,28 @@ install(DIRECTORY fuzz/seeds/cases DESTINATION ${CMAKE_INSTALL_DATADIR}/pipechec
         PATTERN *.both.bin EXCLUDE)
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
+# Debian's policy asks for a compressed changelog.
+string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)
+set(PIPECHECK_PACKAGER "The pipecheck authors <noreply@pipecheck.invalid>" CACHE STRING
+    "The maintainer that the Debian package names")
+file(WRITE ${PROJECT_BINARY_DIR}/changelog
+     "pipecheck (${PROJECT_VERSION}) unstable; urgency=medium\n\n"
+     "  * Release ${PROJECT_VERSION}. The git history lists the changes.\n\n"
+     " -- ${PIPECHECK_PACKAGER}  ${now}\n")
+file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/changelog.gz PATHS ${PROJECT_BINARY_DIR}/changelog
+     FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
+install(FILES ${PROJECT_BINARY_DIR}/changelog.gz TYPE DOC)
 install(FILES README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CPACK_PACKAGE_CONTACT "The pipecheck authors")
+set(CPACK_PACKAGE_CONTACT "${PIPECHECK_PACKAGER}")
 set(CPACK_PACKAGE_DESCRIPTION
     "The pipecheck command, the reference target and host, and libraries for C and C++.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libgmock-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libgmock-dev, pkg-config, python3")
 include(CPack)

@@ -1,34 +1,40 @@
-# How a folder becomes a library and a test program. Tests (*_test.cc) sit beside their code.
+# How a folder becomes a library, a program or a test. Tests (*_test.cc) sit beside their code.
 
 include(GNUInstallDirs)
-find_package(Threads REQUIRED)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_STANDARD 20)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+  # Programs get -fPIC too, so that they can share the libraries' precompiled headers.
+  add_compile_options(-fPIC -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC 12 raises these falsely inside std::string, std::vector and std::optional.
     add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
   endif()
+  # All that is installed, and the examples: what ci/build builds.
+  add_custom_target(product)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/compile_time.cmake)
 
 if(PIPECHECK_BUILD_TESTS)
   enable_testing()
   include(GoogleTest)
-  find_package(GTest REQUIRED)
-  find_package(rapidcheck REQUIRED)
-  # The system's own first: a version manager's shim takes several times as long to start.
-  find_program(PIPECHECK_PYTHON python3 HINTS /usr/bin REQUIRED)
 endif()
 
-# pipecheck_library(NAME [PUBLIC libs...] [PRIVATE libs...])
+function(pipecheck_add_to_product target)
+  if(PROJECT_IS_TOP_LEVEL)
+    add_dependencies(product ${target})
+  endif()
+endfunction()
+
+# pipecheck_library(NAME [UNOPTIMISED] [PUBLIC libs...] [PRIVATE libs...])
 # Builds this folder's sources as pipecheck::NAME. Headers in include/ are the public ones;
 # all others are included by their path from the project's root. A library with public headers is
 # installed and exported, and so are the libraries that it links.
 function(pipecheck_library name)
-  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG UNOPTIMISED "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
   set(target pipecheck_${name})
@@ -37,23 +43,43 @@ function(pipecheck_library name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  if(ARG_UNOPTIMISED)
+    pipecheck_compile_as(${target} unoptimised)
+  else()
+    pipecheck_compile_as(${target} optimised)
+  endif()
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(${target} PUBLIC
                                $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     set_property(GLOBAL APPEND PROPERTY PIPECHECK_PUBLIC_LIBRARIES ${target})
+    pipecheck_add_to_product(${target})
   endif()
   if(NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
   # These are compiled in, so users of the installed library don't need them.
-  list(TRANSFORM ARG_PRIVATE REPLACE "^(fmt::fmt-header-only|nlohmann_json::nlohmann_json|utf8cpp)$"
+  list(TRANSFORM ARG_PRIVATE REPLACE "^(fmt::fmt-header-only|nlohmann_json::nlohmann_json)$"
        "$<BUILD_INTERFACE:\\1>")
   target_link_libraries(${target} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
+# pipecheck_program(NAME libs...)
+# Builds and installs this folder's sources as a program. Its work is done in the libraries.
+function(pipecheck_program name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+  add_executable(${name} ${sources})
+  pipecheck_compile_as(${name} unoptimised)
+  target_compile_definitions(${name} PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${ARGN} CLI11::CLI11)
+  install(TARGETS ${name} COMPONENT tools)
+  pipecheck_add_to_product(${name})
+endfunction()
+
 # pipecheck_tests(NAME libs...)
-# Builds this folder's *_test.cc as NAME_test, unoptimised because that compiles fastest.
+# Builds this folder's *_test.cc as NAME_test.
 function(pipecheck_tests name)
   if(NOT PIPECHECK_BUILD_TESTS)
     return()
@@ -62,7 +88,7 @@ function(pipecheck_tests name)
   set(target ${name}_test)
   add_executable(${target} ${sources})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_compile_options(${target} PRIVATE -O0)
+  pipecheck_compile_as(${target} tests)
   target_compile_definitions(${target} PRIVATE PIPECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                PIPECHECK_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

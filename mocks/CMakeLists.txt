@@ -1,9 +1,6 @@
 pipecheck_library(mocks PUBLIC pipecheck::transport)
 
 # Only mock_connection.h and matchers.h need GoogleMock.
-if(NOT TARGET GTest::gmock)
-  find_package(GTest QUIET)
-endif()
 if(TARGET GTest::gmock)
   target_link_libraries(pipecheck_mocks INTERFACE GTest::gmock)
 endif()

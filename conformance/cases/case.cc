@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
 #include "conformance/cases/fake_host.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/cases/adapter.h"
 #include "conformance/cases/case_lists.h"

@@ -1,7 +1,7 @@
 // Commands reach a target in pieces, joined, unknown or malformed. Each case first shows that the
 // plain command is obeyed, so that a failure is the framing's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
 #include "conformance/cases/fake_host.h"

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <list>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/cases/adapter.h"
 #include "conformance/cases/case_lists.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
 #include "conformance/cases/fake_target.h"

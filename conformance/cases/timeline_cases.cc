@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
 #include "conformance/cases/timeline_watch.h"

@@ -1,7 +1,4 @@
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
-pipecheck_library(decoder PUBLIC pipecheck::golden pipecheck::runner
-                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
-target_compile_options(pipecheck_decoder PRIVATE -O0) # The traces are small.
+pipecheck_library(decoder UNOPTIMISED
+                  PUBLIC pipecheck::golden pipecheck::runner
+                  PRIVATE ${PIPECHECK_FMT} nlohmann_json::nlohmann_json)
 pipecheck_tests(decoder pipecheck::decoder)

@@ -1,7 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-
-pipecheck_library(golden PUBLIC pipecheck::trace PRIVATE nlohmann_json::nlohmann_json)
-target_compile_options(pipecheck_golden PRIVATE -O0) # It reads one small file.
+pipecheck_library(golden UNOPTIMISED
+                  PUBLIC pipecheck::trace PRIVATE nlohmann_json::nlohmann_json)
 
 # Programs find the traces from their own place, the same way when built and when installed.
 set(destination ${CMAKE_INSTALL_DATADIR}/pipecheck/golden)

@@ -1,6 +1,6 @@
 #include "conformance/monitor/clock_window.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pipecheck::conformance {
 namespace {

@@ -1,6 +1,6 @@
 #include "conformance/monitor/command_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/monitor/defect_rules.h"
 #include "conformance/rules/rules.h"

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reference/transport/descriptor.h"
 

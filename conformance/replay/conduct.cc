@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/rules/rule.h"
 #include "pipecheck/wire/framer.h"

@@ -1,15 +1,13 @@
-find_package(fmt REQUIRED)
-
-pipecheck_library(runner PUBLIC pipecheck::rules pipecheck::reports pipecheck::transport
-                  PRIVATE fmt::fmt-header-only)
-target_compile_options(pipecheck_runner PRIVATE -O1) # It only waits, and this compiles faster.
+pipecheck_library(runner UNOPTIMISED
+                  PUBLIC pipecheck::rules pipecheck::reports pipecheck::transport
+                  PRIVATE ${PIPECHECK_FMT})
 
 if(PIPECHECK_BUILD_TESTS)
   pipecheck_tests(runner pipecheck::runner)
   add_executable(tiny-program testing/tiny_program.cc)
   set_target_properties(tiny-program PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_compile_options(tiny-program PRIVATE -O0)
+  pipecheck_compile_as(tiny-program unoptimised)
   target_link_libraries(tiny-program PRIVATE pipecheck::transport)
   target_compile_definitions(runner_test PRIVATE TINY_PROGRAM="$<TARGET_FILE:tiny-program>")
   add_dependencies(runner_test tiny-program)

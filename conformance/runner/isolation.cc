@@ -12,7 +12,7 @@
 #include <string>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reference/transport/descriptor.h"
 

@@ -14,7 +14,7 @@
 #include <cstring>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/runner/keeper.h"
 #include "conformance/runner/process_table.h"

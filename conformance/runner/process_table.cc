@@ -15,7 +15,7 @@
 #include <sstream>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pipecheck::conformance {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/cases/subject.h"
 

@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/runner/process.h"
 #include "conformance/runner/process_table.h"

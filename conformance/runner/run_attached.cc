@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/rules/rules.h"
 #include "conformance/runner/attached_subject.h"

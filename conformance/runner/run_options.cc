@@ -1,6 +1,6 @@
 #include "conformance/runner/run_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pipecheck::conformance {
 

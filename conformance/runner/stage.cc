@@ -6,7 +6,7 @@
 #include <chrono>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/runner/isolation.h"
 #include "conformance/runner/pipe.h"

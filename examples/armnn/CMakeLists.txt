@@ -1,20 +1,31 @@
-# Built only where Debian's Arm NN is installed.
+# Built only where Debian's Arm NN is installed. Its ABI version, 22 or 33, names the backends' folder.
 find_library(ARMNN_LIBRARY armnn)
-find_file(ARMNN_BACKEND Arm_CpuRef_backend.so
-          PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/armnn22 NO_DEFAULT_PATH)
-if(NOT ARMNN_LIBRARY OR NOT ARMNN_BACKEND)
+find_path(ARMNN_BACKENDS Arm_CpuRef_backend.so PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}
+          PATH_SUFFIXES armnn22 armnn33 NO_DEFAULT_PATH)
+file(REMOVE ${PROJECT_BINARY_DIR}/armnn-release)
+if(NOT ARMNN_LIBRARY OR NOT ARMNN_BACKENDS)
   return()
 endif()
-cmake_path(GET ARMNN_BACKEND PARENT_PATH backends)
+if(ARMNN_BACKENDS MATCHES "22$")
+  set(release 20.08)
+  set(known_failures known-failures.txt)
+else()
+  set(release 23.08)
+  set(known_failures known-failures-23.08.txt)
+endif()
+# For the scripts of ci/.
+file(WRITE ${PROJECT_BINARY_DIR}/armnn-release "${release} examples/armnn/${known_failures}\n")
 
 add_library(debian_armnn INTERFACE)
-target_compile_definitions(debian_armnn INTERFACE ARMNN_BACKENDS_DIR="${backends}")
+target_compile_definitions(debian_armnn INTERFACE ARMNN_BACKENDS_DIR="${ARMNN_BACKENDS}")
 target_link_libraries(debian_armnn INTERFACE ${ARMNN_LIBRARY} Threads::Threads)
 
 add_executable(armnn-example main.cc)
+pipecheck_compile_as(armnn-example unoptimised)
 target_link_libraries(armnn-example PRIVATE debian_armnn)
+pipecheck_add_to_product(armnn-example)
 
 if(PIPECHECK_BUILD_TESTS)
-  pipecheck_add_certification(NAME Certification.ArmNN KNOWN_FAILURES known-failures.txt
+  pipecheck_add_certification(NAME Certification.ArmNN KNOWN_FAILURES ${known_failures}
                               OPTIONS --strict COMMAND armnn-example)
 endif()

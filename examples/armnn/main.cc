@@ -43,6 +43,13 @@ armnn::INetworkPtr MakeNetwork() {
   return network;
 }
 
+// Newer releases of Arm NN take an input only if it is marked as constant.
+template <typename TensorInfo>
+TensorInfo Constant(TensorInfo info) {
+  if constexpr (requires { info.SetConstant(true); }) info.SetConstant(true);
+  return info;
+}
+
 void Run(std::uint64_t inferences) {
   armnn::IRuntime::CreationOptions options;
   options.m_ProfilingOptions.m_EnableProfiling = true;
@@ -59,7 +66,7 @@ void Run(std::uint64_t inferences) {
 
   std::array<float, kWidth> input{};
   std::array<float, kWidth> output{};
-  const armnn::InputTensors inputs{{0, {runtime->GetInputTensorInfo(id, 0), input.data()}}};
+  const armnn::InputTensors inputs{{0, {Constant(runtime->GetInputTensorInfo(id, 0)), input.data()}}};
   const armnn::OutputTensors outputs{{0, {runtime->GetOutputTensorInfo(id, 0), output.data()}}};
   for (std::uint64_t done = 0; done < inferences; ++done) {
     input[done % kWidth] = static_cast<float>(done % 7);

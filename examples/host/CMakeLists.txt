@@ -1,5 +1,6 @@
 add_executable(host-example main.cc)
-target_compile_options(host-example PRIVATE -O0)
+pipecheck_compile_as(host-example unoptimised)
+pipecheck_add_to_product(host-example)
 target_link_libraries(host-example PRIVATE pipecheck::host pipecheck::target)
 
 if(PIPECHECK_BUILD_TESTS)

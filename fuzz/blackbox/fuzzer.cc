@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/replay/replay.h"
 #include "fuzz/blackbox/generator.h"

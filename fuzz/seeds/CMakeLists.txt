@@ -1,4 +1,4 @@
 add_executable(record-cases EXCLUDE_FROM_ALL record_cases.cc)
-target_compile_options(record-cases PRIVATE -O0)
+pipecheck_compile_as(record-cases unoptimised)
 target_include_directories(record-cases PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(record-cases PRIVATE pipecheck::cases pipecheck::runner)

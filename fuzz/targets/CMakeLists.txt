@@ -1,14 +1,11 @@
-find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-
 pipecheck_library(fuzz_targets PUBLIC pipecheck::wire
                   PRIVATE pipecheck::host pipecheck::target pipecheck::monitor pipecheck::reports
                           pipecheck::export pipecheck::html nlohmann_json::nlohmann_json
-                          pugixml::pugixml)
+                          ${PIPECHECK_PUGIXML})
 # FakeClock is all in its header.
 target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/mocks/include)
 if(NOT PIPECHECK_BUILD_FUZZERS)
-  target_compile_options(pipecheck_fuzz_targets PRIVATE -O0) # It only replays a few inputs.
+  pipecheck_compile_as(pipecheck_fuzz_targets unoptimised)
 endif()
 
 # fuzz_target(NAME packets|text GLOB...)

@@ -1,5 +1,4 @@
 # Not part of the default build: ci/bench installs valgrind and asks for it.
-find_package(fmt REQUIRED)
 find_path(CALLGRIND_INCLUDE_DIR valgrind/callgrind.h)
 if(NOT CALLGRIND_INCLUDE_DIR)
   return()
@@ -10,7 +9,7 @@ add_executable(pipecheck-bench EXCLUDE_FROM_ALL
                throughput.cc workloads.cc)
 target_include_directories(pipecheck-bench PRIVATE ${PROJECT_SOURCE_DIR} ${CALLGRIND_INCLUDE_DIR})
 target_link_libraries(pipecheck-bench PRIVATE pipecheck::target pipecheck::host
-                                              fmt::fmt-header-only)
+                                              ${PIPECHECK_FMT})
 
 if(TARGET debian_armnn)
   target_sources(pipecheck-bench PRIVATE armnn_network.cc)

@@ -1,11 +1,13 @@
 #include "reference/target/settings.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <limits>
 
 #include "pipecheck/wire/packet_type.h"
 #include "reference/target/text.h"
+
+// The program's name. glibc, musl and Android's bionic all export it, and no header declares it.
+extern "C" char* __progname;
 
 namespace pipecheck::target {
 
@@ -14,7 +16,7 @@ ProfilerOptions Settle(ProfilerOptions options) {
   using std::chrono::milliseconds;
 
   if (options.clock == nullptr) options.clock = &SystemClock();
-  if (options.process_name.empty()) options.process_name = program_invocation_short_name;
+  if (options.process_name.empty()) options.process_name = __progname;
   for (std::string* text : {&options.info, &options.hardware_version, &options.software_version,
                             &options.process_name}) {
     *text = ToAscii(*text, 255);

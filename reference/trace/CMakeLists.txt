@@ -1,7 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(utf8cpp REQUIRED)
-
-pipecheck_library(trace PUBLIC pipecheck::wire
-                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json utf8cpp)
-pipecheck_tests(trace pipecheck::trace)
+pipecheck_library(trace PUBLIC pipecheck::wire PRIVATE ${PIPECHECK_FMT} nlohmann_json::nlohmann_json)
+target_include_directories(pipecheck_trace SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+pipecheck_tests(trace pipecheck::trace nlohmann_json::nlohmann_json)

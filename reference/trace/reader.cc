@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "pipecheck/wire/framer.h"
 #include "reference/trace/record_json.h"

@@ -6,6 +6,8 @@
 #include <iterator>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 namespace pipecheck::trace {
 namespace {
@@ -81,6 +83,8 @@ std::string UnescapeBytes(std::string_view text) {
   });
   return bytes;
 }
+
+std::string JsonString(std::string_view text) { return nlohmann::ordered_json(text).dump(); }
 
 std::string ToHex(ByteView bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
 

@@ -1,2 +1,1 @@
-pipecheck_library(export PUBLIC pipecheck::trace
-                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+pipecheck_library(export PUBLIC pipecheck::trace PRIVATE ${PIPECHECK_FMT})

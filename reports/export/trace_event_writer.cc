@@ -6,8 +6,8 @@
 #include <utility>
 
 #include <fmt/compile.h>
-#include <nlohmann/json.hpp>
 
+#include "reference/trace/text.h"
 #include "reports/export/writers.h"
 
 namespace pipecheck::reports {
@@ -112,7 +112,7 @@ class TraceEventWriter final : public ProfileWriter {
 
   void Name(const char* what, std::uint32_t pid, std::uint32_t tid, std::string_view name) {
     Open('M', what, pid, tid);
-    line_ += R"(,"args":{"name":)" + nlohmann::json(name).dump();
+    line_ += R"(,"args":{"name":)" + trace::JsonString(name);
     Close();
   }
 
@@ -123,7 +123,7 @@ class TraceEventWriter final : public ProfileWriter {
   }
 
   void Text(const char* key, std::string_view text) {
-    line_.append(",\"").append(key).append("\":").append(nlohmann::json(text).dump());
+    line_.append(",\"").append(key).append("\":").append(trace::JsonString(text));
   }
 
   // In microseconds, with no rounding.

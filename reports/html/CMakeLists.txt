@@ -1,7 +1,8 @@
-find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
-
-pipecheck_library(html PUBLIC pipecheck::reports PRIVATE fmt::fmt-header-only)
-target_compile_options(pipecheck_html PRIVATE -O1) # No hot path, and it compiles faster.
+pipecheck_library(html UNOPTIMISED PUBLIC pipecheck::reports PRIVATE ${PIPECHECK_FMT})
+if(NOT MUSTACHE_INCLUDE_DIR)
+  set_target_properties(pipecheck_html PROPERTIES SOURCES unavailable/html.cc)
+  return()
+endif()
 target_include_directories(pipecheck_html SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 
 # The files of assets/ go into the program, as a list of names and texts.

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "pipecheck/wire/timeline_schema.h"
 #include "reference/trace/text.h"

@@ -149,6 +149,8 @@ View ReportView(const Report& report, const Verdict& verdict) {
 }  // namespace
 }  // namespace html
 
+void DemandHtml() {}
+
 std::string RenderHtml(const Report& report, const Verdict& verdict) {
   return html::RenderAsset("report", html::ReportView(report, verdict));
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "pipecheck/host/host_session.h"
 #include "pipecheck/host/timeline_model.h"

@@ -1,0 +1,78 @@
+# Finds the packages that this configuration needs, and names all missing ones in one message.
+
+set(missing "")
+
+# pipecheck_require(PACKAGE DEBIAN_NAME CONDA_FORGE_NAME)
+macro(pipecheck_require package debian conda)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    string(APPEND missing "\n  ${package} (Debian: ${debian}; conda-forge: ${conda})")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+
+# Only pipecheck::mocks and pipecheck::gtest need it, unless the tests are built.
+if(NOT TARGET GTest::gmock)
+  find_package(GTest QUIET)
+endif()
+
+if(PIPECHECK_BUILD_TOOLS)
+  pipecheck_require(CLI11 libcli11-dev cli11)
+  pipecheck_require(fmt libfmt-dev fmt)
+  pipecheck_require(nlohmann_json nlohmann-json3-dev nlohmann_json)
+  pipecheck_require(pugixml libpugixml-dev pugixml)
+  # Version 4 of utfcpp keeps its CMake package where find_package does not look.
+  find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+  if(NOT UTFCPP_INCLUDE_DIR)
+    string(APPEND missing "\n  utfcpp (Debian: libutfcpp-dev; conda-forge: utfcpp)")
+  endif()
+  find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
+else()
+  find_package(fmt QUIET)
+  find_package(nlohmann_json QUIET)
+endif()
+
+if(PIPECHECK_BUILD_TESTS)
+  pipecheck_require(rapidcheck librapidcheck-dev rapidcheck)
+  if(NOT TARGET GTest::gmock)
+    string(APPEND missing "\n  GoogleMock (Debian: libgmock-dev; conda-forge: gmock)")
+  endif()
+  if(PIPECHECK_BUILD_TOOLS AND NOT MUSTACHE_INCLUDE_DIR)
+    string(APPEND missing "\n  kainjow/mustache.hpp (Debian: libkainjow-mustache-dev)")
+  endif()
+  # The system's own first: a version manager's shim takes several times as long to start.
+  find_program(PIPECHECK_PYTHON python3 HINTS /usr/bin)
+  if(NOT PIPECHECK_PYTHON)
+    string(APPEND missing "\n  Python 3 (Debian: python3; conda-forge: python)")
+  endif()
+endif()
+
+if(missing)
+  message(FATAL_ERROR "pipecheck needs these packages, which were not found:${missing}\n"
+                      "docs/installing.md shows how to get them.")
+endif()
+
+if(NOT PIPECHECK_BUILD_TOOLS)
+  return()
+endif()
+
+if(NOT MUSTACHE_INCLUDE_DIR)
+  message(WARNING "kainjow/mustache.hpp was not found (Debian: libkainjow-mustache-dev), so this "
+                  "pipecheck will not write HTML reports.")
+endif()
+
+# The compiled {fmt} saves seconds for each folder, but Debian has it only as a shared library.
+# The installed libraries always use the header-only form, so that their users need no {fmt}.
+if(PIPECHECK_STATIC_DEPENDENCIES)
+  set(PIPECHECK_FMT fmt::fmt-header-only)
+else()
+  set(PIPECHECK_FMT fmt::fmt)
+endif()
+
+# Debian's pugixml::pugixml stands for the shared library.
+if(PIPECHECK_STATIC_DEPENDENCIES AND TARGET pugixml::static)
+  set(PIPECHECK_PUGIXML pugixml::static)
+else()
+  set(PIPECHECK_PUGIXML pugixml::pugixml)
+endif()

@@ -1,0 +1,19 @@
+# What the pipecheck command needs to build, on any Linux. docs/installing.md has the commands.
+name: pipecheck
+channels:
+  - conda-forge
+dependencies:
+  - gcc
+  - gxx
+  - cmake >=3.25
+  - ninja
+  - cli11
+  - fmt
+  - nlohmann_json
+  - pugixml
+  - utfcpp
+  # For pipecheck::gtest, and for pipecheck's own tests.
+  - gtest
+  - gmock
+  - rapidcheck
+  - python
