@@ -16,14 +16,6 @@ namespace {
 
 constexpr int kNoVerdictExit = 2;
 
-std::vector<Command> AddCommands(CLI::App& app) {
-  return {
-      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),  AddDump(app),
-      AddEncode(app), AddExport(app), AddRecord(app),  AddProxy(app), AddReplay(app),
-      AddFuzz(app),   AddReport(app), AddRules(app),
-  };
-}
-
 int Dispatch(Invocation invocation) {
   CLI::App app("The conformance suite of the Arm NN external profiling protocol.", "pipecheck");
   app.set_version_flag("--version", "pipecheck " PIPECHECK_VERSION);

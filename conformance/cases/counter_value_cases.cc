@@ -48,7 +48,7 @@ class Counters {
   std::pair<const CategoryRecord*, CounterRecord> Find(const Json& request,
                                                        const Rule& rule = kValuesDirectory) {
     for (const CategoryRecord& category : host_.directory().categories) {
-      if (category.name != request["category"]) continue;
+      if (category.name != request["category"].get<std::string>()) continue;
       const auto counter = std::ranges::find(category.counters, request["name"].get<std::string>(),
                                              &CounterRecord::name);
       if (counter != category.counters.end()) return {&category, *counter};

@@ -1,6 +1,7 @@
 pipecheck_library(html UNOPTIMISED PUBLIC pipecheck::reports PRIVATE ${PIPECHECK_FMT})
 if(NOT MUSTACHE_INCLUDE_DIR)
-  set_target_properties(pipecheck_html PROPERTIES SOURCES unavailable/html.cc)
+  set_target_properties(pipecheck_html PROPERTIES SOURCES
+                        ${CMAKE_CURRENT_SOURCE_DIR}/unavailable/html.cc)
   return()
 endif()
 target_include_directories(pipecheck_html SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})

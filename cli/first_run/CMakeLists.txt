@@ -1,0 +1,20 @@
+# What a first ci/certify builds: a pipecheck with only the commands `target` and `rules`. The code
+# that judges is the same libraries. The code around it is compiled as one unoptimised file, so that
+# the JSON, {fmt} and standard templates are compiled once and not once for each folder.
+add_executable(first-run EXCLUDE_FROM_ALL commands.cc ../certify.cc ../directory_options.cc
+               ../files.cc ../ids.cc ../judging.cc ../main.cc ../rules.cc ../running.cc)
+set_target_properties(first-run PROPERTIES OUTPUT_NAME pipecheck
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/first-run)
+pipecheck_compile_as(first-run unoptimised)
+foreach(name trace reports html runner directory golden)
+  get_target_property(sources pipecheck_${name} SOURCES)
+  target_sources(first-run PRIVATE ${sources})
+  target_compile_definitions(first-run PRIVATE $<TARGET_PROPERTY:pipecheck_${name},COMPILE_DEFINITIONS>)
+  target_include_directories(first-run SYSTEM PRIVATE $<TARGET_PROPERTY:pipecheck_${name},INCLUDE_DIRECTORIES>)
+endforeach()
+target_compile_definitions(first-run PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
+# The linker keeps the first copy of each template that it meets, so optimised ones must come first.
+target_link_options(first-run PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
+                    $<TARGET_FILE:pipecheck::monitor> LINKER:--no-whole-archive)
+target_link_libraries(first-run PRIVATE pipecheck::cases CLI11::CLI11 ${PIPECHECK_FMT}
+                                        ${PIPECHECK_PUGIXML})
