@@ -20,15 +20,23 @@ add_subdirectory(first_run)
 add_test(NAME Specification.RuleTablesAreUpToDate
          COMMAND ${PROJECT_SOURCE_DIR}/ci/update-specification --check $<TARGET_FILE:pipecheck>)
 
-# tests/*_test.py run the built command from outside. They take longest, so they start first.
+# tests/*_test.py run the built command from outside. Each method is a test of its own, so that they
+# wait side by side, and they start first because they take longest.
 if(PIPECHECK_BUILD_TESTS)
   file(GLOB scripts CONFIGURE_DEPENDS tests/*_test.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
   foreach(script IN LISTS scripts)
-    cmake_path(GET script STEM name)
-    add_test(NAME Cli.${name} COMMAND ${PIPECHECK_PYTHON} -B -m unittest ${name}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
-    set_tests_properties(Cli.${name} PROPERTIES TIMEOUT 300 LABELS cli COST 10
-                         ENVIRONMENT PIPECHECK=$<TARGET_FILE:pipecheck>)
+    cmake_path(GET script STEM module)
+    file(STRINGS ${script} methods REGEX "^ *def test_")
+    list(TRANSFORM methods REPLACE "^ *def ([A-Za-z0-9_]+).*" "\\1")
+    list(REMOVE_DUPLICATES methods)
+    foreach(method IN LISTS methods)
+      add_test(NAME Cli.${module}.${method}
+               COMMAND ${PIPECHECK_PYTHON} -B -m unittest -k *.${method} ${module}
+               WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+      set_tests_properties(Cli.${module}.${method} PROPERTIES TIMEOUT 300 LABELS cli COST 10
+                           ENVIRONMENT PIPECHECK=$<TARGET_FILE:pipecheck>)
+    endforeach()
   endforeach()
 
   pipecheck_add_certification(NAME Certification.ReferenceTarget OPTIONS --strict

@@ -12,6 +12,8 @@ function(pipecheck_add_precompiled_header kind)
 endfunction()
 
 if(PROJECT_IS_TOP_LEVEL)
+  # Unoptimised code then has no function for each std::move and std::forward.
+  add_compile_options($<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,12>>:-ffold-simple-inlines>)
   pipecheck_add_precompiled_header(optimised)
   pipecheck_add_precompiled_header(unoptimised <filesystem> <fstream> <iostream>)
   target_compile_options(pipecheck_precompiled_unoptimised PRIVATE -O0)
@@ -26,12 +28,12 @@ endif()
 # Code that mostly waits, or that runs once, is left unoptimised, which compiles fastest.
 function(pipecheck_compile_as target kind)
   if(PIPECHECK_BUILD_FUZZERS)
-    set(kind optimised) # A fuzzer runs all code often.
+    return() # A fuzzer runs all code often, and its libraries differ in their instrumentation.
   endif()
   if(NOT kind STREQUAL optimised)
     target_compile_options(${target} PRIVATE -O0)
   endif()
-  if(PROJECT_IS_TOP_LEVEL)
+  if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${target} REUSE_FROM pipecheck_precompiled_${kind})
   endif()
 endfunction()

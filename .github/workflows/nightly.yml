@@ -94,7 +94,20 @@ jobs:
     container:
       image: buildpack-deps:bookworm
       options: --init --privileged
-    timeout-minutes: 180
+    timeout-minutes: 300
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
       - run: ci/nightly --no-fuzzing
+
+  # ci/distributions has only the versions of this system's compiler and libraries.
+  ubuntu:
+    runs-on: ubuntu-24.04
+    container:
+      image: ubuntu:24.04
+      options: --init --privileged
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/certify
+      - run: ci/test

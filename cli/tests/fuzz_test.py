@@ -5,7 +5,7 @@ import re
 import shlex
 import socket
 
-from programs import ARMNN, HOST, TARGET, ProgramTest, finding, needs_armnn, tiny
+from programs import ARMNN, HOST, TARGET, ProgramTest, finding, needs_armnn_that_aborts, tiny
 from support import Json, with_status
 
 
@@ -17,7 +17,7 @@ class Fuzz(ProgramTest):
         self.assertEqual(finding(again, rule)["actual"], found["actual"])
         return int(re.findall(r"Steps after the handshake: (\d+)", found["context"])[0])
 
-    @needs_armnn
+    @needs_armnn_that_aborts
     def test_finds_and_shrinks_an_abort_of_arm_nn(self) -> None:
         report = self.report("fuzz", "target", "--sessions=6", "--", ARMNN)
         aborts = [rule for rule in with_status(report, "fail")

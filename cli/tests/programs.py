@@ -17,6 +17,10 @@ HOST = BIN / "pipecheck-host"
 ARMNN = BIN / "armnn-example"
 
 needs_armnn = unittest.skipUnless(ARMNN.exists(), "Debian's Arm NN is not installed")
+# Later releases lose a command that comes in pieces.
+needs_armnn_that_aborts = unittest.skipUnless(
+    ARMNN.exists() and (BIN.parent / "armnn-release").read_text().startswith("20.08"),
+    "Arm NN 20.08 is not installed")
 needs_namespaces = unittest.skipUnless(
     subprocess.run(["unshare", "-Urn", "true"], check=False).returncode == 0,
     "this machine forbids network namespaces")

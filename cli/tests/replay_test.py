@@ -3,7 +3,8 @@
 import json
 import struct
 
-from programs import ARMNN, HOST, TARGET, ProgramTest, finding, needs_armnn, tiny
+from programs import (ARMNN, HOST, TARGET, ProgramTest, finding, needs_armnn,
+                      needs_armnn_that_aborts, tiny)
 from support import REAL, Json, json_lines, with_status
 
 GATOR = REAL / "armnn-20.08-gator-9.7.2.host.bin"
@@ -27,8 +28,11 @@ class Replay(ProgramTest):
             self.assertIn(rule, with_status(report, "pass"))
 
     @needs_armnn
-    def test_arm_nn_takes_whole_commands_and_dies_of_a_split_one(self) -> None:
+    def test_arm_nn_takes_whole_commands(self) -> None:
         self.call("replay", GATOR, "--", ARMNN)
+
+    @needs_armnn_that_aborts
+    def test_arm_nn_dies_of_a_split_command(self) -> None:
         report = self.report("replay", "-", "--", ARMNN, stdin=json_lines(ACK, SPLIT))
         self.assertEqual(with_status(report, "fail"), ["framing.split-header"])
         self.assertIn("SIGABRT", finding(report, "framing.split-header")["actual"])

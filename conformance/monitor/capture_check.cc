@@ -22,13 +22,6 @@ constexpr const char* kPeriodAsTimeHint = "The period seems to be sent as the ti
 
 }  // namespace
 
-inline CaptureCheck::Counter& CaptureCheck::Of(Uid uid) {
-  if (uid >= counters_.size()) [[unlikely]] {
-    counters_.resize(uid + 1);
-  }
-  return counters_[uid];
-}
-
 void CaptureCheck::OnEcho(const PeriodicSelection& echo) {
   JudgePace();
   const std::vector<Uid> next = echo.Stops() ? std::vector<Uid>{} : AsSet(echo.uids);

@@ -58,7 +58,7 @@ class CaptureCheck {
     Place place{};
   };
 
-  Counter& Of(Uid uid);
+  Counter& Of(Uid uid) { return counters_[uid]; }
   bool CheckTime(std::uint64_t timestamp, const Place& packet,
                  const std::optional<ClockWindow>& window);
   [[gnu::cold]] void FailRepeat(Uid uid, const Place& pair);
@@ -70,7 +70,7 @@ class CaptureCheck {
   Findings& findings_;
   const DeclaredCounters& declared_;
   const EchoCheck& echoes_;
-  std::vector<Counter> counters_;
+  UidMap<Counter> counters_;
   std::map<Uid, Stray> strays_;  // Since the last echo.
   PeriodicSelection echo_;
   std::uint64_t echo_count_ = 0;

@@ -24,7 +24,6 @@ void DeclaredCounters::Replace(const CounterDirectory& directory) {
   std::ranges::sort(counters, {}, &CounterRecord::first_uid);
   std::size_t next = 0;
   for (const CounterRecord* counter : counters) {
-    if (entries_.size() <= counter->last_uid) entries_.resize(counter->last_uid + 1);
     for (next = std::max<std::size_t>(next, counter->first_uid); next <= counter->last_uid;
          ++next) {
       entries_[next] = {directories_, counter->set};
@@ -35,12 +34,12 @@ void DeclaredCounters::Replace(const CounterDirectory& directory) {
 std::vector<Uid> DeclaredCounters::Binding(const std::vector<Uid>& uids) const {
   std::map<Uid, std::size_t> asked;
   for (const Uid uid : uids) {
-    if (Has(uid)) ++asked[entries_[uid].set];
+    if (Has(uid)) ++asked[entries_.Get(uid).set];
   }
   std::vector<Uid> binding = uids;
   std::erase_if(binding, [&](Uid uid) {
     if (!Has(uid)) return true;
-    const auto limit = limits_.find(entries_[uid].set);
+    const auto limit = limits_.find(entries_.Get(uid).set);
     return limit != limits_.end() && asked[limit->first] > limit->second;
   });
   return binding;
@@ -51,7 +50,7 @@ std::vector<Uid> DeclaredCounters::WithinSetLimits(const std::vector<Uid>& uids)
   std::vector<Uid> chosen;
   for (const Uid uid : uids) {
     if (!Has(uid)) continue;
-    const auto limit = limits_.find(entries_[uid].set);
+    const auto limit = limits_.find(entries_.Get(uid).set);
     // Arm NN writes a count of 0 for a set whose count was not given.
     if (limit == limits_.end() || limit->second == 0 || ++taken[limit->first] <= limit->second) {
       chosen.push_back(uid);

@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "conformance/monitor/uid_map.h"
 #include "pipecheck/wire/counter_directory.h"
 
 namespace pipecheck::conformance {
@@ -21,10 +22,10 @@ class DeclaredCounters {
   bool damaged() const { return damaged_; }
   bool known() const { return directories_ > 0 && !damaged_; }
   bool Has(Uid uid) const {
-    return uid < entries_.size() && entries_[uid].directory == directories_;
+    return directories_ > 0 && entries_.Get(uid).directory == directories_;
   }
   // In this directory or an earlier one: a packet may cross a directory that replaces another.
-  bool EverHad(Uid uid) const { return uid < entries_.size() && entries_[uid].directory != 0; }
+  bool EverHad(Uid uid) const { return entries_.Get(uid).directory != 0; }
 
   // Those of `uids` that a target must accept: declared, and not in a set that they overfill.
   std::vector<Uid> Binding(const std::vector<Uid>& uids) const;
@@ -36,7 +37,7 @@ class DeclaredCounters {
     std::uint32_t directory = 0;  // The last one that declared it, counting from 1.
     Uid set = 0;
   };
-  std::vector<Entry> entries_;
+  UidMap<Entry> entries_;
   std::map<Uid, std::size_t> limits_;
   std::uint32_t directories_ = 0;
   bool damaged_ = false;

@@ -6,6 +6,8 @@ namespace pipecheck::conformance {
 
 void Findings::Exercise(const Rule& rule) {
   if (!Judges(rule) || redirects_.contains(&rule)) return;
+  if (std::ranges::count(exercised_, &rule) != 0) return;
+  exercised_.push_back(&rule);
   outcome_.skipped.erase(*outcome_.exercised.emplace(rule.id).first);
 }
 
@@ -35,6 +37,7 @@ void Findings::Skip(const Rule& rule, const std::string& reason) {
 
 void Findings::Withdraw(const Rule& rule, const std::string& reason) {
   std::erase_if(outcome_.findings, [&](const auto& finding) { return finding.rule == rule.id; });
+  std::erase(exercised_, &rule);
   outcome_.exercised.erase(std::string(rule.id));
   Skip(rule, reason);
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "conformance/rules/rule.h"
 #include "reports/outcome.h"
@@ -53,6 +54,7 @@ class Findings {
   std::optional<Side> judged_;
   std::string context_;
   std::map<const Rule*, const Rule*> redirects_;  // Null excuses.
+  std::vector<const Rule*> exercised_;            // To spare a repeat its allocations.
   reports::Outcome outcome_;
 };
 

@@ -45,7 +45,8 @@ void TestTarget::AddCounter(const Json& request) {
   const SetRecord* const set = FindOwner(directory.sets, request, "set");
   const Uid first = next_uid_;
   next_uid_ += device != nullptr ? device->cores : 1;
-  if (directory.categories.empty() || directory.categories.back().name != request["category"]) {
+  if (directory.categories.empty() ||
+      directory.categories.back().name != request["category"].get<std::string>()) {
     const auto category = std::ranges::find(
         directory.categories, request["category"].get<std::string>(), &CategoryRecord::name);
     if (category == directory.categories.end()) {

@@ -18,6 +18,8 @@ file(WRITE ${PROJECT_BINARY_DIR}/armnn-release "${release} examples/armnn/${know
 
 add_library(debian_armnn INTERFACE)
 target_compile_definitions(debian_armnn INTERFACE ARMNN_BACKENDS_DIR="${ARMNN_BACKENDS}")
+# 23.08 deprecates the only call that adds an addition layer in both releases.
+target_compile_options(debian_armnn INTERFACE -Wno-deprecated-declarations)
 target_link_libraries(debian_armnn INTERFACE ${ARMNN_LIBRARY} Threads::Threads)
 
 add_executable(armnn-example main.cc)

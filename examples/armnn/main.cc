@@ -66,7 +66,8 @@ void Run(std::uint64_t inferences) {
 
   std::array<float, kWidth> input{};
   std::array<float, kWidth> output{};
-  const armnn::InputTensors inputs{{0, {Constant(runtime->GetInputTensorInfo(id, 0)), input.data()}}};
+  const armnn::InputTensors inputs{
+      {0, {Constant(runtime->GetInputTensorInfo(id, 0)), input.data()}}};
   const armnn::OutputTensors outputs{{0, {runtime->GetOutputTensorInfo(id, 0), output.data()}}};
   for (std::uint64_t done = 0; done < inferences; ++done) {
     input[done % kWidth] = static_cast<float>(done % 7);

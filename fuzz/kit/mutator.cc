@@ -1,6 +1,7 @@
 #include "pipecheck/fuzz/mutator.h"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -47,6 +48,15 @@ class PacketList {
   void Erase(Dice& dice) {
     const auto first = dice.Gap(items_);
     items_.erase(first, dice.OneIn(4) || first == items_.end() ? items_.end() : first + 1);
+  }
+
+  // Keeps the first packet of each type, which later ones may rest on, and about two others.
+  void Thin(Dice& dice) {
+    const std::size_t count = items_.size();
+    std::set<PacketType> seen;
+    std::erase_if(items_, [&](const Item& item) {
+      return !seen.insert(item.type).second && dice.Below(count) >= 2;
+    });
   }
 
   void Swap(Dice& dice) {
@@ -159,6 +169,8 @@ Bytes Mutate(ByteView stream, std::size_t max_size, std::uint32_t seed, ByteMuta
     return bytes;
   }
   PacketList list(stream);
+  // Most packets of a long stream only repeat what others do, and each costs time.
+  if (dice.OneIn(2)) list.Thin(dice);
   if (list.empty() || roll < 18) {
     list.Insert(dice);
   } else if (roll < 28) {

@@ -1,6 +1,16 @@
 #include "fuzz/targets/script.h"
 
+#include <cstring>
+#include <memory>
 #include <numeric>
+
+// Not every compiler comes with the sanitizers' headers.
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
 
 #include "pipecheck/wire/framer.h"
 
@@ -24,10 +34,21 @@ void Play(ByteView input, const std::function<void(PacketType, ByteView)>& send,
 }
 
 void InPieces(ByteView bytes, std::size_t size, const std::function<void(ByteView)>& take) {
-  while (!bytes.empty()) {
-    const ByteView piece = size == 0 ? bytes : bytes.first(std::min(size, bytes.size()));
-    take(Bytes(piece.begin(), piece.end()));
-    bytes = bytes.subspan(piece.size());
+  if (size == 0 || size > bytes.size()) size = bytes.size();
+  if (size == 0) return;
+  // An allocation for each piece would take most of the time. The sanitizer guards units of 8
+  // bytes.
+  const std::size_t stride = (size + 7) / 8 * 8 + 16;
+  const std::size_t room = (bytes.size() / size + 1) * stride;
+  const std::unique_ptr<std::uint8_t[]> copies(new std::uint8_t[room]);
+  ASAN_POISON_MEMORY_REGION(copies.get(), room);
+  for (std::uint8_t* copy = copies.get(); !bytes.empty(); copy += stride) {
+    const std::size_t length = std::min(size, bytes.size());
+    ASAN_UNPOISON_MEMORY_REGION(copy, length);
+    std::memcpy(copy, bytes.data(), length);
+    take({copy, length});
+    ASAN_POISON_MEMORY_REGION(copy, stride);
+    bytes = bytes.subspan(length);
   }
 }
 

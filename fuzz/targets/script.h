@@ -51,8 +51,8 @@ class Steps {
 void Play(ByteView input, const std::function<void(PacketType, ByteView)>& send,
           const std::function<void(Steps&)>& step);
 
-// Cuts `bytes` into pieces of `size`, or not at all for 0. Each is a copy that is freed after the
-// call, so the sanitizer sees a read past its end or a view that is kept.
+// Cuts `bytes` into pieces of `size`, or not at all for 0. Each is a copy that may be read only
+// during the call, so the sanitizer sees a read past its end or a view that is kept.
 void InPieces(ByteView bytes, std::size_t size, const std::function<void(ByteView)>& take);
 
 // From 1 to 32. It depends on every byte, so that all sizes get their turn.

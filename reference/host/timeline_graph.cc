@@ -21,8 +21,8 @@ std::uint64_t Scramble(std::uint64_t bits) {
 
 // The hash has a secret key, so no target can choose GUIDs that collide.
 std::uint64_t SecretKey() {
-  std::random_device random;
-  return std::uint64_t{random()} << 32 | random();
+  static const auto kKey = std::uint64_t{std::random_device()()} << 32 | std::random_device()();
+  return kKey;
 }
 
 }  // namespace

@@ -2,11 +2,11 @@
 
 #include <utf8.h>
 
+#include <algorithm>
 #include <charconv>
 #include <iterator>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace pipecheck::trace {
@@ -29,6 +29,11 @@ void ForEachCharacter(std::string_view bytes, Visit visit) {
   }
 }
 
+// Such text, the usual kind, needs no escapes in any form.
+bool IsPlainAscii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 bool IsEscapedByte(char32_t code) {
   return code >= kEscapeBase + 0x80 && code <= kEscapeBase + 0xff;
 }
@@ -45,6 +50,7 @@ bool IsSafeToShow(char32_t code) {
 }  // namespace
 
 std::string Printable(std::string_view bytes) {
+  if (IsPlainAscii(bytes)) return std::string(bytes);
   std::string text;
   ForEachCharacter(bytes, [&](char32_t code, std::string_view character) {
     if (IsSafeToShow(code)) {
@@ -59,6 +65,7 @@ std::string Printable(std::string_view bytes) {
 }
 
 std::string EscapeBytes(std::string_view bytes) {
+  if (IsPlainAscii(bytes)) return std::string(bytes);
   std::string text;
   ForEachCharacter(bytes, [&](char32_t code, std::string_view character) {
     if (code != kNoCharacter && !IsEscapedByte(code)) {
@@ -73,6 +80,7 @@ std::string EscapeBytes(std::string_view bytes) {
 }
 
 std::string UnescapeBytes(std::string_view text) {
+  if (IsPlainAscii(text)) return std::string(text);
   std::string bytes;
   ForEachCharacter(text, [&](char32_t code, std::string_view character) {
     if (IsEscapedByte(code)) {
@@ -86,11 +94,24 @@ std::string UnescapeBytes(std::string_view text) {
 
 std::string JsonString(std::string_view text) { return nlohmann::ordered_json(text).dump(); }
 
-std::string ToHex(ByteView bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
+std::string ToHex(ByteView bytes, bool spaced) {
+  constexpr std::string_view kDigits =
+      "0123456789abcdef";  // {fmt} parses its format for each byte.
+  const std::size_t stride = spaced ? 3 : 2;
+  std::string hex(stride * bytes.size(), ' ');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    hex[stride * i] = kDigits[bytes[i] >> 4];
+    hex[stride * i + 1] = kDigits[bytes[i] & 0xf];
+  }
+  if (spaced && !hex.empty()) hex.pop_back();
+  return hex;
+}
 
 std::optional<Bytes> FromHex(std::string_view hex) {
   Bytes bytes;
-  for (; !(hex = Trim(hex)).empty(); hex.remove_prefix(2)) {
+  bytes.reserve(hex.size() / 2);
+  for (; !hex.empty(); hex.remove_prefix(2)) {
+    if (hex.front() <= ' ' && (hex = Trim(hex)).empty()) break;
     if (hex.size() < 2) return std::nullopt;
     const char* const end = hex.data() + 2;
     if (std::from_chars(hex.data(), end, bytes.emplace_back(), 16).ptr != end) return std::nullopt;

@@ -146,7 +146,7 @@ class TextDump::Body {
 
   void Hex(ByteView bytes) {
     for (std::size_t at = 0; at < bytes.size(); at += kBytesPerLine) {
-      Line("{:02x}", fmt::join(bytes.subspan(at, std::min(kBytesPerLine, bytes.size() - at)), " "));
+      Line("{}", ToHex(bytes.subspan(at, std::min(kBytesPerLine, bytes.size() - at)), true));
     }
   }
 

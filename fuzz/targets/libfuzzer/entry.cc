@@ -42,7 +42,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 #endif
   room = static_cast<std::ptrdiff_t>(kTarget.base_memory + kTarget.memory_per_byte * size);
   running = true;
-  kTarget.run({data, size});
+  constexpr auto kRun = kTarget.run;  // So that the other targets are not linked.
+  kRun({data, size});
   running = false;
   return 0;
 }

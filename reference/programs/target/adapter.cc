@@ -73,7 +73,7 @@ class Adapter {
     if (op == "add_counter") {
       counters_[counter_name] = Accepted(profiler_.AddCounter(SpecOf(request)));
     } else if (op == "count" || op == "set") {
-      const Counter& counter = Named(counters_, "counter", counter_name);
+      const Counter counter = Named(counters_, "counter", counter_name);
       const auto change = op == "count" ? &Counter::Add : &Counter::Set;
       (counter.*change)(Number(request, "value"), Number(request, "core", counter.cores() - 1));
     } else if (op == "add_device") {

@@ -1,0 +1,8 @@
+# ClusterFuzzLite reads this file. For OSS-Fuzz, see docs/fuzzing.md.
+language: c++
+base_os_version: ubuntu-24-04
+fuzzing_engines:
+  - libfuzzer
+sanitizers:
+  - address
+  - undefined
