@@ -30,6 +30,7 @@ add_subdirectory(fuzz)
 
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(cli)
+  include(cli/first_run/first_run.cmake) # Ninja starts the targets of this folder first.
   add_subdirectory(examples/armnn)
   add_subdirectory(examples/host)
   add_subdirectory(reference/bench)

@@ -15,8 +15,6 @@ pipecheck_program(pipecheck ${PIPECHECK_FMT}
 target_link_options(pipecheck PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
                     $<TARGET_FILE:pipecheck::trace> $<TARGET_FILE:pipecheck::monitor>
                     $<TARGET_FILE:pipecheck::export> LINKER:--no-whole-archive)
-add_subdirectory(first_run)
-
 add_test(NAME Specification.RuleTablesAreUpToDate
          COMMAND ${PROJECT_SOURCE_DIR}/ci/update-specification --check $<TARGET_FILE:pipecheck>)
 

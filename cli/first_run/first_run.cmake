@@ -1,8 +1,9 @@
 # What a first ci/certify builds: a pipecheck with only the commands `target` and `rules`. The code
 # that judges is the same libraries. The code around it is compiled as one unoptimised file, so that
 # the JSON, {fmt} and standard templates are compiled once and not once for each folder.
-add_executable(first-run EXCLUDE_FROM_ALL commands.cc ../certify.cc ../directory_options.cc
-               ../files.cc ../ids.cc ../judging.cc ../main.cc ../rules.cc ../running.cc)
+set(sources first_run/commands certify directory_options files ids judging main rules running)
+list(TRANSFORM sources REPLACE ".+" "cli/\\0.cc")
+add_executable(first-run EXCLUDE_FROM_ALL ${sources})
 set_target_properties(first-run PROPERTIES OUTPUT_NAME pipecheck
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/first-run)
 pipecheck_compile_as(first-run unoptimised)
