@@ -5,6 +5,7 @@ project(pipecheck VERSION 0.1.0 LANGUAGES CXX
 option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference programs"
        ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
+option(PIPECHECK_PROPERTY_TESTS "Include the tests that need RapidCheck" ON)
 option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
 option(PIPECHECK_STATIC_DEPENDENCIES "Link {fmt} and pugixml into the programs" OFF)
 

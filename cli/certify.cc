@@ -16,13 +16,18 @@
 #include "cli/judging.h"
 #include "cli/running.h"
 #include "conformance/monitor/judge_trace.h"
+#include "conformance/replay/walk_file.h"
 #include "conformance/runner/plan.h"
 #include "conformance/runner/run_attached.h"
 #include "conformance/runner/run_cases.h"
 #include "reports/shell.h"
+#include "reports/verdict.h"
 
 namespace pipecheck::cli {
 namespace {
+
+// A longer walk is repeated by its command, and stays out of the report.
+constexpr std::size_t kMostStoredSteps = 2000;
 
 class Certification {
  public:
@@ -42,7 +47,13 @@ class Certification {
                     "The program speaks the adapter protocol on its standard streams");
     parser.add_flag("--list", list_, "List the cases and run nothing");
     running_.AddAttachOptions(parser)->excludes("--adapter");
-    if (side == Side::kTarget) directory_.AddTo(parser);
+    parser.add_flag("--fail-fast", fail_fast_, "Stop at the first case that fails the run");
+    if (side == Side::kHost) return;
+    directory_.AddTo(parser);
+    parser.add_option("--soak", soak_, "Make the long sessions last this long (default: 8)")->type_name("SECONDS");
+    parser.add_option("--steps", steps_, "Play only these steps of one case's walk, such as 0,4-7")
+        ->type_name("LIST")
+        ->needs("--filter");
   }
 
   int Run(const Invocation& invocation) {
@@ -55,6 +66,7 @@ class Certification {
       throw std::runtime_error(plan.unavailable().empty() ? "There are more shards than cases."
                                                           : "The chosen cases need --adapter.");
     }
+    CheckWalkOptions(plan);
     conformance::RunOptions options = running_.Options(side_, invocation);
     options.adapter = selection_.adapter;
 
@@ -68,7 +80,11 @@ class Certification {
     for (const conformance::Rule* rule : conformance::RecordingRules(side_)) {
       report.general_rules.emplace(rule->id);
     }
-    plan.Fill(RunCases(plan, options, invocation, report), report);
+    std::vector<reports::Outcome> outcomes = RunCases(plan, options, invocation, report);
+    if (fail_fast_ && outcomes.size() < plan.cases().size() && !outcomes.empty() && outcomes.back().error.empty()) {
+      report.notes.push_back(fmt::format("--fail-fast ended the run after {} of {} cases.", outcomes.size(), plan.cases().size()));
+    }
+    plan.Fill(std::move(outcomes), report);
     return judging_.Finish(std::move(report));
   }
 
@@ -88,16 +104,50 @@ class Certification {
     return 0;
   }
 
+  void CheckWalkOptions(const conformance::Plan& plan) const {
+    constexpr double kLongestSoak = 86400;
+    if (!(soak_ >= 0 && soak_ <= kLongestSoak))
+      throw std::runtime_error(fmt::format("--soak {}: give a number from 0 to {}", soak_, kLongestSoak));
+    if (steps_.empty()) return;
+    if (plan.cases().size() != 1) throw std::runtime_error("--steps needs a --filter that names one case.");
+    try {
+      conformance::Walk none;
+      KeepNumbers(none, steps_);
+    } catch (const std::invalid_argument& error) {
+      throw std::runtime_error(fmt::format("--steps {}: {}", steps_, error.what()));
+    }
+  }
+
+  conformance::CaseOptions OptionsOfCases(const conformance::RunOptions& options, const reports::Policy& policy) const {
+    conformance::CaseOptions of_cases{.timeout_scale = options.timeout_scale,
+                                      .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
+                                      .steps = steps_,
+                                      .shrinks = !fail_fast_,
+                                      .strict = policy.strict};
+    for (const reports::KnownFailure& known : policy.known_failures) of_cases.known_failures.insert(known.rule);
+    return of_cases;
+  }
+
+  // Whether this outcome alone fails the run.
+  static bool Fails(const conformance::Plan& plan, const reports::Outcome& outcome, reports::Report report) {
+    report.policy.required.clear();
+    plan.Fill({outcome}, report);
+    return reports::Judge(report).Count(reports::Status::kFail) > 0;
+  }
+
   std::vector<reports::Outcome> RunCases(const conformance::Plan& plan,
                                          const conformance::RunOptions& options,
                                          const Invocation& invocation,
                                          reports::Report& report) const {
     conformance::Progress progress;
+    const conformance::CaseOptions case_options = OptionsOfCases(options, report.policy);
     const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
-      reports::Outcome outcome = conformance::RunCase(test_case, subject, SystemClock(),
-                                                      {.timeout_scale = options.timeout_scale});
+      auto [outcome, walk, steps] = conformance::RunCase(test_case, subject, SystemClock(), case_options);
+      if (!walk.steps.empty() && walk.steps.size() <= kMostStoredSteps) outcome.walk = WalkToLines(walk);
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
                                      std::string(test_case.id)};
+      if (!steps.empty()) words.insert(words.end(), {"--steps", steps});
+      if (soak_ > 0) words.insert(words.end(), {"--soak", fmt::format("{}", soak_)});
       if (report.policy.strict) words.emplace_back("--strict");
       for (std::string& word : directory_.RepeatArguments(test_case))
         words.push_back(std::move(word));
@@ -105,14 +155,20 @@ class Certification {
       outcome.repeat = reports::ShellCommand(words);
       return outcome;
     };
+    std::vector<const conformance::Case*> cases = plan.cases();
+    conformance::IsLast is_last;
+    if (fail_fast_) {
+      std::ranges::reverse(cases);  // The shortest first.
+      is_last = [&](const reports::Outcome& outcome) { return Fails(plan, outcome, report); };
+    }
     if (options.attach) {
-      return conformance::RunAttached(options, plan.cases(), run, progress, report.notes);
+      return conformance::RunAttached(options, cases, run, progress, report.notes, is_last);
     }
     const conformance::Stage stage(options, plan.cases().size(), progress);
     report.notes = stage.notes();
     const Duration limit =
-        std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options));
-    return conformance::RunCases(stage, plan.cases(), run, limit, progress);
+        std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options)) + 12 * case_options.soak;
+    return conformance::RunCases(stage, cases, run, limit, progress, is_last);
   }
 
   Side side_;
@@ -121,6 +177,9 @@ class Certification {
   Running running_;
   DirectoryOptions directory_;
   conformance::Selection selection_;
+  std::string steps_;
+  double soak_ = 0;
+  bool fail_fast_ = false;
   bool list_ = false;
 };
 

@@ -1,5 +1,3 @@
-#include "conformance/replay/replay.h"
-
 #include <algorithm>
 #include <memory>
 #include <stdexcept>
@@ -11,8 +9,9 @@
 #include "cli/files.h"
 #include "cli/judging.h"
 #include "cli/running.h"
+#include "conformance/cases/inquiry.h"
 #include "conformance/replay/partial_report.h"
-#include "conformance/replay/script.h"
+#include "conformance/replay/replay_input.h"
 #include "conformance/rules/rule.h"
 #include "conformance/runner/stage.h"
 
@@ -20,18 +19,18 @@ namespace pipecheck::cli {
 namespace {
 
 // A replay that could not look for the case's failure must not pass the program.
-void CompareWithCase(const conformance::Script& script, reports::Outcome& outcome) {
+void CompareWithCase(const conformance::ReplayInput& input, reports::Outcome& outcome) {
   const bool fails = std::ranges::any_of(outcome.findings, [](const reports::Finding& finding) {
     return conformance::FindRule(finding.rule)->level == reports::Level::kMust;
   });
   if (!outcome.error.empty()) return;
-  for (const std::string& rule : script.broken_rules) {
+  for (const std::string& rule : input.broken_rules) {
     if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) > 0) continue;
     const bool judged = outcome.exercised.contains(rule);
     std::string sentence = fmt::format(
         "The case broke {0}, {1}. To see whether it is mended, run `pipecheck {2} --filter {0}`.",
         rule, judged ? "and the replay did not" : "which this replay could not judge",
-        script.program == Side::kTarget ? "target" : "host");
+        input.walk.program == Side::kTarget ? "target" : "host");
     if (judged || fails || !outcome.error.empty()) {
       outcome.notes.push_back(std::move(sentence));
     } else {
@@ -45,7 +44,7 @@ class ReplayCommand {
   explicit ReplayCommand(CLI::App& parser) : judging_(parser), running_(parser) {
     parser.remove_option(parser.get_option("--jobs"));
     parser
-        .add_option("TRACE", path_, "Raw packets, JSON Lines or a JSON report; - is standard input")
+        .add_option("TRACE", path_, "A walk, raw packets, JSON Lines or a JSON report; - is standard input")
         ->required();
     parser.add_option("--case", case_, "A report's failed case, or a rule that it broke")
         ->type_name("ID");
@@ -57,13 +56,18 @@ class ReplayCommand {
 
   int Run(const Invocation& invocation) {
     reports::Report report = judging_.Begin(invocation);
-    const conformance::Script script = Read();
-    const conformance::RunOptions options = running_.Options(script.program, invocation);
+    const conformance::ReplayInput input = Read();
+    conformance::RunOptions options = running_.Options(input.walk.program, invocation);
+    options.adapter = std::ranges::count(input.walk.steps, conformance::Step::Kind::kRequest, &conformance::Step::kind) != 0;
     conformance::Progress progress;
     const conformance::Stage stage(options, 1, progress);
     const auto play = [&](conformance::Subject& subject) {
-      return Replay(script.recording, subject, SystemClock(),
-                    {script.program, options.timeout_scale});
+      conformance::Inquiry inquiry(input.walk.program, subject, SystemClock(), {.timeout_scale = options.timeout_scale},
+                                   {.adapter = options.adapter, .last_wait = std::chrono::milliseconds(1500), .keeps_conversation = true});
+      conformance::WalkResult result = inquiry.Run(conformance::ScriptOf(input.walk));
+      if (result.outcome.findings.empty() && !result.abandoned.empty())
+        result.outcome.notes.push_back("The replay ended early: " + result.abandoned + ".");
+      return result.outcome;
     };
     reports::Outcome outcome =
         stage.failure()
@@ -71,20 +75,20 @@ class ReplayCommand {
             : conformance::Stage::OutcomeOf(RunInWorker(stage.MakeJob(play, Duration::max())));
     outcome.case_id = "trace";
     outcome.repeat = report.command;
-    report.notes = script.notes;
-    CompareWithCase(script, outcome);
-    conformance::FillPartialReport({script.program}, {std::move(outcome)}, report);
+    report.notes = input.notes;
+    CompareWithCase(input, outcome);
+    conformance::FillPartialReport({input.walk.program}, {std::move(outcome)}, report);
     return judging_.Finish(std::move(report));
   }
 
  private:
-  conformance::Script Read() const {
+  conformance::ReplayInput Read() const {
     constexpr std::size_t kLargestScript = std::size_t{256} << 20;
     const std::string file = ReadWholeFile(path_, kLargestScript);
     std::optional<Side> program;
     if (!against_.empty()) program = against_ == "host" ? Side::kHost : Side::kTarget;
     try {
-      return conformance::ReadScript(file, case_, program);
+      return conformance::ReadReplayInput(file, case_, program);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(InputName(path_) + ": " + error.what());
     }

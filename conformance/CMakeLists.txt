@@ -1,5 +1,6 @@
 add_subdirectory(rules)
 add_subdirectory(monitor)
+add_subdirectory(model)
 add_subdirectory(cases)
 add_subdirectory(gtest)
 if(PIPECHECK_BUILD_TOOLS)

@@ -105,6 +105,7 @@ void Fields(Io& io, Outcome& outcome) {
   io.Optional("repeat", outcome.repeat);
   io.Optional("conversation", outcome.conversation);
   io.Optional("conversation_cut", outcome.conversation_cut);
+  io.Optional("walk", outcome.walk);
 }
 
 template <typename Io>
@@ -124,6 +125,7 @@ template <typename Io>
 void Fields(Io& io, KnownFailure& known) {
   io.Required("rule", known.rule);
   io.Optional("case", known.case_id);
+  io.Optional("intermittent", known.intermittent);
 }
 
 template <typename Io>

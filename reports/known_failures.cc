@@ -14,7 +14,11 @@
 namespace pipecheck::reports {
 namespace {
 
-KnownFailure ReadEntry(const std::vector<std::string>& words, const Ids& ids) {
+constexpr const char* kIntermittent = "intermittent";
+
+KnownFailure ReadEntry(std::vector<std::string> words, const Ids& ids) {
+  const bool intermittent = words.size() > 1 && words.back() == kIntermittent;
+  if (intermittent) words.pop_back();
   const auto quote = [](const std::string& word) { return trace::Printable(word.substr(0, 80)); };
   if (!ids.rules.contains(words[0])) {
     throw std::runtime_error(
@@ -22,7 +26,7 @@ KnownFailure ReadEntry(const std::vector<std::string>& words, const Ids& ids) {
   }
   if (words.size() > 2) {
     throw std::runtime_error(
-        "expected a rule id and at most one case id. A comment starts with #.");
+        "expected a rule id and at most one case id, and then perhaps \"intermittent\". A comment starts with #.");
   }
   if (words.size() == 2 && !ids.cases.contains(words[1])) {
     throw std::runtime_error(fmt::format("there is no case \"{}\". {}", quote(words[1]),
@@ -30,7 +34,7 @@ KnownFailure ReadEntry(const std::vector<std::string>& words, const Ids& ids) {
                                              ? "Give each rule its own line."
                                              : "A comment starts with #."));
   }
-  return {words[0], words.size() == 2 ? words[1] : ""};
+  return {words[0], words.size() == 2 ? words[1] : "", intermittent};
 }
 
 }  // namespace
@@ -50,7 +54,7 @@ std::vector<KnownFailure> ReadKnownFailures(std::string_view text, const Ids& id
     for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     std::istringstream stream(line);
     std::vector<std::string> words;
-    for (std::string word; words.size() < 3 && stream >> word;) words.push_back(word);
+    for (std::string word; words.size() < 4 && stream >> word;) words.push_back(word);
     if (words.empty()) continue;
     try {
       list.push_back(ReadEntry(words, ids));
@@ -66,7 +70,9 @@ std::string WriteKnownFailures(const Report& report, const Verdict& verdict) {
   for (const KnownFailure& known : report.policy.known_failures) {
     const auto& mended = verdict.now_passing;
     if (std::find(mended.begin(), mended.end(), known) == mended.end()) {
-      cases_by_rule[known.rule].insert(known.case_id);
+      std::string rest = known.case_id;
+      if (known.intermittent) rest += (rest.empty() ? "" : " ") + std::string(kIntermittent);
+      cases_by_rule[known.rule].insert(rest);
     }
   }
   std::map<std::string, std::string> comments;

@@ -81,6 +81,7 @@ struct Outcome {
   // Kept only when there are findings. Past 256 KiB, later bytes of a sender are left out.
   trace::Conversation conversation{};
   bool conversation_cut = false;
+  std::vector<std::string> walk{};  // What was played, as lines of JSON. Also kept only then.
 
   std::string error{};        // Why there can be no verdict at all, such as "never connected".
   std::string stderr_tail{};  // Filled in by the runner, like the two below.

@@ -3,19 +3,17 @@
 # the JSON, {fmt} and standard templates are compiled once and not once for each folder.
 set(sources first_run/commands certify directory_options files ids judging main rules running)
 list(TRANSFORM sources REPLACE ".+" "cli/\\0.cc")
-add_executable(first-run EXCLUDE_FROM_ALL ${sources})
-set_target_properties(first-run PROPERTIES OUTPUT_NAME pipecheck
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/first-run)
-pipecheck_compile_as(first-run unoptimised)
+add_executable(pipecheck-first-run EXCLUDE_FROM_ALL ${sources} conformance/replay/walk_file.cc)
+pipecheck_compile_as(pipecheck-first-run unoptimised)
 foreach(name trace reports html runner directory golden)
   get_target_property(sources pipecheck_${name} SOURCES)
-  target_sources(first-run PRIVATE ${sources})
-  target_compile_definitions(first-run PRIVATE $<TARGET_PROPERTY:pipecheck_${name},COMPILE_DEFINITIONS>)
-  target_include_directories(first-run SYSTEM PRIVATE $<TARGET_PROPERTY:pipecheck_${name},INCLUDE_DIRECTORIES>)
+  target_sources(pipecheck-first-run PRIVATE ${sources})
+  target_compile_definitions(pipecheck-first-run PRIVATE $<TARGET_PROPERTY:pipecheck_${name},COMPILE_DEFINITIONS>)
+  target_include_directories(pipecheck-first-run SYSTEM PRIVATE $<TARGET_PROPERTY:pipecheck_${name},INCLUDE_DIRECTORIES>)
 endforeach()
-target_compile_definitions(first-run PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pipecheck-first-run PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
 # The linker keeps the first copy of each template that it meets, so optimised ones must come first.
-target_link_options(first-run PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
+target_link_options(pipecheck-first-run PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
                     $<TARGET_FILE:pipecheck::monitor> LINKER:--no-whole-archive)
-target_link_libraries(first-run PRIVATE pipecheck::cases CLI11::CLI11 ${PIPECHECK_FMT}
+target_link_libraries(pipecheck-first-run PRIVATE pipecheck::cases CLI11::CLI11 ${PIPECHECK_FMT}
                                         ${PIPECHECK_PUGIXML})

@@ -1,3 +1,3 @@
 pipecheck_library(cases UNOPTIMISED
-                  PUBLIC pipecheck::monitor pipecheck::transport
+                  PUBLIC pipecheck::model
                   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -69,8 +69,8 @@ void Adapter::Exchange() {
   std::array<std::uint8_t, std::size_t{64} << 10> buffer;
   const std::size_t size = streams_.Read(buffer, {}).size;
   bytes_read_ += size;
-  if (bytes_read_ > Link::kMaxBytesRead) {
-    Refuse(fmt::format("wrote over {} MiB in one case", Link::kMaxBytesRead >> 20), line_);
+  if (bytes_read_ > kMaxBytesRead) {
+    Refuse(fmt::format("wrote over {} MiB in one case", kMaxBytesRead >> 20), line_);
   }
   for (const std::uint8_t byte : std::span(buffer).first(size)) {
     if (byte == '\n') {
@@ -111,6 +111,7 @@ void Adapter::OnLine(std::string_view line) {
     }
     unanswered_.pop_front();
     answer_ = object;
+    if (on_answer) on_answer(object);
   } else {
     Refuse(R"(wrote a line without "adapter", "event", "error" or "ok": true)", line);
   }
@@ -127,7 +128,7 @@ Json Adapter::AwaitAnswers(const Rule& rule, Duration extra) {
     trial_.FailAndEnd(rule, {"the adapter to answer " + unanswered_.front(), "It did not.",
                              std::nullopt, "It may hang, or not flush its output."});
   }
-  trial_.Require(refusal_.empty(), refusal_);
+  RequireNoRefusal();
   return answer_;
 }
 

@@ -29,6 +29,8 @@ class Adapter {
   Adapter& operator=(const Adapter&) = delete;
 
   bool Supports(const std::string& feature) const { return features_.contains(feature); }
+  const std::set<std::string>& features() const { return features_; }
+  void RequireNoRefusal() { trial_.Require(refusal_.empty(), refusal_); }
   void Require(const std::string& feature);
 
   // Sends the requests and gives the last answer. A refusal ends the case, and silence breaks
@@ -39,6 +41,7 @@ class Adapter {
   void Tell(const Json& request);
   Json AwaitAnswers(const Rule& rule, Duration extra = {});
 
+  std::function<void(const Json&)> on_answer;
   // Gets each line that reports something unasked.
   std::function<void(const Json&)> on_event;
 

@@ -6,9 +6,8 @@
 #include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/fake_host.h"
 #include "conformance/cases/fake_target.h"
-#include "conformance/monitor/describe.h"
+#include "conformance/cases/walk_case.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -16,10 +15,16 @@ namespace {
 std::vector<Case> Gather(Side side, std::initializer_list<std::vector<Case>> lists) {
   std::vector<Case> cases;
   for (const std::vector<Case>& list : lists) std::ranges::copy(list, std::back_inserter(cases));
-  for (Case& each : cases) each.side = side;
+  for (Case& each : cases) {
+    each.side = side;
+    if (each.id == "handshake") each.measures = "time from acknowledgement to directory";
+    if (each.id == "period-rate") each.measures = "drift of the capture period";
+    if (each.id == "period-tiny") each.measures = "shortest period";
+  }
   return cases;
 }
 
+// Runs a case of a host.
 class CaseRun {
  public:
   CaseRun(const Case& test_case, Subject& subject, Clock& clock, const CaseOptions& options)
@@ -30,16 +35,12 @@ class CaseRun {
 
   reports::Outcome Run() {
     Findings& findings = trial_.findings();
-    // Judging these takes a wait at the end, so it is left to the cases that are meant for them.
-    if (std::ranges::count(case_.rules, &rules::kReferencesResolve) == 0) {
-      findings.Excuse({&rules::kReferencesResolve});
-    }
     trial_.Run(case_.run);
     findings.outcome().stderr_tail = subject_.stderr_tail();
     std::string abandoned = trial_.abandoned();
     if (findings.outcome().error.empty()) {
       const Sight sight = subject_.sight();
-      SkipWhatIsOutOf(sight);
+      trial_.SkipWhatIsOutOfSight();
       const auto& loss = trial_.loss();
       if (loss && sight.exit_status) CheckThatItWasProvoked(*loss);
       if (loss && !sight.exit_status && MayHaveFinished(*loss, sight)) {
@@ -58,29 +59,11 @@ class CaseRun {
  private:
   Trial NewTrial() const { return {case_.side, subject_, clock_, trial_.options()}; }
 
-  void SkipWhatIsOutOf(const Sight& sight) {
-    if (case_.side == Side::kTarget && !sight.clock) {
-      for (const Rule* rule : {&rules::kCaptureClock, &rules::kEventClock}) {
-        trial_.CannotTell(*rule, "its timestamps can't be compared with this machine's clock");
-      }
-    }
-    // Only peaks can be read, and an earlier one would hide any growth.
-    if (case_.side == Side::kHost && !(sight.end && sight.fresh)) {
-      trial_.CannotTell(rules::kHostSurvivesGreedy, "the growth of its memory can't be seen");
-    }
-  }
-
   void PlayIdleSession(Trial& idle, Duration length) const {
     idle.Run([&](Trial& trial) {
-      if (case_.side == Side::kTarget) {
-        FakeHost host(trial);
-        host.Handshake();
-        trial.Linger(length + trial.Window(200ms));
-      } else {
-        FakeTarget fake(trial, trial.Start());
-        fake.Handshake();
-        trial.Linger(length + trial.Window(200ms));
-      }
+      FakeTarget fake(trial, trial.Start());
+      fake.Handshake();
+      trial.Linger(length + trial.Window(200ms));
     });
   }
 
@@ -95,18 +78,11 @@ class CaseRun {
 
   // A program that ends as soon in a session where nothing happens did not end because of the case.
   void CheckThatItWasProvoked(const Trial::Loss& loss) {
-    const bool target = case_.side == Side::kTarget;
-    if (loss.ending.normal == target || loss.rule == &rules::kStaysUp) return;
+    if (!loss.ending.normal) return;
     Trial idle = NewTrial();
     PlayIdleSession(idle, loss.after);
     const auto& again = idle.loss();
-    if (!again || again->ending.normal != loss.ending.normal) return;
-    Findings& findings = trial_.findings();
-    findings.Withdraw(*loss.rule, target ? "it breaks session.stays-up" : kEndedEarly);
-    findings.set_context("Acknowledged it, and sent nothing more.");
-    findings.Fail(rules::kStaysUp, {"it to carry on", fmt::format("The program {} after {}.",
-                                                                  again->ending.description,
-                                                                  Describe(again->after))});
+    if (again && again->ending.normal) trial_.findings().Withdraw(*loss.rule, kEndedEarly);
   }
 
   void Apply(const Control& control) {
@@ -137,8 +113,7 @@ class CaseRun {
 
 const std::vector<Case>& CasesFor(Side side) {
   static const std::vector<Case> kTarget = Gather(
-      Side::kTarget, {HandshakeCases(), SelectionCases(), PeriodCases(), TimelineCases(),
-                      FramingCases(), SessionCases(), CounterValueCases(), TimelineValueCases()});
+      Side::kTarget, {HandshakeWalks(), SelectionWalks(), PeriodWalks(), TimelineWalks(), FramingWalks(), LongWalks(), PressureWalks(), ValueWalks()});
   static const std::vector<Case> kHost =
       Gather(Side::kHost,
              {HostHandshakeCases(), HostTrafficCases(), HostSurvivalCases(), HostDecodingCases()});
@@ -154,9 +129,10 @@ std::vector<const Rule*> RulesFor(Side side) {
   return listed;
 }
 
-reports::Outcome RunCase(const Case& test_case, Subject& subject, Clock& clock,
+CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
                          const CaseOptions& options) {
-  return CaseRun(test_case, subject, clock, options).Run();
+  if (test_case.script) return RunWalkCase(test_case, subject, clock, options);
+  return {CaseRun(test_case, subject, clock, options).Run()};
 }
 
 }  // namespace pipecheck::conformance

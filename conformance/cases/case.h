@@ -3,9 +3,12 @@
 #pragma once
 
 #include <functional>
+#include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "conformance/cases/script.h"
 #include "conformance/cases/subject.h"
 #include "conformance/rules/rule.h"
 #include "pipecheck/transport/clock.h"
@@ -22,10 +25,16 @@ struct Case {
   // The rules that it is meant to exercise. The monitor judges all others as well.
   std::vector<const Rule*> rules;
   Duration usual_length;  // Long cases are started first.
-  std::function<void(Trial&)> run;
+  // A target's case is a walk, and a host's is code.
+  Script script{};
+  std::function<void(Trial&)> run{};
   bool harmful = false;  // It may kill an implementation that is not robust.
   bool needs_adapter = false;
   bool on_demand = false;  // An option has added it to the run.
+  bool generated = false;  // Its walk is long, and is shrunk when it fails.
+  std::string_view measures{};  // The figure that it reports.
+  // Judges the last counter directory further, if there was one.
+  std::function<void(const std::optional<CounterDirectory>&, reports::Outcome&)> review{};
 };
 
 // The cases that judge `side`, in a fixed order.
@@ -44,14 +53,30 @@ inline constexpr const char* kEndUnexplained =
 
 // No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start
 // has returned.
-inline constexpr Duration kCaseLimit = std::chrono::seconds(60);
+inline constexpr Duration kCaseLimit = std::chrono::seconds(240);
+
+// How long an answer may take, before the timeout scale.
+inline constexpr Duration kUsualPatience = std::chrono::seconds(5);
 
 struct CaseOptions {
   double timeout_scale = 1;
+  Duration patience = kUsualPatience;
+  Duration soak{};      // How long the long sessions last, if that is longer than usual.
+  std::string steps{};  // Only these steps of the walk are played: "0,4-7".
+  // A long walk is shrunk if it breaks a rule that fails the run.
+  bool shrinks = true;
+  bool strict = false;
+  std::set<std::string> known_failures{};
+};
+
+struct CaseResult {
+  reports::Outcome outcome{};
+  Walk walk{};          // What was played, if there are findings.
+  std::string steps{};  // Which steps of the case's walk those are, unless they are all.
 };
 
 // Starts the subject, runs the case and stops the subject. NoVerdict becomes Outcome::error.
-reports::Outcome RunCase(const Case& test_case, Subject& subject, Clock& clock,
+CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
                          const CaseOptions& options = {});
 
 }  // namespace pipecheck::conformance

@@ -1,6 +1,5 @@
 #include "conformance/cases/link.h"
 
-#include <ctime>
 #include <utility>
 
 #include <fmt/format.h>
@@ -17,8 +16,8 @@ Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t i
       monitor_(bench.findings, {.connection = index,
                                 .on_packet =
                                     [this](const Packet& packet, const Place& place) {
-                                      if (place.sender != own_side_ && on_packet)
-                                        on_packet(packet, place);
+                                      const auto& listener = place.sender == own_side_ ? on_own_packet : on_packet;
+                                      if (listener) listener(packet, place);
                                     }}),
       buffer_(std::size_t{64} << 10) {}
 
@@ -34,14 +33,16 @@ void Link::Record(Side sender, ByteView bytes) {
 
 bool Link::Read(Duration timeout) {
   const IoResult result = connection_->Read(buffer_, timeout);
+  lagged_ = result.size == buffer_.size();
   if (result.status == IoStatus::kTimeout) return false;
   open_ = result.status == IoStatus::kOk;
+  dropped_ = !open_;
   bench_.bytes_read += result.size;
-  if (bench_.bytes_read > kMaxBytesRead) {
+  if (bench_.bytes_read > bench_.byte_limit) {
     throw NoVerdict(fmt::format(
         "The program floods the connection: it sent over {} MiB in one case, which is the limit. "
         "Give it less work, or pauses.",
-        kMaxBytesRead >> 20));
+        bench_.byte_limit >> 20));
   }
   Record(bench_.judged, ByteView(buffer_).first(result.size));
   return open_;
@@ -49,34 +50,19 @@ bool Link::Read(Duration timeout) {
 
 IoResult Link::Write(ByteView bytes) {
   const IoResult result = connection_->Write(bytes, {});
+  refuses_writes_ = result.status == IoStatus::kClosed;
   if (result.size == 0) return result;
+  if (on_write) on_write(bytes.first(result.size));
   last_write_ = {own_side_, index_, monitor_.packets(own_side_), written_, result.size};
   written_ += result.size;
   Record(own_side_, bytes.first(result.size));
   return result;
 }
 
-void Link::HangUp() {
-  if (open_) Record(own_side_, {});
+void Link::HangUp(bool recorded) {
+  if (open_ && recorded) Record(own_side_, {});
   open_ = vital = false;
   connection_->Close();
-}
-
-ClockWindow WindowFrom(TimePoint since) {
-  const auto read = [](clockid_t id) {
-    timespec time{};
-    clock_gettime(id, &time);
-    return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
-  };
-  // A pause between the two reads would spoil the result.
-  std::int64_t raw_offset = 0;
-  for (std::int64_t gap = INT64_MAX; gap > 1'000'000;) {
-    const std::int64_t before = read(CLOCK_MONOTONIC);
-    raw_offset = read(CLOCK_MONOTONIC_RAW) - before;
-    gap = read(CLOCK_MONOTONIC) - before;
-  }
-  const auto start = static_cast<std::uint64_t>(since.time_since_epoch().count());
-  return {start, start, raw_offset};
 }
 
 }  // namespace pipecheck::conformance

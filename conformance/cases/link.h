@@ -11,6 +11,8 @@
 
 namespace pipecheck::conformance {
 
+inline constexpr std::uint64_t kMaxBytesRead = std::uint64_t{128} << 20;
+
 // What the links of one trial share.
 struct Bench {
   Side judged;
@@ -20,22 +22,25 @@ struct Bench {
   TimePoint began = clock.Now();
   std::optional<ClockWindow> window{};  // Nothing if the peer has another clock.
   std::uint64_t bytes_read = 0;
+  // A peer that sends more than this in one case gets no verdict.
+  std::uint64_t byte_limit = kMaxBytesRead;
 };
 
 class Link {
  public:
-  // A peer that sends more than this in one case gets no verdict.
-  static constexpr std::uint64_t kMaxBytesRead = std::uint64_t{128} << 20;
-
   Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t index);
 
   // Reads once, and tells whether bytes came. Throws NoVerdict on a flood.
   bool Read(Duration timeout);
   // Writes what fits at once.
   IoResult Write(ByteView bytes);
-  void HangUp();
+  void HangUp(bool recorded = true);
 
   bool open() const { return open_; }
+  bool dropped() const { return dropped_; }  // By the peer.
+  bool refuses_writes() const { return !open_ || refuses_writes_; }
+  // Whether the last read found more than it could take.
+  bool lagged() const { return lagged_; }
   // True where the transport can't tell.
   bool PeerHasRead() const { return connection_->PeerHasRead().value_or(true); }
   Monitor& monitor() { return monitor_; }
@@ -43,6 +48,8 @@ class Link {
 
   // Gets the peer's packets. It must not send.
   std::function<void(const Packet&, const Place&)> on_packet;
+  std::function<void(const Packet&, const Place&)> on_own_packet;
+  std::function<void(ByteView)> on_write;  // Before the monitor sees the bytes.
   bool vital = true;    // The case can't go on without it.
   bool reading = true;  // Otherwise the peer's bytes are left unread.
 
@@ -58,9 +65,9 @@ class Link {
   std::uint64_t written_ = 0;
   std::optional<Place> last_write_;
   bool open_ = true;
+  bool dropped_ = false;
+  bool refuses_writes_ = false;
+  bool lagged_ = false;
 };
-
-// The window of a target that has run on this machine since then.
-ClockWindow WindowFrom(TimePoint since);
 
 }  // namespace pipecheck::conformance

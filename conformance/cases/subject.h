@@ -21,6 +21,7 @@ class NoVerdict : public std::runtime_error {
 struct Ending {
   bool normal = false;        // It finished its work: exit status 0.
   std::string description{};  // Follows "The program ": "died of SIGABRT", "exited with status 3".
+  bool known = true;          // Otherwise its exit status could not be seen.
 };
 
 // What can be observed of a subject besides its connections. All of it, if pipecheck started it.
@@ -31,6 +32,9 @@ struct Sight {
   bool clock = true;        // Its timestamps can be compared with this machine's clock.
   std::optional<TimePoint> running_since{};  // If that may be before the call of Start.
 };
+
+// CLOCK_MONOTONIC_RAW minus CLOCK_MONOTONIC on this machine.
+Duration MeasureRawClockOffset();
 
 class Subject {
  public:
@@ -45,6 +49,11 @@ class Subject {
 
   // How it ended by itself, waiting up to `timeout` for that. Nothing while it is alive.
   virtual std::optional<Ending> AwaitEnding(Duration timeout) = 0;
+
+  // The process that made the first connection has ended. From now on, it is the next that counts.
+  virtual void FollowAnother() {}
+
+  virtual Duration RawClockOffset() const { return MeasureRawClockOffset(); }
 
   // Ends it at once. Connections stay open until afterwards. Safe to repeat.
   virtual void Stop() = 0;

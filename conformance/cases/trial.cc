@@ -1,6 +1,7 @@
 #include "conformance/cases/trial.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -43,16 +44,19 @@ void Trial::Run(const std::function<void(Trial&)>& body) {
   }
   // Closing a connection first would be one more thing done to the peer.
   subject_.Stop();
-  findings().Excuse({&rules::kReferencesResolve});  // A case waits for these by itself.
   findings().set_context("");
-  for (Link& link : links_) link.monitor().Finish();
+  for (Link& link : links_) {
+    link.monitor().timeline().Interrupt();  // A walk waits for the timeline's loose ends by itself.
+    link.monitor().Finish();
+  }
+  on_tick = on_normal_end = nullptr;
   links_.clear();
 }
 
 reports::Outcome Trial::TakeOutcome() {
   // The metadata that a host was sent describes the case, not the host.
   if (bench_.judged == Side::kHost) findings().outcome().implementation.reset();
-  bench_.transcript.MoveTo(findings().outcome(), bench_.judged);
+  keeps_conversation_ ? bench_.transcript.MoveAllTo(findings().outcome()) : bench_.transcript.MoveTo(findings().outcome(), bench_.judged);
   return std::move(findings().outcome());
 }
 
@@ -60,9 +64,10 @@ Link& Trial::Start() {
   const TimePoint called = Now();
   std::unique_ptr<Connection> connection = subject_.Start();
   if (const Sight sight = subject_.sight(); sight.clock) {
-    bench_.window = WindowFrom(sight.running_since.value_or(called));
+    const auto start = static_cast<std::uint64_t>(sight.running_since.value_or(called).time_since_epoch().count());
+    bench_.window = {start, start, subject_.RawClockOffset().count()};
   }
-  bench_.began = connected_ = Now();
+  bench_.began = connected_ = looked_ = clock_read_ = Now();
   return links_.emplace_back(bench_, std::move(connection), 0);
 }
 
@@ -112,13 +117,30 @@ void Trial::WriteInPieces(Link& link, ByteView bytes, const std::vector<std::siz
 }
 
 void Trial::Pump(Duration timeout) {
+  constexpr Duration kOrdinaryDelay = 20ms;
+  const Duration asked = timeout;
+  const TimePoint began = Now();
+  // A target's own clock may drift from ours in a long session.
+  if (bench_.window && began > clock_read_ + 1s) {
+    clock_read_ = began;
+    bench_.window->raw_offset = subject_.RawClockOffset().count();
+  }
   bool idle = true;
   std::for_each(links_.rbegin(), links_.rend(), [&](Link& link) {
     if (link.open() && link.reading && link.Read(std::exchange(timeout, {}))) idle = false;
   });
-  if (on_pump) on_pump();
+  if (on_pump) {
+    on_pump();
+  } else if (Connection* const streams = subject_.adapter()) {
+    std::array<std::uint8_t, 16384> unwanted;  // A program that can't write its output would hang.
+    streams->Read(unwanted, {});
+  }
   if (timeout > Duration::zero()) bench_.clock.SleepFor(timeout);
+  const TimePoint now = Now();
+  away_ += std::max<Duration>(now - std::exchange(looked_, now) - asked - kOrdinaryDelay, 0s);
+  if (idle && asked > 0s) lateness_ += (std::clamp<Duration>(now - began - asked, 0s, kOrdinaryDelay) - lateness_) / 32;
   CheckPeer(idle);
+  if (on_tick) on_tick();
 }
 
 void Trial::CheckPeer(bool idle) {
@@ -138,16 +160,18 @@ void Trial::OnLoss() {
   const std::optional<Ending> ending = subject_.AwaitEnding(Window(grace));
   const std::string expected = expected_.empty() ? "it to carry on" : expected_;
   if (ending) {
+    if (ending->normal && on_normal_end) on_normal_end();
+    Require(!ending->normal || (!target && !may_finish), kEndedEarly);
     loss_ = {stakes_.death, *ending, after};
-    Require(!target || !ending->normal, kEndedEarly);
-    FailAndEnd(*stakes_.death, {expected, "The program " + ending->description + ".", last_write_});
+    FailAndEnd(*stakes_.death, {expected, kDeathWords + ending->description + ".", last_write_});
   }
   if (!ShowsLife()) {
     if (stakes_.hang_up != stakes_.death) CannotTell(*stakes_.death, kEndUnseen);
     Require(stakes_.hang_up != nullptr, "it closed the connection, as it may");
-    loss_ = {stakes_.hang_up, {false, "closed the connection"}, after};
-  } else if (stakes_.hang_up != stakes_.death) {
-    findings().Exercise(*stakes_.death);
+    loss_ = {stakes_.hang_up, {false, "closed the connection", false}, after, Symptom::kHangUp};
+  } else {
+    if (stakes_.hang_up != stakes_.death) findings().Exercise(*stakes_.death);
+    if (target && stakes_.hang_up != nullptr) loss_ = {stakes_.hang_up, {false, "closed the connection"}, after, Symptom::kHangUp};
   }
   if (stakes_.hang_up == nullptr) Abandon("it closed the connection, as it may");
   const bool unprovoked = stakes_.hang_up == &rules::kStaysUp;
@@ -187,6 +211,26 @@ void Trial::Demand(const Rule& rule, const std::string& expected, const Conditio
   for (const Rule* cause : {&rule, &rules::kHostWellFormed}) {
     Require(!findings().Failed(*cause), fmt::format("it breaks {}", cause->id));
   }
+  CheckThatFramingHolds();
+  std::string actual = "That did not happen in " + Describe(timeout) + ".";
+  if (instead) actual += " " + instead();
+  FailAndEnd(rule, {expected, actual, last_write_});
+}
+
+void Trial::SkipWhatIsOutOfSight() {
+  if (!findings().outcome().error.empty()) return;
+  const Sight sight = subject_.sight();
+  if (judged() == Side::kTarget && !sight.clock) {
+    for (const Rule* rule : {&rules::kCaptureClock, &rules::kEventClock, &rules::kRawClock})
+      CannotTell(*rule, "its timestamps can't be compared with this machine's clock");
+  }
+  // Only peaks can be read, and an earlier one would hide any growth.
+  if (judged() == Side::kHost && !(sight.end && sight.fresh))
+    CannotTell(rules::kHostSurvivesGreedy, "the growth of its memory can't be seen");
+}
+
+void Trial::CheckThatFramingHolds() {
+  on_tick = nullptr;
   for (Link& link : links_) {
     const std::uint64_t packets = link.monitor().packets(bench_.judged);
     const auto whole = [&] {
@@ -201,9 +245,6 @@ void Trial::Demand(const Rule& rule, const std::string& expected, const Conditio
     }
     FailAndEnd(bench_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed, breach);
   }
-  std::string actual = "That did not happen in " + Describe(timeout) + ".";
-  if (instead) actual += " " + instead();
-  FailAndEnd(rule, {expected, actual, last_write_});
 }
 
 void Trial::Check(const Rule& rule, bool holds, Breach breach) {

@@ -10,10 +10,14 @@
 
 #include "conformance/cases/case.h"
 #include "conformance/cases/link.h"
+#include "conformance/model/blame.h"
 
 namespace pipecheck::conformance {
 
 using namespace std::chrono_literals;
+
+// How the finding of a death begins.
+inline constexpr const char* kDeathWords = "The program ";
 
 using Condition = std::function<bool()>;
 
@@ -35,8 +39,8 @@ struct Control {
 
 class Trial {
  public:
-  // How long an answer may take, before the timeout scale.
-  static constexpr Duration kPatience = 5s;
+  // How long an answer usually may take, before the timeout scale.
+  static constexpr Duration kPatience = kUsualPatience;
 
   Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& options);
 
@@ -74,6 +78,9 @@ class Trial {
   [[noreturn]] void FailAndEnd(const Rule& rule, Breach breach);
   // The case's rules that have not been exercised are skipped, with this reason.
   [[noreturn]] void Abandon(std::string reason);
+  // Before a silence is reported: ends the case if the peer has stopped inside a packet.
+  void CheckThatFramingHolds();
+  void SkipWhatIsOutOfSight();
   // Skips `rule` even if it was exercised, unless it was seen broken.
   void CannotTell(const Rule& rule, const std::string& reason);
   void Require(bool condition, const std::string& reason) {
@@ -86,22 +93,33 @@ class Trial {
   Duration Window(Duration duration) const { return std::max(duration, Timeout(duration)); }
 
   TimePoint Now() const { return bench_.clock.Now(); }
+  Side judged() const { return bench_.judged; }
+  // How long this process has been kept from running, and by how much its waits overrun lately.
+  Duration away() const { return away_; }
+  Duration lateness() const { return lateness_; }
+  void set_byte_limit(std::uint64_t limit) { bench_.byte_limit = limit; }
   Findings& findings() { return bench_.findings; }
   Subject& subject() { return subject_; }
   const CaseOptions& options() const { return options_; }
 
   // Called each time the links have been read.
   std::function<void()> on_pump;
+  std::function<void()> on_tick;
+  // Called when a target has ended normally. It may throw, to go on with another of its processes.
+  std::function<void()> on_normal_end;
+  bool may_finish = false;  // A host that ends normally from now on has broken nothing.
 
   // What is left after Run.
   struct Loss {
     const Rule* rule;
     Ending ending;
     Duration after;  // Since the first connection.
+    Symptom symptom = Symptom::kDeath;
   };
   const std::optional<Loss>& loss() const { return loss_; }
   const std::string& abandoned() const { return abandoned_; }
   const std::vector<Control>& controls() const { return controls_; }
+  void KeepConversation() { keeps_conversation_ = true; }
   reports::Outcome TakeOutcome();
 
  private:
@@ -124,6 +142,11 @@ class Trial {
   std::optional<Loss> loss_;
   std::string abandoned_;
   bool reads_pieces_ = true;
+  bool keeps_conversation_ = false;
+  Duration away_{};
+  Duration lateness_{};
+  TimePoint looked_{};
+  TimePoint clock_read_{};
 };
 
 // The cuts that make each byte from `from` on a piece of its own.

@@ -2,41 +2,35 @@
 
 #include <utility>
 
-#include "conformance/cases/fake_host.h"
+#include "conformance/cases/case_lists.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 // A program may register counters after it has connected, and need not announce them.
-void LookAgainAfter(FakeHost& host, Duration pause) {
-  host->Linger(pause);
-  if (host.Lists(PacketType::kDirectoryRequest)) host.Ping();
-}
-
-void CheckCounters(FakeHost& host, const CounterList& expected) {
-  const auto compare = [&] { return CompareCounters(expected, ListCounters(host.directory())); };
-  const TimePoint deadline = host->Now() + host->Timeout(Trial::kPatience);
-  while (compare() && host->Now() < deadline) LookAgainAfter(host, 250ms);
-  const std::optional<Breach> breach = compare();
-  host->Check(rules::kDirectoryAsExpected, !breach, breach.value_or(Breach{}));
+void LookAgain(WalkBuilder& walk, const std::optional<CounterList>& expected) {
+  walk.Acknowledge();
+  const bool lacks_some = expected && CompareCounters(*expected, ListCounters(*walk.facts().directory));
+  walk.Pause(lacks_some ? 7s : 2s);
 }
 
 }  // namespace
 
-Case DirectoryCase(std::optional<CounterList> expected,
-                   std::function<std::string(const CounterList&)> save) {
-  Case test_case{.id = kDirectoryCaseId,
-                 .summary = "Read the counter directory, to compare it with a list or to save it.",
-                 .rules = {&rules::kDirectoryAfterAck},
-                 .usual_length = 2s,
-                 .on_demand = true};
+Case DirectoryCase(std::optional<CounterList> expected, std::function<std::string(const CounterList&)> save) {
+  Case test_case = PlainWalk(kDirectoryCaseId, "Read the counter directory, to compare it with a list or to save it.",
+                             {&rules::kDirectoryAfterAck}, [expected](WalkBuilder& walk) { LookAgain(walk, expected); }, 2s);
+  test_case.on_demand = true;
   if (expected) test_case.rules.push_back(&rules::kDirectoryAsExpected);
-  test_case.run = [expected = std::move(expected), save = std::move(save)](Trial& trial) {
-    FakeHost host(trial);
-    host.Handshake();
-    LookAgainAfter(host, trial.Window(2s));
-    if (expected) CheckCounters(host, *expected);
-    if (save) trial.findings().Note(save(ListCounters(host.directory())));
+  test_case.review = [expected = std::move(expected), save = std::move(save)](
+                         const std::optional<CounterDirectory>& directory, reports::Outcome& outcome) {
+    if (!directory) return;
+    const CounterList counters = ListCounters(*directory);
+    if (save) outcome.notes.push_back(save(counters));
+    if (!expected) return;
+    const std::string id(rules::kDirectoryAsExpected.id);
+    outcome.exercised.insert(id);
+    if (const std::optional<Breach> breach = CompareCounters(*expected, counters))
+      outcome.findings.push_back({id, "", breach->expected, breach->actual, breach->hint});
   };
   return test_case;
 }

@@ -29,9 +29,11 @@ class CaseTest : public testing::Test {
     const auto startup = std::chrono::seconds(10) * options.timeout_scale;
     ObjectSubject subject(given_.factory, options.adapter,
                           std::chrono::duration_cast<Duration>(startup));
-    const CaseResult result = ResultOf(
-        case_, RunCase(case_, subject, SystemClock(), {.timeout_scale = options.timeout_scale}),
-        options);
+    const conformance::CaseOptions case_options{
+        .timeout_scale = options.timeout_scale,
+        .strict = options.strict,
+        .known_failures = {options.known_failures.begin(), options.known_failures.end()}};
+    const CaseResult result = ResultOf(case_, RunCase(case_, subject, SystemClock(), case_options).outcome, options);
     for (const std::string& warning : result.warnings) std::cout << "Warning: " << warning;
     for (const std::string& text : result.failures)
       ADD_FAILURE_AT(given_.file, given_.line) << text;

@@ -18,8 +18,6 @@ Place Within(Place packet, std::uint64_t body_offset, std::uint64_t length) {
   return packet;
 }
 
-constexpr const char* kPeriodAsTimeHint = "The period seems to be sent as the time.";
-
 }  // namespace
 
 void CaptureCheck::OnEcho(const PeriodicSelection& echo) {
@@ -30,24 +28,24 @@ void CaptureCheck::OnEcho(const PeriodicSelection& echo) {
       FailStray(uid, stray.place);
   }
   strays_.clear();
+  empty_captures_ = 0;
+  const std::uint64_t now = clock_.window() ? clock_.window()->now : 0;
+  for (const Uid uid : echo_.uids) {
+    if (Of(uid).echo == echo_count_) Of(uid).dropped_at = now;
+  }
   echo_ = echo;
   ++echo_count_;
   exercised_ = false;
-  for (const Uid uid : next) Of(uid).echo = echo_count_;
+  for (const Uid uid : next) {
+    Counter& counter = Of(uid);
+    if (counter.echo == 0) counter.asked_at = echoes_.asked_at();
+    counter.echo = echo_count_;
+  }
 }
 
-bool CaptureCheck::CheckTime(std::uint64_t timestamp, const Place& packet,
-                             const std::optional<ClockWindow>& window) {
-  if (window ? window->Holds(timestamp) : timestamp < kWallClockFrom) return true;
-  const Place place = Within(packet, 0, 8);
-  Breach breach = window ? window->Explain(timestamp, place)
-                         : Breach{"a time since the machine started",
-                                  fmt::format("It is {}.", timestamp), place, kWallClockHint};
-  const auto period = static_cast<std::uint64_t>(echo_.period.count());
-  if (period != 0 && (timestamp == period || timestamp == period * 1000))
-    breach.hint = kPeriodAsTimeHint;
-  findings_.Fail(rules::kCaptureClock, std::move(breach));
-  return false;
+bool CaptureCheck::CheckTime(std::uint64_t timestamp, const Place& packet, std::uint64_t earliest) {
+  return clock_.Check(rules::kCaptureClock, timestamp, Within(packet, 0, 8), earliest,
+                      static_cast<std::uint64_t>(echo_.period.count()));
 }
 
 void CaptureCheck::FailRepeat(Uid uid, const Place& pair) {
@@ -57,10 +55,18 @@ void CaptureCheck::FailRepeat(Uid uid, const Place& pair) {
   }
 }
 
-void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place,
-                             const std::optional<ClockWindow>& window) {
-  const bool timely = CheckTime(capture.timestamp, place, window);
+void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place) {
   const bool judged = (echo_count_ > 0 || host_watched_) && echoes_.reliable();
+  // A sample may carry the time at which its period began.
+  const auto period = static_cast<std::uint64_t>(std::chrono::nanoseconds(echo_.period).count());
+  const std::uint64_t asked_at = capture.values.empty() ? 0 : Of(capture.values[0].uid).asked_at;
+  const bool timely = CheckTime(capture.timestamp, place, asked_at - std::min(asked_at, period));
+  if (capture.values.empty() && judged && echo_.Stops()) {
+    ++stray_count_;
+    if (++empty_captures_ > static_cast<int>(kStraySamples)) {
+      findings_.Fail(rules::kStops, {"no captures while nothing is selected", "Empty ones keep coming.", place});
+    }
+  }
   for (const CounterValue& value : capture.values) {
     const auto pair = [&] { return Within(place, 8 + 6 * (&value - capture.values.data()), 6); };
     Counter& counter = Of(value.uid);
@@ -68,16 +74,17 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place,
       FailRepeat(value.uid, pair());
       continue;
     }
-    const bool selected = counter.echo == echo_count_ && echo_count_ > 0;
+    const bool selected = counter.echo == echo_count_ && echo_count_ > 0 &&
+                          !declared_.Withdrew(value.uid);
     if (!selected && (judged || (declared_.known() && !declared_.EverHad(value.uid))))
-      OnStray(value.uid, pair());
+      OnStray(value.uid, capture.timestamp, pair());
     if (!timely) continue;
     if (capture.timestamp < counter.time) {
       findings_.Fail(rules::kTimeOrder,
                      {fmt::format("a time of at least {}, that of uid {}'s last sample",
                                   counter.time, value.uid),
                       fmt::format("It is {}.", capture.timestamp), Within(place, 0, 8)});
-    } else if (!window && selected && counter.sampled_under == echo_count_ &&
+    } else if (!clock_.window() && selected && counter.sampled_under == echo_count_ &&
                value.uid == echo_.uids.front()) {
       pace_ = {pace_.intervals + 1, std::max(pace_.longest, capture.timestamp - counter.time),
                Within(place, 0, 8)};
@@ -93,9 +100,8 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place,
   }
 }
 
-void CaptureCheck::OnCapture(const JobCapture& capture, const Place& place,
-                             const std::optional<ClockWindow>& window) {
-  CheckTime(capture.timestamp, place, window);
+void CaptureCheck::OnCapture(const JobCapture& capture, const Place& place) {
+  CheckTime(capture.timestamp, place);
   for (std::uint64_t at = 16; const CounterValue& value : capture.values) {
     const Place pair = Within(place, std::exchange(at, at + 6), 6);
     if (Of(value.uid).RepeatsIn(place)) {
@@ -110,18 +116,27 @@ void CaptureCheck::OnCapture(const JobCapture& capture, const Place& place,
 
 bool CaptureCheck::WasJustSelected(Uid uid) {
   constexpr std::uint64_t kEchoesInFlight = 4;
-  return Of(uid).echo != 0 && echo_count_ - Of(uid).echo <= kEchoesInFlight;
+  return Of(uid).echo != 0 && (clock_.window() || echo_count_ - Of(uid).echo <= kEchoesInFlight);
 }
 
-void CaptureCheck::OnStray(Uid uid, const Place& pair) {
+void CaptureCheck::OnStray(Uid uid, std::uint64_t timestamp, const Place& pair) {
   if (!echoes_.reliable() || (host_watched_ && echoes_.Awaits(uid))) return;
+  ++stray_count_;
+  // A target that sends in batches may hold many samples from before the echo.
+  const Counter& counter = Of(uid);
+  if (counter.dropped_at != 0 && timestamp > counter.time &&
+      timestamp <= clock_.ToTargetTime(counter.dropped_at) && !findings_.Failed(rules::kCaptureClock)) {
+    return;
+  }
   Stray& stray = strays_.try_emplace(uid, Stray{pair}).first->second;
   if (++stray.samples > kStraySamples) FailStray(uid, pair);
 }
 
 void CaptureCheck::FailStray(Uid uid, const Place& pair) {
   const std::string actual = fmt::format("The capture has uid {}.", uid);
-  if (echo_count_ == 0) {
+  if (declared_.Withdrew(uid)) {
+    findings_.Fail(rules::kOnlySelected, {"no values of a uid that the latest directory withdraws", actual, pair});
+  } else if (echo_count_ == 0) {
     findings_.Fail(rules::kOnlySelected, {"no values before a selection", actual, pair});
   } else if (echo_.Stops()) {
     findings_.Fail(rules::kStops,

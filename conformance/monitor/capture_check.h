@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "conformance/monitor/clock_window.h"
+#include "conformance/monitor/clock_check.h"
 #include "conformance/monitor/declared_counters.h"
 #include "conformance/monitor/echo_check.h"
 #include "conformance/monitor/findings.h"
@@ -21,17 +21,19 @@ class CaptureCheck {
   // are let off on either side.
   static constexpr std::uint32_t kStraySamples = 3;
 
-  CaptureCheck(Findings& findings, const DeclaredCounters& declared, const EchoCheck& echoes)
-      : findings_(findings), declared_(declared), echoes_(echoes) {}
+  CaptureCheck(Findings& findings, const DeclaredCounters& declared, const EchoCheck& echoes,
+               ClockCheck& clock)
+      : findings_(findings), declared_(declared), echoes_(echoes), clock_(clock) {}
 
   // With the host's commands in view, captures are judged before the first echo too.
   void HostIsWatched() { host_watched_ = true; }
+  bool host_watched() const { return host_watched_; }
+  // Values of uids that are not selected, which may still turn out to have been in flight.
+  std::uint64_t strays() const { return stray_count_; }
 
   void OnEcho(const PeriodicSelection& echo);
-  void OnCapture(const PeriodicCapture& capture, const Place& place,
-                 const std::optional<ClockWindow>& window);
-  void OnCapture(const JobCapture& capture, const Place& place,
-                 const std::optional<ClockWindow>& window);
+  void OnCapture(const PeriodicCapture& capture, const Place& place);
+  void OnCapture(const JobCapture& capture, const Place& place);
   // For the end of a stream of `packets` packets.
   void Finish(std::uint64_t packets);
 
@@ -41,6 +43,9 @@ class CaptureCheck {
     std::uint64_t packet = 0;  // The last capture that held it, counting from 1.
     std::uint64_t echo = 0;    // The last echo that held it, counting from 1.
     std::uint64_t sampled_under = 0;
+    // On the window's clock: when the host asked for it, and when an echo last left it out.
+    std::uint64_t asked_at = 0;
+    std::uint64_t dropped_at = 0;
 
     // Notes that `capture` holds it. True if that was noted before.
     bool RepeatsIn(const Place& capture) {
@@ -59,10 +64,9 @@ class CaptureCheck {
   };
 
   Counter& Of(Uid uid) { return counters_[uid]; }
-  bool CheckTime(std::uint64_t timestamp, const Place& packet,
-                 const std::optional<ClockWindow>& window);
+  bool CheckTime(std::uint64_t timestamp, const Place& packet, std::uint64_t earliest = 0);
   [[gnu::cold]] void FailRepeat(Uid uid, const Place& pair);
-  void OnStray(Uid uid, const Place& pair);
+  void OnStray(Uid uid, std::uint64_t timestamp, const Place& pair);
   bool WasJustSelected(Uid uid);
   void FailStray(Uid uid, const Place& pair);
   void JudgePace();
@@ -70,6 +74,9 @@ class CaptureCheck {
   Findings& findings_;
   const DeclaredCounters& declared_;
   const EchoCheck& echoes_;
+  ClockCheck& clock_;
+  std::uint64_t stray_count_ = 0;
+  int empty_captures_ = 0;  // Since the last echo.
   UidMap<Counter> counters_;
   std::map<Uid, Stray> strays_;  // Since the last echo.
   PeriodicSelection echo_;

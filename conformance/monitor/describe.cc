@@ -29,4 +29,23 @@ std::string Describe(const PeriodicSelection& selection) {
   return Describe(selection.uids) + " every " + Describe(selection.period);
 }
 
+std::string Describe(const JobSelection& selection) {
+  if (selection.uids.empty()) return "no uids";
+  return fmt::format("{} for object {:#x}", Describe(selection.uids), selection.object_id);
+}
+
+std::string Describe(Kind kind) {
+  constexpr const char* kNames[] = {"anything",       "a label",        "an entity",
+                                    "an event class", "a relationship", "an event"};
+  return kNames[static_cast<int>(kind)];
+}
+
+std::string Describe(GuidFacts facts) {
+  const Word word = facts.word();
+  if (facts.kind() == Kind::kEntity && (IsRunType(word) || IsLastingType(word)))
+    return fmt::format("{} {}", word == Word::kInference ? "an" : "a", TextOf(word));
+  if (facts.kind() == Kind::kLabel && word != Word::kOther) return fmt::format("the label {}", TextOf(word));
+  return Describe(facts.kind());
+}
+
 }  // namespace pipecheck::conformance

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/monitor/guid_facts.h"
 #include "pipecheck/wire/packet.h"
 
 namespace pipecheck::conformance {
@@ -15,5 +16,11 @@ std::string Describe(const std::vector<Uid>& uids);
 std::string Describe(std::chrono::nanoseconds duration);
 // "uids 1, 2 every 20 ms", or "an empty body".
 std::string Describe(const PeriodicSelection& selection);
+// "uids 1, 2 for object 0x7", or "no uids".
+std::string Describe(const JobSelection& selection);
+// "an entity".
+std::string Describe(Kind kind);
+// The same, or more exactly "a layer" or "the label child".
+std::string Describe(GuidFacts facts);
 
 }  // namespace pipecheck::conformance

@@ -7,13 +7,20 @@
 #include "conformance/rules/rules.h"
 
 namespace pipecheck::conformance {
+namespace {
 
-void EchoCheck::OnSelection(const PeriodicSelection& selection) {
+std::size_t HashOf(const std::vector<Uid>& uids) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(uids.data()), 2 * uids.size()});
+}
+
+}  // namespace
+
+void EchoCheck::OnSelection(const PeriodicSelection& selection, std::uint64_t time) {
   saw_selection_ = true;
   stored_uids_ += selection.uids.size() + sizeof(Asked);
   if (stored_uids_ > kMaxStoredUids) Unreliable();
   if (unreliable_) return;
-  Asked asked{{selection.period, AsSet(selection.uids), selection.empty}, false};
+  Asked asked{{selection.period, AsSet(selection.uids), selection.empty}, false, time};
   asked.repeats = asked.selection.uids.size() != selection.uids.size();
   saw_repeat_ = saw_repeat_ || asked.repeats;
   unanswered_.push_back(std::move(asked));
@@ -39,19 +46,32 @@ bool EchoCheck::IsStop(const PeriodicSelection& selection) const {
 }
 
 bool EchoCheck::Matches(const PeriodicSelection& asked, const PeriodicSelection& echo) const {
+  // A longer period may not fit into its field once it is rounded up.
+  constexpr std::chrono::microseconds kLongestRoundedUp(std::uint32_t{1} << 31);
   if (IsStop(asked)) return IsStop(echo);
   return std::ranges::includes(asked.uids, echo.uids) &&
          std::ranges::includes(echo.uids, declared_.Binding(asked.uids)) &&
-         (echo.uids.empty() || echo.period >= asked.period);
+         (echo.uids.empty() || echo.period >= std::min(asked.period, kLongestRoundedUp));
 }
 
-// Whether an echo's period is longer than both the one asked for and the target's minimum.
-bool EchoCheck::IsTooSlow(const PeriodicSelection& asked, const PeriodicSelection& echo) const {
-  return !IsStop(echo) && shortest_ && shortest_->uids == echo.uids &&
-         echo.period > std::max(asked.period, shortest_->period);
+// Rounding up gives the first period that the target can keep, which is less than twice as long or
+// at most its minimum further on.
+const EchoCheck::Rounding* EchoCheck::Contradiction(const PeriodicSelection& asked,
+                                                    const PeriodicSelection& echo) const {
+  if (IsStop(echo)) return nullptr;
+  const Rounding now{HashOf(echo.uids), asked.period, echo.period};
+  const auto too_long = [](const Rounding& one, const Rounding& other) {
+    return one.echoed > other.echoed &&
+           (other.echoed >= one.asked || one.echoed > one.asked + std::max(one.asked, other.echoed));
+  };
+  for (const Rounding& earlier : roundings_) {
+    if (earlier.uids == now.uids && (too_long(now, earlier) || too_long(earlier, now))) return &earlier;
+  }
+  return nullptr;
 }
 
 void EchoCheck::OnEcho(const PeriodicSelection& echo, const Place& place) {
+  asked_at_ = 0;
   if (unreliable_) return;
   const PeriodicSelection set{echo.period, AsSet(echo.uids), echo.empty};
   if (set.uids.size() != echo.uids.size()) {
@@ -81,7 +101,7 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
   };
   // A selection may have been ignored, so one that explains the period goes before an earlier one.
   const auto fits = [&](const Asked& asked) {
-    return matches(asked) && !IsTooSlow(asked.selection, echo);
+    return matches(asked) && Contradiction(asked.selection, echo) == nullptr;
   };
   const auto end =
       unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead));
@@ -122,14 +142,22 @@ void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,
     findings_.Exercise(rules::kEchoDropsUnknown);
   }
   if (IsStop(echo)) return;
-  if (!shortest_ || shortest_->uids != echo.uids || echo.period < shortest_->period)
-    shortest_ = echo;
-  if (IsTooSlow(asked.selection, echo)) {
-    findings_.Fail(rules::kEchoMatches,
-                   {"the period " + Describe(asked.selection.period) +
-                        ", or the minimum, which is at most " + Describe(shortest_->period),
-                    "The echo has " + Describe(echo) + ".", place});
+  asked_at_ = asked.time;
+  if (asked.selection.period == std::chrono::microseconds(1)) {
+    findings_.Exercise(rules::kPeriodMinimum);
+    findings_.Measure("shortest period", static_cast<double>(echo.period.count()) / 1000, "ms");
+    if (echo.period == asked.selection.period)
+      findings_.Fail(rules::kPeriodMinimum, {"a longer period in the echo", "It is 1 µs.", place});
   }
+  if (const Rounding* const other = Contradiction(asked.selection, echo)) {
+    findings_.Fail(rules::kEchoMatches,
+                   {"each period to be kept, or rounded up to the next that the target can keep",
+                    "For the same uids, " + Describe(other->asked) + " became " + Describe(other->echoed) +
+                        " and " + Describe(asked.selection.period) + " becomes " + Describe(echo.period) + ".",
+                    place});
+  }
+  if (roundings_.size() == kLookAhead) roundings_.pop_front();
+  roundings_.push_back({HashOf(echo.uids), asked.selection.period, echo.period});
 }
 
 }  // namespace pipecheck::conformance

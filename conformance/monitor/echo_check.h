@@ -16,7 +16,8 @@ class EchoCheck {
   EchoCheck(Findings& findings, const DeclaredCounters& declared)
       : findings_(findings), declared_(declared) {}
 
-  void OnSelection(const PeriodicSelection& selection);
+  // `time` is when it was sent, if that is known.
+  void OnSelection(const PeriodicSelection& selection, std::uint64_t time);
   void OnAcknowledgement();
   // The host sent something that the target may have read in any way.
   void Unreliable() { unreliable_ = true; }
@@ -25,6 +26,8 @@ class EchoCheck {
   bool reliable() const { return !unreliable_; }
   // Whether a selection that has not been echoed yet holds `uid`.
   bool Awaits(Uid uid) const;
+  // When the selection was sent that the last echo answers, or 0.
+  std::uint64_t asked_at() const { return asked_at_; }
   // Whether any selection has held a uid twice.
   bool saw_repeat() const { return saw_repeat_; }
 
@@ -36,11 +39,19 @@ class EchoCheck {
   struct Asked {
     PeriodicSelection selection;  // Its uids are a set.
     bool repeats;
+    std::uint64_t time;
+  };
+  // How a period was rounded for one list of uids.
+  struct Rounding {
+    std::size_t uids;  // A hash.
+    std::chrono::microseconds asked;
+    std::chrono::microseconds echoed;
   };
 
   bool Matches(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
   bool IsStop(const PeriodicSelection& selection) const;
-  bool IsTooSlow(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
+  // An earlier rounding that this one can't be squared with.
+  const Rounding* Contradiction(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
   void Pair(const PeriodicSelection& echo, const Place& place);
   void CheckMatched(const Asked& asked, const PeriodicSelection& echo, const Place& place);
 
@@ -49,7 +60,8 @@ class EchoCheck {
   std::deque<Asked> unanswered_;
   std::deque<Asked> passed_over_;
   std::size_t stored_uids_ = 0;
-  std::optional<PeriodicSelection> shortest_;  // The shortest period echoed for the latest uids.
+  std::deque<Rounding> roundings_;
+  std::uint64_t asked_at_ = 0;
   PeriodicSelection latest_;
   bool acknowledged_ = false;
   bool saw_selection_ = false;

@@ -16,6 +16,7 @@ void Findings::Exercise(RuleList rules) {
 }
 
 void Findings::Fail(const Rule& rule, Breach breach) {
+  if (!Judges(rule)) own_breaches_.insert(&rule);
   const auto redirect = redirects_.find(&rule);
   const Rule* blamed = redirect == redirects_.end() ? &rule : redirect->second;
   if (blamed == nullptr || !Judges(*blamed)) return;
@@ -40,6 +41,12 @@ void Findings::Withdraw(const Rule& rule, const std::string& reason) {
   std::erase(exercised_, &rule);
   outcome_.exercised.erase(std::string(rule.id));
   Skip(rule, reason);
+}
+
+void Findings::Measure(const char* name, double value, const char* unit) {
+  if (!measures) return;
+  std::erase_if(outcome_.measurements, [&](const auto& earlier) { return earlier.name == name; });
+  outcome_.measurements.push_back({name, value, unit});
 }
 
 void Findings::Note(const std::string& note) {

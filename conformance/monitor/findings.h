@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ class Findings {
   void Skip(const Rule& rule, const std::string& reason);
   // Takes back what was found about `rule`, and skips it.
   void Withdraw(const Rule& rule, const std::string& reason);
+  // Figures are kept only if `measures` is set. A later one replaces one of the same name.
+  void Measure(const char* name, double value, const char* unit);
+  bool measures = false;
   void Note(const std::string& note);
 
   // From now on a breach of `rules` is a symptom of `cause`, and is reported under that.
@@ -46,6 +50,8 @@ class Findings {
   void set_context(std::string context) { context_ = std::move(context); }
 
   bool Failed(const Rule& rule) const;
+  // The rules that the side which is not judged has broken.
+  const std::set<const Rule*>& own_breaches() const { return own_breaches_; }
   reports::Outcome& outcome() { return outcome_; }
 
  private:
@@ -55,6 +61,7 @@ class Findings {
   std::string context_;
   std::map<const Rule*, const Rule*> redirects_;  // Null excuses.
   std::vector<const Rule*> exercised_;            // To spare a repeat its allocations.
+  std::set<const Rule*> own_breaches_;
   reports::Outcome outcome_;
 };
 

@@ -21,6 +21,14 @@ class GuidHash {
     const Shard& shard = shards_[hash % kShards];
     return shard.used == 0 ? 0 : shard.slots[Probe(shard, guid, hash)].value;
   }
+  // Null if the GUID is unknown. The next Add may move it.
+  std::uint32_t* ValueOf(Guid guid) {
+    const std::uint64_t hash = Hash(guid);
+    Shard& shard = shards_[hash % kShards];
+    if (shard.used == 0) return nullptr;
+    std::uint32_t& value = shard.slots[Probe(shard, guid, hash)].value;
+    return value != 0 ? &value : nullptr;
+  }
   // Gives what Find would, and stores `value` only if that is 0.
   std::uint32_t Add(Guid guid, std::uint32_t value);
 
@@ -40,10 +48,12 @@ class GuidHash {
   static constexpr std::size_t kShards = 256;  // Growing one shard at a time keeps the peak low.
   static constexpr std::size_t kUsualProbe = 5;
 
-  struct [[gnu::packed]] Slot {
+#pragma pack(push, 4)
+  struct Slot {
     Guid guid;
     std::uint32_t value;
   };
+#pragma pack(pop)
   struct Shard {
     std::vector<Slot> slots;
     std::size_t used = 0;

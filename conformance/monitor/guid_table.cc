@@ -4,11 +4,6 @@
 
 namespace pipecheck::conformance {
 
-std::uint32_t GuidTable::FindInOldPage(Guid guid) {
-  const Page* const page = Recall(guid / kPageSize);
-  return page != nullptr ? (*page)[guid % kPageSize] : 0;
-}
-
 std::uint32_t GuidTable::AddElsewhere(Guid guid, std::uint32_t value) {
   const std::uint64_t number = guid / kPageSize;
   if (Page* const page = Recall(number)) return AddTo(*page, guid, value);
@@ -17,7 +12,7 @@ std::uint32_t GuidTable::AddElsewhere(Guid guid, std::uint32_t value) {
   return hashed_.Add(guid, value);
 }
 
-inline GuidTable::Page* GuidTable::Recall(std::uint64_t number) {
+GuidTable::Page* GuidTable::Recall(std::uint64_t number) {
   if (!has_page_[Spread(number, kFilterBits)]) return nullptr;
   const auto found = pages_.find(number);
   if (found == pages_.end()) return nullptr;

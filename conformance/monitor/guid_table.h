@@ -20,10 +20,16 @@ class GuidTable {
 
   // 0 if the GUID is unknown.
   std::uint32_t Find(Guid guid) {
+    const std::uint32_t* const value = Slot(guid);
+    return value != nullptr ? *value : 0;
+  }
+
+  // Where the value of a known GUID is kept. The next Add may move it.
+  std::uint32_t* Slot(Guid guid) {
     const Recent& recent = RecentOf(guid / kPageSize);
-    if (recent.number == guid / kPageSize) return (*recent.page)[guid % kPageSize];
-    const std::uint32_t value = hashed_.Find(guid);
-    return value != 0 ? value : FindInOldPage(guid);
+    if (recent.number == guid / kPageSize) return &(*recent.page)[guid % kPageSize];
+    Page* const page = has_page_[Spread(guid / kPageSize, kFilterBits)] ? Recall(guid / kPageSize) : nullptr;
+    return page != nullptr ? &(*page)[guid % kPageSize] : hashed_.ValueOf(guid);
   }
 
   // Gives what Find would, and stores `value`, which is not 0, only if that is 0.
@@ -60,7 +66,6 @@ class GuidTable {
     ++paged_;
     return 0;
   }
-  std::uint32_t FindInOldPage(Guid guid);
   std::uint32_t AddElsewhere(Guid guid, std::uint32_t value);
   // Null if there is none.
   Page* Recall(std::uint64_t number);

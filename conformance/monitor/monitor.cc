@@ -19,7 +19,7 @@ const Rule& LengthRule(Side sender) {
 
 Monitor::Monitor(Findings& findings, MonitorOptions options)
     : findings_(findings), options_(std::move(options)) {
-  target_.emplace(findings_, declared_, echoes_);
+  target_.emplace(findings_, declared_, echoes_, jobs_, clock_);
 }
 
 Place Monitor::Next(Side sender, std::uint64_t offset, std::uint64_t length) const {
@@ -36,7 +36,12 @@ void Monitor::Feed(Side sender, ByteView bytes) {
   }
   if (!direction.lost) CheckRest(sender);
   // Echoes may now answer selections that can't be seen.
-  if (direction.lost && sender == Side::kHost) echoes_.Unreliable();
+  if (direction.lost && sender == Side::kHost) DistrustCommands();
+}
+
+void Monitor::DistrustCommands() {
+  echoes_.Unreliable();
+  jobs_.Unreliable();
 }
 
 // Judges the header of the packet that has begun.
@@ -122,8 +127,9 @@ void Monitor::OnFrame(Side sender, const Frame& frame) {
   }
   ++direction.packets;
   if (!options_.on_packet) return;
-  options_.on_packet(
-      std::holds_alternative<TimelineMessages>(packet) ? target_->Messages(frame) : packet, place);
+  if (copies_messages_ && std::holds_alternative<TimelineMessages>(packet))
+    return options_.on_packet(target_->Messages(frame), place);
+  options_.on_packet(packet, place);
 }
 
 Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
@@ -136,7 +142,7 @@ Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
     }
   }
   if (options_.sessions && frame.type == PacketType::kMetadata) StartSessionIfNew(frame);
-  Packet packet = target_->Decode(frame, place, window_, defects_);
+  Packet packet = target_->Decode(frame, place, defects_);
   // A host keeps the byte order that it first learned.
   const auto* metadata = std::get_if<Metadata>(&packet);
   if (!options_.sessions && metadata != nullptr && metadata->magic == kMagic) {
@@ -150,7 +156,7 @@ Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
   // Eight bytes that start with four zeros are common in a body, and so no sign of a header.
   const bool ends_in_zeros = Load<std::uint32_t>(Of(Side::kTarget).tail.data(), frame.order) == 0;
   if (wrong_size && !ends_in_zeros && SwallowedAHeader(Side::kTarget)) return packet;
-  target_->Judge(packet, frame, place, window_);
+  target_->Judge(packet, frame, place);
   if (const auto* directory = std::get_if<CounterDirectory>(&packet))
     commands_.OnDirectory(*directory);
   return packet;
@@ -161,7 +167,7 @@ void Monitor::StartSessionIfNew(const Frame& frame) {
   if (!session_metadata_.empty()) {
     target_->Finish(packets(Side::kTarget));
     declared_ = {};
-    target_.emplace(findings_, declared_, echoes_);
+    target_.emplace(findings_, declared_, echoes_, jobs_, clock_);
     findings_.Note("The recording holds several sessions.");
   }
   session_metadata_.assign(frame.bytes.begin(), frame.bytes.end());
@@ -173,9 +179,9 @@ Packet Monitor::OnHostFrame(const Frame& frame, const Place& place) {
   if (options_.interleaved) target_->captures().HostIsWatched();
   if (std::holds_alternative<Acknowledgement>(packet)) echoes_.OnAcknowledgement();
   if (const auto* selection = std::get_if<PeriodicSelection>(&packet))
-    echoes_.OnSelection(*selection);
-  if (std::holds_alternative<RawPacket>(packet) && frame.type == PacketType::kPeriodicSelection)
-    echoes_.Unreliable();
+    echoes_.OnSelection(*selection, clock_.window() ? clock_.window()->now : 0);
+  if (const auto* selection = std::get_if<JobSelection>(&packet)) jobs_.OnSelection(*selection);
+  if (std::holds_alternative<RawPacket>(packet) && IsSentBy(frame.type, Side::kHost)) DistrustCommands();
   return packet;
 }
 

@@ -19,7 +19,8 @@ struct MonitorOptions {
   bool interleaved = true;
   // Metadata that differs from the last starts a new session, as in a capture file.
   bool sessions = false;
-  // Gets each packet after it has been judged. One that could not be decoded is a RawPacket.
+  // Gets each packet after it has been judged. One that could not be decoded is a RawPacket, and
+  // timeline messages are left out of theirs unless set_copies_messages asks for them.
   std::function<void(const Packet&, const Place&)> on_packet{};
 };
 
@@ -28,7 +29,10 @@ class Monitor {
   explicit Monitor(Findings& findings, MonitorOptions options = {});
 
   // Timestamps that follow are judged against this. Without it only their pace is.
-  void set_window(const ClockWindow& window) { window_ = window; }
+  void set_window(const ClockWindow& window) { clock_.set_window(window); }
+  void set_copies_messages(bool copies) { copies_messages_ = copies; }
+  // The host has sent something that the target may have read in any way.
+  void DistrustCommands();
 
   // Bytes may be cut anywhere.
   void Feed(Side sender, ByteView bytes);
@@ -43,6 +47,10 @@ class Monitor {
 
   std::optional<ByteOrder> order() const { return Of(Side::kTarget).framer.order(); }
   const DeclaredCounters& declared() const { return declared_; }
+  const std::optional<Metadata>& metadata() const { return target_->metadata(); }
+  const ClockCheck& clock() const { return clock_; }
+  bool trusts_commands() const { return echoes_.reliable(); }
+  const CaptureCheck& captures() { return target_->captures(); }
   TimelineCheck& timeline() { return target_->timeline(); }
 
  private:
@@ -73,9 +81,11 @@ class Monitor {
   Findings& findings_;
   MonitorOptions options_;
   std::array<Direction, 2> directions_;
-  std::optional<ClockWindow> window_;
+  ClockCheck clock_{findings_};
+  bool copies_messages_ = false;
   DeclaredCounters declared_;
   EchoCheck echoes_{findings_, declared_};
+  JobCheck jobs_{findings_, declared_};
   std::optional<TargetCheck> target_;
   CommandCheck commands_{findings_};
   Decoder host_decoder_{Side::kHost};

@@ -7,7 +7,6 @@
 #include "conformance/rules/rules.h"
 
 namespace pipecheck::conformance {
-namespace {
 
 bool IsUsableTable(const Metadata& metadata) {
   using enum PacketType;
@@ -17,8 +16,6 @@ bool IsUsableTable(const Metadata& metadata) {
            return IsSentBy(entry.type, Side::kTarget);
          });
 }
-
-}  // namespace
 
 // Whether the body is a head and then distinct declared uids, one every `stride` bytes.
 bool TargetCheck::ReadsAsPairs(const Frame& frame, std::size_t head, std::size_t stride) const {
@@ -36,10 +33,9 @@ bool TargetCheck::IsPadded(const Frame& frame) const {
   return ReadsAsPairs(frame, head, 8) && !ReadsAsPairs(frame, head, 6);
 }
 
-Packet TargetCheck::Decode(const Frame& frame, const Place& place,
-                           const std::optional<ClockWindow>& window, Defects& defects) {
+Packet TargetCheck::Decode(const Frame& frame, const Place& place, Defects& defects) {
   if (frame.type == PacketType::kTimelineMessages) {
-    timeline_.BeginPacket(place, window);
+    timeline_.BeginPacket(place);
     // Messages that disagree with their declarations decode to nonsense before they fail, so a
     // first pass finds out whether they are worth judging.
     if (!timeline_directory_damaged_ &&
@@ -72,6 +68,7 @@ Packet TargetCheck::Decode(const Frame& frame, const Place& place,
   if (frame.type == PacketType::kTimelineDirectory) {
     timeline_directory_damaged_ =
         raw || std::ranges::count(defects, DefectKind::kBadDeclaration, &Defect::kind) != 0;
+    timeline_.OnDirectory(std::ranges::count(defects, DefectKind::kOldForm, &Defect::kind) != 0);
   }
   return packet;
 }
@@ -81,17 +78,20 @@ Packet TargetCheck::Messages(const Frame& frame) {
   return decoder_.Decode(frame, reported_already);
 }
 
-void TargetCheck::Judge(const Packet& packet, const Frame& frame, const Place& place,
-                        const std::optional<ClockWindow>& window) {
+void TargetCheck::Judge(const Packet& packet, const Frame& frame, const Place& place) {
   if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) {
-    captures_.OnCapture(*capture, place, window);
+    captures_.OnCapture(*capture, place);
   } else if (const auto* job = std::get_if<JobCapture>(&packet)) {
-    captures_.OnCapture(*job, place, window);
+    captures_.OnCapture(*job, place);
+    jobs_.OnCapture(*job, place, captures_.host_watched());
+  } else if (const auto* job_echo = std::get_if<JobSelection>(&packet)) {
+    jobs_.OnEcho(*job_echo, place);
   } else if (const auto* echo = std::get_if<PeriodicSelection>(&packet)) {
     echoes_.OnEcho(*echo, place);
     captures_.OnEcho(*echo);
   } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
     OnDirectory(*directory);
+    directories_.OnDirectory(*directory, place);
     if (directory->categories.empty() &&
         (Load<std::uint32_t>(&frame.body[16], frame.order) & 0xffff) != 0) {
       findings_.Note(
@@ -103,6 +103,7 @@ void TargetCheck::Judge(const Packet& packet, const Frame& frame, const Place& p
   } else if (std::holds_alternative<RawPacket>(packet)) {
     if (TypeOf(packet) == PacketType::kCounterDirectory) declared_.Damaged();
     if (TypeOf(packet) == PacketType::kPeriodicSelection) echoes_.Unreliable();
+    if (TypeOf(packet) == PacketType::kJobSelection) jobs_.Unreliable();
   }
   CheckAgainstMetadata(frame, TypeOf(packet), place);
 }

@@ -5,33 +5,43 @@
 
 #include <fmt/format.h>
 
+#include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"
 
 namespace pipecheck::conformance {
 namespace {
 
-constexpr std::uint32_t kKindMask = 7;
-
 constexpr std::uint64_t Fold(std::uint64_t hash, std::uint64_t value) {
   return (std::rotl(hash, 29) ^ value) * 0x9e3779b97f4a7c15;
 }
 
-}  // namespace
-
-const char* TimelineCheck::NameOf(Kind kind) {
-  constexpr const char* kNames[] = {"anything",       "a label",        "an entity",
-                                    "an event class", "a relationship", "an event"};
-  return kNames[static_cast<int>(kind)];
+Word WordOf(std::string_view text) {
+  const auto* const found = std::ranges::find(kWellKnownLabels, text);
+  return found == kWellKnownLabels.end() ? Word::kOther
+                                         : static_cast<Word>(found - kWellKnownLabels.begin() + 1);
 }
+
+// Work that was under way when reporting stopped may be finished after it has started again.
+bool MayBeInFlight(GuidFacts facts) {
+  if (facts.kind() != Kind::kEntity) return facts.kind() != Kind::kLabel && facts.kind() != Kind::kEventClass;
+  return facts.IsRun() || (facts.Has(has::kStart) && !IsLastingType(facts.word()));
+}
+
+}  // namespace
 
 Place TimelineCheck::At(MessagePlace place) const {
   return {packet_.sender, packet_.connection, packet_.packet, place.offset, place.length};
 }
 
-void TimelineCheck::BeginPacket(const Place& packet, const std::optional<ClockWindow>& window) {
+void TimelineCheck::OnDirectory(bool old_form) {
+  has_directory_ = true;
+  old_form_ = old_form;
+  meaning_.OnDirectory();
+}
+
+void TimelineCheck::BeginPacket(const Place& packet) {
   packet_ = packet;
-  window_ = window;
-  ++timeline_packets_;
+  last_packets_[activity_.packets++ % kLastTimelinePackets] = packet.packet;
 }
 
 MessageVisitor& TimelineCheck::preview() {
@@ -40,56 +50,80 @@ MessageVisitor& TimelineCheck::preview() {
 }
 
 void TimelineCheck::EndPacket() {
+  using namespace rules;
+  meaning_.EndPacket();
   if (kinds_exercised_ == kinds_seen_) return;
   kinds_exercised_ = kinds_seen_;
   const auto seen = [&](Kind kind) { return (kinds_seen_ >> static_cast<int>(kind) & 1) != 0; };
-  findings_.Exercise(rules::kGuidOneMeaning);
-  if (seen(Kind::kEvent) && window_) findings_.Exercise(rules::kEventClock);
-  if (seen(Kind::kRelationship)) findings_.Exercise(rules::kRelationshipType);
-  if (seen(Kind::kRelationship) && !damaged_) {
-    findings_.Exercise({&rules::kReferencesResolve, &rules::kReferenceKinds});
-  }
+  findings_.Exercise(kGuidOneMeaning);
+  if (seen(Kind::kEvent)) findings_.Exercise(kEventClock);
+  if (!seen(Kind::kRelationship)) return;
+  findings_.Exercise(kRelationshipType);
+  if (damaged_) return;
+  findings_.Exercise({&kReferencesResolve, &kReferenceKinds});
+  if (old_form_) return;
+  findings_.Exercise({&kLinkEnds, &kLinkDirection, &kContainment, &kEntityType, &kProperties});
+  if (seen(Kind::kEvent)) findings_.Exercise({&kEventOwner, &kLives, &kRunsEnd, &kRunsNest});
 }
 
 void TimelineCheck::Damaged() {
   damaged_ = true;
-  unresolved_.clear();
+  Interrupt();
 }
 
-inline void TimelineCheck::Declare(Guid guid, Kind kind, std::uint64_t meaning,
-                                   MessagePlace place) {
-  kinds_seen_ |= 1U << static_cast<int>(kind);
-  const std::uint32_t value =
-      (static_cast<std::uint32_t>(meaning >> 32) & ~kKindMask) | static_cast<std::uint32_t>(kind);
-  const std::uint32_t earlier = declared_.Add(guid, value);
-  if (earlier == 0) {
-    if (unresolved_.empty()) return;
-    const auto waiting = unresolved_.extract(guid);
-    if (waiting && waiting.mapped().kind != Kind::kAny && waiting.mapped().kind != kind) {
-      WrongKind(guid, kind, waiting.mapped());
-    }
-  } else if (earlier != value) {
-    const auto was = static_cast<Kind>(earlier & kKindMask);
+inline bool TimelineCheck::Declare(Guid guid, GuidFacts facts, MessagePlace place) {
+  kinds_seen_ |= 1U << static_cast<int>(facts.kind());
+  const GuidFacts earlier{declared_.Add(guid, facts.bits)};
+  if (earlier.bits != 0) [[unlikely]] {
+    DeclareAgain(guid, earlier, facts, place);
+  }
+  if (!unresolved_.empty()) Resolve(guid, facts.kind());
+  return earlier.bits == 0;
+}
+
+void TimelineCheck::DeclareAgain(Guid guid, GuidFacts earlier, GuidFacts facts,
+                                 MessagePlace place) {
+  const Kind kind = facts.kind();
+  if (earlier.kind() != kind || (kind != Kind::kEntity && earlier.hash() != facts.hash())) {
     findings_.Fail(rules::kGuidOneMeaning,
                    {fmt::format("GUID {:#x} to keep its meaning", guid),
-                    fmt::format("It was {}, and is declared again as {}{}.", NameOf(was),
-                                NameOf(kind), was == kind ? " with other fields" : ""),
+                    fmt::format("It was {}, and is declared again as {}{}.", Describe(earlier.kind()),
+                                Describe(kind), earlier.kind() == kind ? " with other fields" : ""),
                     At(place)});
-    Damaged();
+    return Damaged();
+  }
+  if (kind == Kind::kEventClass) ++activity_.repeats[TimelineActivity::kClasses];
+  if (kind == Kind::kEntity && !earlier.IsRun()) ++activity_.repeats[TimelineActivity::kEntities];
+  if (kind == Kind::kLabel && facts.word() == Word::kEndOfLife)
+    ++activity_.repeats[TimelineActivity::kLabels];
+  const bool new_round = earlier.round() != round_;
+  earlier.set_round(round_);
+  *declared_.Slot(guid) = earlier.bits;
+  if (kind == Kind::kEntity && !damaged_ && !old_form_)
+    meaning_.OnEntityAgain(guid, new_round, At(place));
+}
+
+void TimelineCheck::Resolve(Guid guid, Kind kind) {
+  const auto waiting = unresolved_.extract(guid);
+  if (waiting && waiting.mapped().kind != Kind::kNone && waiting.mapped().kind != kind) {
+    WrongKind(guid, kind, waiting.mapped());
   }
 }
 
-inline void TimelineCheck::Refer(Guid guid, Kind kind, const char* role, MessagePlace place) {
-  const auto actual = static_cast<Kind>(declared_.Find(guid) & kKindMask);
-  if (actual == Kind::kAny) {
-    Defer(guid, {kind, role, At(place), timeline_packets_});
-  } else if (kind != Kind::kAny && kind != actual) {
-    WrongKind(guid, actual, {kind, role, At(place), timeline_packets_});
+inline GuidFacts TimelineCheck::Refer(Guid guid, Kind kind, const char* role, MessagePlace place) {
+  const GuidFacts facts{declared_.Find(guid)};
+  if (facts.bits == 0 || facts.round() != round_ || (kind != Kind::kNone && kind != facts.kind()))
+      [[unlikely]] {
+    Doubt(guid, facts, {kind, role, At(place), facts.bits != 0});
   }
+  return facts;
 }
 
-void TimelineCheck::Defer(Guid guid, const Reference& reference) {
+void TimelineCheck::Doubt(Guid guid, GuidFacts facts, const Reference& reference) {
   if (damaged_) return;
+  if (reference.stale && reference.kind != Kind::kNone && reference.kind != facts.kind())
+    return WrongKind(guid, facts.kind(), reference);
+  if (reference.stale && MayBeInFlight(facts)) return;
   unresolved_.emplace(guid, reference);
   if (unresolved_.size() > kMaxUnresolved) ReportUnresolved(packet_.packet + 1);
 }
@@ -97,53 +131,118 @@ void TimelineCheck::Defer(Guid guid, const Reference& reference) {
 void TimelineCheck::WrongKind(Guid guid, Kind actual, const Reference& reference) {
   if (damaged_) return;
   findings_.Fail(rules::kReferenceKinds,
-                 {fmt::format("{} to be {}", reference.role, NameOf(reference.kind)),
-                  fmt::format("GUID {:#x} is {}.", guid, NameOf(actual)), reference.place});
+                 {fmt::format("{} to be {}", reference.role, Describe(reference.kind)),
+                  fmt::format("GUID {:#x} is {}.", guid, Describe(actual)), reference.place});
 }
 
 void TimelineCheck::OnLabel(const LabelView& label, MessagePlace place) {
-  std::uint64_t meaning = label.text.size();
-  for (const char c : label.text) meaning = Fold(meaning, static_cast<unsigned char>(c));
-  Declare(label.guid, Kind::kLabel, meaning, place);
+  std::uint64_t text = label.text.size();
+  for (const char c : label.text) text = Fold(text, static_cast<unsigned char>(c));
+  GuidFacts facts = GuidFacts::Of(Kind::kLabel, round_, text);
+  facts.set_word(WordOf(label.text));
+  if (facts.word() != Word::kOther) ++activity_.well_known[static_cast<int>(facts.word()) - 1];
+  Declare(label.guid, facts, place);
+  InterpretThoseWaitingFor(label.guid);
 }
 
 void TimelineCheck::OnEntity(const Entity& entity, MessagePlace place) {
-  Declare(entity.guid, Kind::kEntity, 0, place);
+  if (!Declare(entity.guid, GuidFacts::Of(Kind::kEntity, round_, 0), place)) return;
+  if (!damaged_ && !old_form_) meaning_.OnEntity(entity.guid, At(place));
+  InterpretThoseWaitingFor(entity.guid);
 }
 
 void TimelineCheck::OnEventClass(const EventClass& event_class, MessagePlace place) {
-  Declare(event_class.guid, Kind::kEventClass, Fold(0, event_class.name.value_or(0)), place);
-  if (event_class.name) Refer(*event_class.name, Kind::kLabel, "an event class's name", place);
+  const Guid name = event_class.name.value_or(0);
+  Declare(event_class.guid, GuidFacts::Of(Kind::kEventClass, round_, Fold(0, name)), place);
+  if (!event_class.name) return;
+  Refer(name, Kind::kLabel, "an event class's name", place);
+  if (class_names_.size() < kMaxUnresolved) class_names_.emplace(event_class.guid, name);
+  InterpretThoseWaitingFor(event_class.guid);
 }
 
 void TimelineCheck::OnRelationship(const Relationship& link, MessagePlace place) {
   const std::uint64_t type = Fold(0, static_cast<std::uint32_t>(link.type));
-  Declare(link.guid, Kind::kRelationship,
-          Fold(Fold(Fold(type, link.head), link.tail), link.attribute), place);
-  Refer(link.head, Kind::kAny, "a relationship's head", place);
+  const std::uint64_t fields = Fold(Fold(Fold(type, link.head), link.tail), link.attribute);
+  const bool repeated =
+      !Declare(link.guid, GuidFacts::Of(Kind::kRelationship, round_, fields), place);
+  PlacedLink placed{link, At(place), repeated};
+  placed.head = Refer(link.head, Kind::kNone, "a relationship's head", place);
+  const auto refer = [&](Kind tail, const char* tail_role, Kind attribute, const char* role) {
+    placed.tail = Refer(link.tail, tail, tail_role, place);
+    if (link.attribute != 0) placed.attribute = Refer(link.attribute, attribute, role, place);
+  };
   if (link.type == RelationshipType::kExecution) {
-    Refer(link.tail, Kind::kEvent, "an execution link's tail", place);
-    if (link.attribute != 0)
-      Refer(link.attribute, Kind::kEventClass, "an execution link's attribute", place);
+    refer(Kind::kEvent, "an execution link's tail", Kind::kEventClass,
+          "an execution link's attribute");
   } else if (link.type == RelationshipType::kLabel) {
-    Refer(link.tail, Kind::kLabel, "a label link's tail", place);
-    if (link.attribute != 0) Refer(link.attribute, Kind::kLabel, "a label link's attribute", place);
+    refer(Kind::kLabel, "a label link's tail", Kind::kLabel, "a label link's attribute");
   } else {
-    Refer(link.tail, Kind::kAny, "a relationship's tail", place);
-    if (link.attribute != 0) Refer(link.attribute, Kind::kAny, "a relationship's attribute", place);
+    refer(Kind::kNone, "a relationship's tail", Kind::kNone, "a relationship's attribute");
   }
+  if (!damaged_ && !old_form_) Interpret(placed);
 }
 
 void TimelineCheck::OnEvent(const Event& event, MessagePlace place) {
-  Declare(event.guid, Kind::kEvent, Fold(Fold(0, event.timestamp), event.thread), place);
-  if (window_ && !window_->Holds(event.timestamp)) {
-    findings_.Fail(rules::kEventClock, window_->Explain(event.timestamp, At(place)));
+  const std::uint64_t fields = Fold(Fold(0, event.timestamp), event.thread);
+  if (!Declare(event.guid, GuidFacts::Of(Kind::kEvent, round_, fields), place)) return;
+  ++activity_.events;
+  const bool timely = clock_.Check(rules::kEventClock, event.timestamp, At(place));
+  if (timely) activity_.latest_event = std::max(activity_.latest_event, event.timestamp);
+  if (damaged_ || old_form_) {
+    activity_.latest_beginning = activity_.latest_event;
+    return;
   }
+  meaning_.OnEvent(event.guid, timely ? event.timestamp : 0, At(place));
+  InterpretThoseWaitingFor(event.guid);
+}
+
+inline void TimelineCheck::Interpret(PlacedLink& placed) {
+  const Relationship& link = placed.link;
+  const auto wait_for = [&](Guid guid) {
+    if (waiting_.size() < kMaxUnresolved) return void(waiting_.emplace(guid, placed));
+    Damaged();
+  };
+  if (placed.head.bits == 0) return wait_for(link.head);
+  if (placed.tail.bits == 0) return wait_for(link.tail);
+  if (link.attribute != 0 && placed.attribute.bits == 0) return wait_for(link.attribute);
+  if (placed.attribute.kind() == Kind::kEventClass && placed.attribute.word() == Word::kOther) {
+    if (const auto name = class_names_.find(link.attribute); name != class_names_.end()) {
+      const GuidFacts label{declared_.Find(name->second)};
+      if (label.bits == 0) return wait_for(name->second);
+      if (label.kind() == Kind::kLabel) placed.attribute.set_word(label.word());
+      *declared_.Slot(link.attribute) = placed.attribute.bits;
+    }
+  }
+  meaning_.OnLink(placed);
+}
+
+inline void TimelineCheck::InterpretThoseWaitingFor(Guid guid) {
+  if (waiting_.empty()) return;
+  for (auto found = waiting_.lower_bound(guid); found != waiting_.end() && found->first == guid;
+       found = waiting_.lower_bound(guid)) {
+    PlacedLink placed = waiting_.extract(found).mapped();
+    placed.head = {declared_.Find(placed.link.head)};
+    placed.tail = {declared_.Find(placed.link.tail)};
+    if (placed.link.attribute != 0) placed.attribute = {declared_.Find(placed.link.attribute)};
+    Interpret(placed);
+  }
+}
+
+void TimelineCheck::Restart() { round_ = (round_ + 1) % GuidFacts::kRounds; }
+
+void TimelineCheck::Interrupt() {
+  unresolved_.clear();
+  waiting_.clear();
+  meaning_.Interrupt();
 }
 
 bool TimelineCheck::HasUnresolved(std::uint64_t before_packet) const {
   return std::ranges::any_of(
       unresolved_, [&](const auto& entry) { return entry.second.place.packet < before_packet; });
+}
+
+bool TimelineCheck::HasLooseEnds(std::uint64_t before_packet) {
+  return HasUnresolved(before_packet) || meaning_.HasLooseEnds(before_packet);
 }
 
 void TimelineCheck::ReportUnresolved(std::uint64_t before_packet) {
@@ -152,19 +251,26 @@ void TimelineCheck::ReportUnresolved(std::uint64_t before_packet) {
                 [&](const auto& entry) { return entry.second.place.packet >= before_packet; });
   std::ranges::stable_sort(faults, {}, [](const auto& entry) { return entry.second.place.offset; });
   for (const auto& [guid, reference] : faults) {
-    findings_.Fail(rules::kReferencesResolve,
-                   {fmt::format("a declaration of GUID {:#x}, {}", guid, reference.role),
-                    "None came.", reference.place});
+    findings_.Fail(reference.stale ? rules::kActivationResends : rules::kReferencesResolve,
+                   {fmt::format("a {}declaration of GUID {:#x}, {}", reference.stale ? "new " : "",
+                                guid, reference.role),
+                    reference.stale ? "It was declared only before the 0/7." : "None came.",
+                    reference.place});
     unresolved_.erase(guid);
   }
+  // What the missing objects would have said is unknown.
+  if (!faults.empty()) meaning_.ExpectGaps();
+}
+
+void TimelineCheck::ReportLooseEnds(std::uint64_t before_packet) {
+  ReportUnresolved(before_packet);
+  // A link that still waits may be the one that something lacks.
+  if (waiting_.empty()) meaning_.ReportLooseEnds(before_packet);
 }
 
 void TimelineCheck::Finish(std::uint64_t packets) {
-  std::erase_if(unresolved_, [&](const auto& entry) {
-    return timeline_packets_ - entry.second.timeline_packet < kLastTimelinePackets &&
-           packets - entry.second.place.packet <= kLastPackets;
-  });
-  ReportUnresolved(packets);
+  const std::uint64_t last_timeline_packets = last_packets_[activity_.packets % kLastTimelinePackets];
+  ReportLooseEnds(std::max(last_timeline_packets, packets - std::min(packets, kLastPackets)));
 }
 
 }  // namespace pipecheck::conformance

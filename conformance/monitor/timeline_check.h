@@ -1,4 +1,5 @@
-// Judges what timeline messages declare and refer to, over one session.
+// Judges what timeline messages declare and refer to, over one session. Once all that a link names
+// has been declared, TimelineMeaning judges what the link says.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +7,12 @@
 #include <optional>
 #include <vector>
 
-#include "conformance/monitor/clock_window.h"
+#include "conformance/monitor/clock_check.h"
 #include "conformance/monitor/findings.h"
+#include "conformance/monitor/guid_facts.h"
 #include "conformance/monitor/guid_table.h"
+#include "conformance/monitor/timeline_activity.h"
+#include "conformance/monitor/timeline_meaning.h"
 #include "pipecheck/wire/timeline_schema.h"
 
 namespace pipecheck::conformance {
@@ -21,9 +25,10 @@ class TimelineCheck final : public MessageVisitor {
   // With more GUIDs than this undeclared at once, they are reported without further waiting.
   static constexpr std::size_t kMaxUnresolved = 100'000;
 
-  explicit TimelineCheck(Findings& findings) : findings_(findings) {}
+  TimelineCheck(Findings& findings, ClockCheck& clock) : findings_(findings), clock_(clock) {}
 
-  void BeginPacket(const Place& packet, const std::optional<ClockWindow>& window);
+  void OnDirectory(bool old_form);
+  void BeginPacket(const Place& packet);
   // For a pass over the packet before the one that judges it. It only warms the cache.
   MessageVisitor& preview();
   void EndPacket();
@@ -36,20 +41,28 @@ class TimelineCheck final : public MessageVisitor {
   void OnRelationship(const Relationship& link, MessagePlace place) override;
   void OnEvent(const Event& event, MessagePlace place) override;
 
-  // Whether a reference in a packet before this index is unresolved.
+  // For a caller that knows when reporting starts and stops. After `Restart`, the structure has to
+  // be declared again. After `Interrupt`, what has been begun so far need not be finished.
+  void Restart();
+  void Interrupt();
+  // Whether a packet before this index has left something open that a later one has to supply.
   bool HasUnresolved(std::uint64_t before_packet) const;
-  void ReportUnresolved(std::uint64_t before_packet);
-  void ForgetUnresolved() { unresolved_.clear(); }
+  bool HasLooseEnds(std::uint64_t before_packet);
+  void ReportLooseEnds(std::uint64_t before_packet);
   // For the end of a stream of `packets` packets.
   void Finish(std::uint64_t packets);
 
+  bool damaged() const { return damaged_; }
+  bool has_directory() const { return has_directory_; }
+  const TimelineActivity& activity() const { return activity_; }
+  TimelineMeaning& meaning() { return meaning_; }
+
  private:
-  enum class Kind : std::uint8_t { kAny, kLabel, kEntity, kEventClass, kRelationship, kEvent };
   struct Reference {
     Kind kind;
     const char* role;
     Place place;
-    std::uint64_t timeline_packet;
+    bool stale = false;  // It was declared, but only before reporting last started.
   };
   class Prefetcher final : public MessageVisitor {
    public:
@@ -64,22 +77,34 @@ class TimelineCheck final : public MessageVisitor {
     const GuidHash& table_;
   };
 
-  void Declare(Guid guid, Kind kind, std::uint64_t meaning, MessagePlace place);
-  void Refer(Guid guid, Kind kind, const char* role, MessagePlace place);
-  void Defer(Guid guid, const Reference& reference);
+  // False if it had been declared before.
+  bool Declare(Guid guid, GuidFacts facts, MessagePlace place);
+  void DeclareAgain(Guid guid, GuidFacts earlier, GuidFacts facts, MessagePlace place);
+  void Resolve(Guid guid, Kind kind);
+  GuidFacts Refer(Guid guid, Kind kind, const char* role, MessagePlace place);
+  void Doubt(Guid guid, GuidFacts facts, const Reference& reference);
   void WrongKind(Guid guid, Kind actual, const Reference& reference);
+  void Interpret(PlacedLink& link);
+  void InterpretThoseWaitingFor(Guid guid);
+  void ReportUnresolved(std::uint64_t before_packet);
   Place At(MessagePlace place) const;
-  static const char* NameOf(Kind kind);
 
   Findings& findings_;
-  GuidTable declared_;  // The kind in the low 3 bits, and above it a hash of the meaning.
+  ClockCheck& clock_;
+  GuidTable declared_;
+  TimelineActivity activity_;
+  TimelineMeaning meaning_{findings_, declared_, activity_};
   Prefetcher prefetcher_{declared_.hashed()};
   MessageVisitor nobody_;
   std::map<Guid, Reference> unresolved_;
+  std::multimap<Guid, PlacedLink> waiting_;  // By a GUID that is not declared yet.
+  std::map<Guid, Guid> class_names_;
+  std::array<std::uint64_t, kLastTimelinePackets> last_packets_{};
   Place packet_;
-  std::optional<ClockWindow> window_;
-  std::uint64_t timeline_packets_ = 0;
+  std::uint32_t round_ = 0;
   bool damaged_ = false;
+  bool has_directory_ = false;
+  bool old_form_ = false;
   std::uint8_t kinds_seen_ = 0;
   std::uint8_t kinds_exercised_ = 0;
 };

@@ -70,7 +70,7 @@ Examination Examine(const Specimen& specimen) {
   }
   for (const Case& each : cases) {
     Simulation simulation(specimen, each.needs_adapter);
-    examination.Add(RunCase(each, simulation, simulation), each.rules);
+    examination.Add(RunCase(each, simulation, simulation).outcome, each.rules);
   }
   return examination;
 }

@@ -21,6 +21,8 @@ class Simulation final : public Subject, public Clock {
   std::optional<Memory> PeakMemory() override { return Memory{world_.allocated, world_.allocated}; }
   Connection* adapter() override { return adapter_.get(); }
 
+  Duration RawClockOffset() const override { return world_.RawClockOffset(); }
+
   TimePoint Now() const override { return world_.now; }
   void SleepUntil(TimePoint deadline) override;
 
@@ -28,6 +30,7 @@ class Simulation final : public Subject, public Clock {
   struct FakeWorld final : World {
     explicit FakeWorld(Simulation& simulation) : owner(simulation) {}
     TimePoint Now() const override { return now; }
+    Duration RawClockOffset() const override { return -300ms; }  // As after four hours of NTP.
     std::unique_ptr<Connection> Meet() override;
     Connection* adapter() override { return streams.get(); }
     void Allocate(std::size_t bytes) override { allocated += bytes; }

@@ -18,7 +18,7 @@ class TestTarget final : public Peer {
   std::vector<Uid> Tidy(const std::vector<Uid>& uids) const;
   void Capture();
   void StartTimeline();
-  std::uint64_t Timestamp() const { return Now().time_since_epoch().count(); }
+  std::uint64_t Timestamp() { return (Now() + world().RawClockOffset()).time_since_epoch().count(); }
   // One of the counters that it has from the start.
   CounterRecord& counter(std::size_t index) { return directory.categories[0].counters.at(index); }
 
@@ -31,7 +31,7 @@ class TestTarget final : public Peer {
   bool reconnects = false;
   bool starts_with_timeline = true;
 
-  std::map<Uid, std::uint32_t> values;
+  std::map<Uid, std::uint64_t> values;
   PeriodicSelection selection;
   JobSelection job;
   TimePoint next_capture{};

@@ -28,10 +28,11 @@ Json TestTarget::Perform(const Json& request) {
   } else if (op == "set") {
     values[UidOf(request)] = request["value"];
   } else if (op == "job") {
-    Send(JobCapture{request["phase"] == "before" ? JobPhase::kBefore : JobPhase::kAfter,
+    if (!job.uids.empty() && request["object_id"] == std::to_string(job.object_id)) Send(JobCapture{request["phase"] == "before" ? JobPhase::kBefore : JobPhase::kAfter,
                     Timestamp(), job.object_id, Sample(job.uids)});
   } else if (op == "add_entity") {
-    Send(timeline.AddEntity(request["name"], request["type"]));
+    const TimelineMessages entity = timeline.AddEntity(request["name"], request["type"]);
+    if (timeline_on) Send(entity);
   } else if (op == "events") {
     burst_entity_ = request["entity"];
     events_owed = request["threads"].get<std::uint64_t>() * request["count"].get<std::uint64_t>();

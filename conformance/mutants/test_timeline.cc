@@ -6,6 +6,7 @@ TestTimeline::TestTimeline() {
   for (const std::string_view text : kWellKnownLabels) Declare(well_known_, std::string(text));
   well_known_.messages.emplace_back(EventClass{start_, LabelOf("start_of_life")});
   well_known_.messages.emplace_back(EventClass{end_, LabelOf("end_of_life")});
+  well_known_.messages.emplace_back(EventClass{tick_, Declare(well_known_, "tick")});
   AddEntity("Net", "network");
   AddEntity("Pool", "layer");
   Link(structure_, RelationshipType::kRetention, network(), entities_.at("Pool"), LabelOf("child"));
@@ -50,7 +51,7 @@ TimelineMessages TestTimeline::Inference(std::uint64_t now) {
 TimelineMessages TestTimeline::Events(const std::string& entity, std::uint64_t count,
                                       std::uint64_t now) {
   TimelineMessages out;
-  for (; count > 0; --count) Happen(out, entities_.at(entity), start_, now);
+  for (; count > 0; --count) Happen(out, entities_.at(entity), tick_, now);
   return out;
 }
 

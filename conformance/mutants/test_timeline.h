@@ -33,6 +33,7 @@ class TestTimeline {
   std::map<std::string, Guid> entities_;
   Guid start_ = next_++;
   Guid end_ = next_++;
+  Guid tick_ = next_++;
   TimelineMessages well_known_;
   TimelineMessages structure_;
 };

@@ -1,18 +1,11 @@
 // Correct targets, one for each freedom that the protocol leaves them.
 
 #include <algorithm>
-#include <ctime>
 
 #include "conformance/mutants/specimen.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
-
-Duration ReadClock(clockid_t id) {
-  timespec time{};
-  clock_gettime(id, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
 
 void RepeatMetadata(TestTarget& t, Duration interval) {
   t.Edit<Metadata>([&t, interval](auto&) {
@@ -102,13 +95,6 @@ Specimens UnusualTargets() {
        {},
        [](TestTarget& t) {
          t.HangUpOn<PeriodicSelection>([](auto& asked) { return asked.uids.size() > 2046; });
-       }},
-      {"UsesTheRawClock",
-       {},
-       [](TestTarget& t) {
-         const Duration offset = ReadClock(CLOCK_MONOTONIC_RAW) - ReadClock(CLOCK_MONOTONIC);
-         t.Edit<PeriodicCapture>([offset](auto& capture) { capture.timestamp += offset.count(); });
-         EditMessages<Event>(t, [offset](auto& event) { event.timestamp += offset.count(); });
        }},
       {"ReordersItsParts",
        {},

@@ -18,6 +18,8 @@ class World {
  public:
   virtual ~World() = default;
   virtual TimePoint Now() const = 0;
+  // CLOCK_MONOTONIC_RAW minus that.
+  virtual Duration RawClockOffset() const = 0;
   // A target's new connection to the host, or a host's next waiting target. May be null.
   virtual std::unique_ptr<Connection> Meet() = 0;
   // Standard input and output, or null if the peer is not run as an adapter.

@@ -182,7 +182,7 @@ std::optional<Ending> AttachedSubject::AwaitEnding(Duration timeout) {
        clock.SleepFor(2ms)) {
     if (!local_ || clock.Now() >= deadline) return std::nullopt;
   }
-  return Ending{.description = "ended"};
+  return Ending{.description = "ended", .known = false};
 }
 
 Sight AttachedSubject::sight() const {

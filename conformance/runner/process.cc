@@ -127,15 +127,20 @@ bool Process::ReadNews(TimePoint deadline) {
   return true;
 }
 
-std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) const {
+std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) {
   const auto program = statuses_.find(program_);
-  if (program == statuses_.end()) return std::nullopt;
-  if (program->second != 0) return DescribeStatus(program->second);
-  if (const auto followed = statuses_.find(followed_); followed != statuses_.end()) {
-    return DescribeStatus(followed->second);
+  if (program != statuses_.end() && program->second != 0) return DescribeStatus(program->second);
+  if (followed_is_gone) {
+    const auto reported = statuses_.find(followed_->pid());
+    const std::optional<int> status = reported != statuses_.end() ? reported->second : followed_->Status();
+    if (status) return DescribeStatus(*status);
+    // A wrapper may be about to pass the status on.
+    const TimePoint now = SystemClock().Now();
+    if (!followed_gone_) followed_gone_ = now;
+    if (!all_ended_ && now < *followed_gone_ + std::chrono::milliseconds(200)) return std::nullopt;
+    return Ending{.description = "ended", .known = false};
   }
-  if (followed_is_gone) return DescribeStatus(0);
-  return all_ended_ ? std::optional(DescribeStatus(last_status_)) : std::nullopt;
+  return all_ended_ && !followed_ && program != statuses_.end() ? std::optional(DescribeStatus(last_status_)) : std::nullopt;
 }
 
 std::optional<Ending> Process::AwaitEnding(Duration timeout) {
@@ -144,7 +149,7 @@ std::optional<Ending> Process::AwaitEnding(Duration timeout) {
   Clock& clock = SystemClock();
   const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);
   while (!ending_ && keeper_ != 0) {
-    const bool followed_is_gone = followed_ != 0 && !Exists(followed_);
+    const bool followed_is_gone = followed_ && followed_->HasEnded();
     while (ReadNews({})) {
     }
     ending_ = EndingSoFar(followed_is_gone);

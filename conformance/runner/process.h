@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "conformance/cases/subject.h"
+#include "conformance/runner/followed_process.h"
 #include "conformance/runner/pipe.h"
 #include "reference/transport/descriptor.h"
 
@@ -42,8 +43,16 @@ class Process {
   // How it ended by itself. A program that exits with status 0 and leaves others running, as a
   // daemon's starter does, has not ended until they have.
   std::optional<Ending> AwaitEnding(Duration timeout);
-  // From now on, of those others only `pid` counts.
-  void Follow(pid_t pid) { followed_ = pid; }
+  // From now on it has also ended when `pid` has, whatever started that. Only the first call counts.
+  void Follow(pid_t pid) {
+    if (!followed_) followed_.emplace(pid);
+  }
+  // Forgets the followed process and its ending.
+  void Unfollow() {
+    followed_.reset();
+    followed_gone_.reset();
+    if (keeper_ != 0) ending_.reset();
+  }
 
   // Whether `pid` is the program or one of its descendants.
   bool Owns(pid_t pid) const;
@@ -63,13 +72,14 @@ class Process {
  private:
   // False if there was none by the deadline, or will be no more.
   bool ReadNews(TimePoint deadline);
-  std::optional<Ending> EndingSoFar(bool followed_is_gone) const;
+  std::optional<Ending> EndingSoFar(bool followed_is_gone);
 
   transport::Descriptor lifeline_;
   std::unique_ptr<PipeConnection> streams_;
   pid_t keeper_ = 0;
   pid_t program_ = 0;
-  pid_t followed_ = 0;
+  std::optional<FollowedProcess> followed_;
+  std::optional<TimePoint> followed_gone_;
   int start_error_ = 0;
   std::map<pid_t, int> statuses_;
   int last_status_ = 0;

@@ -34,6 +34,9 @@ class ProcessSubject final : public Subject {
   std::unique_ptr<Connection> Start() override;
   std::unique_ptr<Connection> Connect(Duration timeout) override;
   std::optional<Ending> AwaitEnding(Duration timeout) override;
+  void FollowAnother() override {
+    if (process_) process_->Unfollow();
+  }
   void Stop() override;
   std::optional<Memory> PeakMemory() override;
   Connection* adapter() override { return process_ ? process_->streams() : nullptr; }

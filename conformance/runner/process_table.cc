@@ -80,18 +80,37 @@ bool IsDescendant(pid_t pid, pid_t ancestor) {
 
 bool Exists(pid_t pid) { return kill(pid, 0) == 0 || errno == EPERM; }
 
-std::optional<std::uint64_t> StartTicksOf(pid_t pid) {
+namespace {
+
+// The fields of /proc/PID/stat, by the numbers that proc(5) gives them. Empty if it is gone.
+std::vector<std::string> StatFieldsOf(pid_t pid) {
   std::string stat;
   std::ifstream file(fmt::format("/proc/{}/stat", pid));
   std::getline(file, stat, '\0');
   // Field 2 is the name, in brackets, and may hold anything.
-  std::istringstream rest(stat.substr(stat.rfind(')') + 1));
-  const std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
-  const auto field = [&](std::size_t number) -> const std::string& { return fields[number - 3]; };
-  if (fields.size() < 20) return std::nullopt;
-  // A process whose first thread has left looks like a zombie while the others run.
-  if ((field(3) == "Z" || field(3) == "X") && std::stoul(field(20)) <= 1) return std::nullopt;
-  return std::stoull(field(22));
+  std::istringstream rest("0 1 2 " + stat.substr(stat.rfind(')') + 1));
+  std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
+  if (fields.size() <= 22) fields.clear();
+  return fields;
+}
+
+// A process whose first thread has left looks like a zombie while the others run.
+bool IsZombie(const std::vector<std::string>& fields) {
+  return (fields[3] == "Z" || fields[3] == "X") && std::stoul(fields[20]) <= 1;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> StartTicksOf(pid_t pid) {
+  const std::vector<std::string> fields = StatFieldsOf(pid);
+  if (fields.empty() || IsZombie(fields)) return std::nullopt;
+  return std::stoull(fields[22]);
+}
+
+std::optional<int> StatusOfZombie(pid_t pid) {
+  const std::vector<std::string> fields = StatFieldsOf(pid);
+  if (fields.size() <= 52 || !IsZombie(fields)) return std::nullopt;
+  return std::stoi(fields[52]);
 }
 
 std::uint64_t TicksNow() { return SinceBoot() / Tick(); }

@@ -25,6 +25,8 @@ bool Exists(pid_t pid);
 // When it started, in clock ticks since boot. With its pid, that names a process for good. Nothing
 // once it has ended, or if /proc hides it.
 std::optional<std::uint64_t> StartTicksOf(pid_t pid);
+// Its wait status, from its end until its parent collects that.
+std::optional<int> StatusOfZombie(pid_t pid);
 std::uint64_t TicksNow();
 // On the monotonic clock. Too early by as long as the machine has been suspended since.
 TimePoint TimeOfTicks(std::uint64_t ticks);

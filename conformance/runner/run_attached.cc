@@ -80,7 +80,7 @@ void Explain(const AttachedSubject& subject, std::vector<std::string>& notes) {
 
 std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector<const Case*> cases,
                                           const CaseRunner& run, Progress& progress,
-                                          std::vector<std::string>& notes) {
+ std::vector<std::string>& notes, const IsLast& is_last) {
   OccupyStandardStreams();
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
   const auto lock = LockEndpoint(endpoint, [&] {
@@ -109,6 +109,7 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
     if (outcome.error.empty()) {
       progress.Log(fmt::format("[{}/{}] {} ({:.1f} s)", outcomes.size(), cases.size(),
                                outcome.case_id, outcome.seconds));
+      if (is_last && is_last(outcome)) break;
     } else if (subject.exhausted()) {
       outcome = Skipped(*test_case, kNoConnection);
     } else {

@@ -13,7 +13,7 @@ namespace pipecheck::conformance {
 
 std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case* const> cases,
                                        const CaseRunner& run, Duration case_limit,
-                                       Progress& progress) {
+                                       Progress& progress, const IsLast& is_last) {
   if (stage.failure()) return {*stage.failure()};
   if (cases.size() > 1) {
     progress.Log(fmt::format("Running {} cases, {} at a time.", cases.size(), stage.jobs()));
@@ -48,6 +48,7 @@ std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case*
     }
     progress.Log(fmt::format("[{}/{}] {} ({:.1f} s)", outcomes.size(), cases.size(),
                              outcome.case_id, outcome.seconds));
+    if (is_last && is_last(outcome)) break;
   }
   progress.Status("");
   return outcomes;

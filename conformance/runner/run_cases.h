@@ -14,11 +14,13 @@ namespace pipecheck::conformance {
 
 // Called in the worker.
 using CaseRunner = std::function<reports::Outcome(const Case& test_case, Subject& subject)>;
+// Whether the run is to end with this outcome.
+using IsLast = std::function<bool(const reports::Outcome&)>;
 
 // Starts them in the order given, and gives their outcomes as they ended. The first outcome with an
 // error ends the run, since the other cases would only repeat it. Throws Interrupted.
 std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case* const> cases,
                                        const CaseRunner& run, Duration case_limit,
-                                       Progress& progress);
+                                       Progress& progress, const IsLast& is_last = {});
 
 }  // namespace pipecheck::conformance

@@ -2,11 +2,11 @@
 
 import json
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from profiler import Profiler
+from wire import now_ns
 
 FEATURES = ["counters", "devices", "sets", "jobs", "timeline"]
 
@@ -60,4 +60,4 @@ class Adapter:
     def _burst(self, entity: int, count: int) -> int:
         """Records `count` events, and returns how many were dropped."""
         record = self._profiler.timeline.record_event
-        return sum(not record(entity, "start_of_life", time.monotonic_ns()) for _ in range(count))
+        return sum(not record(entity, "tick", now_ns()) for _ in range(count))

@@ -8,7 +8,7 @@ import time
 
 from adapter import Adapter
 from profiler import Profiler
-from wire import metadata
+from wire import metadata, now_ns
 
 BATCH = 100
 PAUSE_SECONDS = 0.02
@@ -27,12 +27,12 @@ def work(profiler: Profiler, network: int) -> None:
     """Each batch of numbers is one inference, and one run of the job that the network names."""
     for first in itertools.cycle(range(2, 100_000, BATCH)):
         profiler.mark_job(network, finished=False)
-        start_ns = time.monotonic_ns()
+        start_ns = now_ns()
         found = sum(all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
                     for number in range(first, first + BATCH))
         profiler.counters.count("Primes", "Found", found)
         profiler.counters.set("Primes", "Position", first + BATCH - 1)
-        profiler.timeline.record_inference(network, start_ns, time.monotonic_ns())
+        profiler.timeline.record_inference(network, start_ns, now_ns())
         profiler.mark_job(network, finished=True)
         time.sleep(PAUSE_SECONDS)
 

@@ -7,7 +7,7 @@ import time
 from counters import Counters
 from link import Link
 from timeline import DIRECTORY, Timeline
-from wire import Type, packet
+from wire import Type, now_ns, packet
 
 MIN_PERIOD_US = 10_000
 
@@ -97,5 +97,5 @@ class Session:
     def _capture(self, kind: Type, object_id: bytes, uids: list[int]) -> None:
         # Sampling resets the deltas, so decide first: a skipped sample then loses nothing.
         if not self._link.is_full():
-            now = struct.pack("<Q", time.monotonic_ns())
+            now = struct.pack("<Q", now_ns())
             self._link.send(packet(kind, now + object_id + self._counters.sample(uids)))

@@ -44,7 +44,7 @@ class Timeline:
         self._classes: dict[str, int] = {}
         for text in WELL_KNOWN_LABELS:
             self._label(text)
-        for text in ("start_of_life", "end_of_life"):
+        for text in ("start_of_life", "end_of_life", "tick"):
             self._classes[text] = guid = next(self._guids)
             self._keep(struct.pack("<IQQ", EVENT_CLASS, guid, self._label(text)))
 

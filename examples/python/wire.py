@@ -2,6 +2,7 @@
 
 import os
 import struct
+import time
 from enum import IntEnum
 
 MAGIC = 0x45495434
@@ -27,6 +28,11 @@ class Type(IntEnum):
     PERIODIC_CAPTURE = 0x0C000000
     CAPTURE_BEFORE_JOB = 0x0C080000
     CAPTURE_AFTER_JOB = 0x0C090000
+
+
+def now_ns() -> int:
+    """The time as the wire carries it."""
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
 
 
 def packet(kind: Type, body: bytes) -> bytes:

@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "conformance/replay/replay.h"
+#include "conformance/cases/inquiry.h"
 #include "fuzz/blackbox/generator.h"
 #include "fuzz/blackbox/pursuit.h"
 #include "pipecheck/wire/decoder.h"
@@ -21,7 +21,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using conformance::FindRule;
-using conformance::ReplayOptions;
 using conformance::Stage;
 using reports::Finding;
 using reports::Outcome;
@@ -60,10 +59,10 @@ class Fuzzer {
     const bool sound = Handshake();
     for (std::uint64_t next = 1;
          sound && total_.error.empty() && next <= options_.sessions && clock_.Now() < deadline_;) {
-      std::vector<Session> batch;
+      std::vector<Walk> batch;
       for (; batch.size() < kBatchSize && next <= options_.sessions; ++next)
         batch.push_back(generator_.Make(next));
-      const std::vector<Outcome> outcomes = Play(batch, Brisk(), deadline_);
+      const std::vector<Outcome> outcomes = Play(batch, Pace::kBrisk, deadline_);
       for (std::size_t i = 0; i < outcomes.size(); ++i) Examine(batch[i], outcomes[i]);
       progress_.Status(fmt::format("{} sessions, {} rules broken", sessions_, failures_.size()));
     }
@@ -77,25 +76,24 @@ class Fuzzer {
   }
 
  private:
-  ReplayOptions Paced(Pace pace) const {
-    ReplayOptions replay{run_.side, run_.timeout_scale};
-    if (pace == Pace::kHurried) replay.patience = 1s;
-    return replay;
-  }
-
-  // It may miss a slow death, which a later session can find. It invents none.
-  ReplayOptions Brisk() const {
-    return {.program = run_.side, .timeout_scale = run_.timeout_scale, .last_wait = 250ms};
+  // It is played as its saved trace will be, so that a replay has the same checks.
+  Outcome PlayOne(const Walk& made, conformance::Subject& subject, Pace pace) const {
+    conformance::CaseOptions options{.timeout_scale = run_.timeout_scale};
+    if (pace == Pace::kHurried) options.patience = 1s;
+    conformance::Inquiry inquiry(run_.side, subject, clock_, options,
+                                 {.last_wait = pace == Pace::kBrisk ? 250ms : 1500ms, .keeps_conversation = true});
+    const conformance::Script script = conformance::ScriptOf(conformance::WalkOf(TraceOf(made), run_.side));
+    return (pace == Pace::kPatient ? inquiry.Run(script) : inquiry.RunOnce(script)).outcome;
   }
 
   // False if the program does not get through it, which leaves nothing to fuzz.
   bool Handshake() {
     // A target's byte order must be known before it can be acknowledged.
-    Session session{run_.side};
+    Walk session{run_.side};
     Outcome outcome;
     for (int round = run_.side == Side::kTarget ? 0 : 1; round < 2; ++round) {
       if (round == 1) session = generator_.Make(0);
-      outcome = Play({&session, 1}, Paced(Pace::kPatient)).front();
+      outcome = Play({&session, 1}, Pace::kPatient).front();
       if (!outcome.error.empty()) {
         total_ = std::move(outcome);
         total_.case_id = "fuzz";
@@ -106,7 +104,7 @@ class Fuzzer {
     total_.implementation = outcome.implementation;
     Examine(session, outcome);
     const auto ends_it = [&](const Finding& finding) {
-      return !finding.place && reported_.contains(FindRule(finding.rule));
+      return !IsInBytes(finding) && reported_.contains(FindRule(finding.rule));
     };
     if (std::ranges::none_of(outcome.findings, ends_it)) return true;
     total_.notes.emplace_back("The program fails a plain handshake, so it was not fuzzed further.");
@@ -114,7 +112,7 @@ class Fuzzer {
   }
 
   // In the order of the sessions. Those that would start after the deadline are left out.
-  std::vector<Outcome> Play(std::span<const Session> sessions, const ReplayOptions& replay,
+  std::vector<Outcome> Play(std::span<const Walk> sessions, Pace pace,
                             TimePoint deadline = TimePoint::max()) {
     std::vector<Outcome> outcomes;
     conformance::Workers workers;
@@ -122,9 +120,9 @@ class Fuzzer {
       while (outcomes.size() < sessions.size() && workers.running() < stage_.jobs() &&
              clock_.Now() < deadline) {
         const auto play = [&, &session = sessions[outcomes.size()]](conformance::Subject& subject) {
-          Outcome outcome = Replay(session.Script(), subject, clock_, replay);
+          Outcome outcome = PlayOne(session, subject, pace);
           std::erase_if(outcome.findings, [&](const Finding& finding) {
-            return finding.place && reported_.contains(FindRule(finding.rule));
+            return IsInBytes(finding) && reported_.contains(FindRule(finding.rule));
           });
           if (outcome.findings.empty() && sessions_ > 0) outcome.conversation.clear();
           return outcome;
@@ -138,7 +136,7 @@ class Fuzzer {
     }
   }
 
-  void Examine(const Session& session, const Outcome& outcome) {
+  void Examine(const Walk& session, const Outcome& outcome) {
     if (!outcome.error.empty()) {
       constexpr int kMostErrorsInARow = 3;
       if (++errors_in_a_row_ == kMostErrorsInARow) total_.error = outcome.error;
@@ -146,7 +144,7 @@ class Fuzzer {
     }
     errors_in_a_row_ = 0;
     ++sessions_;
-    steps_ += session.Steps();
+    steps_ += CountSteps(session);
     std::set<std::string> kept = outcome.exercised;
     for (const Finding& finding : outcome.findings) {
       kept.erase(finding.rule);
@@ -154,26 +152,26 @@ class Fuzzer {
       if (reported_.contains(rule)) continue;
       if (options_.known.contains(rule)) {
         Outcome unshrunk = outcome;
-        if (finding.place) unshrunk.stderr_tail.clear();  // It may tell of another failure.
+        if (IsInBytes(finding)) unshrunk.stderr_tail.clear();  // It may tell of another failure.
         Report(std::move(unshrunk), finding);
-      } else if (finding.place || !session.Provokes(generator_.set_aside) || sessions_ == 1) {
+      } else if (IsInBytes(finding) || !Provokes(session, generator_.set_aside) || sessions_ == 1) {
         Pursue(session, outcome, finding);
       }
     }
     total_.exercised.merge(kept);
   }
 
-  void Pursue(const Session& session, const Outcome& first, const Finding& finding) {
+  void Pursue(const Walk& session, const Outcome& first, const Finding& finding) {
     progress_.Status("Shrinking a failure");
-    const Pursuit pursuit{.play = [&](std::span<const Session> sessions,
-                                      Pace pace) { return Play(sessions, Paced(pace)); },
+    const Pursuit pursuit{.play = [&](std::span<const Walk> sessions,
+                                      Pace pace) { return Play(sessions, pace); },
                           .jobs = stage_.jobs(),
                           .clock = clock_,
                           .give_up = std::min(clock_.Now(), deadline_) + Scaled(60s, run_),
                           .set_aside = generator_.set_aside};
     const auto [shrunk, latest, out_of_time] = pursuit.Run(session, finding);
     // A death is never the machine's fault. Anything else may be, if it does not come again.
-    if (!latest && !conformance::IsDeath(finding)) {
+    if (!latest && !finding.actual.starts_with(conformance::kDeathWords)) {
       return Note(fmt::format("Seen once and not again, so not judged: {}. {}", finding.rule,
                               reports::Sentence(finding)));
     }
@@ -181,13 +179,13 @@ class Fuzzer {
     Finding result = *SameFailure(outcome, finding);
     if (reported_.contains(FindRule(result.rule))) return;
     if (!result.context.empty()) result.context += " ";
-    result.context += fmt::format("Steps after the handshake: {}", shrunk.Steps());
-    if (shrunk.Steps() < session.Steps())
-      result.context += fmt::format(", shrunk from {}", session.Steps());
+    result.context += fmt::format("Steps after the handshake: {}", CountSteps(shrunk));
+    if (CountSteps(shrunk) < CountSteps(session))
+      result.context += fmt::format(", shrunk from {}", CountSteps(session));
     result.context += !latest       ? ". It did not happen again."
                       : out_of_time ? ". The time for shrinking ran out."
                                     : ".";
-    outcome.repeat = options_.save(result.rule, shrunk.Script());
+    outcome.repeat = options_.save(result.rule, TraceOf(shrunk));
     progress_.Say(fmt::format("Found {} after {:.1f} s: {}", result.rule,
                               std::chrono::duration<double>(clock_.Now() - began_).count(),
                               outcome.repeat));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conformance/runner/stage.h"
-#include "fuzz/blackbox/session.h"
+#include "fuzz/blackbox/generator.h"
 #include "reports/outcome.h"
 
 namespace pipecheck::blackbox {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "conformance/model/blame.h"
 #include "conformance/rules/rules.h"
 #include "fuzz/blackbox/packet_source.h"
 #include "pipecheck/wire/encoder.h"
@@ -11,7 +12,7 @@
 namespace pipecheck::blackbox {
 namespace {
 
-constexpr std::size_t kMostMoves = 12;
+constexpr std::size_t kMostPackets = 12;
 
 void SetLength(Bytes& packet, std::size_t length, ByteOrder order) {
   Store(&packet[4], static_cast<std::uint32_t>(length), order);
@@ -57,66 +58,86 @@ void BreakFraming(Bytes& packet, Dice& dice, ByteOrder order) {
   SetLength(packet, dice.OneOf<std::size_t>({packet.size(), 32 << 20, 64 << 20}), order);
 }
 
-void AddTiming(Move& move, Dice& dice, bool splits) {
-  move.pause = std::chrono::milliseconds(dice.OneOf({0, 0, 0, 0, 0, 5, 25, 120}));
-  move.joined = dice.OneIn(4);
-  if (!splits || move.bytes.size() < 2 || !dice.OneIn(3)) return;
-  std::set<std::size_t> cuts;
-  for (std::size_t count = 1 + dice.Below(3); count > 0; --count) {
-    const auto cut =
-        dice.OneOf<std::size_t>({4, kHeaderSize, 1 + dice.Below(move.bytes.size() - 1)});
-    if (cut < move.bytes.size()) cuts.insert(cut);
+// Adds the packet, or for empty bytes a hang-up, perhaps after a pause.
+void Append(Walk& walk, Step step, Dice& dice, bool splits) {
+  using namespace std::chrono_literals;
+  const auto is = [&](const Step& each, PacketType type) {
+    return each.bytes.size() >= kHeaderSize && PacketType{Load<std::uint32_t>(each.bytes.data(), walk.order) & 0xffff0000} == type;
+  };
+  Duration pause = 1ms * dice.OneOf({0, 0, 0, 0, 0, 5, 25, 120});
+  // Timeline packets may follow 0/7 for a while, so a host that restarts at once is to blame.
+  const auto deactivates = [&](const Step& each) { return is(each, PacketType::kDeactivateTimeline); };
+  if (is(step, PacketType::kActivateTimeline) && std::ranges::any_of(walk.steps, deactivates)) pause = 120ms;
+  if (pause > 0s) walk.steps.push_back({.kind = Step::Kind::kPause, .time = pause});
+  if (step.bytes.empty()) step.kind = Step::Kind::kHangUp;
+  step.joined = dice.OneIn(4);
+  if (splits && step.bytes.size() >= 2 && dice.OneIn(3)) {
+    std::set<std::size_t> cuts;
+    for (std::size_t count = 1 + dice.Below(3); count > 0; --count) {
+      const auto cut = dice.OneOf<std::size_t>({4, kHeaderSize, 1 + dice.Below(step.bytes.size() - 1)});
+      if (cut < step.bytes.size()) cuts.insert(cut);
+    }
+    step.cuts.assign(cuts.begin(), cuts.end());
+    step.time = 5ms;
   }
-  move.cuts.assign(cuts.begin(), cuts.end());
+  walk.steps.push_back(std::move(step));
 }
 
 }  // namespace
 
-Session Generator::Make(std::uint64_t number) const {
+bool Provokes(const Walk& walk, const RuleSet& rules) {
+  if (rules.empty()) return false;
+  const conformance::Blame blame = conformance::BlameFor(walk);
+  return std::ranges::any_of(blame.provoked(), [&](const auto* rule) { return rules.contains(rule); });
+}
+
+std::size_t CountSteps(const Walk& walk) { return std::max<std::size_t>(TraceOf(walk).size(), 1) - 1; }
+
+Walk Generator::Make(std::uint64_t number) const {
   Dice dice(seed, number);
   const bool target = program == Side::kTarget;
   const ByteOrder swapped = order == ByteOrder::kBig ? ByteOrder::kLittle : ByteOrder::kBig;
-  const bool may_swap =
-      !target && number > 0 && !set_aside.contains(&conformance::rules::kHostBigEndian);
-  Session session{program, may_swap && dice.OneIn(3) ? swapped : order};
+  const bool may_swap = !target && number > 0 && !set_aside.contains(&conformance::rules::kHostBigEndian);
+  Walk walk{program, may_swap && dice.OneIn(3) ? swapped : order};
   const auto source = target ? MakeCommandSource(dice, uids) : MakeTrafficSource(dice);
-  Encoder encoder(session.order);
-  session.moves.push_back({.bytes = encoder.Encode(source->Greeting()), .handshake = true});
-  if (number == 0) return session;
+  Encoder encoder(walk.order);
+  Step greeting{.bytes = encoder.Encode(source->Greeting()), .handshake = true};
+  Walk opening = walk;
+  walk.steps.push_back(greeting);
+  if (number == 0) return walk;
 
-  const auto keep_if_allowed = [&](Session changed) {
-    if (!changed.Provokes(set_aside)) session = std::move(changed);
+  const auto keep_if_allowed = [&](Walk changed) {
+    if (!Provokes(changed, set_aside)) walk = std::move(changed);
   };
-  // Each session has only some kinds of trouble, or the first kind would end them all early.
+  // Each walk has only some kinds of trouble, or the first kind would end them all early.
   const bool splits = dice.OneIn(3);
   const bool damages = dice.OneIn(2);
   const auto append = [&](Bytes bytes) {
-    Session longer = session;
-    AddTiming(longer.moves.emplace_back(Move{std::move(bytes)}), dice, splits);
+    Walk longer = walk;
+    Append(longer, {.bytes = std::move(bytes)}, dice, splits);
     keep_if_allowed(std::move(longer));
   };
 
-  Session opening = session;
   if (dice.OneIn(10)) {
-    opening.moves.insert(opening.moves.begin(), Move{encoder.Encode(source->Next())});
+    opening.steps.push_back({.bytes = encoder.Encode(source->Next())});
   } else if (!target && damages && dice.OneIn(4)) {
-    Damage(opening.moves.front().bytes, dice, session.order);
+    Damage(greeting.bytes, dice, walk.order);
   }
-  AddTiming(opening.moves.back(), dice, splits);
+  Append(opening, std::move(greeting), dice, splits);
   keep_if_allowed(std::move(opening));
 
-  for (std::size_t count = 1 + dice.Below(kMostMoves); count > 0; --count) {
+  for (std::size_t count = 1 + dice.Below(kMostPackets); count > 0; --count) {
     Bytes packet = encoder.Encode(source->Next(), {.short_end = !target && dice.OneIn(2)});
-    if (damages && dice.OneIn(4)) Damage(packet, dice, session.order);
+    if (damages && dice.OneIn(4)) Damage(packet, dice, walk.order);
     append(std::move(packet));
   }
   if (dice.OneIn(8)) {
     Bytes packet = encoder.Encode(source->Next());
-    BreakFraming(packet, dice, session.order);
+    BreakFraming(packet, dice, walk.order);
     append(std::move(packet));
   }
   if (dice.OneIn(8)) append({});
-  return session;
+  return walk;
 }
 
 }  // namespace pipecheck::blackbox

@@ -4,10 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "fuzz/blackbox/dice.h"
+#include "conformance/model/dice.h"
 #include "pipecheck/wire/packet.h"
 
 namespace pipecheck::blackbox {
+
+using conformance::Dice;
 
 class PacketSource {
  public:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "fuzz/blackbox/shrinker.h"
+#include "conformance/model/shrink.h"
 
 namespace pipecheck::blackbox {
 namespace {
@@ -15,11 +15,11 @@ class Search {
  public:
   Search(const Pursuit& pursuit, const Finding& finding) : pursuit_(pursuit), finding_(finding) {}
 
-  Pursuit::Result Run(const Session& session) {
+  Pursuit::Result Run(const Walk& session) {
     // A hurried search may end at a session that is only slow, so it can take a patient one.
     for (const Pace pace : {Pace::kHurried, Pace::kPatient}) {
-      Session shrunk = Shrink(
-          session, [&](const std::vector<Session>& candidates) { return First(candidates, pace); });
+      Walk shrunk = Shrink(
+          session, [&](const std::vector<Walk>& candidates) { return First(candidates, pace); });
       if (shrunk == session) break;
       if (auto outcome = Repeat(shrunk)) return {std::move(shrunk), std::move(outcome), late_};
     }
@@ -29,7 +29,7 @@ class Search {
  private:
   bool Fails(const Outcome& outcome) const { return SameFailure(outcome, finding_) != nullptr; }
 
-  std::optional<std::size_t> First(std::span<const Session> candidates, Pace pace) {
+  std::optional<std::size_t> First(std::span<const Walk> candidates, Pace pace) {
     for (std::size_t from = 0; from < candidates.size(); from += pursuit_.jobs) {
       late_ = pursuit_.clock.Now() >= pursuit_.give_up;
       if (late_) break;
@@ -38,7 +38,7 @@ class Search {
       const std::vector<Outcome> outcomes = pursuit_.play(group, pace);
       for (std::size_t i = 0; i < group.size(); ++i) {
         if (!Fails(outcomes[i])) continue;
-        if (!finding_.place && group[i].Provokes(pursuit_.set_aside)) continue;
+        if (!IsInBytes(finding_) && Provokes(group[i], pursuit_.set_aside)) continue;
         // Twice, so that it does not shrink to something that fails only now and then.
         if (Fails(pursuit_.play(group.subspan(i, 1), pace).front())) return from + i;
       }
@@ -46,7 +46,7 @@ class Search {
     return std::nullopt;
   }
 
-  std::optional<Outcome> Repeat(const Session& session) const {
+  std::optional<Outcome> Repeat(const Walk& session) const {
     constexpr int kTries = 3;
     for (int tries = 0; tries < kTries; ++tries) {
       Outcome outcome = pursuit_.play({&session, 1}, Pace::kPatient).front();
@@ -62,14 +62,18 @@ class Search {
 
 }  // namespace
 
-Pursuit::Result Pursuit::Run(const Session& session, const Finding& finding) const {
+Pursuit::Result Pursuit::Run(const Walk& session, const Finding& finding) const {
   return Search(*this, finding).Run(session);
+}
+
+bool IsInBytes(const Finding& finding) {
+  return finding.place && finding.place->sender == conformance::FindRule(finding.rule)->side;
 }
 
 const Finding* SameFailure(const Outcome& outcome, const Finding& wanted) {
   const auto found = std::ranges::find_if(outcome.findings, [&](const Finding& finding) {
-    return wanted.place ? finding.rule == wanted.rule
-                        : !finding.place && finding.expected == wanted.expected;
+    return IsInBytes(wanted) ? finding.rule == wanted.rule
+ : !IsInBytes(finding) && finding.expected == wanted.expected;
   });
   return found == outcome.findings.end() ? nullptr : &*found;
 }

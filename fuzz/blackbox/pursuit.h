@@ -6,21 +6,24 @@
 #include <span>
 #include <vector>
 
-#include "fuzz/blackbox/session.h"
+#include "fuzz/blackbox/generator.h"
 #include "pipecheck/transport/clock.h"
 #include "reports/outcome.h"
 
 namespace pipecheck::blackbox {
 
-// In a hurry, an answer gets a fraction of its time. That is good for a search and for no verdict.
-enum class Pace : std::uint8_t { kPatient, kHurried };
+enum class Pace : std::uint8_t {
+  kPatient,  // With all the checks of a replay.
+  kBrisk,    // One run, which may miss a slow death and invents none.
+  kHurried,  // An answer gets a fraction of its time. That is good for a search and for no verdict.
+};
 
 // Plays sessions side by side, and gives their outcomes in the same order.
-using PlayAll = std::function<std::vector<reports::Outcome>(std::span<const Session>, Pace)>;
+using PlayAll = std::function<std::vector<reports::Outcome>(std::span<const Walk>, Pace)>;
 
 struct Pursuit {
   struct Result {
-    Session session{};
+    Walk session{};
     // Of a patient run of that session. Nothing if the failure did not come again.
     std::optional<reports::Outcome> outcome{};
     bool out_of_time = false;  // The session might shrink further.
@@ -32,8 +35,11 @@ struct Pursuit {
   TimePoint give_up = TimePoint::max();
   RuleSet set_aside{};
 
-  Result Run(const Session& session, const reports::Finding& finding) const;
+  Result Run(const Walk& session, const reports::Finding& finding) const;
 };
+
+// Whether the fault is in what the program sent, and so is no death, hang-up or silence.
+bool IsInBytes(const reports::Finding& finding);
 
 // A death, a hang-up or a silence is filed under the latest provocation, which may be innocent. So
 // until it is shrunk it is known by its symptom, not by its rule. Null if the outcome lacks it.

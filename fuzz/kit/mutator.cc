@@ -170,7 +170,7 @@ Bytes Mutate(ByteView stream, std::size_t max_size, std::uint32_t seed, ByteMuta
   }
   PacketList list(stream);
   // Most packets of a long stream only repeat what others do, and each costs time.
-  if (dice.OneIn(2)) list.Thin(dice);
+  if (Dice thinning(~seed); thinning.OneIn(2)) list.Thin(thinning);
   if (list.empty() || roll < 18) {
     list.Insert(dice);
   } else if (roll < 28) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "reference/target/timestamp.h"
-
 namespace pipecheck::target {
 
 void CounterSender::SendDirectory() {
@@ -36,7 +34,7 @@ void CounterSender::Reset() {
 bool CounterSender::CaptureIfDue(TimePoint now) {
   if (!next_capture_ || now < *next_capture_) return false;
   *next_capture_ += ((now - *next_capture_) / period_ + 1) * period_;
-  Capture(PacketType::kPeriodicCapture, std::array{ToTimestamp(now)}, periodic_, own_uids_);
+  Capture(PacketType::kPeriodicCapture, std::array{TimestampOf(now)}, periodic_, own_uids_);
   return true;
 }
 
@@ -58,14 +56,14 @@ void CounterSender::CaptureBackend(std::size_t backend, const BackendSample& sam
     entry.cell->value = reported.value + (entry.delta ? entry.cell->value.load() : 0);
     uids.push_back(*uid);
   }
-  Capture(PacketType::kPeriodicCapture, std::array{ToTimestamp(sample.time)}, periodic_,
+  Capture(PacketType::kPeriodicCapture, std::array{TimestampOf(sample.time)}, periodic_,
           periodic_.Valid(uids));
 }
 
 void CounterSender::CaptureJob(JobPhase phase, std::uint64_t object_id, TimePoint now) {
   if (job_object_ != object_id) return;
   Capture(phase == JobPhase::kBefore ? PacketType::kPreJobCapture : PacketType::kPostJobCapture,
-          std::array{ToTimestamp(now), object_id}, job_, job_.uids());
+          std::array{TimestampOf(now), object_id}, job_, job_.uids());
 }
 
 void CounterSender::SetPeriodic(const PeriodicSelection& selection, TimePoint now) {
@@ -75,6 +73,11 @@ void CounterSender::SetPeriodic(const PeriodicSelection& selection, TimePoint no
   period_ = selection.period;
   next_capture_ = selection.Stops() ? std::nullopt : std::optional(now);
   ++selection_serial_;
+}
+
+std::uint64_t CounterSender::TimestampOf(TimePoint time) {
+  clock_.Adjust();
+  return ToTimestamp(clock_.FromProgram(time));
 }
 
 void CounterSender::SetJob(const JobSelection& selection) {

@@ -12,6 +12,7 @@
 #include "reference/target/counter_registry.h"
 #include "reference/target/outbox.h"
 #include "reference/target/selection.h"
+#include "reference/target/wire_clock.h"
 
 namespace pipecheck::target {
 
@@ -21,7 +22,7 @@ inline constexpr std::size_t kCaptureBacklog = std::size_t{1} << 20;
 class CounterSender {
  public:
   CounterSender(const ProfilerOptions& options, Outbox& outbox)
-      : min_period_(options.min_period), outbox_(outbox), registry_(options.max_data_length) {}
+      : min_period_(options.min_period), clock_(*options.clock), outbox_(outbox), registry_(options.max_data_length) {}
 
   CounterRegistry& registry() { return registry_; }
 
@@ -55,22 +56,25 @@ class CounterSender {
 
  private:
   void SetPeriodic(const PeriodicSelection& selection, TimePoint now);
+  std::uint64_t TimestampOf(TimePoint time);
   void SetJob(const JobSelection& selection);
   void Capture(PacketType type, std::span<const std::uint64_t> head, Selection& selection,
                const std::vector<Uid>& uids);
 
   std::chrono::microseconds min_period_;
+  WireClock clock_;
   Outbox& outbox_;
   CounterRegistry registry_;
   std::uint64_t sent_revision_ = 0;
 
-  Selection periodic_{registry_};
+  std::vector<std::uint64_t> sent_;  // By uid: the running total that the host knows of.
+  Selection periodic_{registry_, sent_};
   std::vector<Uid> own_uids_;  // Those of periodic_ that belong to no backend.
   std::chrono::microseconds period_{};
   std::optional<TimePoint> next_capture_;
   std::uint64_t selection_serial_ = 0;
 
-  Selection job_{registry_};
+  Selection job_{registry_, sent_};
   std::optional<std::uint64_t> job_object_;
 
   std::vector<CounterValue> values_;

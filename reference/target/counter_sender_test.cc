@@ -1,7 +1,7 @@
 #include "reference/target/counter_sender.h"
 
 #include "reference/target/test_support.h"
-#include "reference/target/timestamp.h"
+#include "reference/target/wire_clock.h"
 
 namespace pipecheck::target {
 namespace {

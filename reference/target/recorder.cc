@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "reference/target/timestamp.h"
+#include "reference/target/wire_clock.h"
 
 namespace pipecheck::target {
 namespace {
@@ -172,6 +172,7 @@ void Recorder::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind)
 }
 
 void Recorder::Activate(Outbox& outbox) {
+  clock_.Adjust();
   Abandon();  // Frees the buffers of threads that have ended since the last epoch.
   structure_.StartSending(outbox);
   last_epoch_ = ++last_epoch_of_all;
@@ -179,6 +180,7 @@ void Recorder::Activate(Outbox& outbox) {
 }
 
 bool Recorder::Collect(Outbox& outbox) {
+  clock_.Adjust();
   // Taken first and sent last, so that the changes hold all the structure that they refer to.
   const auto& records = pool_->Take(last_epoch_);
   const bool whole = structure_.SendChanges(outbox);

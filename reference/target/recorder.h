@@ -19,6 +19,7 @@
 #include "reference/target/message_writer.h"
 #include "reference/target/outbox.h"
 #include "reference/target/structure.h"
+#include "reference/target/wire_clock.h"
 
 namespace pipecheck::target {
 
@@ -30,7 +31,7 @@ class Recorder {
   // For the program, from any thread.
   Structure& structure() { return structure_; }
   const std::atomic<Epoch>& epoch() const { return pool_->epoch(); }
-  TimePoint Now() const { return clock_.Now(); }
+  const WireClock& clock() const { return clock_; }
   std::uint64_t dropped() const { return dropped_; }
   void WakeSender() const { wake_sender_(); }
 
@@ -70,7 +71,7 @@ class Recorder {
   const TimelineForm form_;
   const WhenFull when_full_;
   const std::size_t buffer_size_;
-  const Clock& clock_;
+  WireClock clock_;
   const std::function<void()> wake_sender_;
   const std::shared_ptr<BufferPool> pool_;  // Shared with threads that are ending.
 

@@ -20,7 +20,7 @@ void Selection::Replace(const std::vector<Uid>& uids) {
   const auto& entries = registry_.entries();
   sent_.resize(entries.size());
   for (const Uid uid : uids) {
-    if (!Has(uid)) sent_[uid] = entries[uid].cell->value;
+    if (entries[uid].cell->watchers == 0) sent_[uid] = entries[uid].cell->value;
     ++entries[uid].cell->watchers;
   }
   for (const Uid uid : uids_) --entries[uid].cell->watchers;

@@ -11,12 +11,13 @@ namespace pipecheck::target {
 
 class Selection {
  public:
-  explicit Selection(const CounterRegistry& registry) : registry_(registry) {}
+  // All selections share `sent`, so that each amount is in the captures of only one of them.
+  Selection(const CounterRegistry& registry, std::vector<std::uint64_t>& sent) : registry_(registry), sent_(sent) {}
 
   // The known ones of `uids`, once each, in the order given.
   std::vector<Uid> Valid(const std::vector<Uid>& uids) const;
 
-  // Takes valid uids. A delta counts from now, unless its counter was already selected.
+  // Takes valid uids. A delta counts from now, unless its counter is already in some selection.
   void Replace(const std::vector<Uid>& uids);
 
   const std::vector<Uid>& uids() const { return uids_; }
@@ -27,9 +28,9 @@ class Selection {
 
  private:
   const CounterRegistry& registry_;
+  std::vector<std::uint64_t>& sent_;
   std::vector<Uid> uids_;
-  std::vector<bool> selected_;       // By uid.
-  std::vector<std::uint64_t> sent_;  // By uid: the running total that the host knows of.
+  std::vector<bool> selected_;  // By uid.
 };
 
 }  // namespace pipecheck::target

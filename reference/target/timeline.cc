@@ -6,7 +6,7 @@ namespace pipecheck::target {
 
 void Scope::RecordEnd(std::optional<TimePoint> time) {
   Recorder& recorder = *std::exchange(recorder_, nullptr);
-  recorder.Record(entity_, kEndOfLife, time ? *time : recorder.Now());
+  recorder.Record(entity_, kEndOfLife, time ? recorder.clock().FromProgram(*time) : recorder.clock().Now());
 }
 
 Timeline::Timeline(Recorder& recorder) : recorder_(&recorder), epoch_(&recorder.epoch()) {}
@@ -39,8 +39,6 @@ void Timeline::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind)
 
 void Timeline::Commit() { recorder_->WakeSender(); }
 
-TimePoint Timeline::Now() const { return recorder_->Now(); }
-
 LabelRef Timeline::FindLabel(std::string_view text) {
   LabelRef label;
   label.guid_ = recorder_->FindLabel(text);
@@ -49,11 +47,16 @@ LabelRef Timeline::FindLabel(std::string_view text) {
 
 Scope Timeline::RecordBegin(LabelRef type, const EntityRef& execution_of, const EntityRef& parent,
                             std::optional<TimePoint> time) {
-  return {*recorder_, recorder_->Begin(type.guid(), execution_of, parent, time ? *time : Now())};
+  const WireClock& clock = recorder_->clock();
+  return {*recorder_, recorder_->Begin(type.guid(), execution_of, parent, time ? clock.FromProgram(*time) : clock.Now())};
+}
+
+bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class) {
+  return recorder_->Record(entity, event_class.guid(), recorder_->clock().Now());
 }
 
 bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class, TimePoint time) {
-  return recorder_->Record(entity, event_class.guid(), time);
+  return recorder_->Record(entity, event_class.guid(), recorder_->clock().FromProgram(time));
 }
 
 }  // namespace pipecheck::target

@@ -91,7 +91,10 @@ bool DecodeVersionTable(BodyReader& in, Metadata& metadata, PartLog& log) {
   for (Position at = table + 4; at < table + size; at += 8) {
     const PacketType type{in.Word(at) & 0xffff0000};
     metadata.versions.push_back({type, Version{in.Word(at + 4)}});
-    if (IsKnown(type)) CheckMajor(in, at + 4, NameOf(type));
+    // gator never looks at the versions of these two.
+    const bool unchecked =
+        type == PacketType::kActivateTimeline || type == PacketType::kDeactivateTimeline;
+    if (IsKnown(type) && !unchecked) CheckMajor(in, at + 4, NameOf(type));
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "conformance/cases/subject.h"
 #include "conformance/mutants/specimen.h"
 #include "conformance/runner/pipe.h"
 #include "pipecheck/transport/socket.h"
@@ -26,6 +27,7 @@ class RealWorld final : public World {
   }
 
   TimePoint Now() const override { return SystemClock().Now(); }
+  Duration RawClockOffset() const override { return MeasureRawClockOffset(); }
   std::unique_ptr<Connection> Meet() override {
     return listener_ ? listener_->Accept({}) : Connect(endpoint_, 1s);
   }

@@ -134,7 +134,7 @@ class Timeline {
   // Records that something happened to an entity, now or at `time`. False if the event was left
   // out or dropped.
   bool Record(const EntityRef& entity, EventClassRef event_class) {
-    return enabled() && RecordEvent(entity, event_class, Now());
+    return enabled() && RecordEvent(entity, event_class);
   }
   bool Record(const EntityRef& entity, EventClassRef event_class, TimePoint time) {
     return enabled() && RecordEvent(entity, event_class, time);
@@ -144,10 +144,10 @@ class Timeline {
   void Commit();
 
  private:
-  TimePoint Now() const;
   LabelRef FindLabel(std::string_view text);
   Scope RecordBegin(LabelRef type, const EntityRef& execution_of, const EntityRef& parent,
                     std::optional<TimePoint> time);
+  bool RecordEvent(const EntityRef& entity, EventClassRef event_class);
   bool RecordEvent(const EntityRef& entity, EventClassRef event_class, TimePoint time);
 
   Recorder* recorder_;

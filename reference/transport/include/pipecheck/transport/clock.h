@@ -6,7 +6,7 @@
 namespace pipecheck {
 
 using Duration = std::chrono::nanoseconds;
-// Its time_since_epoch() is what the wire calls a timestamp.
+// A time of CLOCK_MONOTONIC. The target library converts it for the wire.
 using TimePoint = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
 // `now + timeout`, without overflow for Duration::max().

@@ -57,7 +57,7 @@ struct CounterValue {
 };
 
 struct PeriodicCapture {
-  std::uint64_t timestamp = 0;  // Nanoseconds of the monotonic clock.
+  std::uint64_t timestamp = 0;  // Nanoseconds of CLOCK_MONOTONIC_RAW.
   std::vector<CounterValue> values{};
 
   bool operator==(const PeriodicCapture&) const = default;

@@ -1,0 +1,196 @@
+// Commands reach a target in pieces, joined, unknown or malformed.
+
+#include <algorithm>
+
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/trial.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+using Wait = Step::Wait;
+
+void SendCut(WalkBuilder& walk, const Packet& packet, std::vector<std::size_t> cuts, Duration pause) {
+  walk.Add({.bytes = walk.Encode(packet), .cuts = std::move(cuts), .time = pause});
+}
+
+void SplitHeader(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const Packet ping = walk.Ping();
+  SendCut(walk, ping, {4}, 20ms);
+  SendCut(walk, ping, EveryByte(1, kHeaderSize), 5ms);
+  for (std::size_t cut = 1; cut < kHeaderSize; ++cut) {
+    // The end of one command comes with the start of the next.
+    walk.Send(ping);
+    walk.Add({.bytes = walk.Encode(ping), .cuts = {cut}, .time = 2ms, .joined = true});
+  }
+  SendCut(walk, ping, {7}, 1100ms);
+}
+
+void SplitAcknowledgement(WalkBuilder& walk) { walk.Acknowledge({3}); }
+
+PeriodicSelection SplitAfterHeader(WalkBuilder& walk) {
+  walk.Acknowledge();
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
+  PeriodicSelection selection{kUsualPeriod, walk.Uids(3)};
+  SendCut(walk, selection, {kHeaderSize}, 20ms);
+  return selection;
+}
+
+void SplitBody(WalkBuilder& walk) {
+  PeriodicSelection selection = SplitAfterHeader(walk);
+  const std::size_t size = walk.Encode(selection).size();
+  SendCut(walk, selection, EveryByte(kHeaderSize, size), 5ms);
+  for (std::size_t cut = kHeaderSize + 1; cut < size; ++cut) {
+    // Bytes that are left over from the command before must not pass for this one's.
+    std::ranges::reverse(selection.uids);
+    selection.period = cut % 2 == 0 ? 10ms : 70ms;
+    walk.Add({.bytes = walk.Encode(selection), .cuts = {cut}, .time = 2ms, .wait = Wait::kReplies});
+  }
+  SendCut(walk, PeriodicSelection{kUsualPeriod, selection.uids}, {size - 1}, 1100ms);
+}
+
+void JoinCommands(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const Packet ping = walk.Ping();
+  walk.Send(ping);
+  if (walk.Obeys(PacketType::kPeriodicSelection)) {
+    for (const PeriodicSelection& selection : {PeriodicSelection{kUsualPeriod, walk.Uids(1)},
+                                               PeriodicSelection{kUsualPeriod, walk.Uids(3)}, PeriodicSelection{.empty = true}}) {
+      walk.Send(selection).joined = true;
+    }
+  }
+  walk.Send(ping).joined = true;
+}
+
+// As an idle gator does.
+void JoinTheAcknowledgement(WalkBuilder& walk) {
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
+  walk.AcknowledgeWith({DeactivateTimeline{}, PeriodicSelection{.empty = true}, JobSelection{.empty = true}});
+}
+
+void SendUnknownPackets(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const Packet ping = walk.Ping();
+  if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(1), 10ms));
+  const Bytes whole = walk.Encode(PeriodicSelection{2 * kUsualPeriod, walk.Uids(2)});
+  const Bytes body(whole.begin() + kHeaderSize, whole.end());
+  std::vector<Packet> packets{RawPacket{MakePacketType(0, 0x3f0)}, RawPacket{MakePacketType(0x2a, 1), whole}};
+  for (const std::size_t size : {1, 2, 3, 13, 255, 256, 257, 4088, 4096}) packets.emplace_back(RawPacket{MakePacketType(0, 0x3f1), Bytes(size, 0xa5)});
+  // Each differs from 0/4 in one bit of its type.
+  for (int bit = 19; bit < 32; ++bit) {
+    packets.emplace_back(RawPacket{PacketType{static_cast<std::uint32_t>(PacketType::kPeriodicSelection) | 1U << bit}, body});
+  }
+  for (const PacketType type : kAllPacketTypes) {
+    if (!IsSentBy(type, Side::kHost)) packets.emplace_back(RawPacket{type, body});
+  }
+  packets.emplace_back(RawPacket{MakePacketType(0, 8)});
+  for (const Packet& command : std::vector<Packet>{JobSelection{.empty = true}, DeactivateTimeline{}, ActivateTimeline{}}) {
+    if (!walk.Obeys(TypeOf(command))) packets.push_back(command);
+  }
+  for (const Packet& packet : packets) {
+    walk.Send(packet, Wait::kReplies);
+    walk.Send(ping);
+  }
+  walk.set_budget(5s);
+}
+
+// No read gets such a body at once, so the walk first shows that a late body does no harm.
+void SendLongUnknownPackets(WalkBuilder& walk) {
+  SplitAfterHeader(walk);
+  for (const std::size_t size : {4097, 32'768, 65'535, 65'536, 65'537}) {
+    walk.Send(RawPacket{MakePacketType(0, 0x3f1), Bytes(size, 0xa5)}, Wait::kReplies);
+    walk.Send(walk.Ping());
+  }
+}
+
+void SurviveSelections(WalkBuilder& walk, const std::vector<Packet>& selections) {
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
+  for (const Packet& selection : selections) {
+    if (!walk.Obeys(TypeOf(selection))) continue;
+    walk.Send(selection, Wait::kReplies);
+    walk.Pause(20ms, Wait::kNothing);
+    walk.Send(walk.Ping());
+  }
+  walk.Pause(100ms);
+}
+
+// A target may hang up on the first, so each kind that is most likely to harm has a walk to itself.
+void SendShortSelections(WalkBuilder& walk) {
+  walk.Acknowledge();
+  std::vector<Packet> selections;
+  for (const std::size_t size : {2, 1, 3}) selections.emplace_back(RawPacket{PacketType::kPeriodicSelection, Bytes(size)});
+  SurviveSelections(walk, selections);
+}
+
+RawPacket WithExtraByte(const WalkBuilder& walk, const Packet& packet) {
+  Bytes body = walk.Encode(packet);
+  body.erase(body.begin(), body.begin() + kHeaderSize);
+  body.push_back(0);
+  return {TypeOf(packet), body};
+}
+
+void SendHalfAUid(WalkBuilder& walk) {
+  walk.Acknowledge();
+  SurviveSelections(walk, {WithExtraByte(walk, PeriodicSelection{kUsualPeriod, walk.Uids(1)}),
+                           WithExtraByte(walk, PeriodicSelection{kUsualPeriod})});
+}
+
+void SendMalformedJobs(WalkBuilder& walk) {
+  walk.Acknowledge();
+  SurviveSelections(walk, {RawPacket{PacketType::kJobSelection, Bytes(6)}, RawPacket{PacketType::kJobSelection, Bytes(1)},
+                           WithExtraByte(walk, JobSelection{1, walk.Uids(1)})});
+}
+
+void SendSurplusBodies(WalkBuilder& walk) {
+  using enum PacketType;
+  walk.Acknowledge();
+  std::vector<Packet> commands;
+  for (const PacketType type : {kDirectoryRequest, kAcknowledgement, kActivateTimeline, kDeactivateTimeline})
+    commands.emplace_back(RawPacket{type, Bytes(5, 0xa5)});
+  SurviveSelections(walk, commands);
+}
+
+void SendLongSelection(WalkBuilder& walk) {
+  walk.Acknowledge();
+  // Twice what Arm NN declares, yet small enough to cross a socket in one piece.
+  SurviveSelections(walk, {PeriodicSelection{kUsualPeriod, walk.UnusedUids(4000)}});
+}
+
+void RepeatAUidOften(WalkBuilder& walk) {
+  walk.Acknowledge();
+  // The selection fits in 4 KiB, and a capture of all its copies does not.
+  walk.Send(PeriodicSelection{kUsualPeriod, std::vector(2000, walk.RequireUids(1).front())});
+}
+
+void ClaimHugeLength(WalkBuilder& walk) {
+  SplitAfterHeader(walk);
+  Bytes bytes(kHeaderSize + (96 << 10));
+  StoreHeader(bytes.data(), PacketType::kPeriodicSelection, 64 << 20, walk.facts().order);
+  walk.Add({.bytes = bytes, .wait = Wait::kNothing});
+}
+
+}  // namespace
+
+std::vector<Case> FramingWalks() {
+  return {
+      HarmfulWalk("split-header", "Cut a header at each byte.", {&kSplitHeader}, SplitHeader, 1500ms),
+      HarmfulWalk("split-acknowledgement", "Send the acknowledgement in two pieces.", {&kSplitHeader}, SplitAcknowledgement),
+      HarmfulWalk("split-body", "Cut a body at each byte.", {&kSplitBody}, SplitBody, 1500ms),
+      PlainWalk("joined-commands", "Send several commands in one write.", {&kJoinedCommands, &kRepliesInOrder}, JoinCommands),
+      PlainWalk("joined-acknowledgement", "Follow the acknowledgement at once with commands, as an idle gator does.",
+                {&kJoinedCommands}, JoinTheAcknowledgement),
+      HarmfulWalk("unknown-packets", "Send packets of unknown and unlisted types.", {&kUnknownSurvived, &kUnknownSkipped}, SendUnknownPackets, 1s),
+      HarmfulWalk("unknown-long", "Send unknown packets of up to 64 KiB.", {&kUnknownSurvived, &kUnknownSkipped}, SendLongUnknownPackets),
+      HarmfulWalk("malformed-short", "Send selections that are too short.", {&kMalformedSurvived}, SendShortSelections),
+      HarmfulWalk("malformed-odd", "Send selections that end in half a uid.", {&kMalformedSurvived}, SendHalfAUid),
+      HarmfulWalk("malformed-job", "Send per-job selections of a wrong length.", {&kMalformedSurvived}, SendMalformedJobs),
+      HarmfulWalk("malformed-surplus", "Give a body to the commands that have none.", {&kMalformedSurvived}, SendSurplusBodies),
+      HarmfulWalk("malformed-long", "Select 4,000 undeclared uids.", {&kMalformedSurvived}, SendLongSelection),
+      HarmfulWalk("malformed-repeated", "Select one uid 2,000 times.", {&kMalformedSurvived}, RepeatAUidOften),
+      HarmfulWalk("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived}, ClaimHugeLength, 1s),
+  };
+}
+
+}  // namespace pipecheck::conformance

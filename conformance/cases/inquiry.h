@@ -1,0 +1,54 @@
+// Plays a walk, and then as many more as it takes to be sure of each finding and of its rule:
+//
+//   after a provocation   the walk without it. If that fails too, the provocation was innocent.
+//   a matter of timing    the same walk. What does not come again was the machine's doing.
+//   events stayed away    a program that is left alone. If its events come, it was working.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "conformance/cases/case.h"
+#include "conformance/cases/player.h"
+
+namespace pipecheck::conformance {
+
+struct WalkResult {
+  reports::Outcome outcome{};
+  Playing playing{};
+  std::string abandoned{};  // Why the walk ended early, if it did.
+};
+
+class Inquiry {
+ public:
+  Inquiry(Side program, Subject& subject, Clock& clock, const CaseOptions& options, const PlayOptions& play)
+      : program_(program), subject_(subject), clock_(clock), options_(options), play_(play) {}
+
+  WalkResult Run(const Script& script);
+  // One run, whose faults are filed under the latest provocation. Good for a search.
+  WalkResult RunOnce(const Script& script);
+  // A run of the fewest of the result's steps that still break that rule, as far as `time` goes.
+  std::optional<WalkResult> Shrink(const WalkResult& result, const std::string& rule, Duration time);
+
+ private:
+  WalkResult Trying(const Script& script, const CaseOptions& options);
+  const Rule& Resolve(const WalkResult& result, const Fault& fault, int depth);
+  void Confirm(WalkResult& result);
+  void ExplainLull(WalkResult& result);
+
+  Side program_;
+  Subject& subject_;
+  Clock& clock_;
+  CaseOptions options_;
+  PlayOptions play_;
+};
+
+inline Script ScriptOf(Walk walk) {
+  return [walk = std::move(walk)](const TargetFacts& /*facts*/) { return walk; };
+}
+
+// The fault of `playing` that is the same as `wanted`, or null. A death or a hang-up is known by its
+// symptom, because the rule that it is filed under may be an innocent provocation's.
+const Fault* SameFault(const Playing& playing, const Fault& wanted);
+
+}  // namespace pipecheck::conformance

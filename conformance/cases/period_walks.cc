@@ -1,0 +1,89 @@
+// How often a target captures: ordinary, tiny and long periods.
+
+#include "conformance/cases/case_lists.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+using std::chrono::microseconds;
+
+void TimeSamples(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const std::vector<Uid> uids = walk.RequireUids(1);
+  walk.Send(walk.Selection(uids));
+  walk.Send(walk.Selection(uids, 100ms));
+  walk.Pause(1100ms);
+}
+
+void SelectTinyPeriod(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const std::vector<Uid> uids = walk.RequireUids(1);
+  walk.Send(walk.Selection(uids));
+  walk.Send(PeriodicSelection{.empty = true});
+  walk.Send(PeriodicSelection{1us, uids});
+  walk.Pause(400ms);
+  walk.Send(PeriodicSelection{.empty = true});
+}
+
+// A period that is three times as long as an answer may take.
+std::vector<Uid> StartLongPeriod(WalkBuilder& walk) {
+  walk.Acknowledge();
+  std::vector<Uid> uids = walk.RequireUids(1);
+  walk.Send(PeriodicSelection{3s, uids}, Step::Wait::kReplies);
+  walk.Pause(100ms, Step::Wait::kNothing);
+  return uids;
+}
+
+void StopLongPeriod(WalkBuilder& walk) {
+  StartLongPeriod(walk);
+  walk.Send(PeriodicSelection{.empty = true}, Step::Wait::kReplies);
+  // The stop has been echoed, but the target may still be waiting for the period to end.
+  walk.Send(walk.Ping(), Step::Wait::kReplies);
+}
+
+void ReplaceLongPeriod(WalkBuilder& walk) { walk.Send(walk.Selection(StartLongPeriod(walk))); }
+
+// Each is where a width, a sign or a change of unit goes wrong.
+void TryShortPeriods(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const std::vector<Uid> uids = walk.RequireUids(1);
+  for (const int period : {255, 256, 999, 1000, 1001, 9999, 10'001, 12'900, 32'767, 32'768, 65'535, 65'536, 131'073}) {
+    walk.Send(PeriodicSelection{microseconds(period), uids});
+    if (period == 1000 || period == 12'900) walk.Pause(400ms);
+  }
+}
+
+void TrySeconds(WalkBuilder& walk) {
+  walk.Acknowledge();
+  walk.Send(PeriodicSelection{1'100'000us, walk.RequireUids(1)});
+}
+
+// The periods ascend and none is stopped, so that no target has to wait one out.
+void TryHugePeriods(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const std::vector<Uid> uids = walk.RequireUids(1);
+  for (const std::int64_t period : std::initializer_list<std::int64_t>{
+           999'999, 1'000'000, 2'147'484, 4'295'000, 1 << 24, 65'536'000, INT32_MAX, 1LL << 31, UINT32_MAX}) {
+    walk.Send(PeriodicSelection{microseconds(period), uids}, Step::Wait::kReplies);
+    walk.Pause(100ms, Step::Wait::kNothing);
+  }
+}
+
+}  // namespace
+
+std::vector<Case> PeriodWalks() {
+  return {
+      PlainWalk("period-rate", "Time the samples of a 100 ms period.", {&kCaptureRate, &kCaptureClock, &kTimeOrder}, TimeSamples, 1500ms),
+      HarmfulWalk("period-tiny", "Select a period of 1 microsecond.",
+                  {&kPeriodMinimum, &kTinyPeriodSurvived, &kEchoMatches, &kCaptureRate}, SelectTinyPeriod),
+      HarmfulWalk("period-boundaries", "Select periods from 255 microseconds to 131 ms, around each change of width or unit.",
+                  {&kEchoMatches, &kCaptureRate}, TryShortPeriods, 2s),
+      PlainWalk("period-seconds", "Time the samples of a 1.1 s period.", {&kCaptureRate, &kCapturesFollow}, TrySeconds, 3500ms),
+      PlainWalk("period-long-stopped", "Stop a period of 3 s that has just begun.", {&kAnswersPromptly}, StopLongPeriod, 6s),
+      PlainWalk("period-long-replaced", "Replace a period of 3 s that has just begun.", {&kAnswersPromptly}, ReplaceLongPeriod, 6s),
+      PlainWalk("period-huge", "Select periods from a second to the largest, around each overflow.", {&kEchoMatches, &kCaptureRate}, TryHugePeriods, 1s),
+  };
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,48 @@
+// The one player of walks. It holds what the monitor sees against the model all the time, and files
+// each fault under the rule that Blame names.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "conformance/cases/script.h"
+#include "conformance/cases/trial.h"
+#include "conformance/model/blame.h"
+
+namespace pipecheck::conformance {
+
+// How a rule came to be broken.
+struct Fault {
+  Symptom symptom = Symptom::kBytes;
+  const Rule* by_itself = nullptr;  // The rule that the symptom breaks if nothing provoked it.
+  std::optional<Provocation> provocation{};
+  std::size_t steps = 0;  // How many had been begun.
+};
+
+// What a walk showed, besides the trial's findings.
+struct Playing {
+  Walk walk{};                            // The steps that were begun.
+  std::map<std::string, Fault> faults{};  // By the id of the rule that the finding names.
+  Duration lost_after{};        // When the program died or hung up, if it did.
+  bool end_unexplained = false;  // It went away, and its exit status could not be seen.
+  std::size_t steps_at_lull = 0;
+  // From the first connection on.
+  std::optional<std::pair<Duration, Duration>> lull{};
+  std::vector<Duration> events{};
+  std::optional<CounterDirectory> directory{};  // The latest.
+};
+
+struct PlayOptions {
+  bool adapter = false;
+  // For a target to die of a last packet that is unfinished. It may first fill the claimed length.
+  Duration last_wait = 1s;
+  Duration soak{};
+  bool keeps_conversation = false;  // All of it, not only what the findings need.
+  Duration at_least{};  // The session lasts this long, even if the walk is shorter.
+};
+
+// Starts the trial's subject, plays the walk, checks that the program still answers, and stops it.
+Playing Play(Trial& trial, const Script& script, const PlayOptions& options);
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,133 @@
+// A target's host stalls, or hangs up.
+
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/command_generator.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+using Kind = Step::Kind;
+using Wait = Step::Wait;
+
+void Stream(WalkBuilder& walk, std::chrono::microseconds period) {
+  if (walk.facts().has_timeline) walk.Send(ActivateTimeline{}, Wait::kReplies);
+  if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(500), period));
+}
+
+void Stall(WalkBuilder& walk) {
+  walk.Acknowledge();
+  Stream(walk, 1ms);
+  walk.Do(Kind::kStall);
+  walk.Pause(2500ms, Wait::kNothing);
+  walk.Do(Kind::kResume);
+  walk.Pause(300ms);
+}
+
+// The replies alone are enough to fill the socket.
+void StallAndCommand(WalkBuilder& walk) {
+  walk.Acknowledge();
+  const Packet ping = walk.Ping();
+  Stream(walk, 1ms);
+  CommandGenerator commands(walk, 200, walk.Uids());
+  walk.Do(Kind::kStall);
+  for (int round = 0; round < 40; ++round) {
+    for (int i = 0; i < 12; ++i) walk.Send(ping, Wait::kRead).joined = i > 0;
+    commands.Send(Command::kNewSelection, Wait::kRead);
+    walk.Pause(25ms, Wait::kNothing);
+  }
+  walk.Do(Kind::kResume);
+  walk.Pause(0s);
+}
+
+// Whatever is left of the last session shows in the pauses, or in the answers.
+void ServeAgain(WalkBuilder& walk, Duration patience = 1s) {
+  walk.Do(Kind::kConnect, patience);
+  walk.Pause(100ms);
+  walk.Send(Acknowledgement{});
+  walk.Pause(150ms);
+  Stream(walk, kUsualPeriod);
+}
+
+void BeginAndStream(WalkBuilder& walk) {
+  walk.Acknowledge();
+  Stream(walk, kUsualPeriod);
+}
+
+void HangUpWhileStreaming(WalkBuilder& walk) {
+  BeginAndStream(walk);
+  walk.SendIfObeyed(JobSelection{1, walk.Uids(1)}, Wait::kRead);
+  walk.Pause(100ms, Wait::kNothing);
+  walk.Do(Kind::kHangUp);
+  ServeAgain(walk, 2500ms);
+  CommandGenerator commands(walk, 201, walk.Uids());
+  walk.StartTimeline();
+  for (int i = 0; i < 20; ++i) commands.Send(commands.Any());
+  walk.SendIfObeyed(DeactivateTimeline{});
+  walk.Do(Kind::kHangUp);
+  ServeAgain(walk);
+}
+
+void HangUpUnacknowledged(WalkBuilder& walk) {
+  walk.Do(Kind::kHangUp);
+  walk.Do(Kind::kConnect, 1s);
+  walk.Acknowledge();
+  Stream(walk, kUsualPeriod);
+}
+
+// A target that connects again is cut off at each of these bytes, and any other at the first.
+void HangUpInside(WalkBuilder& walk, std::size_t first, std::size_t last) {
+  BeginAndStream(walk);
+  const Bytes whole = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
+  for (std::size_t size = last; size >= first; --size) {
+    walk.Add({.bytes = {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size)}, .wait = Wait::kRead});
+    walk.Do(Kind::kHangUp);
+    ServeAgain(walk);
+  }
+  walk.set_budget(3s);
+}
+
+// The last replies are written to a socket that is closed, however the two are scheduled.
+void HangUpWithRepliesOutstanding(WalkBuilder& walk) {
+  BeginAndStream(walk);
+  walk.Send(walk.Ping(), Wait::kNothing);
+  for (int i = 0; i < 3; ++i) {
+    for (const Packet& command : std::vector<Packet>{DeactivateTimeline{}, PeriodicSelection{.empty = true}, DirectoryRequest{}}) {
+      if (walk.Obeys(TypeOf(command))) walk.Send(command, Wait::kNothing).joined = true;
+    }
+  }
+  walk.Do(Kind::kHangUp);
+  ServeAgain(walk);
+}
+
+// The target is then inside a packet, with more waiting.
+void HangUpWhileStalled(WalkBuilder& walk) {
+  walk.Acknowledge();
+  Stream(walk, 1ms);
+  walk.Do(Kind::kStall);
+  const Packet ping = walk.Ping();
+  for (int i = 0; i < 480; ++i) walk.Send(ping, Wait::kRead).joined = i % 12 > 0;
+  walk.Pause(200ms, Wait::kNothing);
+  walk.Do(Kind::kHangUp);
+  ServeAgain(walk);
+}
+
+}  // namespace
+
+std::vector<Case> PressureWalks() {
+  const std::vector<const Rule*> of_hang_ups{&kHangUpSurvived, &kStartsAfresh};
+  return {
+      HarmfulWalk("stall", "Stop reading for 2.5 s, and resume.", {&kStallSurvived}, Stall, 3s),
+      HarmfulWalk("stall-commands", "Stop reading, send 500 commands meanwhile, and resume.", {&kRepliesKept, &kStallSurvived}, StallAndCommand, 6s),
+      HarmfulWalk("hang-up", "Close the connection while the target is streaming.", of_hang_ups, HangUpWhileStreaming, 3s),
+      HarmfulWalk("hang-up-unacknowledged", "Close the connection instead of acknowledging.", of_hang_ups, HangUpUnacknowledged, 1200ms),
+      HarmfulWalk("hang-up-in-header", "Close the connection at each byte of a command's header.", of_hang_ups,
+                  [](WalkBuilder& walk) { HangUpInside(walk, 1, 7); }, 4s),
+      HarmfulWalk("hang-up-in-body", "Close the connection at each byte of a command's body.", of_hang_ups,
+                  [](WalkBuilder& walk) { HangUpInside(walk, 8, 13); }, 4s),
+      HarmfulWalk("hang-up-reply-owed", "Send commands, and close the connection before they are answered.", of_hang_ups, HangUpWithRepliesOutstanding, 1500ms),
+      HarmfulWalk("hang-up-stalled", "Stop reading until the target's writes block, and close the connection.", of_hang_ups, HangUpWhileStalled, 2s),
+  };
+}
+
+}  // namespace pipecheck::conformance

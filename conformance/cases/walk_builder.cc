@@ -1,0 +1,106 @@
+#include "conformance/cases/walk_builder.h"
+
+#include <algorithm>
+
+#include "pipecheck/wire/encoder.h"
+
+namespace pipecheck::conformance {
+
+Script WalkBuilder::ScriptOf(std::function<void(WalkBuilder&)> write) {
+  return [write = std::move(write)](const TargetFacts& facts) {
+    WalkBuilder builder(facts);
+    try {
+      write(builder);
+    } catch (const End&) {
+      // The steps so far are played all the same.
+    }
+    return std::move(builder.walk_);
+  };
+}
+
+WalkBuilder::WalkBuilder(const TargetFacts& facts) : facts_(facts), walk_{Side::kTarget, facts.order, {}, 15s} {
+  if (!facts.directory) return;
+  declared_.Replace(*facts.directory);
+  UidMap<bool> in_set;
+  for (const CategoryRecord& category : facts.directory->categories) {
+    for (const CounterRecord& counter : category.counters) {
+      for (std::uint32_t uid = counter.first_uid; counter.set != 0 && uid <= counter.last_uid; ++uid) in_set[uid] = true;
+    }
+  }
+  uids_ = declared_.WithinSetLimits(facts.directory->Uids());
+  std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) { return !in_set.Get(uid); });
+}
+
+void WalkBuilder::Require(bool condition, const std::string& reason) {
+  if (condition) return;
+  walk_.cut_short = reason;
+  throw End{};
+}
+
+Step& WalkBuilder::Add(Step step) {
+  step.number = static_cast<std::uint32_t>(walk_.steps.size());
+  return walk_.steps.emplace_back(std::move(step));
+}
+
+Bytes WalkBuilder::Encode(const Packet& packet) const { return Encoder(facts_.order).Encode(packet); }
+
+Step& WalkBuilder::Send(const Packet& packet, Wait wait) { return Add({.bytes = Encode(packet), .wait = wait}); }
+
+void WalkBuilder::SendIfObeyed(const Packet& packet, Wait wait) {
+  if (Obeys(TypeOf(packet))) Send(packet, wait);
+}
+
+Step& WalkBuilder::Request(std::string_view json, Wait wait) {
+  return Add({.kind = Step::Kind::kRequest, .bytes = {json.begin(), json.end()}, .wait = wait});
+}
+
+void WalkBuilder::Acknowledge(const std::vector<std::size_t>& cuts) {
+  Add({.bytes = Encode(Acknowledgement{}), .cuts = cuts, .time = cuts.empty() ? 0ms : 20ms, .wait = Wait::kReplies, .handshake = true});
+  Require(facts_.directory.has_value(), "its counter directory could not be decoded");
+}
+
+void WalkBuilder::AcknowledgeWith(const std::vector<Packet>& commands) {
+  Send(Acknowledgement{}).handshake = true;
+  for (const Packet& command : commands) {
+    if (Obeys(TypeOf(command))) Send(command).joined = true;
+  }
+}
+
+void WalkBuilder::StartTimeline(Duration patience) {
+  if (!facts_.has_timeline) return;
+  Send(ActivateTimeline{}, Wait::kReplies);
+  Add({.kind = Step::Kind::kAwaitEvents, .time = patience});
+}
+
+void WalkBuilder::RequireTimeline() { Require(facts_.has_timeline, "the target has no timeline"); }
+
+Packet WalkBuilder::Ping() {
+  if (Obeys(PacketType::kDirectoryRequest)) return DirectoryRequest{};
+  Require(Obeys(PacketType::kPeriodicSelection), "it lists no command that has an answer");
+  return PeriodicSelection{.empty = true};
+}
+
+std::vector<Uid> WalkBuilder::Uids(std::size_t most) const {
+  return {uids_.begin(), uids_.begin() + static_cast<std::ptrdiff_t>(std::min(most, uids_.size()))};
+}
+
+std::vector<Uid> WalkBuilder::RequireUids(std::size_t most) {
+  Require(!uids_.empty(), "the target has no counters");
+  Require(Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
+  return Uids(most);
+}
+
+std::vector<Uid> WalkBuilder::UnusedUids(std::size_t most) const {
+  std::vector<Uid> unused;
+  for (std::uint32_t uid = 0; uid <= UINT16_MAX && unused.size() < most; ++uid) {
+    if (!Declares(uid)) unused.push_back(uid);
+  }
+  return unused;
+}
+
+PeriodicSelection WalkBuilder::Selection(std::vector<Uid> uids, std::chrono::microseconds period) {
+  const std::chrono::microseconds needed = 10us * std::ssize(uids);
+  return {std::max(period, needed), std::move(uids)};
+}
+
+}  // namespace pipecheck::conformance

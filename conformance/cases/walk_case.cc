@@ -1,0 +1,110 @@
+#include "conformance/cases/walk_case.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/inquiry.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+// The first finding that fails the run. A shorter walk would hide the others.
+const reports::Finding* WorthShrinking(const WalkResult& result, const CaseOptions& options) {
+  for (const reports::Finding& finding : result.outcome.findings) {
+    const bool fails = options.strict || FindRule(finding.rule)->level == reports::Level::kMust;
+    if (fails && !options.known_failures.contains(finding.rule)) return &finding;
+  }
+  return nullptr;
+}
+
+std::string Tell(const Walk& walk, std::size_t steps_before) {
+  constexpr std::size_t kMostShown = 10;
+  const std::string count = fmt::format("{} steps, shrunk from {}", walk.steps.size(), steps_before);
+  if (walk.steps.size() > kMostShown) return " The walk has " + count + ".";
+  std::vector<std::string> steps;
+  steps.reserve(walk.steps.size());
+  for (const Step& step : walk.steps) steps.push_back(Describe(step, walk));
+  return fmt::format(" The walk ({}): {}.", count, fmt::join(steps, "; "));
+}
+
+// A long walk that fails is replaced by the fewest of its steps that do.
+void Shrink(Inquiry& inquiry, WalkResult& result, const CaseOptions& options, CaseResult& shrunk) {
+  const reports::Finding* const first = WorthShrinking(result, options);
+  if (first == nullptr) return;
+  const std::string rule = first->rule;
+  const std::size_t steps_before = result.playing.faults.at(rule).steps;
+  const Duration time = Patience{options.timeout_scale}.Window(6s);
+  std::optional<WalkResult> shorter = inquiry.Shrink(result, rule, time);
+  if (!shorter) return;
+  // The other findings are repeated by the whole walk, so they keep it.
+  const bool alone = std::ranges::all_of(result.outcome.findings, [&](const reports::Finding& finding) {
+    return shorter->playing.faults.contains(finding.rule) || options.known_failures.contains(finding.rule) ||
+           (!options.strict && FindRule(finding.rule)->level == reports::Level::kShould);
+  });
+  const std::string told = Tell(shorter->playing.walk, steps_before);
+  if (alone) {
+    shrunk.steps = NumbersOf(shorter->playing.walk);
+    for (reports::Finding& finding : result.outcome.findings) {
+      const auto same = std::ranges::find(shorter->outcome.findings, finding.rule, &reports::Finding::rule);
+      if (same != shorter->outcome.findings.end()) {
+        finding = *same;
+      } else {
+        finding.place.reset();  // It is in a conversation that the report does not hold.
+      }
+    }
+    result.outcome.conversation = std::move(shorter->outcome.conversation);
+    result.outcome.conversation_cut = shorter->outcome.conversation_cut;
+    result.outcome.stderr_tail = shorter->outcome.stderr_tail;
+    result.playing.walk = shorter->playing.walk;
+  }
+  std::ranges::find(result.outcome.findings, rule, &reports::Finding::rule)->context += told;
+}
+
+}  // namespace
+
+Case PlainWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
+               std::function<void(WalkBuilder&)> write, Duration length) {
+  return {.id = id, .summary = summary, .rules = std::move(rules), .usual_length = length,
+          .script = WalkBuilder::ScriptOf(std::move(write))};
+}
+
+Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
+                 std::function<void(WalkBuilder&)> write, Duration length) {
+  Case test_case = PlainWalk(id, summary, std::move(rules), std::move(write), length);
+  test_case.harmful = true;
+  return test_case;
+}
+
+CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock, const CaseOptions& options) {
+  const Script script = [&](const TargetFacts& facts) {
+    Walk walk = test_case.script(facts);
+    if (!options.steps.empty()) KeepNumbers(walk, options.steps);
+    return walk;
+  };
+  Inquiry inquiry(Side::kTarget, subject, clock, options, {.adapter = test_case.needs_adapter, .soak = options.soak});
+  WalkResult result = inquiry.Run(script);
+  CaseResult whole{.steps = options.steps};
+  reports::Outcome& outcome = result.outcome;
+  if (outcome.error.empty() && test_case.review) test_case.review(result.playing.directory, outcome);
+  if (test_case.generated && options.shrinks && options.steps.empty() && outcome.error.empty() && subject.sight().fresh)
+    Shrink(inquiry, result, options, whole);
+
+  for (const Rule* rule : test_case.rules) {
+    const std::string id(rule->id);
+    if (outcome.exercised.contains(id)) continue;
+    if (!result.abandoned.empty()) outcome.skipped.emplace(id, result.abandoned);
+    if (id.starts_with("timeline.") && result.playing.events.size() < 4)
+      outcome.skipped.emplace(id, "the program records no steady stream of events");
+  }
+  // Each figure is reported by one case only.
+  std::erase_if(outcome.measurements, [&](const reports::Measurement& each) { return each.name != test_case.measures; });
+  outcome.case_id = test_case.id;
+  if (!outcome.findings.empty()) whole.walk = std::move(result.playing.walk);
+  whole.outcome = std::move(outcome);
+  return whole;
+}
+
+}  // namespace pipecheck::conformance

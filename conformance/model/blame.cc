@@ -1,0 +1,297 @@
+#include "conformance/model/blame.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "conformance/monitor/describe.h"
+#include "conformance/monitor/findings.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace rules;
+
+// A target may take a longer command for absurd, unless it selects the target's own counters.
+constexpr std::size_t kLongestOrdinaryCommand = 4096;
+
+// Which faults in the program's bytes an act can cause.
+enum class Causes : std::uint8_t { kNone, kMisreading, kBrokenFraming, kLostStructure, kAnything };
+// Whether its harm may still show after the program has answered again.
+enum class Harm : std::uint8_t { kAtOnce, kLater };
+
+struct ActRules {
+  const Rule* death;
+  const Rule* hang_up;
+  const Rule* failure;
+  Causes causes;
+  Harm harm;
+};
+
+ActRules RulesOf(Act act) {
+  using enum Causes;
+  using enum Harm;
+  const auto all = [](const Rule& rule, Causes causes, Harm harm) {
+    return ActRules{&rule, &rule, &rule, causes, harm};
+  };
+  // clang-format off
+  switch (act) {
+    case Act::kWithholdAck:      return {&kNoAckSurvived, nullptr, nullptr, kNone, kAtOnce};
+    case Act::kEarlyCommand:     return {&kNoAckSurvived, &kSilentUntilAck, &kSilentUntilAck, kMisreading, kLater};
+    case Act::kLateAck:          return {&kLateAck, nullptr, &kLateAck, kLostStructure, kLater};
+    case Act::kSecondAck:        return all(kSecondAck, kNone, kAtOnce);
+    case Act::kSecondActivation: return all(kSecondActivation, kNone, kAtOnce);
+    case Act::kSplitHeader:      return all(kSplitHeader, kMisreading, kAtOnce);
+    case Act::kSplitBody:        return all(kSplitBody, kMisreading, kAtOnce);
+    case Act::kJoin:             return all(kJoinedCommands, kMisreading, kAtOnce);
+    case Act::kUnknownPacket:    return {&kUnknownSurvived, &kUnknownSkipped, &kUnknownSkipped, kMisreading, kAtOnce};
+    case Act::kMalformed:        return {&kMalformedSurvived, nullptr, &kMalformedSurvived, kNone, kLater};
+    case Act::kUndeclaredUid:    return {&kMalformedSurvived, &kEchoDropsUnknown, &kMalformedSurvived, kNone, kAtOnce};
+    case Act::kRepeatedUid:      return {&kMalformedSurvived, &kEchoDropsRepeated, &kMalformedSurvived, kNone, kLater};
+    case Act::kTinyPeriod:       return all(kTinyPeriodSurvived, kNone, kLater);
+    case Act::kLeaveLongPeriod:  return {nullptr, nullptr, &kAnswersPromptly, kNone, kLater};
+    case Act::kHugeLength:       return {&kHugeLengthSurvived, nullptr, nullptr, kNone, kLater};
+    case Act::kStall:            return all(kStallSurvived, kBrokenFraming, kLater);
+    case Act::kCommandInStall:   return {&kStallSurvived, &kStallSurvived, &kRepliesKept, kBrokenFraming, kLater};
+    case Act::kHangUp:           return {&kHangUpSurvived, nullptr, nullptr, kNone, kLater};
+    case Act::kReconnect:        return {&kHangUpSurvived, nullptr, &kStartsAfresh, kAnything, kLater};
+    case Act::kManyCounters:     return all(kBigDirectory, kNone, kAtOnce);
+    case Act::kBigSelection:     return all(kBigCapture, kMisreading, kLater);
+    case Act::kDeclareEntity:    return all(kValuesLabel, kNone, kAtOnce);
+    case Act::kEventBurst:       return all(kEventsAccounted, kNone, kLater);
+    case Act::kOnHost:           break;
+  }
+  // clang-format on
+  return {nullptr, nullptr, nullptr, kNone, kLater};
+}
+
+bool CanCause(Causes causes, const Rule& rule) {
+  const auto among = [&](RuleList list) { return std::ranges::count(list, &rule) != 0; };
+  switch (causes) {
+    case Causes::kMisreading:
+      return among({&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kEchoLength,
+                    &kJobEchoed, &kJobEchoMatches, &kOnlySelected});
+    case Causes::kBrokenFraming:
+      return among({&kLength, &kKnownType, &kReservedBits, &kNoStreamId, &kNoSequenceNumber,
+                    &kMessagesAsDeclared, &kCaptureLength, &kCaptureHeader});
+    case Causes::kLostStructure:
+      return among({&kReferencesResolve, &kTimelineDirectoryFirst});
+    default:
+      return causes == Causes::kAnything;
+  }
+}
+
+const Rule& AcceptanceRule(PacketType type) {
+  if (type == PacketType::kMetadata) return kHostRepeatedMetadata;
+  if (type == PacketType::kCounterDirectory) return kHostDirectories;
+  return FamilyOf(type) == 1 ? kHostTimeline : kHostCaptures;
+}
+
+std::string Sent(const Frame& frame, const char* how = "") {
+  return fmt::format("Sent {}{} with a body of {} bytes.", how, NameOf(frame.type), frame.body.size());
+}
+
+}  // namespace
+
+Blame::Blame(Side program, std::optional<ByteOrder> order, const DeclaredCounters* declared)
+    : program_(program),
+      declared_(declared),
+      framer_(order),
+      decoder_(program == Side::kTarget ? Side::kHost : Side::kTarget) {}
+
+void Blame::Provoke(Act act, std::string context) {
+  const ActRules of_act = RulesOf(act);
+  Provocation provocation{act, of_act.death, of_act.hang_up, of_act.failure, std::move(context)};
+  const auto earlier = std::ranges::find(provocations_, act, &Provocation::act);
+  if (earlier != provocations_.end()) {
+    provocation.steps = std::move(earlier->steps);
+    provocations_.erase(earlier);
+  }
+  provocation.steps.insert(step_);
+  provocations_.push_back(std::move(provocation));
+  for (const Rule* rule : {of_act.death, of_act.failure}) {
+    if (rule != nullptr) provoked_.insert(rule);
+  }
+}
+
+// An ordinary packet takes the blame only as long as nothing unusual has been sent.
+void Blame::ProvokeHost(const Rule& rule, std::string context, bool unusual) {
+  provoked_.insert(&rule);
+  if (unusual_ && !unusual) return;
+  unusual_ = unusual;
+  provocations_ = {{Act::kOnHost, &rule, malformed_ ? nullptr : &rule, &rule, std::move(context)}};
+}
+
+std::vector<const Rule*> Blame::Survived() {
+  std::vector<const Rule*> kept;
+  std::erase_if(provocations_, [&](const Provocation& provocation) {
+    for (const Rule* rule : {provocation.death, provocation.failure}) {
+      if (rule != nullptr) kept.push_back(rule);
+    }
+    return RulesOf(provocation.act).harm == Harm::kAtOnce;
+  });
+  return kept;
+}
+
+const Provocation* Blame::Explain(Symptom symptom, const Rule& rule) const {
+  for (auto each = provocations_.rbegin(); each != provocations_.rend(); ++each) {
+    const bool explains = symptom == Symptom::kBytes     ? CanCause(RulesOf(each->act).causes, rule)
+                          : symptom == Symptom::kSilence ? each->failure != nullptr
+                                                         : each->death != nullptr;
+    if (explains) return &*each;
+  }
+  return nullptr;
+}
+
+void Blame::OnWrite(ByteView bytes) {
+  if (framer_.refusal()) return;
+  framer_.Feed(bytes);
+  for (int packets = 1; const std::optional<Frame> frame = framer_.Next(); ++packets) {
+    Defects defects;
+    const Packet packet = decoder_.Decode(*frame, defects);
+    std::erase_if(defects, [&](const Defect& defect) {
+      const bool unknown = defect.kind == DefectKind::kUnknownType || defect.kind == DefectKind::kWrongSender;
+      return program_ == Side::kTarget ? unknown : defect.kind == DefectKind::kShortDirectory;
+    });
+    framed_ = framed_ && frame->header_bits == 0 && !frame->sequence;
+    if (program_ == Side::kHost) {
+      OnTargetPacket(*frame, !defects.empty());
+      continue;
+    }
+    if (packets > 1) Provoke(Act::kJoin, fmt::format("Sent {} commands in one write.", packets));
+    OnCommand(*frame, packet, !defects.empty());
+  }
+  OnUnfinished();
+}
+
+void Blame::OnHangUp(bool orderly) {
+  if (program_ == Side::kTarget) {
+    Provoke(Act::kHangUp, between_packets() ? "Closed the connection." : "Closed the connection inside a command.");
+  } else if (!framer_.refusal() && !framer_.partial().empty()) {
+    ProvokeHost(kHostSurvivesCutOff, "Hung up inside a packet.", true);
+  } else if (!orderly && between_packets()) {
+    ProvokeHost(kHostSurvivesHangUp, "Hung up without reading.", true);
+  }
+}
+
+void Blame::OnUnfinished() {
+  const bool target = program_ == Side::kTarget;
+  const std::size_t size = framer_.partial().size();
+  if (framer_.refusal()) {
+    malformed_ = true;
+    framed_ = false;
+    const char* const context = "Sent a header that claims a body of over 16 MiB.";
+    if (!target) return ProvokeHost(kHostSurvivesGreedy, context, true);
+    provoked_.insert(&kSplitBody);  // A target that can't wait for any body dies of this too.
+    Provoke(Act::kHugeLength, context);
+  } else if (size > 0) {
+    const std::string context = fmt::format("Ended a write after byte {} of a packet.", size);
+    if (!target) return ProvokeHost(kHostSplitPackets, context, true);
+    Provoke(size < kHeaderSize ? Act::kSplitHeader : Act::kSplitBody, context);
+  }
+}
+
+void Blame::OnCommand(const Frame& frame, const Packet& packet, bool defective) {
+  const bool known = IsSentBy(frame.type, Side::kHost);
+  const auto* const periodic = std::get_if<PeriodicSelection>(&packet);
+  const auto* const job = std::get_if<JobSelection>(&packet);
+  const std::vector<Uid>* const uids = periodic != nullptr ? &periodic->uids : job != nullptr ? &job->uids : nullptr;
+  const bool own_counters = uids != nullptr && declared_ != nullptr && AsSet(*uids).size() == uids->size() &&
+                            std::ranges::all_of(*uids, [&](Uid uid) { return declared_->EverHad(uid); });
+  if (!framed_ || (known && defective) || (frame.body.size() > kLongestOrdinaryCommand && !own_counters)) {
+    malformed_ = true;
+    return Provoke(Act::kMalformed, Sent(frame, "a malformed or very long "));
+  }
+  if (frame.type == PacketType::kAcknowledgement) {
+    if (std::exchange(greeted_, true)) Provoke(Act::kSecondAck, "Sent the acknowledgement again.");
+    return;
+  }
+  if (!greeted_) Provoke(Act::kEarlyCommand, "Sent commands before the acknowledgement.");
+  if (!known) return Provoke(Act::kUnknownPacket, Sent(frame));
+  if (!greeted_ || uids == nullptr) return;
+  const std::string context = "Selected " + (job != nullptr ? Describe(*job) : Describe(*periodic)) + ".";
+  OnUids(*uids, context);
+  if (periodic == nullptr) return;
+  if (!periodic->Stops() && periodic->period < 1ms) Provoke(Act::kTinyPeriod, context);
+  // A target that waits out a period is slow, not dead. Arm NN waits out that of a stop too.
+  const bool was_long = std::exchange(long_period_, periodic->period > 5s);
+  if (long_period_) provoked_.insert(&kAnswersPromptly);
+  if ((was_long && !long_period_) || (long_period_ && periodic->Stops()))
+    Provoke(Act::kLeaveLongPeriod, "Selected a period of over 5 s, and did not wait for its end.");
+}
+
+void Blame::OnUids(const std::vector<Uid>& uids, const std::string& context) {
+  if (declared_ != nullptr && !std::ranges::all_of(uids, [&](Uid uid) { return declared_->EverHad(uid); }))
+    Provoke(Act::kUndeclaredUid, context);
+  if (AsSet(uids).size() < uids.size()) Provoke(Act::kRepeatedUid, context);
+}
+
+void Blame::OnTargetPacket(const Frame& frame, bool defective) {
+  if (defective || (!greeted_ && frame.type != PacketType::kMetadata)) {
+    malformed_ = true;
+    return ProvokeHost(kHostSurvivesMalformed, Sent(frame, "a malformed or misplaced "), true);
+  }
+  ProvokeHost(std::exchange(greeted_, true) ? AcceptanceRule(frame.type) : GreetingRule(frame.order), Sent(frame), false);
+}
+
+const Rule& GreetingRule(ByteOrder order) {
+  return order == ByteOrder::kBig ? kHostBigEndian : kHostAcknowledges;
+}
+
+Blame BlameFor(const Walk& walk) {
+  Blame blame(walk.program, walk.program == Side::kTarget ? std::optional(walk.order) : std::nullopt);
+  for (const trace::Chunk& write : TraceOf(walk)) {
+    if (write.connection != walk.steps.front().connection) continue;
+    write.bytes.empty() ? blame.OnHangUp(false) : blame.OnWrite(write.bytes);
+  }
+  if (walk.program == Side::kHost) blame.OnHangUp(true);
+  return blame;
+}
+
+Walk Without(const Provocation& provocation, Walk walk) {
+  using enum Step::Kind;
+  std::vector<Step>& steps = walk.steps;
+  const auto did_it = [&](const Step& step) { return provocation.steps.contains(step.number); };
+  const auto latest = std::ranges::find(steps, *provocation.steps.rbegin(), &Step::number);
+  const auto greeting = std::ranges::find(steps, true, &Step::handshake);
+  switch (provocation.act) {
+    case Act::kWithholdAck:
+    case Act::kLateAck:
+      if (greeting == steps.end()) {
+        Bytes acknowledgement(kHeaderSize);
+        StoreHeader(acknowledgement.data(), PacketType::kAcknowledgement, 0, walk.order);
+        steps.insert(steps.begin(), {.bytes = acknowledgement, .handshake = true, .number = UINT32_MAX});
+      } else {
+        std::stable_partition(steps.begin(), greeting + 1, [](const Step& step) { return step.kind != kPause; });
+      }
+      break;
+    case Act::kSplitHeader:
+    case Act::kSplitBody:
+      // A step without cuts that did it is the start of a packet.
+      std::erase_if(steps, [&](const Step& step) { return did_it(step) && step.cuts.empty() && !step.handshake; });
+      for (Step& step : steps) step.cuts.clear();
+      break;
+    case Act::kJoin:
+      for (Step& step : steps) {
+        step.joined = false;
+        step.wait = std::max(step.wait, Step::Wait::kReplies);
+      }
+      break;
+    case Act::kStall:
+      std::erase_if(steps, [](const Step& step) { return step.kind == kStall || step.kind == kResume; });
+      break;
+    case Act::kHangUp:
+      steps.erase(latest, steps.end());
+      break;
+    case Act::kReconnect:
+      steps.erase(steps.begin(), latest == steps.end() ? steps.begin() : latest + 1);
+      break;
+    default:
+      std::erase_if(steps, [&](const Step& step) { return did_it(step) && !step.handshake; });
+  }
+  return walk;
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,87 @@
+// The captures that must be flowing: each uid of the latest echo, once a period.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "conformance/model/moment.h"
+#include "conformance/monitor/monitor.h"
+#include "conformance/monitor/uid_map.h"
+
+namespace pipecheck::conformance {
+
+class CaptureFlow {
+ public:
+  CaptureFlow(Findings& findings, Monitor& monitor, const Patience& patience)
+      : findings_(findings), monitor_(monitor), patience_(patience) {}
+
+  // From a selection to its echo, captures may be of either selection, so none is judged.
+  void OnSelection() { changing_ = true; }
+  void OnEcho(const PeriodicSelection& echo, const Moment& asked, const Moment& now, bool another_is_owed);
+  void OnDirectory();
+  void OnCapture(const PeriodicCapture& capture, const Place& place, const Moment& now);
+  // The target has had a reason to drop samples.
+  void Disturb() { ++disturbances_; }
+  // Nothing can be expected of the captures any more.
+  void GiveUp() { given_up_ = true, uids_.clear(); }
+
+  std::optional<Overdue> Check(const Moment& now);
+  // Whether all that has to flow has done so since `since`, and all else has been silent.
+  bool Settled(const Moment& since, const Moment& now, Care care);
+
+  Duration period() const { return period_; }
+  const std::vector<Uid>& uids() const { return uids_; }
+
+ private:
+  // Consecutive samples whose rate is judged together.
+  struct Block {
+    std::uint64_t first_time = 0;
+    Duration away{};
+    std::uint64_t disturbances = 0;
+    int intervals = 0;
+    int long_intervals = 0;
+    Duration least_delay = Duration::max();  // From a sample's time to its arrival.
+  };
+  struct Series {
+    std::uint64_t selection = 0;  // It is in use if this is the current one.
+    std::uint64_t packet = 0;
+    std::uint64_t count = 0;
+    std::uint64_t count_after_echo = 0;
+    std::uint64_t time = 0;
+    int same_times = 0;
+    Moment heard{};
+    Place place{};
+    Block short_block{};
+    Block long_block{};
+    std::optional<Duration> first_delay{};
+  };
+
+  bool Timed() const;
+  bool JudgesRate() const;
+  void OnSample(Uid uid, Series& series, std::uint64_t time, const Place& place, const Moment& now);
+  void OnInterval(Uid uid, Series& series, Duration interval, const Moment& now);
+  void FailRate(Uid uid, const Series& series, std::string actual);
+
+  Findings& findings_;
+  Monitor& monitor_;
+  const Patience& patience_;
+  UidMap<Series> series_;
+  std::vector<Uid> uids_;
+  Duration period_{};
+  Duration earlier_period_{};
+  std::uint64_t selection_ = 0;
+  Moment asked_;
+  Moment echoed_;
+  TimePoint next_check_{};
+  Duration usual_delay_{};
+  std::uint64_t disturbances_ = 0;
+  std::uint64_t strays_ = 0;
+  // Uids that the last echo left out must be silent this long.
+  Duration silence_{};
+  TimePoint silent_since_{};
+  bool rate_shown_ = false;
+  bool changing_ = false;
+  bool given_up_ = false;
+};
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,37 @@
+// Seeded choices. The engine's output is fixed by the standard and the distributions' is not, so
+// they are not used: a seed means the same with every compiler.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <random>
+
+#include "pipecheck/wire/bytes.h"
+
+namespace pipecheck::conformance {
+
+class Dice {
+ public:
+  Dice(std::uint64_t seed, std::uint64_t session) : engine_(seed * 0x9e3779b97f4a7c15 + session) {}
+
+  std::uint64_t Any() { return engine_(); }
+  std::uint32_t Below(std::size_t limit) { return static_cast<std::uint32_t>(Any() % limit); }
+  bool OneIn(std::size_t count) { return Below(count) == 0; }
+
+  template <typename T>
+  T OneOf(std::initializer_list<T> choices) {
+    return choices.begin()[Below(choices.size())];
+  }
+
+  Bytes Noise(std::size_t size) {
+    Bytes bytes(size);
+    std::ranges::generate(bytes, [&] { return static_cast<std::uint8_t>(Any()); });
+    return bytes;
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+}  // namespace pipecheck::conformance

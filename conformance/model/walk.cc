@@ -1,0 +1,214 @@
+#include "conformance/model/walk.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "conformance/monitor/describe.h"
+#include "pipecheck/wire/decoder.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Turns the writes of a recording into one step for each packet.
+class Transcriber {
+ public:
+  Transcriber(const trace::Conversation& recording, Side program)
+      : walk_{program},
+        two_sided_(std::ranges::count(recording, program, &trace::Chunk::sender) > 0),
+        timed_(!recording.empty() && recording.back().time > 0s),
+        time_(two_sided_ ? recording.front().time : 0s) {
+    for (const trace::Chunk& chunk : recording) chunk.sender == program ? Hear(chunk) : Say(chunk);
+    if (!recording.empty()) Pause(recording.back().time);
+    for (std::uint32_t number = 0; Step& step : walk_.steps) step.number = number++;
+  }
+
+  Walk Take() { return std::move(walk_); }
+
+ private:
+  struct Stream {
+    Framer ours{};
+    Framer theirs{};
+    std::optional<std::size_t> unfinished{};  // The step that ends inside a packet.
+    std::optional<std::size_t> greeting{};
+  };
+
+  // The recorded side waited for the answer to its greeting, if that came before it went on.
+  void Hear(const trace::Chunk& chunk) {
+    Stream& stream = streams_[chunk.connection];
+    stream.theirs.Feed(chunk.bytes);
+    while (const std::optional<Frame> frame = stream.theirs.Next()) {
+      const bool answer = frame->type == PacketType::kCounterDirectory ||
+                          frame->type == PacketType::kAcknowledgement;
+      if (answer && stream.greeting && !walk_.steps.empty() && !stream.unfinished)
+        walk_.steps.back().wait = Step::Wait::kReplies;
+      if (answer) stream.greeting.reset();
+    }
+  }
+
+  void Pause(Duration until) {
+    if (until > time_) walk_.steps.push_back({.kind = Step::Kind::kPause, .time = until - time_, .wait = Step::Wait::kNothing});
+    time_ = std::max(time_, until);
+  }
+
+  void Say(const trace::Chunk& chunk) {
+    Stream& stream = streams_[chunk.connection];
+    const bool continues = stream.unfinished && *stream.unfinished + 1 == walk_.steps.size() && !chunk.bytes.empty();
+    if (continues) {
+      Step& step = walk_.steps.back();
+      step.cuts.push_back(step.bytes.size());
+      step.time = std::max(step.time, chunk.time - time_);
+      time_ = std::max(time_, chunk.time);
+    } else {
+      Pause(chunk.time);
+    }
+    if (chunk.bytes.empty()) {
+      walk_.steps.push_back({.kind = Step::Kind::kHangUp, .wait = Step::Wait::kNothing, .connection = chunk.connection});
+      return;
+    }
+    ByteView rest = chunk.bytes;
+    const auto take = [&](std::size_t size) {
+      const bool first = rest.size() == chunk.bytes.size();
+      if (!first || !continues) {
+        walk_.steps.push_back({.wait = timed_ ? Step::Wait::kRead : Step::Wait::kNothing,
+                               .joined = !first,
+                               .connection = chunk.connection});
+      }
+      Bytes& bytes = walk_.steps.back().bytes;
+      bytes.insert(bytes.end(), rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(size));
+      rest = rest.subspan(size);
+    };
+    std::size_t earlier = stream.ours.partial().size();
+    if (!stream.ours.refusal()) stream.ours.Feed(chunk.bytes);
+    while (const std::optional<Frame> frame = stream.ours.Next()) {
+      take(frame->bytes.size() - std::exchange(earlier, 0));
+      const PacketType greeting = walk_.program == Side::kTarget ? PacketType::kAcknowledgement : PacketType::kMetadata;
+      if (frame->type != greeting || !greeted_.insert({chunk.connection, true}).second) continue;
+      if (greeted_.size() == 1) walk_.order = frame->order;
+      walk_.steps.back().handshake = true;
+      if (!two_sided_) walk_.steps.back().wait = Step::Wait::kReplies;
+      stream.greeting = walk_.steps.size() - 1;
+    }
+    stream.unfinished.reset();
+    if (rest.empty()) return;
+    take(rest.size());
+    stream.unfinished = walk_.steps.size() - 1;
+  }
+
+  Walk walk_;
+  bool two_sided_;
+  bool timed_;
+  Duration time_;
+  std::map<std::uint32_t, Stream> streams_;
+  std::map<std::uint32_t, bool> greeted_;
+};
+
+std::string DescribeBytes(ByteView bytes, const Walk& walk) {
+  Framer framer(walk.order);
+  framer.Feed(bytes);
+  const std::optional<Frame> frame = framer.Next();
+  if (!frame) return fmt::format("the first {} bytes of a packet", bytes.size());
+  std::string text = NameOf(frame->type);
+  if (walk.program == Side::kTarget) {
+    Defects unwanted;
+    const Packet packet = Decoder(Side::kHost).Decode(*frame, unwanted);
+    if (const auto* periodic = std::get_if<PeriodicSelection>(&packet)) return text + " of " + Describe(*periodic);
+    if (const auto* job = std::get_if<JobSelection>(&packet)) return text + " of " + Describe(*job);
+  }
+  return frame->body.empty() ? text : fmt::format("{} with a body of {} bytes", text, frame->body.size());
+}
+
+}  // namespace
+
+Walk WalkOf(const trace::Conversation& recording, Side program) {
+  return Transcriber(recording, program).Take();
+}
+
+trace::Conversation TraceOf(const Walk& walk) {
+  const Side sender = walk.program == Side::kTarget ? Side::kHost : Side::kTarget;
+  trace::Conversation writes;
+  Duration time{};
+  bool writing = false;
+  for (const Step& step : walk.steps) {
+    const bool sends = step.kind == Step::Kind::kSend;
+    if (step.kind == Step::Kind::kPause) time += step.time;
+    if (step.kind == Step::Kind::kHangUp || (sends && !(step.joined && writing)))
+      writes.push_back({sender, time += 1ms, {}, step.connection});
+    writing = sends;
+    for (std::size_t at = 0; sends && at < step.bytes.size(); ++at) {
+      if (at > 0 && std::ranges::binary_search(step.cuts, at))
+        writes.push_back({sender, time += step.time, {}, step.connection});
+      writes.back().bytes.push_back(step.bytes[at]);
+    }
+  }
+  return writes;
+}
+
+std::string Describe(const Step& step, const Walk& walk) {
+  constexpr std::size_t kShown = 100;
+  switch (step.kind) {
+    case Step::Kind::kSend:
+      return DescribeBytes(step.bytes, walk) + (step.joined ? ", in the same write" : "") +
+             (step.cuts.empty()       ? ""
+              : step.cuts.size() == 1 ? fmt::format(", cut after byte {}", step.cuts.front())
+                                      : fmt::format(", in {} pieces", step.cuts.size() + 1));
+    case Step::Kind::kPause:
+      return "a pause of " + Describe(step.time);
+    case Step::Kind::kAwaitEvents:
+      return "a wait for events";
+    case Step::Kind::kStall:
+      return "stop reading";
+    case Step::Kind::kResume:
+      return "read again";
+    case Step::Kind::kHangUp:
+      return "hang up";
+    case Step::Kind::kConnect:
+      return "take the next connection";
+    case Step::Kind::kRequest:
+      break;
+  }
+  const std::string text(step.bytes.begin(), step.bytes.end());
+  return "the request " + text.substr(0, kShown) + (text.size() > kShown ? "..." : "");
+}
+
+std::string NumbersOf(const Walk& walk) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < walk.steps.size(); first = ++last) {
+    while (last + 1 < walk.steps.size() && walk.steps[last + 1].number == walk.steps[last].number + 1) ++last;
+    text += (first == 0 ? "" : ",") + std::to_string(walk.steps[first].number);
+    if (last > first) text += "-" + std::to_string(walk.steps[last].number);
+  }
+  return text;
+}
+
+void KeepNumbers(Walk& walk, std::string_view numbers) {
+  std::string list(numbers);
+  std::erase(list, ' ');
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> ranges;
+  const char* at = list.data();
+  const char* const end = at + list.size();
+  const auto number = [&] {
+    std::uint32_t value = 0;
+    const auto [next, error] = std::from_chars(at, end, value);
+    if (error != std::errc{} || (next != end && *next != ',' && *next != '-'))
+      throw std::invalid_argument("write step numbers and ranges, such as 0,4-7");
+    at = next;
+    return value;
+  };
+  do {
+    const std::uint32_t first = number();
+    ranges.emplace_back(first, at != end && *at == '-' ? (++at, number()) : first);
+  } while (at != end && (++at, true));
+  std::erase_if(walk.steps, [&](const Step& step) {
+    return !step.handshake && std::ranges::none_of(ranges, [&](const auto& range) {
+      return step.number >= range.first && step.number <= range.second;
+    });
+  });
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,69 @@
+#include "conformance/monitor/job_check.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "conformance/monitor/describe.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+
+void JobCheck::OnSelection(const JobSelection& selection) {
+  constexpr std::size_t kMaxStoredUids = std::size_t{8} << 20;
+  stored_uids_ += selection.uids.size();
+  if (unanswered_.size() == kMaxUnanswered || stored_uids_ > kMaxStoredUids) Unreliable();
+  if (!unreliable_) unanswered_.push_back({selection.object_id, AsSet(selection.uids)});
+}
+
+bool JobCheck::Matches(const JobSelection& asked, const JobSelection& echo) const {
+  return (echo.uids.empty() || echo.object_id == asked.object_id) &&
+         std::ranges::includes(asked.uids, echo.uids) &&
+         std::ranges::includes(echo.uids, declared_.Binding(asked.uids)) &&
+         std::ranges::all_of(echo.uids, [&](Uid uid) { return declared_.EverHad(uid); });
+}
+
+void JobCheck::OnEcho(const JobSelection& echo, const Place& place) {
+  echo_ = echo;
+  std::ranges::sort(echo_.uids);
+  echoed_ = true;
+  strays_ = 0;
+  if (unreliable_ || unanswered_.empty() || !declared_.known()) return;
+  findings_.Exercise(rules::kJobEchoMatches);
+  // Selections that got no echo are passed over. That has a rule of its own.
+  const auto end = unanswered_.begin() + std::min<std::ptrdiff_t>(std::ssize(unanswered_), 64);
+  auto found = std::find_if(unanswered_.begin(), end, [&](const auto& asked) { return Matches(asked, echo_); });
+  if (found == end) {
+    found = unanswered_.begin();
+    findings_.Fail(rules::kJobEchoMatches,
+                   {"an echo of " + Describe(*found), "The echo has " + Describe(echo) + ".", place});
+    Unreliable();
+  }
+  for (auto count = found - unanswered_.begin(); count >= 0; --count) {
+    stored_uids_ -= unanswered_.front().uids.size();
+    unanswered_.pop_front();
+  }
+}
+
+void JobCheck::OnCapture(const JobCapture& capture, const Place& place, bool host_watched) {
+  if (unreliable_ || (!echoed_ && !host_watched) || !unanswered_.empty()) return;
+  const auto selected = [&](const CounterValue& value) {
+    return std::ranges::binary_search(echo_.uids, value.uid);
+  };
+  if (capture.object_id == echo_.object_id && !echo_.uids.empty() &&
+      std::ranges::all_of(capture.values, selected)) {
+    return;
+  }
+  // One sample may be spread over many packets.
+  if (std::exchange(stray_time_, capture.timestamp) == capture.timestamp) return;
+  if (++strays_ <= kStrayCaptures) return;
+  JobSelection seen{capture.object_id};
+  for (const CounterValue& value : capture.values) seen.uids.push_back(value.uid);
+  findings_.Fail(rules::kOnlySelected,
+                 {echo_.uids.empty() ? "no per-job captures, since no job is selected"
+                                     : "per-job captures of only " + Describe(echo_),
+                  "The capture has " + Describe(seen) + ".", place});
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,85 @@
+// Judges what a timeline's links say: "What a timeline means" in docs/specification.md.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "conformance/monitor/findings.h"
+#include "conformance/monitor/guid_facts.h"
+#include "conformance/monitor/guid_table.h"
+#include "conformance/monitor/timeline_activity.h"
+#include "conformance/monitor/timeline_lives.h"
+
+namespace pipecheck::conformance {
+
+// A link, with what is known of the three objects that it names.
+struct PlacedLink {
+  Relationship link;
+  Place place;
+  bool repeated = false;
+  GuidFacts head{};
+  GuidFacts tail{};
+  GuidFacts attribute{};
+};
+
+class TimelineMeaning {
+ public:
+  TimelineMeaning(Findings& findings, GuidTable& declared, TimelineActivity& activity)
+      : findings_(findings), declared_(declared), activity_(activity) {}
+
+  void OnEntity(Guid guid, const Place& place) { fresh_.push_back({guid, {place}}); }
+  void OnEntityAgain(Guid guid, bool new_round, const Place& place);
+  // A time of 0 is one that can't be trusted.
+  void OnEvent(Guid guid, std::uint64_t time, const Place& place) {
+    fresh_.push_back({guid, {place}});
+    lives_.OnEvent(guid, time);
+  }
+  void OnLink(const PlacedLink& placed);
+  void EndPacket();
+  void OnDirectory();
+
+  // A caller that sees the whole session knows when the target has had a reason to drop data.
+  void ExpectNoGaps() { complete_ = true; }
+  // Something could not be understood, and may be what an entity or an event seems to lack.
+  void ExpectGaps() { gaps_ = true; }
+  void Interrupt();
+  bool HasLooseEnds(std::uint64_t before_packet);
+  void ReportLooseEnds(std::uint64_t before_packet);
+
+  TimelineLives& lives() { return lives_; }
+
+ private:
+  static constexpr std::size_t kMaxKept = 100'000;
+
+  // An entity or an event, of which more may have to be said.
+  struct LooseEnd {
+    Place place;
+    std::uint32_t had = 0;  // Its flags before reporting started again.
+  };
+  struct Lack {
+    const Rule* rule = nullptr;
+    const char* what = "";
+  };
+
+  void OnProperty(const PlacedLink& placed);
+  void OnRetention(const PlacedLink& placed);
+  void OnExecution(const PlacedLink& placed);
+  void CheckDirection(const PlacedLink& placed);
+  Lack LackOf(Guid guid, const LooseEnd& end);
+  void Flag(Guid guid, std::uint32_t flags) { *declared_.Slot(guid) |= flags; }
+  [[gnu::cold]] void Fail(const Rule& rule, const char* expected, const PlacedLink& placed);
+
+  Findings& findings_;
+  GuidTable& declared_;
+  TimelineActivity& activity_;
+  TimelineLives lives_{findings_, declared_, activity_};
+  std::vector<std::pair<Guid, LooseEnd>> fresh_;  // Of this packet.
+  std::map<Guid, LooseEnd> loose_;
+  std::size_t prune_at_ = 1024;
+  std::multimap<Guid, PlacedLink> untyped_;  // Retention links, by an end that has no type yet.
+  bool complete_ = false;
+  bool gaps_ = false;
+};
+
+}  // namespace pipecheck::conformance
