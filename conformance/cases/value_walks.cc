@@ -124,7 +124,7 @@ void CaptureAJob(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.Send(JobSelection{kObject, OurUids(walk)});
   // The others differ from the selected job in one half of their id.
-  for (std::uint32_t level = 5; const std::uint64_t id : {kObject, kObject ^ 1, kObject ^ 1ULL << 40, kObject}) {
+  for (std::uint32_t level = 5; const std::uint64_t id : {kObject, kObject ^ 1, kObject ^ std::uint64_t{1} << 40, kObject}) {
     for (const char* phase : {"before", "after"}) {
       Change(walk, "set", "Level", level += 4);
       MarkJob(walk, phase, id);

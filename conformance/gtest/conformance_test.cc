@@ -23,7 +23,7 @@ CaseResult RunOne(std::string_view id, Factory factory, const Options& options =
   const auto& test_case =
       *std::ranges::find(conformance::CasesFor(side), id, &conformance::Case::id);
   ObjectSubject subject(std::move(factory), options.adapter, id == "session" ? 0s : 60s);
-  return ResultOf(test_case, RunCase(test_case, subject, SystemClock()), options);
+  return ResultOf(test_case, RunCase(test_case, subject, SystemClock()).outcome, options);
 }
 
 // Sends its metadata and a directory of this one counter, without waiting for anything.

@@ -1,6 +1,7 @@
 #include "conformance/model/blame.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 

@@ -93,7 +93,7 @@ int Record(const std::string& folder, const conformance::RunOptions& options) {
   const auto run = [&](const Case& test_case, Subject& subject) {
     RecordingSubject recording(subject, folder + "/case-" + std::string(test_case.id),
                                options.side);
-    return RunCase(test_case, recording, SystemClock());
+    return RunCase(test_case, recording, SystemClock()).outcome;
   };
   conformance::Progress progress;
   const conformance::Stage stage(options, cases.size(), progress);
