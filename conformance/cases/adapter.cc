@@ -48,13 +48,12 @@ std::string NameOfOwner(const std::vector<Record>& records, Uid uid) {
 }  // namespace
 
 Adapter::Adapter(Trial& trial) : trial_(trial), streams_(StreamsOf(trial)) {
-  const auto greeted = [&] { return Exchange(), greeted_; };
-  if (!trial_.WaitFor(greeted, trial_.Timeout(Trial::kPatience))) {
+  trial_.on_pump = [this] { Exchange(); };
+  if (!trial_.WaitFor([&] { return greeted_; }, trial_.Timeout(Trial::kPatience))) {
     throw NoVerdict(
         "The program never printed {\"adapter\": 1, \"supports\": [...]}. Was it started as an "
         "adapter, and does it flush each line?");
   }
-  trial_.on_pump = [this] { Exchange(); };
 }
 
 void Adapter::Require(const std::string& feature) {
