@@ -82,9 +82,6 @@ void SendUnknownPackets(WalkBuilder& walk) {
   for (int bit = 19; bit < 32; ++bit) {
     packets.emplace_back(RawPacket{PacketType{static_cast<std::uint32_t>(PacketType::kPeriodicSelection) | 1U << bit}, body});
   }
-  for (const PacketType type : kAllPacketTypes) {
-    if (!IsSentBy(type, Side::kHost)) packets.emplace_back(RawPacket{type, body});
-  }
   packets.emplace_back(RawPacket{MakePacketType(0, 8)});
   for (const Packet& command : std::vector<Packet>{JobSelection{.empty = true}, DeactivateTimeline{}, ActivateTimeline{}}) {
     if (!walk.Obeys(TypeOf(command))) packets.push_back(command);

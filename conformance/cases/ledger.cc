@@ -12,8 +12,8 @@ namespace {
 
 using namespace rules;
 
-// With more counters than this, the directory is over 4 KiB.
-constexpr std::size_t kManyCounters = 64;
+// With more counters than this, the directory may be over 4 KiB.
+constexpr std::size_t kManyCounters = 24;
 
 std::string KeyOf(const Json& request) { return request.value("category", "") + "/" + request.value("name", ""); }
 
@@ -23,6 +23,7 @@ std::optional<Act> Ledger::Request(ByteView json, const Moment& now) {
   const Json request = Json::parse(json.begin(), json.end(), nullptr, false);
   if (!request.is_object() || !request.value("op", Json()).is_string())
     throw NoVerdict("A request of the walk is no JSON object with an \"op\".");
+  if (!Enter(request)) return std::nullopt;
   adapter_.Tell(request);
   unanswered_.push_back(request);
   progress_ = now.watched();
@@ -47,6 +48,17 @@ std::optional<Act> Ledger::Request(ByteView json, const Moment& now) {
     return Act::kManyCounters;
   }
   return std::nullopt;
+}
+
+bool Ledger::Enter(const Json& request) {
+  const std::string op = request["op"];
+  const auto lacks = [&](const std::string& kind) {
+    return request.contains(kind) && !names_.contains({"add_" + kind, "/" + request.value(kind, "")});
+  };
+  if (lacks("device") || lacks("set") || lacks("entity")) return false;
+  if (op == "count" || op == "set") return names_.contains({"add_counter", KeyOf(request)});
+  names_.emplace(op, KeyOf(request));
+  return true;
 }
 
 void Ledger::OnChange(const Json& request) {
@@ -172,7 +184,7 @@ void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t tim
   }
   for (const Uid uid : seen) {
     const Account& account = accounts_[uid];
-    if (account.arrived <= account.most) continue;
+    if (account.arrived <= account.most || findings_.Failed(kValuesPerCore)) continue;
     std::uint64_t arrived = 0;
     std::uint64_t counted = 0;
     const auto [first, last] = uids_[account.counter];

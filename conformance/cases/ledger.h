@@ -59,6 +59,8 @@ class Ledger {
     std::set<Uid> uids;
   };
 
+  // False if the request names something that was not registered, as one of a shrunk walk may.
+  bool Enter(const Json& request);
   void OnChange(const Json& request);
   void OnDirectory(const CounterDirectory& directory, const Place& place);
   void OnValues(const std::vector<CounterValue>& values, std::uint64_t time, const Place& place, bool periodic);
@@ -74,6 +76,7 @@ class Ledger {
   std::deque<Json> unanswered_;
   TimePoint progress_{};  // The last request, answer or thing that was waited for.
   std::vector<Json> registered_;
+  std::set<std::pair<std::string, std::string>> names_;  // With the op that registered each.
   std::map<std::string, std::pair<Uid, Uid>> uids_;  // By category and name.
   std::map<Uid, Account> accounts_;
   // What the host has last asked for.

@@ -118,7 +118,7 @@ std::vector<Case> LongWalks() {
       PlainWalk("order-seeded", "Send 100 seeded commands at uneven times.", of_orders, PlaySeededCommands, 3s),
       PlainWalk("many-commands", "Send 3,000 commands, each as soon as the last is answered.",
                 {&kSelectionIsEchoed, &kEchoMatches, &kAnswersPromptly}, SendManyCommands, 2s),
-      HarmfulWalk("command-bursts", "Send 5,000 selections in eight writes.", {&kJoinedCommands, &kRepliesInOrder}, SendBursts, 2s),
+      HarmfulWalk("command-bursts", "Send 5,000 selections in eight writes.", {&kRepliesKept, &kRepliesInOrder}, SendBursts, 6s),
   };
   for (std::size_t part = 0; part < kOrderIds.size(); ++part) {
     cases.push_back(PlainWalk(kOrderIds.at(part), "Send an eighth of all sequences of three commands.", of_orders,

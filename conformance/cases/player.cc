@@ -319,8 +319,9 @@ class Player {
     if (!line.model || !line.link.open()) return true;
     // It may have given up on this host, if it then offers a new session.
     line.link.vital = false;
+    line.model->Disturb(trial_.Now() + trial_.Window(1s));
     trial_.Linger(200ms);
-    line.model->Disturb();
+    line.model->Disturb({});
     if (!line.link.open() && trial_.Connect(patience_.ForAnswer()) != nullptr) return false;
     line.link.vital = true;
     return true;
@@ -420,7 +421,7 @@ class Player {
     if (!line.model->timeline().lull()) playing_.steps_at_lull = playing_.walk.steps.size();
     ServeOtherConnections();
     if (!line.link.open() || !line.link.reading) return;
-    if (line.link.lagged()) line.model->Disturb();
+    if (line.link.lagged()) line.model->Disturb({});
     const Moment now = Now();
     if (line.model->timeline().state() == TimelineFlow::State::kOff && line.link.PeerHasRead()) line.model->OnRead(now);
     std::optional<Overdue> overdue = line.model->Check(now);
@@ -477,7 +478,7 @@ class Player {
   [[noreturn]] void FailForSilence(const Rule& rule, Breach breach) {
     trial_.CheckThatFramingHolds();
     findings_.Fail(rule, std::move(breach));
-    NoteFault(rule, Symptom::kSilence);
+    NoteFault(rule, &rule == &kRepliesInOrder ? Symptom::kBytes : Symptom::kSilence);
     trial_.Abandon(fmt::format("it breaks {}", rule.id));
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -34,7 +35,19 @@ struct Sight {
 };
 
 // CLOCK_MONOTONIC_RAW minus CLOCK_MONOTONIC on this machine.
-Duration MeasureRawClockOffset();
+inline Duration MeasureRawClockOffset() {
+  const auto read = [](clockid_t id) {
+    timespec time{};
+    clock_gettime(id, &time);
+    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+  };
+  // A pause between the two reads would spoil the result.
+  for (;;) {
+    const Duration before = read(CLOCK_MONOTONIC);
+    const Duration offset = read(CLOCK_MONOTONIC_RAW) - before;
+    if (read(CLOCK_MONOTONIC) - before < std::chrono::milliseconds(1)) return offset;
+  }
+}
 
 class Subject {
  public:

@@ -8,6 +8,7 @@
 #include "conformance/monitor/describe.h"
 #include "conformance/monitor/findings.h"
 #include "conformance/rules/rules.h"
+#include "pipecheck/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -17,6 +18,9 @@ using namespace rules;
 
 // A target may take a longer command for absurd, unless it selects the target's own counters.
 constexpr std::size_t kLongestOrdinaryCommand = 4096;
+
+// With more commands at once, a missing reply points to the room for replies, not to the reading.
+constexpr int kMostOrdinaryJoins = 7;
 
 // Which faults in the program's bytes an act can cause.
 enum class Causes : std::uint8_t { kNone, kMisreading, kBrokenFraming, kLostStructure, kAnything };
@@ -47,6 +51,7 @@ ActRules RulesOf(Act act) {
     case Act::kSplitHeader:      return all(kSplitHeader, kMisreading, kAtOnce);
     case Act::kSplitBody:        return all(kSplitBody, kMisreading, kAtOnce);
     case Act::kJoin:             return all(kJoinedCommands, kMisreading, kAtOnce);
+    case Act::kBurst:            return all(kRepliesKept, kNone, kAtOnce);
     case Act::kUnknownPacket:    return {&kUnknownSurvived, &kUnknownSkipped, &kUnknownSkipped, kMisreading, kAtOnce};
     case Act::kMalformed:        return {&kMalformedSurvived, nullptr, &kMalformedSurvived, kNone, kLater};
     case Act::kUndeclaredUid:    return {&kMalformedSurvived, &kEchoDropsUnknown, &kMalformedSurvived, kNone, kAtOnce};
@@ -58,7 +63,7 @@ ActRules RulesOf(Act act) {
     case Act::kCommandInStall:   return {&kStallSurvived, &kStallSurvived, &kRepliesKept, kBrokenFraming, kLater};
     case Act::kHangUp:           return {&kHangUpSurvived, nullptr, nullptr, kNone, kLater};
     case Act::kReconnect:        return {&kHangUpSurvived, nullptr, &kStartsAfresh, kAnything, kLater};
-    case Act::kManyCounters:     return all(kBigDirectory, kNone, kAtOnce);
+    case Act::kManyCounters:     return all(kBigDirectory, kNone, kLater);
     case Act::kBigSelection:     return all(kBigCapture, kMisreading, kLater);
     case Act::kDeclareEntity:    return all(kValuesLabel, kNone, kAtOnce);
     case Act::kEventBurst:       return all(kEventsAccounted, kNone, kLater);
@@ -73,7 +78,7 @@ bool CanCause(Causes causes, const Rule& rule) {
   switch (causes) {
     case Causes::kMisreading:
       return among({&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kEchoLength,
-                    &kJobEchoed, &kJobEchoMatches, &kOnlySelected});
+                    &kJobEchoed, &kJobEchoMatches, &kOnlySelected, &kDeactivation});
     case Causes::kBrokenFraming:
       return among({&kLength, &kKnownType, &kReservedBits, &kNoStreamId, &kNoSequenceNumber,
                     &kMessagesAsDeclared, &kCaptureLength, &kCaptureHeader});
@@ -108,6 +113,7 @@ void Blame::Provoke(Act act, std::string context) {
   const auto earlier = std::ranges::find(provocations_, act, &Provocation::act);
   if (earlier != provocations_.end()) {
     provocation.steps = std::move(earlier->steps);
+    provocation.plain = std::move(earlier->plain);
     provocations_.erase(earlier);
   }
   provocation.steps.insert(step_);
@@ -161,7 +167,9 @@ void Blame::OnWrite(ByteView bytes) {
       OnTargetPacket(*frame, !defects.empty());
       continue;
     }
-    if (packets > 1) Provoke(Act::kJoin, fmt::format("Sent {} commands in one write.", packets));
+    if (packets > 1) {
+      Provoke(packets > kMostOrdinaryJoins ? Act::kBurst : Act::kJoin, fmt::format("Sent {} commands in one write.", packets));
+    }
     OnCommand(*frame, packet, !defects.empty());
   }
   OnUnfinished();
@@ -199,11 +207,11 @@ void Blame::OnCommand(const Frame& frame, const Packet& packet, bool defective) 
   const auto* const periodic = std::get_if<PeriodicSelection>(&packet);
   const auto* const job = std::get_if<JobSelection>(&packet);
   const std::vector<Uid>* const uids = periodic != nullptr ? &periodic->uids : job != nullptr ? &job->uids : nullptr;
-  const bool own_counters = uids != nullptr && declared_ != nullptr && AsSet(*uids).size() == uids->size() &&
-                            std::ranges::all_of(*uids, [&](Uid uid) { return declared_->EverHad(uid); });
+  const bool all_declared = uids == nullptr || std::ranges::all_of(*uids, [&](Uid uid) { return IsDeclared(uid); });
+  const bool own_counters = uids != nullptr && declared_ != nullptr && all_declared && AsSet(*uids).size() == uids->size();
   if (!framed_ || (known && defective) || (frame.body.size() > kLongestOrdinaryCommand && !own_counters)) {
     malformed_ = true;
-    return Provoke(Act::kMalformed, Sent(frame, "a malformed or very long "));
+    return Provoke(known || !framed_ ? Act::kMalformed : Act::kUnknownPacket, Sent(frame, "a malformed or very long "));
   }
   if (frame.type == PacketType::kAcknowledgement) {
     if (std::exchange(greeted_, true)) Provoke(Act::kSecondAck, "Sent the acknowledgement again.");
@@ -213,9 +221,15 @@ void Blame::OnCommand(const Frame& frame, const Packet& packet, bool defective) 
   if (!known) return Provoke(Act::kUnknownPacket, Sent(frame));
   if (!greeted_ || uids == nullptr) return;
   const std::string context = "Selected " + (job != nullptr ? Describe(*job) : Describe(*periodic)) + ".";
-  OnUids(*uids, context);
+  const auto provoke = [&](Act act) {
+    Provoke(act, context);
+    Encoder encoder(frame.order);
+    provocations_.back().plain.emplace(encoder.Encode(packet), encoder.Encode(periodic != nullptr ? Packet(Plain(*periodic)) : Plain(*job)));
+  };
+  if (!all_declared) provoke(Act::kUndeclaredUid);
+  if (AsSet(*uids).size() < uids->size()) provoke(Act::kRepeatedUid);
   if (periodic == nullptr) return;
-  if (!periodic->Stops() && periodic->period < 1ms) Provoke(Act::kTinyPeriod, context);
+  if (!periodic->Stops() && periodic->period < 1ms) provoke(Act::kTinyPeriod);
   // A target that waits out a period is slow, not dead. Arm NN waits out that of a stop too.
   const bool was_long = std::exchange(long_period_, periodic->period > 5s);
   if (long_period_) provoked_.insert(&kAnswersPromptly);
@@ -223,10 +237,18 @@ void Blame::OnCommand(const Frame& frame, const Packet& packet, bool defective) 
     Provoke(Act::kLeaveLongPeriod, "Selected a period of over 5 s, and did not wait for its end.");
 }
 
-void Blame::OnUids(const std::vector<Uid>& uids, const std::string& context) {
-  if (declared_ != nullptr && !std::ranges::all_of(uids, [&](Uid uid) { return declared_->EverHad(uid); }))
-    Provoke(Act::kUndeclaredUid, context);
-  if (AsSet(uids).size() < uids.size()) Provoke(Act::kRepeatedUid, context);
+bool Blame::IsDeclared(Uid uid) const { return declared_ == nullptr || declared_->EverHad(uid); }
+
+JobSelection Blame::Plain(JobSelection selection) const {
+  selection.uids = AsSet(selection.uids);
+  std::erase_if(selection.uids, [&](Uid uid) { return !IsDeclared(uid); });
+  return selection;
+}
+
+PeriodicSelection Blame::Plain(PeriodicSelection selection) const {
+  if (!selection.Stops() && selection.period < 1ms) selection.period = 10ms;
+  selection.uids = Plain(JobSelection{0, selection.uids}).uids;
+  return selection;
 }
 
 void Blame::OnTargetPacket(const Frame& frame, bool defective) {
@@ -275,9 +297,20 @@ Walk Without(const Provocation& provocation, Walk walk) {
       for (Step& step : steps) step.cuts.clear();
       break;
     case Act::kJoin:
+    case Act::kBurst:
       for (Step& step : steps) {
         step.joined = false;
         step.wait = std::max(step.wait, Step::Wait::kReplies);
+      }
+      break;
+    case Act::kUndeclaredUid:
+    case Act::kRepeatedUid:
+    case Act::kTinyPeriod:
+      for (Step& step : steps) {
+        const auto plain = provocation.plain.find(step.bytes);
+        if (plain == provocation.plain.end()) continue;
+        step.bytes = plain->second;
+        std::erase_if(step.cuts, [&](std::size_t cut) { return cut >= step.bytes.size(); });
       }
       break;
     case Act::kStall:

@@ -2,6 +2,7 @@
 // goes by the unusual things that our own side has done on the connection: its provocations.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -26,6 +27,7 @@ enum class Act : std::uint8_t {
   kSplitHeader,
   kSplitBody,
   kJoin,
+  kBurst,
   kUnknownPacket,
   kMalformed,
   kUndeclaredUid,
@@ -51,6 +53,7 @@ struct Provocation {
   const Rule* failure = nullptr;  // For a silence, or for bytes that the act explains.
   std::string context{};          // What was done, as a sentence.
   std::set<std::uint32_t> steps{};  // The numbers of all steps that have done it.
+  std::map<Bytes, Bytes> plain{};   // For each selection that did it, one that does not.
 };
 
 class Blame {
@@ -83,7 +86,9 @@ class Blame {
 
  private:
   void OnCommand(const Frame& frame, const Packet& packet, bool defective);
-  void OnUids(const std::vector<Uid>& uids, const std::string& context);
+  bool IsDeclared(Uid uid) const;
+  JobSelection Plain(JobSelection selection) const;
+  PeriodicSelection Plain(PeriodicSelection selection) const;
   void OnTargetPacket(const Frame& frame, bool defective);
   void OnUnfinished();
   void ProvokeHost(const Rule& rule, std::string context, bool unusual);

@@ -39,6 +39,7 @@ void CaptureFlow::OnEcho(const PeriodicSelection& echo, const Moment& asked, con
   }
   ++selection_;
   for (const Uid uid : uids_) series_[uid] = {.selection = selection_, .heard = now};
+  queued_ = asked.real < echoed_.real;
   asked_ = asked;
   echoed_ = now;
   next_check_ = {};
@@ -80,7 +81,7 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
     findings_.Exercise(kCapturesFollow);
     const Duration taken = Duration(time - clock.ToTargetTime(asked_.ns())) - (now.away - asked_.away);
     if (timed && earlier_period_ > 1s) findings_.Exercise(kAnswersPromptly);
-    if (timed && taken > 2 * period_ + patience_.Window(1250ms)) {
+    if (timed && !queued_ && taken > 2 * period_ + patience_.Window(1250ms)) {
       findings_.Fail(kAnswersPromptly, {"samples at the new period within a second",
                                         "The first was taken after " + Describe(taken) + ".", place});
     }
@@ -102,7 +103,7 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
   const Duration delay(monitor_.clock().ToTargetTime(now.ns()) - series.time);
   const Block fresh{series.time, now.away, disturbances_};
   for (Block* block : {&series.short_block, &series.long_block}) {
-    if (series.count == 2 || block->disturbances != disturbances_) {
+    if (series.count == 2 || block->disturbances != disturbances_ || now.real < disturbed_until_) {
       if (series.count > 2) series.first_delay.reset();
       *block = fresh;
       continue;

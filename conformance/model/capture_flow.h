@@ -21,7 +21,10 @@ class CaptureFlow {
   void OnDirectory();
   void OnCapture(const PeriodicCapture& capture, const Place& place, const Moment& now);
   // The target has had a reason to drop samples.
-  void Disturb() { ++disturbances_; }
+  void Disturb(TimePoint until) {
+    ++disturbances_;
+    disturbed_until_ = std::max(disturbed_until_, until);
+  }
   // Nothing can be expected of the captures any more.
   void GiveUp() { given_up_ = true, uids_.clear(); }
 
@@ -72,9 +75,11 @@ class CaptureFlow {
   std::uint64_t selection_ = 0;
   Moment asked_;
   Moment echoed_;
+  bool queued_ = false;  // The selection had to wait for an earlier one.
   TimePoint next_check_{};
   Duration usual_delay_{};
   std::uint64_t disturbances_ = 0;
+  TimePoint disturbed_until_{};
   std::uint64_t strays_ = 0;
   // Uids that the last echo left out must be silent this long.
   Duration silence_{};

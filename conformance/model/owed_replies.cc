@@ -22,7 +22,9 @@ void OwedReplies::Add(Reply reply) {
 
 std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place& place, const Moment& now) {
   std::deque<Reply>& queue = type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_;
-  const auto found = std::ranges::find(queue, type, &Reply::type);
+  // One that was passed over may have been dropped, so it is the last that a reply can be.
+  auto found = std::ranges::find_if(queue, [&](const Reply& each) { return each.type == type && !each.overtaken; });
+  if (found == queue.end()) found = std::ranges::find(queue, type, &Reply::type);
   if (found == queue.end()) return std::nullopt;
   const bool behind_an_echo = std::any_of(queue.begin(), found, [&](const Reply& earlier) {
     return earlier.type == PacketType::kPeriodicSelection || echoes_jobs_;

@@ -66,7 +66,7 @@ void TargetModel::OnCommand(const Packet& command, const Place& place, const Mom
       if (!distrusted_) Owe(type, kJobEchoed, place, now);
       break;
     case kActivateTimeline:
-      if (timeline_on || !HasTimeline()) break;
+      if (timeline_on || !HasTimeline() || findings_.Failed(kDeactivation)) break;
       Owe(kTimelineDirectory, kActivation, place, now);
       timeline_.OnActivate(now);
       reactions_.Excuse(now);
@@ -171,8 +171,8 @@ void TargetModel::OnTimelinePacket(PacketType type, const Place& place, const Mo
   }
 }
 
-void TargetModel::Disturb() {
-  captures_.Disturb();
+void TargetModel::Disturb(TimePoint until) {
+  captures_.Disturb(until);
   monitor_.timeline().meaning().lives().Interrupt();
 }
 

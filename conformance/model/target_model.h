@@ -21,7 +21,7 @@ class TargetModel {
   void OnRead(const Moment& now);
   void OnPacket(const Packet& packet, const Place& place, const Moment& now);
   // The host has not kept up, so the target may have dropped data.
-  void Disturb();
+  void Disturb(TimePoint until);
   // The host has sent something malformed, which the target may have read in any way.
   void Distrust();
 

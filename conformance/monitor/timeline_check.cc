@@ -146,8 +146,8 @@ void TimelineCheck::OnLabel(const LabelView& label, MessagePlace place) {
 }
 
 void TimelineCheck::OnEntity(const Entity& entity, MessagePlace place) {
-  if (!Declare(entity.guid, GuidFacts::Of(Kind::kEntity, round_, 0), place)) return;
-  if (!damaged_ && !old_form_) meaning_.OnEntity(entity.guid, At(place));
+  const bool is_new = Declare(entity.guid, GuidFacts::Of(Kind::kEntity, round_, 0), place);
+  if (is_new && !damaged_ && !old_form_) meaning_.OnEntity(entity.guid, At(place));
   InterpretThoseWaitingFor(entity.guid);
 }
 
@@ -202,8 +202,13 @@ inline void TimelineCheck::Interpret(PlacedLink& placed) {
     if (waiting_.size() < kMaxUnresolved) return void(waiting_.emplace(guid, placed));
     Damaged();
   };
-  if (placed.head.bits == 0) return wait_for(link.head);
-  if (placed.tail.bits == 0) return wait_for(link.tail);
+  // After 0/6, too, a link may come before the entities that it describes.
+  const auto is_awaited = [&](GuidFacts facts) {
+    return facts.bits == 0 || (facts.round() != round_ && facts.kind() == Kind::kEntity &&
+                               link.type != RelationshipType::kExecution && !MayBeInFlight(facts));
+  };
+  if (is_awaited(placed.head)) return wait_for(link.head);
+  if (is_awaited(placed.tail)) return wait_for(link.tail);
   if (link.attribute != 0 && placed.attribute.bits == 0) return wait_for(link.attribute);
   if (placed.attribute.kind() == Kind::kEventClass && placed.attribute.word() == Word::kOther) {
     if (const auto name = class_names_.find(link.attribute); name != class_names_.end()) {

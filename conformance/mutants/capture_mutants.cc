@@ -60,7 +60,7 @@ Specimens CaptureMutants() {
          });
        }},
       {"RepeatsAValue",
-       {&kUidOnce},
+       {&kUidOnce, &kEchoDropsRepeated},
        [](TestTarget& t) {
          t.Edit<PeriodicCapture>(
              [](auto& capture) { capture.values.push_back(capture.values.front()); });
@@ -71,6 +71,11 @@ Specimens CaptureMutants() {
          t.Edit<PeriodicCapture>([](auto& capture) { capture.timestamp /= 1000; });
        },
        "in microseconds"},
+      {"CapturesByTheAdjustedClock", {&kRawClock},
+       [](TestTarget& t) {
+         t.Edit<PeriodicCapture>([&t](auto& capture) { capture.timestamp = t.Now().time_since_epoch().count(); });
+       }},
+      {"CapturesAQuarterSlow", {&kCaptureRate}, [](TestTarget& t) { ScalePeriod(t, 133); }},
       {"CapturesByTheWallClock",
        {&kCaptureClock},
        [](TestTarget& t) {

@@ -92,7 +92,7 @@ Specimens FramingMutants() {
          };
        }},
       {"ObeysOneCommandOfEachRead",
-       {&kJoinedCommands},
+       {&kJoinedCommands, &kRepliesKept},
        [](TestTarget& t) {
          t.on_read = [&t](ByteView& bytes) {
            if (bytes.size() < kHeaderSize || !t.session().framer.partial().empty()) return;

@@ -15,6 +15,12 @@ Specimens HandshakeMutants() {
   using namespace rules;
   using enum PacketType;
   return {
+      {"RepeatsItsMetadataWithoutAPause", {&kMetadataPaced},
+       [](TestTarget& t) {
+         t.on_step = [&t] {
+           if (!t.session().acknowledged) t.Send(t.metadata);
+         };
+       }},
       {"WaitsForTheHostToSpeak", {&kMetadataFirst}, [](TestTarget& t) { t.Withhold<Metadata>(); }},
       {"StartsWithItsDirectory",
        {&kMetadataFirst, &kSilentUntilAck},

@@ -68,7 +68,10 @@ Examination Examine(const Specimen& specimen) {
   if (specimen.breaks == std::vector{&rules::kDirectoryAsExpected}) {
     cases.push_back(DirectoryCase(ListCounters(TestTarget::UsualDirectory()), nullptr));
   }
+  // The generated walks are long. A mutant gets them only until it is caught.
+  std::stable_partition(cases.begin(), cases.end(), [](const Case& each) { return !each.generated; });
   for (const Case& each : cases) {
+    if (each.generated && !specimen.breaks.empty() && examination.aimed_at.contains(std::string(specimen.breaks.front()->id))) break;
     Simulation simulation(specimen, each.needs_adapter);
     examination.Add(RunCase(each, simulation, simulation).outcome, each.rules);
   }
@@ -106,7 +109,7 @@ TEST(Rules, EachHasAMutant) {
 
 // Otherwise a peer could pass by being skipped.
 TEST(Rules, ThePlainPeersExerciseAll) {
-  for (const char* name : {"PlainTarget", "PlainHost"}) {
+  for (const char* name : {"Reconnects", "PlainHost"}) {
     const Specimen& specimen = *std::ranges::find(AllSpecimens(), name, &Specimen::name);
     const Ids exercised = Examine(specimen).exercised;
     for (const Rule* rule : RulesFor(specimen.side())) {

@@ -70,7 +70,7 @@ Specimens SelectionMutants() {
          });
        }},
       {"KeepsRepeatedUids",
-       {&kEchoDropsRepeated},
+       {&kEchoDropsRepeated, &kMaxDataLength},
        [](TestTarget& t) {
          KeepUids(t, [&t](auto& uids) {
            std::erase_if(uids, [&](Uid uid) { return t.directory.Find(uid) == nullptr; });
@@ -116,7 +116,7 @@ Specimens SelectionMutants() {
          t.After<PeriodicSelection>(
              [&t, due](auto&) { t.next_capture = std::max(t.next_capture, *due); });
        }},
-      {"HasNoMinimumPeriod", {&kPeriodMinimum}, [](TestTarget& t) { t.minimum_period = 1us; }},
+      {"HasNoMinimumPeriod", {&kPeriodMinimum, &kCaptureRate}, [](TestTarget& t) { t.minimum_period = 1us; }},
       {"IsStarvedByATinyPeriod",
        {&kTinyPeriodSurvived},
        [](TestTarget& t) {

@@ -44,6 +44,17 @@ Specimens SessionMutants() {
            t.session().last_flushed = t.Now();
          });
        }},
+      {"DropsRepliesWhenItsBuffersRunOut", {&kRepliesKept},
+       [](TestTarget& t) {
+         t.Withhold<CounterDirectory>([&t](auto&) { return t.Now() - t.session().last_flushed > 100ms; });
+       }},
+      {"KeepsItsSelectionForTheNextHost", {&kStartsAfresh},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         const auto last = std::make_shared<PeriodicSelection>();
+         t.After<PeriodicSelection>([&t, last](auto&) { *last = t.selection; });
+         t.After<Acknowledgement>([&t, last](auto&) { t.selection = *last; });
+       }},
       {"DiesWhenTheHostHangsUp",
        {&kHangUpSurvived},
        [](TestTarget& t) { t.on_hang_up = [](bool) { throw Crash{}; }; }},

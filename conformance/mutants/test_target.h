@@ -16,6 +16,7 @@ class TestTarget final : public Peer {
   void Unlist(std::initializer_list<PacketType> types);
   // The declared ones, once each.
   std::vector<Uid> Tidy(const std::vector<Uid>& uids) const;
+  std::vector<CounterValue> Sample(const std::vector<Uid>& uids);
   void Capture();
   void StartTimeline();
   std::uint64_t Timestamp() { return (Now() + world().RawClockOffset()).time_since_epoch().count(); }
@@ -45,7 +46,6 @@ class TestTarget final : public Peer {
   Json Perform(const Json& request) override;
 
   void Select(const PeriodicSelection& asked);
-  std::vector<CounterValue> Sample(const std::vector<Uid>& uids);
   void AddCounter(const Json& request);
   Uid UidOf(const Json& request) const;
   void SendBurst();

@@ -4,6 +4,34 @@
 
 namespace pipecheck::conformance::mutants {
 
+namespace {
+
+constexpr Uid kLastRun = 60000;  // A free place in the target's values.
+
+void EditLinks(TestTarget& t, const char* attribute, const Peer::Hook<Relationship>& edit) {
+  EditMessages<Relationship>(t, [&t, attribute, edit](auto& link) {
+    if (link.attribute == t.timeline.LabelOf(attribute)) edit(link);
+  });
+}
+
+void RekeyLayerName(TestTarget& t, const char* key) {
+  EditLinks(t, "name", [&t, key](auto& link) {
+    if (link.tail == t.timeline.LabelOf("Pool")) link.attribute = t.timeline.LabelOf(key);
+  });
+}
+
+void EditInferences(TestTarget& t, const Peer::Hook<std::vector<TimelineMessage>>& edit) {
+  t.Edit<TimelineMessages>([&t, edit](auto& packet) {
+    const auto* const link = packet.messages.size() > 2 ? std::get_if<Relationship>(&packet.messages[2]) : nullptr;
+    if (link != nullptr && link->attribute == t.timeline.LabelOf("execution_of")) edit(packet.messages);
+  });
+}
+
+// An inference ends with this event and its link.
+Event& EndOf(std::vector<TimelineMessage>& inference) { return std::get<Event>(inference.at(inference.size() - 2)); }
+
+}  // namespace
+
 Specimens TimelineMutants() {
   using namespace rules;
   using enum PacketType;
@@ -39,7 +67,7 @@ Specimens TimelineMutants() {
          });
        }},
       {"NeverDeclaresItsNetwork",
-       {&kReferencesResolve},
+       {&kReferencesResolve, &kValuesLabel},
        [](TestTarget& t) {
          t.Withhold<TimelineMessages>(
              [&t](auto& packet) { return packet == t.timeline.Structure(); });
@@ -59,6 +87,49 @@ Specimens TimelineMutants() {
        {&kEventClock},
        [](TestTarget& t) { EditMessages<Event>(t, [](auto& event) { event.timestamp /= 1000; }); },
        "in microseconds"},
+      {"GivesItsLayerALabelAsParent", {&kLinkEnds},
+       [](TestTarget& t) {
+         EditLinks(t, "child", [&t](auto& link) { link.head = t.timeline.LabelOf("network"); });
+       }},
+      {"LinksFromChildToParent", {&kLinkDirection},
+       [](TestTarget& t) { EditLinks(t, "child", [](auto& link) { std::swap(link.head, link.tail); }); }},
+      {"MakesItsLayerItsOwnParent", {&kContainment},
+       [](TestTarget& t) { EditLinks(t, "child", [](auto& link) { link.head = link.tail; }); }},
+      {"GivesNamesAsTypes", {&kEntityType},
+       [](TestTarget& t) {
+         RekeyLayerName(t, "type");
+       }},
+      {"NamesNoLayer", {&kProperties},
+       [](TestTarget& t) {
+         RekeyLayerName(t, "index");
+       }},
+      {"SendsAnEventOfNothing", {&kEventOwner},
+       [](TestTarget& t) {
+         EditInferences(t, [](auto& messages) {
+           Event stray = EndOf(messages);
+           stray.guid += Guid{1} << 40;
+           messages.emplace_back(stray);
+         });
+       }},
+      {"EndsBeforeItStarts", {&kLives},
+       [](TestTarget& t) { EditInferences(t, [](auto& messages) { EndOf(messages).timestamp -= 600'000; }); }},
+      {"EndsNoInference", {&kRunsEnd},
+       [](TestTarget& t) { EditInferences(t, [](auto& messages) { messages.resize(messages.size() - 2); }); }},
+      {"NestsEachInferenceInTheLast", {&kRunsNest},
+       [](TestTarget& t) {
+         t.Before<ActivateTimeline>([&t](auto&) { t.values.erase(kLastRun); });
+         EditInferences(t, [&t](auto& messages) {
+           const Guid run = std::get<Entity>(messages.front()).guid;
+           if (const Guid last = std::exchange(t.values[kLastRun], run); last != 0 && t.timeline_on)
+             messages.emplace_back(Relationship{RelationshipType::kRetention, run + (Guid{1} << 40), last, run, 0});
+         });
+       }},
+      {"StopsRecordingAtItsThirdSelection", {&kEventsFlow},
+       [](TestTarget& t) {
+         t.After<PeriodicSelection>([&t, count = 0](auto&) mutable {
+           if (++count == 3) t.inference_interval = 1h;
+         });
+       }},
       {"MisspellsAWellKnownLabel",
        {&kLabelsDeclared},
        [](TestTarget& t) {
@@ -75,7 +146,7 @@ Specimens TimelineMutants() {
            return true;
          });
        }},
-      {"IgnoresActivation", {&kActivation}, [](TestTarget& t) { t.Ignore<ActivateTimeline>(); }},
+      {"IgnoresActivation", {&kActivation, &kValuesLabel}, [](TestTarget& t) { t.Ignore<ActivateTimeline>(); }},
       {"StartsOffAndIgnoresActivation",
        {&kActivation},
        [](TestTarget& t) {
@@ -97,7 +168,7 @@ Specimens TimelineMutants() {
          });
        }},
       {"IgnoresDeactivation",
-       {&kDeactivation},
+       {&kDeactivation, &kActivation},
        [](TestTarget& t) { t.Ignore<DeactivateTimeline>(); }},
   };
 }

@@ -54,9 +54,9 @@ Specimens UnusualTargets() {
       {"CapturesOnceMoreAfterAnEcho",
        {},
        [](TestTarget& t) {
-         t.Before<PeriodicSelection>([&t](auto&) {
-           if (t.selection.Stops()) return;
-           t.Later(0ms, [&t, last = PeriodicCapture{t.Timestamp(), {{t.selection.uids[0], 0}}}] {
+         t.Before<PeriodicSelection>([&t, sampled = TimePoint()](auto&) mutable {
+           if (t.selection.Stops() || std::exchange(sampled, t.Now()) == t.Now()) return;
+           t.Later(0ms, [&t, last = PeriodicCapture{t.Timestamp(), t.Sample({t.selection.uids[0]})}] {
              t.Send(last);
            });
          });
@@ -159,6 +159,27 @@ Specimens UnusualTargets() {
        {},
        [](TestTarget& t) {
          t.After<PeriodicSelection>([&t](auto&) { t.deaf_until = t.Now() + 800ms; });
+       }},
+      {"RoundsItsPeriodUp", {},
+       [](TestTarget& t) {
+         t.Before<PeriodicSelection>([](auto& asked) {
+           if (asked.period < 1h) asked.period = (asked.period + 15999us) / 16ms * 16ms;
+         });
+       }},
+      {"WithdrawsACounter", {},
+       [](TestTarget& t) {
+         t.After<Acknowledgement>([&t](auto&) {
+           t.Later(1500ms, [&t] {
+             std::erase_if(t.directory.categories[0].counters, [](auto& counter) { return counter.first_uid == 3; });
+             std::erase(t.selection.uids, 3);
+             std::erase(t.job.uids, 3);
+             t.Send(t.directory);
+           });
+         });
+       }},
+      {"WorksInBursts", {},
+       [](TestTarget& t) {
+         t.on_step = [&t] { t.inference_interval = t.Age() % 5s < 1s ? 5ms : 4s; };
        }},
       {"WritesInOddPieces", {}, [](TestTarget& t) { t.write_size = 997; }},
   };

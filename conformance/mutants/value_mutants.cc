@@ -48,7 +48,11 @@ Specimens ValueMutants() {
        }},
       {"ResetsAbsoluteCounters",
        {&kValuesAbsolute},
-       [](TestTarget& t) { t.Edit<PeriodicCapture>([&t](auto&) { t.values.clear(); }); },
+       [](TestTarget& t) {
+         t.Edit<PeriodicCapture>([&t](auto&) {
+           std::erase_if(t.values, [&](auto& entry) { return t.directory.Find(entry.first)->counter_class == CounterClass::kAbsolute; });
+         });
+       },
        "reset like a delta"},
       {"CountsEverythingOnCoreZero",
        {&kValuesPerCore},
