@@ -67,6 +67,7 @@ class ReplayCommand {
       conformance::WalkResult result = inquiry.Run(conformance::ScriptOf(input.walk));
       if (result.outcome.findings.empty() && !result.abandoned.empty())
         result.outcome.notes.push_back("The replay ended early: " + result.abandoned + ".");
+      result.outcome.case_id = "trace";
       return result.outcome;
     };
     reports::Outcome outcome =

@@ -55,7 +55,9 @@ class WithRestarts(AttachTest):
     def test_a_program_that_finishes_has_not_crashed(self) -> None:
         report = self.attach("target", *self.restarting("timeout", "1.5", TARGET), *only("session"))
         self.assertEqual(with_status(report, "fail"), [])
-        self.assertIn("crashed or had finished", why_skipped(report, "session.stays-up"))
+        # Only a recent kernel tells how a process ended that is not our child.
+        self.assertRegex(why_skipped(report, "session.stays-up"),
+                         "crashed or had finished|ended before the case was over")
 
     def test_a_host_is_judged(self) -> None:
         report = self.attach("host", *self.restarting(HOST), *only("host-greedy-target"))

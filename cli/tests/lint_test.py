@@ -4,7 +4,7 @@ import json
 import struct
 from xml.etree import ElementTree
 
-from support import GOLDEN, REAL, CommandTest, Json, json_lines, with_status
+from support import GOLDEN, REAL, ROOT, CommandTest, Json, json_lines, with_status
 
 INDEX = json.loads((GOLDEN / "index.json").read_text())["traces"]
 SESSION = (GOLDEN / "valid/session.target.bin").read_bytes()
@@ -21,6 +21,11 @@ class Golden(CommandTest):
                 self.assertEqual(
                     (with_status(report, "fail"), with_status(report, "warn"), report["exit_code"]),
                     (golden["fails"], golden["warns"], 1 if golden["fails"] else 0))
+
+    def test_one_directory_gets_a_warning_for_each_thing_that_gator_mangles(self) -> None:
+        report = self.report("lint", ROOT / "cli/tests/data/directory-gator-mangles.jsonl")
+        self.assertEqual(with_status(report, "warn"), [
+            "directory.distinct-names", "directory.multiplier-digits", "directory.set-count"])
 
     def test_each_rule_of_lint_has_a_trace_that_breaks_it_alone(self) -> None:
         report = self.report("lint", GOLDEN / "valid/session.target.bin",

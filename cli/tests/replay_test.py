@@ -45,8 +45,10 @@ class Replay(ProgramTest):
     @needs_armnn
     def test_a_case_that_it_cannot_judge_is_not_passed(self) -> None:
         self.call("target", "--filter=select-job", "--json=report.json", "--", ARMNN)
+        self.assertIn("job.selection-echoed",
+                      with_status(self.report("replay", "report.json", "--", ARMNN), "warn"))
         self.refuses("job.selection-echoed, which this replay could not judge",
-                     "replay", "report.json", "--", ARMNN)
+                     "replay", "report.json", "--", *tiny("target"))
 
     def test_each_fault_breaks_its_own_rule_only(self) -> None:
         select = {"type": "periodic_selection", "sender": "host", "period_us": 10000, "uids": []}
@@ -54,7 +56,7 @@ class Replay(ProgramTest):
                 ("dies-on-split", SPLIT, "framing.split-header", "died of SIGABRT"),
                 ("dies-on-hang-up", HANG_UP, "session.hang-up-survived", "died of SIGABRT"),
                 ("hangs", ACTIVATE, "directory.on-request", "within 2 s"),
-                ("hangs-up", ACTIVATE, "session.stays-up", "closed it"),
+                ("hangs-up", ACTIVATE, "session.stays-up", "closed the connection"),
                 ("no-echo", select, "selection.echoed", "within 2 s"),
                 ("sends-nonsense", ACTIVATE, "framing.known-type", "9/0")):
             with self.subTest(quirk):
@@ -87,7 +89,7 @@ class Replay(ProgramTest):
     def test_faults_of_a_host(self) -> None:
         trace = REAL / "armnn-23.08.target.bin"
         self.call("replay", trace, "--", *tiny("host"))
-        for quirk, text in (("dies-on-capture", "died of SIGABRT"), ("hangs-up", "closed it"),
+        for quirk, text in (("dies-on-capture", "died of SIGABRT"), ("hangs-up", "closed the connection"),
                             ("selects-first", "host.acknowledges-first")):
             self.assertIn(text, self.text("replay", trace, "--", *tiny("host", quirk), status=1))
 

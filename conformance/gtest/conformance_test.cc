@@ -31,7 +31,9 @@ TargetFactory Declaring(const CounterRecord& counter) {
   return [=](const TargetSetup& setup) {
     std::shared_ptr<Connection> connection = setup.connect();
     Encoder encoder;
-    WriteAll(*connection, encoder.Encode(Metadata{.versions = FullVersionTable()}), 0s);
+    Metadata metadata{.versions = FullVersionTable()};
+    metadata.versions.resize(3);  // It obeys no command but the acknowledgement.
+    WriteAll(*connection, encoder.Encode(metadata), 0s);
     WriteAll(*connection, encoder.Encode(CounterDirectory{.categories = {{"C", {counter}}}}), 0s);
     return connection;
   };
@@ -48,7 +50,7 @@ TEST(Kit, ABrokenShouldWarnsUnlessStrict) {
   const CaseResult lenient = RunOne("handshake", target);
   EXPECT_THAT(lenient.failures, IsEmpty());
   EXPECT_THAT(lenient.warnings,
-              ElementsAre(AllOf(HasSubstr("text.character-set"), Not(HasSubstr("\x1b")))));
+              ElementsAre(AllOf(HasSubstr("text.character-set"), Not(HasSubstr("\x1b"))), HasSubstr("handshake.silent-until-acknowledged")));
   EXPECT_EQ(RunOne("handshake", target, {.strict = true}).failures, lenient.warnings);
 }
 
@@ -84,6 +86,7 @@ TEST(Kit, TheAdapterIsSpokenToAndADestructorMayWaitForTheHangUp) {
     const std::string_view hello = "{\"adapter\": 1, \"supports\": []}\n";
     WriteAll(*setup.adapter, Bytes(hello.begin(), hello.end()), 0s);
     return std::make_shared<std::jthread>([&, setup, connection = setup.connect()] {
+      WriteAll(*connection, Encoder().Encode(Metadata{.versions = FullVersionTable()}), 0s);
       Bytes buffer(64);
       while (connection->Read(buffer, Duration::max()).status == IoStatus::kOk) {
       }

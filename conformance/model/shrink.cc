@@ -31,7 +31,10 @@ class Candidates {
     };
     const Step& original = walk_.steps[index];
     if (original.kind != Step::Kind::kSend) return;
-    with([](Step& step) { step.cuts.clear(); });
+    with([](Step& step) {
+      step.cuts.clear();
+      step.time = {};
+    });
     for (const std::size_t cut : original.cuts) with([&](Step& step) { step.cuts = {cut}; });
     with([](Step& step) { step.joined = false; });
 

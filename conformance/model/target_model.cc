@@ -42,7 +42,9 @@ void TargetModel::OnCommand(const Packet& command, const Place& place, const Mom
     acknowledged_ = type == kAcknowledgement;
     early_commands_ = early_commands_ || !acknowledged_;
     if (!acknowledged_) return;
-    Owe(kCounterDirectory, kDirectoryAfterAck, place, now);
+    // A host also gets a directory that was sent too early.
+    answered_ = directory_.has_value();
+    answered_ ? findings_.Exercise(kDirectoryAfterAck) : Owe(kCounterDirectory, kDirectoryAfterAck, place, now);
     return reactions_.Excuse(now);
   }
   if (!Obeys(type)) {
@@ -66,13 +68,13 @@ void TargetModel::OnCommand(const Packet& command, const Place& place, const Mom
       if (!distrusted_) Owe(type, kJobEchoed, place, now);
       break;
     case kActivateTimeline:
-      if (timeline_on || !HasTimeline() || findings_.Failed(kDeactivation)) break;
+      if (distrusted_ || timeline_on || !HasTimeline() || findings_.Failed(kDeactivation)) break;
       Owe(kTimelineDirectory, kActivation, place, now);
       timeline_.OnActivate(now);
       reactions_.Excuse(now);
       break;
     case kDeactivateTimeline:
-      if (HasTimeline()) timeline_.OnDeactivate(now);
+      if (!distrusted_ && HasTimeline()) timeline_.OnDeactivate(now);
       break;
     default:
       break;
@@ -164,7 +166,7 @@ void TargetModel::OnTimelinePacket(PacketType type, const Place& place, const Mo
     // An unlisted command may have switched it off and on.
     if (!Obeys(PacketType::kActivateTimeline)) monitor_.timeline().Interrupt();
   }
-  if (acknowledged_) timeline_.OnPacket(place, now);
+  if (acknowledged_ && !distrusted_) timeline_.OnPacket(place, now);
   const auto& repeats = monitor_.timeline().activity().repeats;
   for (std::size_t part = 0; part < repeats.size(); ++part) {
     if (std::exchange(repeats_.at(part), repeats.at(part)) != repeats.at(part)) reactions_.OnRepeat(part, now);
@@ -180,6 +182,7 @@ void TargetModel::Distrust() {
   distrusted_ = true;
   monitor_.DistrustCommands();
   captures_.GiveUp();
+  timeline_.GiveUp();
   replies_.Forget(PacketType::kPeriodicSelection);
   replies_.Forget(PacketType::kJobSelection);
 }

@@ -45,6 +45,11 @@ void TimelineFlow::OnDeactivate(const Moment& now) {
   monitor_.timeline().Interrupt();
 }
 
+void TimelineFlow::GiveUp() {
+  state_ = State::kUnknown;
+  labels_due_.reset();
+}
+
 void TimelineFlow::OnRead(const Moment& now) {
   if (state_ == State::kOff && !off_since_) off_since_ = now;
 }

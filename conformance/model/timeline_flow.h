@@ -31,6 +31,8 @@ class TimelineFlow {
   void OnActivated(const Moment& now);
   // Any timeline packet that was not owed.
   void OnPacket(const Place& place, const Moment& now);
+  // The target may have taken something else for 0/6 or 0/7.
+  void GiveUp();
 
   void Check(const Moment& now);
   bool Settled(const Moment& since, const Moment& now, Care care);

@@ -85,9 +85,10 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place)
                                   counter.time, value.uid),
                       fmt::format("It is {}.", capture.timestamp), Within(place, 0, 8)});
     } else if (!clock_.window() && selected && counter.sampled_under == echo_count_ &&
-               value.uid == echo_.uids.front()) {
-      pace_ = {pace_.intervals + 1, std::max(pace_.longest, capture.timestamp - counter.time),
-               Within(place, 0, 8)};
+               &value == capture.values.data()) {
+      Pace& pace = paces_[value.uid];
+      pace = {pace.intervals + 1, std::max(pace.longest, capture.timestamp - counter.time),
+              Within(place, 0, 8)};
     }
     counter.time = capture.timestamp;
     counter.sampled_under = echo_count_;
@@ -147,8 +148,7 @@ void CaptureCheck::FailStray(Uid uid, const Place& pair) {
 }
 
 // A recording has no clock to compare with, but no load makes every interval 100 times too short.
-void CaptureCheck::JudgePace() {
-  const Pace pace = std::exchange(pace_, {});
+void CaptureCheck::JudgePace(const Pace& pace) {
   const auto period_us = static_cast<std::uint64_t>(echo_.period.count());
   constexpr std::uint64_t kShortestJudged = 1000;
   if (pace.intervals < 4 || period_us < kShortestJudged || pace.longest >= period_us * 10) return;
@@ -158,6 +158,10 @@ void CaptureCheck::JudgePace() {
   findings_.Fail(rules::kCaptureClock,
                  {fmt::format("times about {} apart, the period in nanoseconds", period_us * 1000),
                   fmt::format("They are at most {} apart.", pace.longest), pace.place, hint});
+}
+
+void CaptureCheck::JudgePace() {
+  for (const auto& [uid, pace] : std::exchange(paces_, {})) JudgePace(pace);
 }
 
 void CaptureCheck::Finish(std::uint64_t packets) {

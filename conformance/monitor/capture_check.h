@@ -70,6 +70,7 @@ class CaptureCheck {
   bool WasJustSelected(Uid uid);
   void FailStray(Uid uid, const Place& pair);
   void JudgePace();
+  void JudgePace(const Pace& pace);
 
   Findings& findings_;
   const DeclaredCounters& declared_;
@@ -81,7 +82,7 @@ class CaptureCheck {
   std::map<Uid, Stray> strays_;  // Since the last echo.
   PeriodicSelection echo_;
   std::uint64_t echo_count_ = 0;
-  Pace pace_;
+  std::map<Uid, Pace> paces_;  // By the first uid of each packet that a sample takes.
   bool host_watched_ = false;
   bool sampled_ = false;
   bool exercised_ = false;

@@ -62,7 +62,7 @@ const EchoCheck::Rounding* EchoCheck::Contradiction(const PeriodicSelection& ask
   const Rounding now{HashOf(echo.uids), asked.period, echo.period};
   const auto too_long = [](const Rounding& one, const Rounding& other) {
     return one.echoed > other.echoed &&
-           (other.echoed >= one.asked || one.echoed > one.asked + std::max(one.asked, other.echoed));
+           (other.echoed >= one.asked || (one.echoed >= 2 * one.asked && one.echoed > one.asked + other.echoed));
   };
   for (const Rounding& earlier : roundings_) {
     if (earlier.uids == now.uids && (too_long(now, earlier) || too_long(earlier, now))) return &earlier;

@@ -190,7 +190,7 @@ TEST(Monitor, CallsNoUidUndeclaredAfterABackwardSpan) {
 TEST(Monitor, WaitsForADeclarationAndLetsOffTheLastPackets) {
   const TimelineMessages link{{Entity{0}, Relationship{RelationshipType::kRetention, 1, 0, 2}}};
   EXPECT_THAT(Talk().Target(link).Idle(20).Target(TimelineMessages{{Entity{2}}}).Broken(),
-              IsEmpty());
+              ElementsAre("timeline.properties"));  // The two have no type.
   EXPECT_THAT(Talk().Target(link).Idle(2).Broken(), IsEmpty());
   EXPECT_THAT(Talk().Target(link).Idle(20).Broken(), ElementsAre("timeline.references-resolve"));
 }

@@ -200,14 +200,16 @@ TimelineMeaning::Lack TimelineMeaning::LackOf(Guid guid, const LooseEnd& end) {
 
 void TimelineMeaning::EndPacket() {
   for (const auto& [guid, end] : fresh_) {
-    if (!gaps_ && LackOf(guid, end).rule != nullptr) loose_.insert_or_assign(guid, end);
+    if (!gaps_ && LackOf(guid, end).rule != nullptr) {
+      ++since_pruning_;
+      if (loose_.size() < kMaxKept) loose_.insert_or_assign(guid, end);
+    }
     lives_.Review(guid, end.place);
   }
   fresh_.clear();
-  if (loose_.size() < prune_at_) return;
+  if (since_pruning_ < kMaxKept / 2) return;
   HasLooseEnds(0);
-  if (loose_.size() > kMaxKept) ReportLooseEnds(UINT64_MAX);
-  prune_at_ = 2 * loose_.size() + 1024;
+  since_pruning_ = 0;
 }
 
 // In a recording, reporting may have been off before a directory.

@@ -50,7 +50,8 @@ class TimelineMeaning {
   TimelineLives& lives() { return lives_; }
 
  private:
-  static constexpr std::size_t kMaxKept = 100'000;
+  // What comes while this many are open is not followed.
+  static constexpr std::size_t kMaxKept = 8192;
 
   // An entity or an event, of which more may have to be said.
   struct LooseEnd {
@@ -76,7 +77,7 @@ class TimelineMeaning {
   TimelineLives lives_{findings_, declared_, activity_};
   std::vector<std::pair<Guid, LooseEnd>> fresh_;  // Of this packet.
   std::map<Guid, LooseEnd> loose_;
-  std::size_t prune_at_ = 1024;
+  std::size_t since_pruning_ = 0;
   std::multimap<Guid, PlacedLink> untyped_;  // Retention links, by an end that has no type yet.
   bool complete_ = false;
   bool gaps_ = false;

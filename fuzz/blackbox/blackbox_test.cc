@@ -41,7 +41,7 @@ TEST(Generator, ASeedFixesTheSessions) {
 TEST(Generator, ProvokesATargetInEveryWayButThoseSetAside) {
   const RuleSet aside{&kSplitHeader, &kHangUpSurvived, &kMalformedSurvived};
   RuleSet expected{&kSplitBody, &kHugeLengthSurvived, &kUnknownSurvived, &kUnknownSkipped,
-                   &kSecondAck, &kTinyPeriodSurvived, &kAnswersPromptly};
+                   &kSecondAck, &kTinyPeriodSurvived, &kAnswersPromptly, &kJoinedCommands, &kNoAckSurvived, &kSilentUntilAck};
   EXPECT_EQ(ProvokedBy({.uids = {1, 2}, .set_aside = aside}), expected);
   expected.insert(aside.begin(), aside.end());
   EXPECT_EQ(ProvokedBy({.uids = {1, 2}}), expected);

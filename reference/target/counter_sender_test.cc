@@ -82,7 +82,7 @@ TEST(CounterSender, SplitsABigCaptureAndCarriesDeltasOverAStall) {
   EXPECT_THAT(rig.After(1s).back(), HasValue(1999, dropped));
 }
 
-TEST(CounterSender, CapturesTheSelectedJobApartFromPeriodicSamples) {
+TEST(CounterSender, SendsEachAmountOnceInAJobsCaptureOrAPeriodicOne) {
   Rig rig;
   const Counter counter = rig.AddCounter("a");
   rig.Handshake();
@@ -97,7 +97,8 @@ TEST(CounterSender, CapturesTheSelectedJobApartFromPeriodicSamples) {
   counters.CaptureJob(JobPhase::kAfter, 9, TimePoint(3ns));
   EXPECT_EQ(rig.Take(), (Packets{JobCapture{JobPhase::kBefore, 2, 9, {{0, 0}}},
                                  JobCapture{JobPhase::kAfter, 3, 9, {{0, 4}}}}));
-  EXPECT_EQ(ValuesOf(rig.After(1s)), (Values{{0, 4}}));
+  counter.Add(2);
+  EXPECT_EQ(ValuesOf(rig.After(1s)), (Values{{0, 2}}));
 
   rig.Ask(JobSelection{.empty = true});
   counters.CaptureJob(JobPhase::kBefore, 9, TimePoint(4ns));

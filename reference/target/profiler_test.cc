@@ -1,4 +1,5 @@
 #include "pipecheck/target/profiler.h"
+#include "reference/target/wire_clock.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -201,7 +202,7 @@ TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
   EXPECT_CALL(*backend, OnSelection(2000us, ElementsAre(70)));
   EXPECT_CALL(*backend, Collect)
       .WillOnce(testing::Throw(std::runtime_error("bus fault")))
-      .WillRepeatedly(testing::Return(std::vector<BackendSample>{{TimePoint(9ns), {{70, 3}}}}));
+      .WillRepeatedly(testing::Return(std::vector<BackendSample>{{TimePoint(9h), {{70, 3}}}}));
   EXPECT_CALL(*backend, OnSelection(testing::_, IsEmpty()));
 
   Profiler profiler(InMemory());
@@ -211,7 +212,9 @@ TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
   auto host = AddHost();
   host.Handshake();
   host.Send(PeriodicSelection{.period = 2ms, .uids = {uid}});
-  EXPECT_EQ(host.Await<PeriodicCapture>(), (PeriodicCapture{9, {{1, 3}}}));
+  const auto capture = host.Await<PeriodicCapture>();
+  EXPECT_THAT(capture.values, ElementsAre(CounterValue{1, 3}));
+  EXPECT_NEAR(capture.timestamp, ToTimestamp(WireClock(SystemClock()).FromProgram(TimePoint(9h))), 2e6);
   EXPECT_EQ(FirstError().message, "backend 0: bus fault");
 }
 

@@ -2,6 +2,7 @@
 // those of CLOCK_MONOTONIC_RAW. A clock of the program's own is left as it is.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -14,7 +15,9 @@ class WireClock {
   explicit WireClock(const Clock& clock) : clock_(clock), machine_(&clock == &SystemClock()) { Adjust(); }
 
   TimePoint Now() const { return machine_ ? RawNow() : clock_.Now(); }
-  TimePoint FromProgram(TimePoint time) const { return time + offset_.load(std::memory_order_relaxed); }
+  TimePoint FromProgram(TimePoint time) const {
+    return std::max(time + offset_.load(std::memory_order_relaxed), TimePoint());
+  }
   // Follows the drift between the two clocks.
   void Adjust();
 

@@ -13,6 +13,7 @@
 #include "pipecheck/mocks/scripted_peer.h"
 #include "pipecheck/transport/socket.h"
 #include "pipecheck/wire/encoder.h"
+#include "reference/target/wire_clock.h"
 
 namespace pipecheck {
 namespace {
@@ -99,9 +100,16 @@ TEST_F(CApi, WritesATimeline) {
   ASSERT_EQ(pipecheck_wait_for_host(profiler, 60000), PIPECHECK_OK);
   EXPECT_TRUE(pipecheck_timeline_enabled(profiler));
   pipecheck_end(profiler, &run, 2);  // It began with no host, so it is left out.
-  pipecheck_begin(profiler, "inference", &network, nullptr, 10, &run);
-  pipecheck_record(profiler, &run, interrupt, 20);
-  const auto before_end = SystemClock().Now().time_since_epoch().count();
+  const TimePoint now = SystemClock().Now();
+  const auto ago = [&](Duration time) { return target::ToTimestamp(now - time); };
+  const auto on_the_wire = [&](Duration time) {
+    return target::ToTimestamp(target::WireClock(SystemClock()).FromProgram(now - time));
+  };
+  const auto about = [&](Duration time) {
+    return testing::AllOf(testing::Ge(on_the_wire(time + 5ms)), testing::Le(on_the_wire(time - 5ms)));
+  };
+  pipecheck_begin(profiler, "inference", &network, nullptr, ago(200ms), &run);
+  pipecheck_record(profiler, &run, interrupt, ago(100ms));
   pipecheck_end(profiler, &run, PIPECHECK_NOW);
   pipecheck_end(profiler, &run, PIPECHECK_NOW);
   EXPECT_EQ(pipecheck_wait_until_sent(profiler, 60000), PIPECHECK_OK);
@@ -128,10 +136,10 @@ TEST_F(CApi, WritesATimeline) {
   ASSERT_EQ(model.event_count(), 3);
   const std::vector<ModelEvent> events = net.executions().at(0).events();
   EXPECT_THAT(events,
-              testing::ElementsAre(testing::FieldsAre(testing::_, "start_of_life", 10, testing::_),
-                                   testing::FieldsAre(testing::_, "interrupt", 20, testing::_),
+              testing::ElementsAre(testing::FieldsAre(testing::_, "start_of_life", about(200ms), testing::_),
+                                   testing::FieldsAre(testing::_, "interrupt", about(100ms), testing::_),
                                    testing::FieldsAre(testing::_, "end_of_life",
-                                                      testing::Ge(before_end), testing::_)));
+                                                      testing::Ge(on_the_wire(5ms)), testing::_)));
 }
 
 TEST_F(CApi, GivesACodeAndAReasonForEachMistake) {

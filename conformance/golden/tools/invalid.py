@@ -3,11 +3,12 @@
 import struct
 from typing import Any
 
-from packets import (HEADERS, Json, capture, command, counter, directory, entity, event_class,
-                     label, link, messages, metadata, selection, table, timeline_directory)
+from packets import (HEADERS, Json, capture, command, counter, directory, entity, event,
+                     event_class, job_selection, label, link, messages, metadata, selection, table,
+                     timeline_directory)
 from stream import Golden, Stream
-from valid import (ACK, COUNTERS, LABEL, LAYER, NETWORK, PERIOD_NS, PERIOD_US, START, STRUCTURE,
-                   UIDS, VOCABULARY, captures, opening, short_directory)
+from valid import (ACK, BEGIN, COUNTERS, END, LABEL, LAYER, LAYER_NAME, NETWORK, PERIOD_NS,
+                   PERIOD_US, START, STRUCTURE, UIDS, VOCABULARY, captures, opening, short_directory)
 
 SELECTION = selection(PERIOD_US, UIDS)
 HUGE = 0xFFFF_FFF0
@@ -110,6 +111,15 @@ def directories() -> list[Golden]:
                counting(counter(5, "Jobs", class_=2))),
         broken("directory.multiplier", "Multiplier 0.",
                counting(counter(5, "Jobs", multiplier=0.0)), should=True),
+        broken("directory.multiplier-digits", "Multiplier 1e-9, which gator writes as 0.",
+               counting(counter(5, "Jobs", multiplier=1e-9)), should=True),
+        broken("directory.set-count", "A counter in a set whose count is 0.",
+               counting(counter(5, "Jobs", set=1), sets=[(1, 0, "pmu")]), should=True),
+        broken("directory.distinct-names", "Two names differ in a space and an underscore.",
+               counting(counter(5, "Jobs run"), counter(6, "Jobs_run")), should=True),
+        broken("directory.counters-stable", "A second directory changes a counter's units.",
+               counting(counter(5, "Heap", units="B"))
+               .add(directory({"Compute": [counter(5, "Heap", units="KiB")]}))),
         broken("text.character-set", "Units with a slash.",
                counting(counter(5, "Traffic", units="B/s")), should=True),
         broken("text.padding", "Letters in a string's padding.",
@@ -137,6 +147,9 @@ def counting_traffic() -> list[Golden]:
         broken("session.replies-in-order", "The second selection is echoed before the first.",
                opening().add(selection(PERIOD_US, [0x0207]), selection(PERIOD_US, [0])),
                Stream().add(ACK, selection(PERIOD_US, [0]), selection(PERIOD_US, [0x0207]))),
+        broken("job.echo-matches", "The echo names another job.",
+               opening().add(job_selection(8, [0])), Stream().add(ACK, job_selection(7, [0])),
+               should=True),
         broken("capture.packed-pairs", "Pairs padded to 8 bytes.",
                selected().add_raw(3, 0, padded)),
         broken("capture.header", "A capture under the header 1/0, as in Arm NN 19.11.",
@@ -189,6 +202,52 @@ def timelines() -> list[Golden]:
     ]
 
 
+def run(number: int, *, start: int | None, end: int | None, typed: bool = True) -> list[Json]:
+    """An inference of the network. Its GUIDs count from `number`."""
+    parts = [entity(number), link("retention", number + 1, NETWORK, number, LABEL["execution_of"])]
+    if typed:
+        parts.append(link("label", number + 2, number, LABEL["inference"], LABEL["type"]))
+    for guid, time, kind in ((number + 3, start, BEGIN), (number + 5, end, END)):
+        if time is not None:
+            parts += [event(START + time, 1, guid), link("execution", guid + 1, number, guid, kind)]
+    return parts
+
+
+def meanings() -> list[Golden]:
+    def saying(*each: Json) -> Stream:
+        """The fault is followed by enough packets that a hang-up can't explain it."""
+        return reporting().add(STRUCTURE, messages(*each), *[messages(label(7, "idle"))] * 20)
+
+    child = LABEL["child"]
+    whole = run(0x100, start=0, end=1000)
+    endless = [messages(*run(0x100 + 8 * k, start=k * 10**9, end=None if k else 1000))
+               for k in range(12)]
+    return [
+        broken("timeline.link-ends", "A label is the parent of a layer.",
+               saying(link("retention", 0x51, LAYER_NAME, LAYER, child))),
+        broken("timeline.link-direction", "An inference is a run of a layer.",
+               saying(entity(0x100), link("label", 0x51, 0x100, LABEL["inference"], LABEL["type"]),
+                      link("retention", 0x52, LAYER, 0x100, LABEL["execution_of"]))),
+        broken("timeline.containment", "A layer contains itself.",
+               saying(link("retention", 0x51, LAYER, LAYER, child))),
+        broken("timeline.entity-type", "A run has no type.",
+               saying(*run(0x100, start=0, end=1000, typed=False))),
+        broken("timeline.properties", "A layer has no name.",
+               saying(entity(0x100), link("label", 0x51, 0x100, LABEL["layer"], LABEL["type"]),
+                      link("retention", 0x52, NETWORK, 0x100, child)), should=True),
+        broken("timeline.event-owner", "An event has no link.", saying(event(START, 1, 0x51))),
+        broken("timeline.lives", "An inference ends before it starts.",
+               saying(*run(0x100, start=1000, end=0))),
+        broken("timeline.runs-end", "Only the first of 12 inferences ends.",
+               reporting().add(STRUCTURE, *endless)),
+        broken("timeline.runs-nest", "A run ends after the one that it is part of.",
+               saying(*whole, *run(0x200, start=500, end=2000),
+                      link("retention", 0x51, 0x100, 0x200, child)), should=True),
+        broken("timeline.event-clock", "The events' times are from the wall clock.",
+               saying(*run(0x100, start=1_735_689_600 * 10**9, end=1_735_689_601 * 10**9))),
+    ]
+
+
 def commands() -> list[Golden]:
     return [
         broken("host.well-formed-commands", "A selection with half a uid.", None,
@@ -206,4 +265,4 @@ def commands() -> list[Golden]:
 
 def invalid() -> list[Golden]:
     return [*framing(), *introductions(), *directories(), *counting_traffic(), *timelines(),
-            *commands()]
+            *meanings(), *commands()]

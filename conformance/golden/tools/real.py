@@ -29,6 +29,12 @@ def real(folder: Path) -> list[Golden]:
                "host.",
                read("armnn-23.08.target"), read("armnn-23.08.host"), warns=[SHORT],
                feature="short-directory"),
+        Golden("ethosn-25.03-gator-9.7.2",
+               "The profiling code of the Ethos-N driver stack 25.03, on Arm NN 23.08's client and "
+               "a stand-in for its kernel driver, with gator 9.7.2's session code as its host.",
+               read("ethosn-25.03-gator-9.7.2.target"), read("ethosn-25.03-gator-9.7.2.host"),
+               fails=["capture.clock", "timeline.event-clock", "timeline.event-owner"],
+               warns=[SHORT, "timeline.properties"], feature="short-directory"),
         Golden("armnn-20.05", "The encoders of Arm NN 20.05 (36eed465) under a test program.",
                read("armnn-20.05.target"), warns=OLDER, feature="older-forms"),
         Golden("armnn-20.02", "The encoders of Arm NN 20.02 (98d39da8) under a test program.",
