@@ -50,7 +50,8 @@ class Certification {
     parser.add_flag("--fail-fast", fail_fast_, "Stop at the first case that fails the run");
     if (side == Side::kHost) return;
     directory_.AddTo(parser);
-    parser.add_option("--soak", soak_, "Make the long sessions last this long (default: 8)")->type_name("SECONDS");
+    parser.add_option("--soak", soak_, "Make the long sessions last this long (default: 8)")
+        ->type_name("SECONDS");
     parser.add_option("--steps", steps_, "Play only these steps of one case's walk, such as 0,4-7")
         ->type_name("LIST")
         ->needs("--filter");
@@ -81,8 +82,10 @@ class Certification {
       report.general_rules.emplace(rule->id);
     }
     std::vector<reports::Outcome> outcomes = RunCases(plan, options, invocation, report);
-    if (fail_fast_ && outcomes.size() < plan.cases().size() && !outcomes.empty() && outcomes.back().error.empty()) {
-      report.notes.push_back(fmt::format("--fail-fast ended the run after {} of {} cases.", outcomes.size(), plan.cases().size()));
+    if (fail_fast_ && outcomes.size() < plan.cases().size() && !outcomes.empty() &&
+        outcomes.back().error.empty()) {
+      report.notes.push_back(fmt::format("--fail-fast ended the run after {} of {} cases.",
+                                         outcomes.size(), plan.cases().size()));
     }
     plan.Fill(std::move(outcomes), report);
     return judging_.Finish(std::move(report));
@@ -107,9 +110,11 @@ class Certification {
   void CheckWalkOptions(const conformance::Plan& plan) const {
     constexpr double kLongestSoak = 86400;
     if (!(soak_ >= 0 && soak_ <= kLongestSoak))
-      throw std::runtime_error(fmt::format("--soak {}: give a number from 0 to {}", soak_, kLongestSoak));
+      throw std::runtime_error(
+          fmt::format("--soak {}: give a number from 0 to {}", soak_, kLongestSoak));
     if (steps_.empty()) return;
-    if (plan.cases().size() != 1) throw std::runtime_error("--steps needs a --filter that names one case.");
+    if (plan.cases().size() != 1)
+      throw std::runtime_error("--steps needs a --filter that names one case.");
     try {
       conformance::Walk none;
       KeepNumbers(none, steps_);
@@ -118,18 +123,22 @@ class Certification {
     }
   }
 
-  conformance::CaseOptions OptionsOfCases(const conformance::RunOptions& options, const reports::Policy& policy) const {
-    conformance::CaseOptions of_cases{.timeout_scale = options.timeout_scale,
-                                      .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
-                                      .steps = steps_,
-                                      .shrinks = !fail_fast_,
-                                      .strict = policy.strict};
-    for (const reports::KnownFailure& known : policy.known_failures) of_cases.known_failures.insert(known.rule);
+  conformance::CaseOptions OptionsOfCases(const conformance::RunOptions& options,
+                                          const reports::Policy& policy) const {
+    conformance::CaseOptions of_cases{
+        .timeout_scale = options.timeout_scale,
+        .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
+        .steps = steps_,
+        .shrinks = !fail_fast_,
+        .strict = policy.strict};
+    for (const reports::KnownFailure& known : policy.known_failures)
+      of_cases.known_failures.insert(known.rule);
     return of_cases;
   }
 
   // Whether this outcome alone fails the run.
-  static bool Fails(const conformance::Plan& plan, const reports::Outcome& outcome, reports::Report report) {
+  static bool Fails(const conformance::Plan& plan, const reports::Outcome& outcome,
+                    reports::Report report) {
     report.policy.required.clear();
     plan.Fill({outcome}, report);
     return reports::Judge(report).Count(reports::Status::kFail) > 0;
@@ -142,8 +151,10 @@ class Certification {
     conformance::Progress progress;
     const conformance::CaseOptions case_options = OptionsOfCases(options, report.policy);
     const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
-      auto [outcome, walk, steps] = conformance::RunCase(test_case, subject, SystemClock(), case_options);
-      if (!walk.steps.empty() && walk.steps.size() <= kMostStoredSteps) outcome.walk = WalkToLines(walk);
+      auto [outcome, walk, steps] =
+          conformance::RunCase(test_case, subject, SystemClock(), case_options);
+      if (!walk.steps.empty() && walk.steps.size() <= kMostStoredSteps)
+        outcome.walk = WalkToLines(walk);
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
                                      std::string(test_case.id)};
       if (!steps.empty()) words.insert(words.end(), {"--steps", steps});
@@ -167,7 +178,8 @@ class Certification {
     const conformance::Stage stage(options, plan.cases().size(), progress);
     report.notes = stage.notes();
     const Duration limit =
-        std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options)) + 12 * case_options.soak;
+        std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options)) +
+        12 * case_options.soak;
     return conformance::RunCases(stage, cases, run, limit, progress, is_last);
   }
 

@@ -44,7 +44,8 @@ class ReplayCommand {
   explicit ReplayCommand(CLI::App& parser) : judging_(parser), running_(parser) {
     parser.remove_option(parser.get_option("--jobs"));
     parser
-        .add_option("TRACE", path_, "A walk, raw packets, JSON Lines or a JSON report; - is standard input")
+        .add_option("TRACE", path_,
+                    "A walk, raw packets, JSON Lines or a JSON report; - is standard input")
         ->required();
     parser.add_option("--case", case_, "A report's failed case, or a rule that it broke")
         ->type_name("ID");
@@ -58,12 +59,16 @@ class ReplayCommand {
     reports::Report report = judging_.Begin(invocation);
     const conformance::ReplayInput input = Read();
     conformance::RunOptions options = running_.Options(input.walk.program, invocation);
-    options.adapter = std::ranges::count(input.walk.steps, conformance::Step::Kind::kRequest, &conformance::Step::kind) != 0;
+    options.adapter = std::ranges::count(input.walk.steps, conformance::Step::Kind::kRequest,
+                                         &conformance::Step::kind) != 0;
     conformance::Progress progress;
     const conformance::Stage stage(options, 1, progress);
     const auto play = [&](conformance::Subject& subject) {
-      conformance::Inquiry inquiry(input.walk.program, subject, SystemClock(), {.timeout_scale = options.timeout_scale},
-                                   {.adapter = options.adapter, .last_wait = std::chrono::milliseconds(1500), .keeps_conversation = true});
+      conformance::Inquiry inquiry(input.walk.program, subject, SystemClock(),
+                                   {.timeout_scale = options.timeout_scale},
+                                   {.adapter = options.adapter,
+                                    .last_wait = std::chrono::milliseconds(1500),
+                                    .keeps_conversation = true});
       conformance::WalkResult result = inquiry.Run(conformance::ScriptOf(input.walk));
       if (result.outcome.findings.empty() && !result.abandoned.empty())
         result.outcome.notes.push_back("The replay ended early: " + result.abandoned + ".");

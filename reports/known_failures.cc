@@ -26,7 +26,8 @@ KnownFailure ReadEntry(std::vector<std::string> words, const Ids& ids) {
   }
   if (words.size() > 2) {
     throw std::runtime_error(
-        "expected a rule id and at most one case id, and then perhaps \"intermittent\". A comment starts with #.");
+        "expected a rule id and at most one case id, and then perhaps \"intermittent\". A comment "
+        "starts with #.");
   }
   if (words.size() == 2 && !ids.cases.contains(words[1])) {
     throw std::runtime_error(fmt::format("there is no case \"{}\". {}", quote(words[1]),

@@ -29,7 +29,7 @@ struct CaseInfo {
 
 struct KnownFailure {
   std::string rule{};
-  std::string case_id{};  // Empty for every case.
+  std::string case_id{};      // Empty for every case.
   bool intermittent = false;  // It is accepted whether it shows or not.
 
   bool operator==(const KnownFailure&) const = default;

@@ -162,8 +162,8 @@ Verdict Judge(const Report& report) {
 
   std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const KnownFailure& known : report.policy.known_failures) {
-    if (!known.intermittent && in_scope.contains(known.rule) && seen.emplace(known.rule, known.case_id).second &&
-        bench.NowPasses(known)) {
+    if (!known.intermittent && in_scope.contains(known.rule) &&
+        seen.emplace(known.rule, known.case_id).second && bench.NowPasses(known)) {
       verdict.now_passing.push_back(known);
     }
   }

@@ -112,8 +112,9 @@ class CaseRun {
 }  // namespace
 
 const std::vector<Case>& CasesFor(Side side) {
-  static const std::vector<Case> kTarget = Gather(
-      Side::kTarget, {HandshakeWalks(), SelectionWalks(), PeriodWalks(), TimelineWalks(), FramingWalks(), LongWalks(), PressureWalks(), ValueWalks()});
+  static const std::vector<Case> kTarget =
+      Gather(Side::kTarget, {HandshakeWalks(), SelectionWalks(), PeriodWalks(), TimelineWalks(),
+                             FramingWalks(), LongWalks(), PressureWalks(), ValueWalks()});
   static const std::vector<Case> kHost =
       Gather(Side::kHost,
              {HostHandshakeCases(), HostTrafficCases(), HostSurvivalCases(), HostDecodingCases()});
@@ -130,7 +131,7 @@ std::vector<const Rule*> RulesFor(Side side) {
 }
 
 CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
-                         const CaseOptions& options) {
+                   const CaseOptions& options) {
   if (test_case.script) return RunWalkCase(test_case, subject, clock, options);
   return {CaseRun(test_case, subject, clock, options).Run()};
 }

@@ -30,8 +30,8 @@ struct Case {
   std::function<void(Trial&)> run{};
   bool harmful = false;  // It may kill an implementation that is not robust.
   bool needs_adapter = false;
-  bool on_demand = false;  // An option has added it to the run.
-  bool generated = false;  // Its walk is long, and is shrunk when it fails.
+  bool on_demand = false;       // An option has added it to the run.
+  bool generated = false;       // Its walk is long, and is shrunk when it fails.
   std::string_view measures{};  // The figure that it reports.
   // Judges the last counter directory further, if there was one.
   std::function<void(const std::optional<CounterDirectory>&, reports::Outcome&)> review{};
@@ -77,6 +77,6 @@ struct CaseResult {
 
 // Starts the subject, runs the case and stops the subject. NoVerdict becomes Outcome::error.
 CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
-                         const CaseOptions& options = {});
+                   const CaseOptions& options = {});
 
 }  // namespace pipecheck::conformance

@@ -27,14 +27,19 @@ std::vector<Command> AllTriples() {
 }
 
 CommandGenerator::CommandGenerator(WalkBuilder& walk, std::uint64_t seed, std::vector<Uid> uids)
-    : walk_(walk), dice_(seed, 0), uids_(std::move(uids)), selection_{kShortPeriod, OtherUids({})} {}
+    : walk_(walk),
+      dice_(seed, 0),
+      uids_(std::move(uids)),
+      selection_{kShortPeriod, OtherUids({})} {}
 
 // More, fewer or as many as before, in any order.
 std::vector<Uid> CommandGenerator::OtherUids(const std::vector<Uid>& earlier) {
   constexpr std::size_t kMost = 6;
   std::vector<Uid> chosen;
   for (int tries = 0; tries < 8 && !uids_.empty(); ++tries) {
-    const std::size_t count = dice_.OneIn(3) && !earlier.empty() ? earlier.size() : 1 + dice_.Below(std::min(kMost, uids_.size()));
+    const std::size_t count = dice_.OneIn(3) && !earlier.empty()
+                                  ? earlier.size()
+                                  : 1 + dice_.Below(std::min(kMost, uids_.size()));
     chosen.clear();
     if (!earlier.empty() && dice_.OneIn(2)) chosen.push_back(earlier.front());
     while (chosen.size() < count) {
@@ -61,10 +66,14 @@ std::optional<Packet> CommandGenerator::Make(Command command) {
   using enum Command;
   if (command == kNewSelection || command == kOtherPeriod)
     selection_.period = selection_.period == kShortPeriod ? kLongerPeriod : kShortPeriod;
-  if (command == kNewSelection || command == kOtherUids) selection_.uids = OtherUids(selection_.uids);
+  if (command == kNewSelection || command == kOtherUids)
+    selection_.uids = OtherUids(selection_.uids);
   if (command == kSelectJob) {
-    const std::uint64_t object_id = dice_.OneIn(2) && !job_.empty && job_.object_id != 0 ? job_.object_id : dice_.Any() | 1ULL << 62;
-    job_ = dice_.OneIn(4) ? JobSelection{.empty = true} : JobSelection{object_id, OtherUids(job_.uids)};
+    const std::uint64_t object_id = dice_.OneIn(2) && !job_.empty && job_.object_id != 0
+                                        ? job_.object_id
+                                        : dice_.Any() | 1ULL << 62;
+    job_ = dice_.OneIn(4) ? JobSelection{.empty = true}
+                          : JobSelection{object_id, OtherUids(job_.uids)};
   }
   const Packet packet = command == kStop               ? Packet(Stop())
                         : command == kAcknowledge      ? Packet(Acknowledgement{})

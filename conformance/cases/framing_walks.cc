@@ -11,7 +11,8 @@ namespace {
 using namespace rules;
 using Wait = Step::Wait;
 
-void SendCut(WalkBuilder& walk, const Packet& packet, std::vector<std::size_t> cuts, Duration pause) {
+void SendCut(WalkBuilder& walk, const Packet& packet, std::vector<std::size_t> cuts,
+             Duration pause) {
   walk.Add({.bytes = walk.Encode(packet), .cuts = std::move(cuts), .time = pause});
 }
 
@@ -56,8 +57,9 @@ void JoinCommands(WalkBuilder& walk) {
   const Packet ping = walk.Ping();
   walk.Send(ping);
   if (walk.Obeys(PacketType::kPeriodicSelection)) {
-    for (const PeriodicSelection& selection : {PeriodicSelection{kUsualPeriod, walk.Uids(1)},
-                                               PeriodicSelection{kUsualPeriod, walk.Uids(3)}, PeriodicSelection{.empty = true}}) {
+    for (const PeriodicSelection& selection :
+         {PeriodicSelection{kUsualPeriod, walk.Uids(1)},
+          PeriodicSelection{kUsualPeriod, walk.Uids(3)}, PeriodicSelection{.empty = true}}) {
       walk.Send(selection).joined = true;
     }
   }
@@ -67,7 +69,8 @@ void JoinCommands(WalkBuilder& walk) {
 // As an idle gator does.
 void JoinTheAcknowledgement(WalkBuilder& walk) {
   walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
-  walk.AcknowledgeWith({DeactivateTimeline{}, PeriodicSelection{.empty = true}, JobSelection{.empty = true}});
+  walk.AcknowledgeWith(
+      {DeactivateTimeline{}, PeriodicSelection{.empty = true}, JobSelection{.empty = true}});
 }
 
 void SendUnknownPackets(WalkBuilder& walk) {
@@ -76,14 +79,18 @@ void SendUnknownPackets(WalkBuilder& walk) {
   if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(1), 10ms));
   const Bytes whole = walk.Encode(PeriodicSelection{2 * kUsualPeriod, walk.Uids(2)});
   const Bytes body(whole.begin() + kHeaderSize, whole.end());
-  std::vector<Packet> packets{RawPacket{MakePacketType(0, 0x3f0)}, RawPacket{MakePacketType(0x2a, 1), whole}};
-  for (const std::size_t size : {1, 2, 3, 13, 255, 256, 257, 4088, 4096}) packets.emplace_back(RawPacket{MakePacketType(0, 0x3f1), Bytes(size, 0xa5)});
+  std::vector<Packet> packets{RawPacket{MakePacketType(0, 0x3f0)},
+                              RawPacket{MakePacketType(0x2a, 1), whole}};
+  for (const std::size_t size : {1, 2, 3, 13, 255, 256, 257, 4088, 4096})
+    packets.emplace_back(RawPacket{MakePacketType(0, 0x3f1), Bytes(size, 0xa5)});
   // Each differs from 0/4 in one bit of its type.
   for (int bit = 19; bit < 32; ++bit) {
-    packets.emplace_back(RawPacket{PacketType{static_cast<std::uint32_t>(PacketType::kPeriodicSelection) | 1U << bit}, body});
+    packets.emplace_back(RawPacket{
+        PacketType{static_cast<std::uint32_t>(PacketType::kPeriodicSelection) | 1U << bit}, body});
   }
   packets.emplace_back(RawPacket{MakePacketType(0, 8)});
-  for (const Packet& command : std::vector<Packet>{JobSelection{.empty = true}, DeactivateTimeline{}, ActivateTimeline{}}) {
+  for (const Packet& command :
+       std::vector<Packet>{JobSelection{.empty = true}, DeactivateTimeline{}, ActivateTimeline{}}) {
     if (!walk.Obeys(TypeOf(command))) packets.push_back(command);
   }
   for (const Packet& packet : packets) {
@@ -117,7 +124,8 @@ void SurviveSelections(WalkBuilder& walk, const std::vector<Packet>& selections)
 void SendShortSelections(WalkBuilder& walk) {
   walk.Acknowledge();
   std::vector<Packet> selections;
-  for (const std::size_t size : {2, 1, 3}) selections.emplace_back(RawPacket{PacketType::kPeriodicSelection, Bytes(size)});
+  for (const std::size_t size : {2, 1, 3})
+    selections.emplace_back(RawPacket{PacketType::kPeriodicSelection, Bytes(size)});
   SurviveSelections(walk, selections);
 }
 
@@ -136,7 +144,8 @@ void SendHalfAUid(WalkBuilder& walk) {
 
 void SendMalformedJobs(WalkBuilder& walk) {
   walk.Acknowledge();
-  SurviveSelections(walk, {RawPacket{PacketType::kJobSelection, Bytes(6)}, RawPacket{PacketType::kJobSelection, Bytes(1)},
+  SurviveSelections(walk, {RawPacket{PacketType::kJobSelection, Bytes(6)},
+                           RawPacket{PacketType::kJobSelection, Bytes(1)},
                            WithExtraByte(walk, JobSelection{1, walk.Uids(1)})});
 }
 
@@ -144,7 +153,8 @@ void SendSurplusBodies(WalkBuilder& walk) {
   using enum PacketType;
   walk.Acknowledge();
   std::vector<Packet> commands;
-  for (const PacketType type : {kDirectoryRequest, kAcknowledgement, kActivateTimeline, kDeactivateTimeline})
+  for (const PacketType type :
+       {kDirectoryRequest, kAcknowledgement, kActivateTimeline, kDeactivateTimeline})
     commands.emplace_back(RawPacket{type, Bytes(5, 0xa5)});
   SurviveSelections(walk, commands);
 }
@@ -172,21 +182,34 @@ void ClaimHugeLength(WalkBuilder& walk) {
 
 std::vector<Case> FramingWalks() {
   return {
-      HarmfulWalk("split-header", "Cut a header at each byte.", {&kSplitHeader}, SplitHeader, 1500ms),
-      HarmfulWalk("split-acknowledgement", "Send the acknowledgement in two pieces.", {&kSplitHeader}, SplitAcknowledgement),
+      HarmfulWalk("split-header", "Cut a header at each byte.", {&kSplitHeader}, SplitHeader,
+                  1500ms),
+      HarmfulWalk("split-acknowledgement", "Send the acknowledgement in two pieces.",
+                  {&kSplitHeader}, SplitAcknowledgement),
       HarmfulWalk("split-body", "Cut a body at each byte.", {&kSplitBody}, SplitBody, 1500ms),
-      PlainWalk("joined-commands", "Send several commands in one write.", {&kJoinedCommands, &kRepliesInOrder}, JoinCommands),
-      PlainWalk("joined-acknowledgement", "Follow the acknowledgement at once with commands, as an idle gator does.",
+      PlainWalk("joined-commands", "Send several commands in one write.",
+                {&kJoinedCommands, &kRepliesInOrder}, JoinCommands),
+      PlainWalk("joined-acknowledgement",
+                "Follow the acknowledgement at once with commands, as an idle gator does.",
                 {&kJoinedCommands}, JoinTheAcknowledgement),
-      HarmfulWalk("unknown-packets", "Send packets of unknown and unlisted types.", {&kUnknownSurvived, &kUnknownSkipped}, SendUnknownPackets, 1s),
-      HarmfulWalk("unknown-long", "Send unknown packets of up to 64 KiB.", {&kUnknownSurvived, &kUnknownSkipped}, SendLongUnknownPackets),
-      HarmfulWalk("malformed-short", "Send selections that are too short.", {&kMalformedSurvived}, SendShortSelections),
-      HarmfulWalk("malformed-odd", "Send selections that end in half a uid.", {&kMalformedSurvived}, SendHalfAUid),
-      HarmfulWalk("malformed-job", "Send per-job selections of a wrong length.", {&kMalformedSurvived}, SendMalformedJobs),
-      HarmfulWalk("malformed-surplus", "Give a body to the commands that have none.", {&kMalformedSurvived}, SendSurplusBodies),
-      HarmfulWalk("malformed-long", "Select 4,000 undeclared uids.", {&kMalformedSurvived}, SendLongSelection),
-      HarmfulWalk("malformed-repeated", "Select one uid 2,000 times.", {&kMalformedSurvived}, RepeatAUidOften),
-      HarmfulWalk("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived}, ClaimHugeLength, 1s),
+      HarmfulWalk("unknown-packets", "Send packets of unknown and unlisted types.",
+                  {&kUnknownSurvived, &kUnknownSkipped}, SendUnknownPackets, 1s),
+      HarmfulWalk("unknown-long", "Send unknown packets of up to 64 KiB.",
+                  {&kUnknownSurvived, &kUnknownSkipped}, SendLongUnknownPackets),
+      HarmfulWalk("malformed-short", "Send selections that are too short.", {&kMalformedSurvived},
+                  SendShortSelections),
+      HarmfulWalk("malformed-odd", "Send selections that end in half a uid.", {&kMalformedSurvived},
+                  SendHalfAUid),
+      HarmfulWalk("malformed-job", "Send per-job selections of a wrong length.",
+                  {&kMalformedSurvived}, SendMalformedJobs),
+      HarmfulWalk("malformed-surplus", "Give a body to the commands that have none.",
+                  {&kMalformedSurvived}, SendSurplusBodies),
+      HarmfulWalk("malformed-long", "Select 4,000 undeclared uids.", {&kMalformedSurvived},
+                  SendLongSelection),
+      HarmfulWalk("malformed-repeated", "Select one uid 2,000 times.", {&kMalformedSurvived},
+                  RepeatAUidOften),
+      HarmfulWalk("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived}, ClaimHugeLength,
+                  1s),
   };
 }
 

@@ -22,8 +22,9 @@ void AcknowledgeLate(WalkBuilder& walk) {
 void NeverAcknowledge(WalkBuilder& walk) { walk.Pause(4s); }
 
 void CommandEarly(WalkBuilder& walk) {
-  for (const Packet& command : std::vector<Packet>{DirectoryRequest{}, PeriodicSelection{kUsualPeriod, {0, 1}},
-                                                   JobSelection{1, {0, 1}}, ActivateTimeline{}}) {
+  for (const Packet& command :
+       std::vector<Packet>{DirectoryRequest{}, PeriodicSelection{kUsualPeriod, {0, 1}},
+                           JobSelection{1, {0, 1}}, ActivateTimeline{}}) {
     walk.SendIfObeyed(command);
     walk.Pause(100ms);
   }
@@ -60,17 +61,24 @@ void RepeatInVain(WalkBuilder& walk, const Packet& command) {
 std::vector<Case> HandshakeWalks() {
   return {
       PlainWalk("handshake", "Acknowledge the metadata at once, and read the counter directory.",
-                {&kMetadataFirst, &kDirectoryAfterAck, &kMetadataMagic, &kMajorVersion, &kMetadataLayout,
-                 &kEmptyStringOffset, &kTableUsable, &kDirectoryLayout, &kDirectoryStrings, &kDirectoryForm,
-                 &kUniqueUids, &kCoreSpan, &kOwnersDeclared, &kUniqueNames, &kCounterClass, &kMultiplier,
-                 &kMultiplierDigits, &kSetCount, &kDistinctNames, &kCharacterSet, &kPadding},
+                {&kMetadataFirst,    &kDirectoryAfterAck, &kMetadataMagic, &kMajorVersion,
+                 &kMetadataLayout,   &kEmptyStringOffset, &kTableUsable,   &kDirectoryLayout,
+                 &kDirectoryStrings, &kDirectoryForm,     &kUniqueUids,    &kCoreSpan,
+                 &kOwnersDeclared,   &kUniqueNames,       &kCounterClass,  &kMultiplier,
+                 &kMultiplierDigits, &kSetCount,          &kDistinctNames, &kCharacterSet,
+                 &kPadding},
                 AcknowledgeAtOnce),
-      PlainWalk("late-acknowledgement", "Acknowledge after 3.6 s.", {&kLateAck, &kLateAckStructure}, AcknowledgeLate, 9s),
-      PlainWalk("no-acknowledgement", "Never acknowledge.", {&kNoAckSurvived, &kSilentUntilAck, &kMetadataPaced}, NeverAcknowledge, 4s),
-      PlainWalk("early-commands", "Send commands before the acknowledgement.", {&kSilentUntilAck, &kNoAckSurvived}, CommandEarly, 700ms),
-      PlainWalk("second-acknowledgement", "Acknowledge again while counters are captured.", {&kSecondAck}, AcknowledgeAgain, 1200ms),
+      PlainWalk("late-acknowledgement", "Acknowledge after 3.6 s.", {&kLateAck, &kLateAckStructure},
+                AcknowledgeLate, 9s),
+      PlainWalk("no-acknowledgement", "Never acknowledge.",
+                {&kNoAckSurvived, &kSilentUntilAck, &kMetadataPaced}, NeverAcknowledge, 4s),
+      PlainWalk("early-commands", "Send commands before the acknowledgement.",
+                {&kSilentUntilAck, &kNoAckSurvived}, CommandEarly, 700ms),
+      PlainWalk("second-acknowledgement", "Acknowledge again while counters are captured.",
+                {&kSecondAck}, AcknowledgeAgain, 1200ms),
       PlainWalk("directory-request", "Ask for the directories.",
-                {&kDirectoryOnRequest, &kTimelineDirectoryOnRequest, &kCountersStable}, RequestDirectories),
+                {&kDirectoryOnRequest, &kTimelineDirectoryOnRequest, &kCountersStable},
+                RequestDirectories),
   };
 }
 

@@ -14,11 +14,13 @@ namespace {
 
 using namespace rules;
 
-bool IsLoss(const Fault& fault) { return fault.symptom == Symptom::kDeath || fault.symptom == Symptom::kHangUp; }
+bool IsLoss(const Fault& fault) {
+  return fault.symptom == Symptom::kDeath || fault.symptom == Symptom::kHangUp;
+}
 
 // A busy machine, or a chance meeting of two things, can look like a breach of these.
 bool IsAMatterOfTiming(const Fault& fault) {
-  const RuleList rules{&kCaptureRate,       &kAnswersPromptly, &kSecondAck, &kSecondActivation,
+  const RuleList rules{&kCaptureRate,       &kAnswersPromptly, &kSecondAck,   &kSecondActivation,
                        &kActivationResends, &kRunsEnd,         &kDeactivation};
   return fault.symptom == Symptom::kBytes && std::ranges::count(rules, fault.by_itself) != 0;
 }
@@ -26,8 +28,10 @@ bool IsAMatterOfTiming(const Fault& fault) {
 // The rule that the provocation puts at stake for this symptom.
 const Rule& ProvokedRule(const Fault& fault, const Provocation& cause) {
   if (fault.symptom == Symptom::kDeath) return *cause.death;
-  if (fault.symptom == Symptom::kHangUp) return cause.hang_up != nullptr ? *cause.hang_up : *fault.by_itself;
-  return fault.symptom == Symptom::kBytes && cause.act == Act::kLateAck ? kLateAckStructure : *cause.failure;
+  if (fault.symptom == Symptom::kHangUp)
+    return cause.hang_up != nullptr ? *cause.hang_up : *fault.by_itself;
+  return fault.symptom == Symptom::kBytes && cause.act == Act::kLateAck ? kLateAckStructure
+                                                                        : *cause.failure;
 }
 
 Walk FirstSteps(Walk walk, std::size_t count) {
@@ -36,11 +40,13 @@ Walk FirstSteps(Walk walk, std::size_t count) {
 }
 
 void Remove(reports::Outcome& outcome, const std::string& rule) {
-  std::erase_if(outcome.findings, [&](const reports::Finding& finding) { return finding.rule == rule; });
+  std::erase_if(outcome.findings,
+                [&](const reports::Finding& finding) { return finding.rule == rule; });
 }
 
 // Moves what was found about one rule to another.
-void Refile(WalkResult& result, const std::string& from, const Rule& to, const std::string& context) {
+void Refile(WalkResult& result, const std::string& from, const Rule& to,
+            const std::string& context) {
   const std::string id(to.id);
   reports::Outcome& outcome = result.outcome;
   for (reports::Finding& finding : outcome.findings) {
@@ -74,7 +80,9 @@ bool EventsFlowed(const Playing& playing, Duration from, std::pair<Duration, Dur
 
 const Fault* SameFault(const Playing& playing, const Fault& wanted) {
   for (const auto& [rule, fault] : playing.faults) {
-    if (IsLoss(wanted) ? fault.symptom == wanted.symptom : fault.by_itself == wanted.by_itself && !IsLoss(fault)) return &fault;
+    if (IsLoss(wanted) ? fault.symptom == wanted.symptom
+                       : fault.by_itself == wanted.by_itself && !IsLoss(fault))
+      return &fault;
   }
   return nullptr;
 }
@@ -96,7 +104,8 @@ WalkResult Inquiry::Trying(const Script& script, const CaseOptions& options) {
 WalkResult Inquiry::RunOnce(const Script& script) {
   WalkResult result = Trying(script, options_);
   for (const auto& [rule, fault] : std::map(result.playing.faults)) {
-    if (fault.provocation) Refile(result, rule, ProvokedRule(fault, *fault.provocation), fault.provocation->context);
+    if (fault.provocation)
+      Refile(result, rule, ProvokedRule(fault, *fault.provocation), fault.provocation->context);
   }
   return result;
 }
@@ -110,7 +119,8 @@ const Rule& Inquiry::Resolve(const WalkResult& result, const Fault& fault, int d
   plain.cut_short.clear();
   PlayOptions longer = play_;
   longer.at_least = IsLoss(fault) ? result.playing.lost_after + 200ms : 0s;
-  const WalkResult control = Inquiry(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
+  const WalkResult control =
+      Inquiry(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
   const Fault* const again = SameFault(control.playing, fault);
   return again != nullptr ? Resolve(control, *again, depth + 1) : ProvokedRule(fault, cause);
 }
@@ -122,7 +132,8 @@ void Inquiry::Confirm(WalkResult& result) {
   }
   if (steps == 0) return;
   // A few steps more, because the second run may get there a little later.
-  const WalkResult again = Trying(ScriptOf(FirstSteps(result.playing.walk, steps + steps / 4)), options_);
+  const WalkResult again =
+      Trying(ScriptOf(FirstSteps(result.playing.walk, steps + steps / 4)), options_);
   std::erase_if(result.playing.faults, [&](const auto& entry) {
     const auto& [rule, fault] = entry;
     if (!IsAMatterOfTiming(fault) || SameFault(again.playing, fault) != nullptr) return false;
@@ -157,10 +168,14 @@ void Inquiry::ExplainLull(WalkResult& result) {
     if (!again.playing.lull || !left_alone(on_late)) return;
     const std::string id(kEventsFlow.id);
     result.outcome.findings.push_back(
-        {id, fmt::format("The timeline was on, and events had come steadily for the first {}.", Describe(lull.first)),
+        {id,
+         fmt::format("The timeline was on, and events had come steadily for the first {}.",
+                     Describe(lull.first)),
          "events to keep coming",
-         fmt::format("None came for {}. A fresh program whose timeline was {} sent them all that time.",
-                     Describe(lull.second - lull.first), on_late ? "switched on only then" : "left alone")});
+         fmt::format(
+             "None came for {}. A fresh program whose timeline was {} sent them all that time.",
+             Describe(lull.second - lull.first),
+             on_late ? "switched on only then" : "left alone")});
     result.playing.faults[id] = {Symptom::kSilence, &kEventsFlow, {}, result.playing.steps_at_lull};
     return;
   }
@@ -178,8 +193,11 @@ WalkResult Inquiry::Run(const Script& script) {
       bool finished = !fault.provocation;
       if (sight.fresh) {
         PlayOptions idle{.at_least = 2 * result.playing.lost_after + 200ms};
-        const Script handshake = WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
-        finished = Inquiry(program_, subject_, clock_, options_, idle).Trying(handshake, options_).playing.end_unexplained;
+        const Script handshake =
+            WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
+        finished = Inquiry(program_, subject_, clock_, options_, idle)
+                       .Trying(handshake, options_)
+                       .playing.end_unexplained;
       }
       if (finished) {
         Remove(result.outcome, rule);
@@ -202,20 +220,24 @@ WalkResult Inquiry::Run(const Script& script) {
   return result;
 }
 
-std::optional<WalkResult> Inquiry::Shrink(const WalkResult& result, const std::string& rule, Duration time) {
+std::optional<WalkResult> Inquiry::Shrink(const WalkResult& result, const std::string& rule,
+                                          Duration time) {
   const Fault& fault = result.playing.faults.at(rule);
   const Walk whole = FirstSteps(result.playing.walk, fault.steps);
   if (fault.by_itself == &kEventsFlow) return std::nullopt;  // Each try would take several runs.
   const TimePoint give_up = clock_.Now() + time;
-  // In a hurry, an answer gets a fraction of its time. That is good for a search and for no verdict.
+  // In a hurry, an answer gets a fraction of its time. That is good for a search and for no
+  // verdict.
   CaseOptions hurried = options_;
   hurried.patience = 1s;
-  const Walk shrunk = DropSteps(whole, [&](const std::vector<Walk>& candidates) -> std::optional<std::size_t> {
-    for (std::size_t i = 0; i < candidates.size() && clock_.Now() < give_up; ++i) {
-      if (SameFault(Trying(ScriptOf(candidates[i]), hurried).playing, fault) != nullptr) return i;
-    }
-    return std::nullopt;
-  });
+  const Walk shrunk =
+      DropSteps(whole, [&](const std::vector<Walk>& candidates) -> std::optional<std::size_t> {
+        for (std::size_t i = 0; i < candidates.size() && clock_.Now() < give_up; ++i) {
+          if (SameFault(Trying(ScriptOf(candidates[i]), hurried).playing, fault) != nullptr)
+            return i;
+        }
+        return std::nullopt;
+      });
   if (shrunk == whole) return std::nullopt;
   WalkResult patient = Run(ScriptOf(shrunk));
   if (!patient.playing.faults.contains(rule)) return std::nullopt;

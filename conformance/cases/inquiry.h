@@ -21,14 +21,16 @@ struct WalkResult {
 
 class Inquiry {
  public:
-  Inquiry(Side program, Subject& subject, Clock& clock, const CaseOptions& options, const PlayOptions& play)
+  Inquiry(Side program, Subject& subject, Clock& clock, const CaseOptions& options,
+          const PlayOptions& play)
       : program_(program), subject_(subject), clock_(clock), options_(options), play_(play) {}
 
   WalkResult Run(const Script& script);
   // One run, whose faults are filed under the latest provocation. Good for a search.
   WalkResult RunOnce(const Script& script);
   // A run of the fewest of the result's steps that still break that rule, as far as `time` goes.
-  std::optional<WalkResult> Shrink(const WalkResult& result, const std::string& rule, Duration time);
+  std::optional<WalkResult> Shrink(const WalkResult& result, const std::string& rule,
+                                   Duration time);
 
  private:
   WalkResult Trying(const Script& script, const CaseOptions& options);
@@ -47,8 +49,8 @@ inline Script ScriptOf(Walk walk) {
   return [walk = std::move(walk)](const TargetFacts& /*facts*/) { return walk; };
 }
 
-// The fault of `playing` that is the same as `wanted`, or null. A death or a hang-up is known by its
-// symptom, because the rule that it is filed under may be an innocent provocation's.
+// The fault of `playing` that is the same as `wanted`, or null. A death or a hang-up is known by
+// its symptom, because the rule that it is filed under may be an innocent provocation's.
 const Fault* SameFault(const Playing& playing, const Fault& wanted);
 
 }  // namespace pipecheck::conformance

@@ -15,7 +15,9 @@ using namespace rules;
 // With more counters than this, the directory may be over 4 KiB.
 constexpr std::size_t kManyCounters = 24;
 
-std::string KeyOf(const Json& request) { return request.value("category", "") + "/" + request.value("name", ""); }
+std::string KeyOf(const Json& request) {
+  return request.value("category", "") + "/" + request.value("name", "");
+}
 
 }  // namespace
 
@@ -34,14 +36,17 @@ std::optional<Act> Ledger::Request(ByteView json, const Moment& now) {
     const std::uint64_t id = WholeNumber(request, "object_id");
     our_jobs_.insert(id);
     if (id == job_ && !job_uids_.empty())
-      owed_jobs_.push_back({request.value("phase", "") == "before" ? JobPhase::kBefore : JobPhase::kAfter, id, job_uids_});
+      owed_jobs_.push_back(
+          {request.value("phase", "") == "before" ? JobPhase::kBefore : JobPhase::kAfter, id,
+           job_uids_});
   } else if (op == "add_entity") {
     findings_.Excuse({&kMaxDataLength});  // A label can't be divided.
     timeline_.AddEntity(request.value("name", ""), request.value("type", ""));
     return Act::kDeclareEntity;
   } else if (op == "events") {
     findings_.Excuse({&kLives});  // An adapter may give them any class.
-    timeline_.AddEvents(request.value("entity", ""), WholeNumber(request, "threads") * WholeNumber(request, "count"));
+    timeline_.AddEvents(request.value("entity", ""),
+                        WholeNumber(request, "threads") * WholeNumber(request, "count"));
     return Act::kEventBurst;
   } else if (registered_.push_back(request); registered_.size() > kManyCounters) {
     findings_.Excuse({&kMaxDataLength});  // Nor can a directory.
@@ -53,7 +58,8 @@ std::optional<Act> Ledger::Request(ByteView json, const Moment& now) {
 bool Ledger::Enter(const Json& request) {
   const std::string op = request["op"];
   const auto lacks = [&](const std::string& kind) {
-    return request.contains(kind) && !names_.contains({"add_" + kind, "/" + request.value(kind, "")});
+    return request.contains(kind) &&
+           !names_.contains({"add_" + kind, "/" + request.value(kind, "")});
   };
   if (lacks("device") || lacks("set") || lacks("entity")) return false;
   if (op == "count" || op == "set") return names_.contains({"add_counter", KeyOf(request)});
@@ -75,7 +81,8 @@ void Ledger::OnChange(const Json& request) {
 }
 
 void Ledger::OnAnswer(const Json& answer, const Moment& now) {
-  if (unanswered_.front()["op"] == "events" && !answer.contains("error")) timeline_.OnDropped(WholeNumber(answer, "dropped"));
+  if (unanswered_.front()["op"] == "events" && !answer.contains("error"))
+    timeline_.OnDropped(WholeNumber(answer, "dropped"));
   unanswered_.pop_front();
   progress_ = now.watched();
   if (!unanswered_.empty()) return;
@@ -89,7 +96,8 @@ void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
     job_ = job->object_id;
     job_uids_ = {job->uids.begin(), job->uids.end()};
-  } else if (std::holds_alternative<DeactivateTimeline>(command) && model.Obeys(PacketType::kDeactivateTimeline)) {
+  } else if (std::holds_alternative<DeactivateTimeline>(command) &&
+             model.Obeys(PacketType::kDeactivateTimeline)) {
     timeline_.OnDeactivate();
   }
   Forgive();
@@ -112,7 +120,9 @@ void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& no
   } else if (const auto* messages = std::get_if<TimelineMessages>(&packet)) {
     if (timeline_.OnMessages(*messages, place)) progress_ = now.watched();
   } else if (const auto* echo = std::get_if<PeriodicSelection>(&packet)) {
-    std::erase_if(periodic_, [uids = AsSet(echo->uids)](Uid uid) { return !std::ranges::binary_search(uids, uid); });
+    std::erase_if(periodic_, [uids = AsSet(echo->uids)](Uid uid) {
+      return !std::ranges::binary_search(uids, uid);
+    });
     Forgive();
     progress_ = now.watched();
   } else if (TypeOf(packet) == PacketType::kTimelineDirectory) {
@@ -123,21 +133,29 @@ void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& no
 void Ledger::OnDirectory(const CounterDirectory& directory, const Place& place) {
   std::map<std::string, std::pair<const CategoryRecord*, const CounterRecord*>> declared;
   for (const CategoryRecord& category : directory.categories) {
-    for (const CounterRecord& counter : category.counters) declared[category.name + "/" + counter.name] = {&category, &counter};
+    for (const CounterRecord& counter : category.counters)
+      declared[category.name + "/" + counter.name] = {&category, &counter};
   }
   const Rule& rule = registered_.size() > kManyCounters ? kBigDirectory : kValuesDirectory;
   const auto check = [&](const Json& request, const char* what, const std::string& difference) {
     findings_.Exercise(rule);
     if (!difference.empty())
-      findings_.Fail(rule, {fmt::format("the {} {} as registered", what, request["name"].dump()), difference, place});
+      findings_.Fail(rule, {fmt::format("the {} {} as registered", what, request["name"].dump()),
+                            difference, place});
   };
-  const auto check_owner = [&](const Json& request, const char* what, const auto& records, const char* field, auto size) {
-    const auto found = std::find_if(records.begin(), records.end(), [&](const auto& record) { return record.name == request.value("name", ""); });
-    if (found != records.end()) check(request, what, Difference({{field, request[field]}}, {{field, (*found).*size}}));
+  const auto check_owner = [&](const Json& request, const char* what, const auto& records,
+                               const char* field, auto size) {
+    const auto found = std::find_if(records.begin(), records.end(), [&](const auto& record) {
+      return record.name == request.value("name", "");
+    });
+    if (found != records.end())
+      check(request, what, Difference({{field, request[field]}}, {{field, (*found).*size}}));
   };
   for (Json fields : registered_) {
-    if (fields["op"] == "add_device") check_owner(fields, "device", directory.devices, "cores", &DeviceRecord::cores);
-    if (fields["op"] == "add_set") check_owner(fields, "set", directory.sets, "count", &SetRecord::count);
+    if (fields["op"] == "add_device")
+      check_owner(fields, "device", directory.devices, "cores", &DeviceRecord::cores);
+    if (fields["op"] == "add_set")
+      check_owner(fields, "set", directory.sets, "count", &SetRecord::count);
     if (fields["op"] != "add_counter") continue;
     const auto found = declared.find(KeyOf(fields));
     if (found == declared.end()) {
@@ -147,7 +165,8 @@ void Ledger::OnDirectory(const CounterDirectory& directory, const Place& place) 
     const auto [category, counter] = found->second;
     if (uids_.emplace(found->first, std::pair(counter->first_uid, counter->last_uid)).second) {
       for (std::uint32_t uid = counter->first_uid; uid <= counter->last_uid; ++uid)
-        accounts_[uid] = {fields["class"] == "delta", counter->first_uid != counter->last_uid, found->first};
+        accounts_[uid] = {fields["class"] == "delta", counter->first_uid != counter->last_uid,
+                          found->first};
     }
     fields.erase("op");
     fields.emplace("device", "");
@@ -157,7 +176,8 @@ void Ledger::OnDirectory(const CounterDirectory& directory, const Place& place) 
   }
 }
 
-void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t time, const Place& place, bool periodic) {
+void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t time,
+                      const Place& place, bool periodic) {
   std::set<Uid> seen;  // The monitor reports a uid that comes twice.
   for (const auto& [uid, value] : values) {
     const auto found = accounts_.find(uid);
@@ -171,15 +191,18 @@ void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t tim
     // A sample that was taken earlier may arrive later.
     const bool newest = time >= account.latest_time;
     account.latest_time = std::max(account.latest_time, time);
-    const auto from = account.levels.begin() + static_cast<std::ptrdiff_t>(newest && account.shown > 0 ? account.shown - 1 : 0);
+    const auto from =
+        account.levels.begin() +
+        static_cast<std::ptrdiff_t>(newest && account.shown > 0 ? account.shown - 1 : 0);
     const auto level = std::find(from, account.levels.end(), value);
     if (level != account.levels.end()) {
       account.shown = std::max<std::size_t>(account.shown, level - account.levels.begin() + 1);
       findings_.Exercise(kValuesAbsolute);
     } else if (account.shown > 0 && newest) {
-      findings_.Fail(kValuesAbsolute, {fmt::format("the level {} for uid {}", account.levels.back(), uid),
-                                       fmt::format("The sample is {}.", value), place,
-                                       value == 0 ? "It seems to be reset like a delta." : ""});
+      findings_.Fail(kValuesAbsolute,
+                     {fmt::format("the level {} for uid {}", account.levels.back(), uid),
+                      fmt::format("The sample is {}.", value), place,
+                      value == 0 ? "It seems to be reset like a delta." : ""});
     }
   }
   for (const Uid uid : seen) {
@@ -192,10 +215,14 @@ void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t tim
       arrived += accounts_[core].arrived;
       counted += accounts_[core].most;
     }
-    findings_.Fail(arrived <= counted ? kValuesPerCore : kValuesDelta,
-                   {fmt::format("samples of uid {} that add up to {}, which is what was counted", uid, account.most),
-                    fmt::format("They add up to {}. The latest is {}.", account.arrived, account.latest), place,
-                    account.latest == account.most ? "It seems to send totals, or to send an amount twice." : ""});
+    findings_.Fail(
+        arrived <= counted ? kValuesPerCore : kValuesDelta,
+        {fmt::format("samples of uid {} that add up to {}, which is what was counted", uid,
+                     account.most),
+         fmt::format("They add up to {}. The latest is {}.", account.arrived, account.latest),
+         place,
+         account.latest == account.most ? "It seems to send totals, or to send an amount twice."
+                                        : ""});
     return;
   }
 }
@@ -204,15 +231,20 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
   OnValues(capture.values, capture.timestamp, place, false);
   if (!our_jobs_.contains(capture.object_id)) return;
   const char* const phase = capture.phase == JobPhase::kBefore ? "before" : "after";
-  if (owed_jobs_.empty() || owed_jobs_.front().phase != capture.phase || owed_jobs_.front().object_id != capture.object_id) {
-    return findings_.Fail(kValuesJob, {"one capture for each start and end of the selected job",
-                                       fmt::format("This one, {} job {:#x}, is for none.", phase, capture.object_id), place});
+  if (owed_jobs_.empty() || owed_jobs_.front().phase != capture.phase ||
+      owed_jobs_.front().object_id != capture.object_id) {
+    return findings_.Fail(
+        kValuesJob,
+        {"one capture for each start and end of the selected job",
+         fmt::format("This one, {} job {:#x}, is for none.", phase, capture.object_id), place});
   }
   for (const CounterValue& value : capture.values) {
     const auto account = accounts_.find(value.uid);
     if (owed_jobs_.front().uids.erase(value.uid) == 0) {
-      findings_.Fail(kValuesJob, {"each uid of the job's selection once", fmt::format("The capture has uid {}.", value.uid), place});
-    } else if (account != accounts_.end() && !periodic_.contains(value.uid) && !account->second.IsUpToDate() &&
+      findings_.Fail(kValuesJob, {"each uid of the job's selection once",
+                                  fmt::format("The capture has uid {}.", value.uid), place});
+    } else if (account != accounts_.end() && !periodic_.contains(value.uid) &&
+               !account->second.IsUpToDate() &&
                (!account->second.delta || value.value != UINT32_MAX)) {
       const Overdue shortfall = *Shortfall(value.uid, account->second);
       findings_.Fail(*shortfall.rule, shortfall.breach);
@@ -226,11 +258,13 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
 std::optional<Overdue> Ledger::Shortfall(Uid uid, const Account& account) const {
   if (account.IsUpToDate() || findings_.Failed(kValuesPerCore)) return std::nullopt;
   if (account.delta) {
-    return Overdue{&kValuesDelta, {fmt::format("samples of uid {} that add up to at least {}", uid, account.least),
-                                   fmt::format("They add up to {}.", account.arrived), account.place}};
+    return Overdue{&kValuesDelta,
+                   {fmt::format("samples of uid {} that add up to at least {}", uid, account.least),
+                    fmt::format("They add up to {}.", account.arrived), account.place}};
   }
-  return Overdue{&kValuesAbsolute, {fmt::format("the level {} for uid {}", account.levels.back(), uid),
-                                    fmt::format("The latest sample is {}.", account.latest), account.place}};
+  return Overdue{&kValuesAbsolute,
+                 {fmt::format("the level {} for uid {}", account.levels.back(), uid),
+                  fmt::format("The latest sample is {}.", account.latest), account.place}};
 }
 
 bool Ledger::Settled(const TargetModel& model, const Moment& now) {
@@ -239,7 +273,9 @@ bool Ledger::Settled(const TargetModel& model, const Moment& now) {
     const auto found = accounts_.find(uid);
     if (found == accounts_.end()) continue;
     const Account& account = found->second;
-    if (account.samples < 2 || Shortfall(uid, account) || (account.delta && account.latest == UINT32_MAX)) return false;
+    if (account.samples < 2 || Shortfall(uid, account) ||
+        (account.delta && account.latest == UINT32_MAX))
+      return false;
   }
   for (const Uid uid : periodic_) {
     const auto found = accounts_.find(uid);
@@ -261,15 +297,23 @@ std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now
   if (now.watched() <= progress_ + limit) return std::nullopt;
   if (Owes()) {
     const std::string op = unanswered_.front()["op"];
-    const Rule& rule = op == "count" ? kValuesDelta : op == "set" ? kValuesAbsolute : op == "job" ? kValuesJob
-                       : op == "add_entity" ? kValuesLabel : bursts ? kEventsAccounted : kValuesDirectory;
-    return Overdue{&rule, {"the adapter to answer " + op, "It did not.", std::nullopt, "It may hang, or not flush its output."}};
+    const Rule& rule = op == "count"        ? kValuesDelta
+                       : op == "set"        ? kValuesAbsolute
+                       : op == "job"        ? kValuesJob
+                       : op == "add_entity" ? kValuesLabel
+                       : bursts             ? kEventsAccounted
+                                            : kValuesDirectory;
+    return Overdue{&rule,
+                   {"the adapter to answer " + op, "It did not.", std::nullopt,
+                    "It may hang, or not flush its output."}};
   }
   if (!owed_jobs_.empty()) {
     const OwedJob& job = owed_jobs_.front();
-    return Overdue{&kValuesJob, {fmt::format("a capture {} job {:#x}, with {}", job.phase == JobPhase::kBefore ? "before" : "after",
-                                             job.object_id, Describe(std::vector(job.uids.begin(), job.uids.end()))),
-                                 "That did not happen within " + Describe(limit) + "."}};
+    return Overdue{&kValuesJob,
+                   {fmt::format("a capture {} job {:#x}, with {}",
+                                job.phase == JobPhase::kBefore ? "before" : "after", job.object_id,
+                                Describe(std::vector(job.uids.begin(), job.uids.end()))),
+                    "That did not happen within " + Describe(limit) + "."}};
   }
   for (const Uid uid : periodic_) {
     const auto found = accounts_.find(uid);

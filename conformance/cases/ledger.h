@@ -63,7 +63,8 @@ class Ledger {
   bool Enter(const Json& request);
   void OnChange(const Json& request);
   void OnDirectory(const CounterDirectory& directory, const Place& place);
-  void OnValues(const std::vector<CounterValue>& values, std::uint64_t time, const Place& place, bool periodic);
+  void OnValues(const std::vector<CounterValue>& values, std::uint64_t time, const Place& place,
+                bool periodic);
   void OnJobCapture(const JobCapture& capture, const Place& place);
   void Forgive();
   bool IsSelected(Uid uid) const { return periodic_.contains(uid) || job_uids_.contains(uid); }
@@ -77,7 +78,7 @@ class Ledger {
   TimePoint progress_{};  // The last request, answer or thing that was waited for.
   std::vector<Json> registered_;
   std::set<std::pair<std::string, std::string>> names_;  // With the op that registered each.
-  std::map<std::string, std::pair<Uid, Uid>> uids_;  // By category and name.
+  std::map<std::string, std::pair<Uid, Uid>> uids_;      // By category and name.
   std::map<Uid, Account> accounts_;
   // What the host has last asked for.
   std::set<Uid> periodic_;

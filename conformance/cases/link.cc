@@ -16,7 +16,8 @@ Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t i
       monitor_(bench.findings, {.connection = index,
                                 .on_packet =
                                     [this](const Packet& packet, const Place& place) {
-                                      const auto& listener = place.sender == own_side_ ? on_own_packet : on_packet;
+                                      const auto& listener =
+                                          place.sender == own_side_ ? on_own_packet : on_packet;
                                       if (listener) listener(packet, place);
                                     }}),
       buffer_(std::size_t{64} << 10) {}

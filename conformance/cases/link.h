@@ -50,8 +50,8 @@ class Link {
   std::function<void(const Packet&, const Place&)> on_packet;
   std::function<void(const Packet&, const Place&)> on_own_packet;
   std::function<void(ByteView)> on_write;  // Before the monitor sees the bytes.
-  bool vital = true;    // The case can't go on without it.
-  bool reading = true;  // Otherwise the peer's bytes are left unread.
+  bool vital = true;                       // The case can't go on without it.
+  bool reading = true;                     // Otherwise the peer's bytes are left unread.
 
  private:
   void Record(Side sender, ByteView bytes);

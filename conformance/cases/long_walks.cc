@@ -14,7 +14,9 @@ using Wait = Step::Wait;
 constexpr std::array<std::string_view, 8> kOrderIds{"order-1", "order-2", "order-3", "order-4",
                                                     "order-5", "order-6", "order-7", "order-8"};
 
-Duration LengthOfASession(const WalkBuilder& walk) { return std::max<Duration>(8s, walk.facts().soak); }
+Duration LengthOfASession(const WalkBuilder& walk) {
+  return std::max<Duration>(8s, walk.facts().soak);
+}
 
 CommandGenerator Begin(WalkBuilder& walk, std::uint64_t seed) {
   walk.Acknowledge();
@@ -28,7 +30,8 @@ void PlayPartOfAllTriples(WalkBuilder& walk, std::size_t part) {
   const std::vector<Command> ring = AllTriples();
   const std::size_t share = ring.size() / kOrderIds.size();
   commands.Send(Command::kSameSelection);
-  for (std::size_t i = part * share; i < (part + 1) * share + 2; ++i) commands.Send(ring[i % ring.size()]);
+  for (std::size_t i = part * share; i < (part + 1) * share + 2; ++i)
+    commands.Send(ring[i % ring.size()]);
   walk.set_budget(8s);
 }
 
@@ -37,8 +40,10 @@ void PlaySeededCommands(WalkBuilder& walk) {
   CommandGenerator commands = Begin(walk, 100);
   for (int i = 0; i < 100; ++i) {
     const Command command = commands.Any();
-    Step* const step = commands.Send(command, commands.dice().OneIn(2) ? Wait::kEvidence : Wait::kReplies);
-    if (step != nullptr && command < Command::kAcknowledge) step->joined = i > 0 && commands.dice().OneIn(4);
+    Step* const step =
+        commands.Send(command, commands.dice().OneIn(2) ? Wait::kEvidence : Wait::kReplies);
+    if (step != nullptr && command < Command::kAcknowledge)
+      step->joined = i > 0 && commands.dice().OneIn(4);
     if (commands.dice().OneIn(3)) walk.Pause(250us * commands.dice().Below(40), Wait::kNothing);
   }
   walk.set_budget(6s);
@@ -54,11 +59,14 @@ void KeepBusy(WalkBuilder& walk) {
     const Duration pause = time % 8s < 5s ? 100ms : 6ms;
     walk.Pause(pause, Wait::kNothing);
     time += pause + 1ms;
-    commands.Send(commands.dice().OneOf({Command::kRequestDirectory, Command::kSelectJob, Command::kActivate, Command::kAcknowledge}), Wait::kReplies);
+    commands.Send(commands.dice().OneOf({Command::kRequestDirectory, Command::kSelectJob,
+                                         Command::kActivate, Command::kAcknowledge}),
+                  Wait::kReplies);
   }
   // The end of a session is held to the same standard as its start.
   walk.Pause(0s);
-  for (const Command command : {Command::kNewSelection, Command::kDeactivate, Command::kStop, Command::kActivate, Command::kNewSelection})
+  for (const Command command : {Command::kNewSelection, Command::kDeactivate, Command::kStop,
+                                Command::kActivate, Command::kNewSelection})
     commands.Send(command);
   walk.set_budget(2 * length);
 }
@@ -80,19 +88,23 @@ void SayNothing(WalkBuilder& walk, bool capturing) {
 void SendManyCommands(WalkBuilder& walk) {
   CommandGenerator commands = Begin(walk, 102);
   for (int i = 1; i <= 3000; ++i) {
-    const auto command = static_cast<Command>(commands.dice().Below(static_cast<std::size_t>(Command::kStop)));
-    commands.Send(i % 8 == 0 ? Command::kRequestDirectory : command, i % 500 == 0 ? Wait::kEvidence : Wait::kReplies);
+    const auto command =
+        static_cast<Command>(commands.dice().Below(static_cast<std::size_t>(Command::kStop)));
+    commands.Send(i % 8 == 0 ? Command::kRequestDirectory : command,
+                  i % 500 == 0 ? Wait::kEvidence : Wait::kReplies);
   }
   walk.set_budget(5s);
 }
 
-// The commands have many lengths, so each kind meets the end of any buffer at every one of its bytes.
+// The commands have many lengths, so each kind meets the end of any buffer at every one of its
+// bytes.
 void SendBursts(WalkBuilder& walk) {
   CommandGenerator commands = Begin(walk, 103);
   walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
   for (const int count : {8, 40, 300, 300, 700, 700, 1500, 1500}) {
     for (int i = 0; i < count; ++i) {
-      const auto command = static_cast<Command>(commands.dice().Below(static_cast<std::size_t>(Command::kStop)));
+      const auto command =
+          static_cast<Command>(commands.dice().Below(static_cast<std::size_t>(Command::kStop)));
       commands.Send(command)->joined = i > 0;
     }
   }
@@ -102,27 +114,44 @@ void SendBursts(WalkBuilder& walk) {
 }  // namespace
 
 std::vector<Case> LongWalks() {
-  const std::vector<const Rule*> of_orders{&kSelectionIsEchoed, &kEchoMatches, &kCapturesFollow, &kOnlySelected,
-                                           &kStops, &kCaptureRate, &kDirectoryOnRequest, &kTimelineDirectoryOnRequest,
-                                           &kActivation, &kActivationResends, &kDeactivation, &kEventsFlow, &kRepliesInOrder};
+  const std::vector<const Rule*> of_orders{&kSelectionIsEchoed,
+                                           &kEchoMatches,
+                                           &kCapturesFollow,
+                                           &kOnlySelected,
+                                           &kStops,
+                                           &kCaptureRate,
+                                           &kDirectoryOnRequest,
+                                           &kTimelineDirectoryOnRequest,
+                                           &kActivation,
+                                           &kActivationResends,
+                                           &kDeactivation,
+                                           &kEventsFlow,
+                                           &kRepliesInOrder};
   std::vector<Case> cases{
-      PlainWalk("session", "Capture every counter and the timeline for 8 s, while other commands keep coming.",
-                {&kStaysUp, &kLength, &kReservedBits, &kKnownType, &kMaxDataLength, &kTableListsTraffic,
-                 &kReferencesResolve, &kCaptureRate, &kCapturesFollow, &kEventsFlow},
-                KeepBusy, 9s),
-      PlainWalk("session-quiet", "Capture as fast as gator asks for 8 s, and say nothing.",
-                {&kStaysUp, &kCaptureRate, &kCapturesFollow, &kEventsFlow, &kRunsEnd, &kMetadataPaced},
-                [](WalkBuilder& walk) { SayNothing(walk, true); }, 8500ms),
-      PlainWalk("session-idle", "Select nothing and say nothing for 8 s, and then capture.", {&kStaysUp, &kOnlySelected},
-                [](WalkBuilder& walk) { SayNothing(walk, false); }, 8500ms),
-      PlainWalk("order-seeded", "Send 100 seeded commands at uneven times.", of_orders, PlaySeededCommands, 3s),
+      PlainWalk(
+          "session",
+          "Capture every counter and the timeline for 8 s, while other commands keep coming.",
+          {&kStaysUp, &kLength, &kReservedBits, &kKnownType, &kMaxDataLength, &kTableListsTraffic,
+           &kReferencesResolve, &kCaptureRate, &kCapturesFollow, &kEventsFlow},
+          KeepBusy, 9s),
+      PlainWalk(
+          "session-quiet", "Capture as fast as gator asks for 8 s, and say nothing.",
+          {&kStaysUp, &kCaptureRate, &kCapturesFollow, &kEventsFlow, &kRunsEnd, &kMetadataPaced},
+          [](WalkBuilder& walk) { SayNothing(walk, true); }, 8500ms),
+      PlainWalk(
+          "session-idle", "Select nothing and say nothing for 8 s, and then capture.",
+          {&kStaysUp, &kOnlySelected}, [](WalkBuilder& walk) { SayNothing(walk, false); }, 8500ms),
+      PlainWalk("order-seeded", "Send 100 seeded commands at uneven times.", of_orders,
+                PlaySeededCommands, 3s),
       PlainWalk("many-commands", "Send 3,000 commands, each as soon as the last is answered.",
                 {&kSelectionIsEchoed, &kEchoMatches, &kAnswersPromptly}, SendManyCommands, 2s),
-      HarmfulWalk("command-bursts", "Send 5,000 selections in eight writes.", {&kRepliesKept, &kRepliesInOrder}, SendBursts, 6s),
+      HarmfulWalk("command-bursts", "Send 5,000 selections in eight writes.",
+                  {&kRepliesKept, &kRepliesInOrder}, SendBursts, 6s),
   };
   for (std::size_t part = 0; part < kOrderIds.size(); ++part) {
-    cases.push_back(PlainWalk(kOrderIds.at(part), "Send an eighth of all sequences of three commands.", of_orders,
-                              [part](WalkBuilder& walk) { PlayPartOfAllTriples(walk, part); }, 5s));
+    cases.push_back(PlainWalk(
+        kOrderIds.at(part), "Send an eighth of all sequences of three commands.", of_orders,
+        [part](WalkBuilder& walk) { PlayPartOfAllTriples(walk, part); }, 5s));
   }
   for (Case& each : cases) each.generated = true;
   return cases;

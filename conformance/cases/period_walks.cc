@@ -48,7 +48,8 @@ void ReplaceLongPeriod(WalkBuilder& walk) { walk.Send(walk.Selection(StartLongPe
 void TryShortPeriods(WalkBuilder& walk) {
   walk.Acknowledge();
   const std::vector<Uid> uids = walk.RequireUids(1);
-  for (const int period : {255, 256, 999, 1000, 1001, 9999, 10'001, 12'900, 32'767, 32'768, 65'535, 65'536, 131'073}) {
+  for (const int period :
+       {255, 256, 999, 1000, 1001, 9999, 10'001, 12'900, 32'767, 32'768, 65'535, 65'536, 131'073}) {
     walk.Send(PeriodicSelection{microseconds(period), uids});
     if (period == 1000 || period == 12'900) walk.Pause(400ms);
   }
@@ -63,8 +64,9 @@ void TrySeconds(WalkBuilder& walk) {
 void TryHugePeriods(WalkBuilder& walk) {
   walk.Acknowledge();
   const std::vector<Uid> uids = walk.RequireUids(1);
-  for (const std::int64_t period : std::initializer_list<std::int64_t>{
-           999'999, 1'000'000, 2'147'484, 4'295'000, 1 << 24, 65'536'000, INT32_MAX, 1LL << 31, UINT32_MAX}) {
+  for (const std::int64_t period :
+       std::initializer_list<std::int64_t>{999'999, 1'000'000, 2'147'484, 4'295'000, 1 << 24,
+                                           65'536'000, INT32_MAX, 1LL << 31, UINT32_MAX}) {
     walk.Send(PeriodicSelection{microseconds(period), uids}, Step::Wait::kReplies);
     walk.Pause(100ms, Step::Wait::kNothing);
   }
@@ -74,15 +76,23 @@ void TryHugePeriods(WalkBuilder& walk) {
 
 std::vector<Case> PeriodWalks() {
   return {
-      PlainWalk("period-rate", "Time the samples of a 100 ms period.", {&kCaptureRate, &kCaptureClock, &kTimeOrder}, TimeSamples, 1500ms),
+      PlainWalk("period-rate", "Time the samples of a 100 ms period.",
+                {&kCaptureRate, &kCaptureClock, &kTimeOrder}, TimeSamples, 1500ms),
       HarmfulWalk("period-tiny", "Select a period of 1 microsecond.",
-                  {&kPeriodMinimum, &kTinyPeriodSurvived, &kEchoMatches, &kCaptureRate}, SelectTinyPeriod),
-      HarmfulWalk("period-boundaries", "Select periods from 255 microseconds to 131 ms, around each change of width or unit.",
-                  {&kEchoMatches, &kCaptureRate}, TryShortPeriods, 2s),
-      PlainWalk("period-seconds", "Time the samples of a 1.1 s period.", {&kCaptureRate, &kCapturesFollow}, TrySeconds, 3500ms),
-      PlainWalk("period-long-stopped", "Stop a period of 3 s that has just begun.", {&kAnswersPromptly}, StopLongPeriod, 6s),
-      PlainWalk("period-long-replaced", "Replace a period of 3 s that has just begun.", {&kAnswersPromptly}, ReplaceLongPeriod, 6s),
-      PlainWalk("period-huge", "Select periods from a second to the largest, around each overflow.", {&kEchoMatches, &kCaptureRate}, TryHugePeriods, 1s),
+                  {&kPeriodMinimum, &kTinyPeriodSurvived, &kEchoMatches, &kCaptureRate},
+                  SelectTinyPeriod),
+      HarmfulWalk(
+          "period-boundaries",
+          "Select periods from 255 microseconds to 131 ms, around each change of width or unit.",
+          {&kEchoMatches, &kCaptureRate}, TryShortPeriods, 2s),
+      PlainWalk("period-seconds", "Time the samples of a 1.1 s period.",
+                {&kCaptureRate, &kCapturesFollow}, TrySeconds, 3500ms),
+      PlainWalk("period-long-stopped", "Stop a period of 3 s that has just begun.",
+                {&kAnswersPromptly}, StopLongPeriod, 6s),
+      PlainWalk("period-long-replaced", "Replace a period of 3 s that has just begun.",
+                {&kAnswersPromptly}, ReplaceLongPeriod, 6s),
+      PlainWalk("period-huge", "Select periods from a second to the largest, around each overflow.",
+                {&kEchoMatches, &kCaptureRate}, TryHugePeriods, 1s),
   };
 }
 

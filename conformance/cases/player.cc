@@ -32,7 +32,10 @@ struct Line {
 class Player {
  public:
   Player(Trial& trial, const Script& script, const PlayOptions& options)
-      : trial_(trial), script_(script), options_(options), target_(trial.judged() == Side::kTarget) {}
+      : trial_(trial),
+        script_(script),
+        options_(options),
+        target_(trial.judged() == Side::kTarget) {}
 
   Playing Run() {
     trial_.Run([this](Trial&) { PlayAll(); });
@@ -46,7 +49,8 @@ class Player {
     const TimelineFlow& timeline = line_->model->timeline();
     playing_.directory = line_->model->directory();
     for (const TimePoint time : timeline.arrivals()) playing_.events.push_back(time - began_);
-    if (const auto& lull = timeline.lull(); lull && !reconnected_) playing_.lull = {lull->from - began_, lull->to - began_};
+    if (const auto& lull = timeline.lull(); lull && !reconnected_)
+      playing_.lull = {lull->from - began_, lull->to - began_};
     return std::move(playing_);
   }
 
@@ -82,14 +86,17 @@ class Player {
     for (std::size_t next = 0; next < walk.steps.size();) {
       const Duration spent = trial_.Now() - start;
       if (walk.budget > 0s && spent > patience_.Window(2 * walk.budget)) {
-        findings_.Note("The target answers slowly, so the long walks were not played to their end.");
+        findings_.Note(
+            "The target answers slowly, so the long walks were not played to their end.");
         break;
       }
-      const bool behind = walk.budget > 0s && spent > 2s + patience_.Window(walk.budget) * next / walk.steps.size();
+      const bool behind =
+          walk.budget > 0s && spent > 2s + patience_.Window(walk.budget) * next / walk.steps.size();
       care_ = behind ? Care::kHurried : Care::kUsual;
       if (!PlayStep(walk, next)) break;
       if (!completed && line_->model->acknowledged() && !playing_.walk.steps.empty() &&
-          playing_.walk.steps.back().handshake && playing_.walk.steps.back().wait >= Wait::kReplies) {
+          playing_.walk.steps.back().handshake &&
+          playing_.walk.steps.back().wait >= Wait::kReplies) {
         completed = true;
         walk = script_(LearnFacts());
         playing_.walk.budget = walk.budget;
@@ -127,15 +134,19 @@ class Player {
     const std::optional<Metadata>& metadata = line.model->metadata();
     trial_.Require(metadata.has_value(), "its stream metadata (0/0) could not be decoded");
     trial_.Require(metadata->magic == kMagic, "its byte order is unknown");
-    if (!line.blame) line.blame.emplace(Side::kTarget, line.link.monitor().order(), &line.link.monitor().declared());
+    if (!line.blame)
+      line.blame.emplace(Side::kTarget, line.link.monitor().order(),
+                         &line.link.monitor().declared());
     return Facts();
   }
 
   TargetFacts Facts() const {
     using enum PacketType;
     const TargetModel& model = *line_->model;
-    TargetFacts facts{line_->link.monitor().order().value_or(kNativeOrder), {}, model.HasTimeline()};
-    for (const PacketType type : {kDirectoryRequest, kPeriodicSelection, kJobSelection, kActivateTimeline, kDeactivateTimeline}) {
+    TargetFacts facts{
+        line_->link.monitor().order().value_or(kNativeOrder), {}, model.HasTimeline()};
+    for (const PacketType type : {kDirectoryRequest, kPeriodicSelection, kJobSelection,
+                                  kActivateTimeline, kDeactivateTimeline}) {
       if (model.Obeys(type)) facts.commands.insert(type);
     }
     facts.commands.insert(kAcknowledgement);
@@ -146,13 +157,16 @@ class Player {
 
   TargetFacts LearnFacts() {
     const TargetModel& model = *line_->model;
-    const auto has_counters = [&] { return !model.directory() || !model.directory()->Uids().empty(); };
+    const auto has_counters = [&] {
+      return !model.directory() || !model.directory()->Uids().empty();
+    };
     // A program may register its counters after it has connected, and obey more than it lists.
     if (!playing_.walk.steps.empty() && playing_.walk.budget > 0s) {
       if (!has_counters()) trial_.WaitFor(has_counters, trial_.Window(500ms));
       if (has_counters() && !model.Obeys(PacketType::kPeriodicSelection)) {
         Write(*line_, Encode(PeriodicSelection{.empty = true}));
-        trial_.WaitFor([&] { return model.Obeys(PacketType::kPeriodicSelection); }, trial_.Window(1s));
+        trial_.WaitFor([&] { return model.Obeys(PacketType::kPeriodicSelection); },
+                       trial_.Window(1s));
       }
     }
     TargetFacts facts = Facts();
@@ -163,7 +177,8 @@ class Player {
   void DemandSameOrder(const Walk& walk) const {
     const ByteOrder order = Facts().order;
     if (walk.order == order || std::ranges::count(walk.steps, true, &Step::handshake) == 0) return;
-    throw NoVerdict(fmt::format("The target is {}-endian, and the recording is not.", order == ByteOrder::kBig ? "big" : "little"));
+    throw NoVerdict(fmt::format("The target is {}-endian, and the recording is not.",
+                                order == ByteOrder::kBig ? "big" : "little"));
   }
 
   // Plays the step at `next` and those that share its write. False if the walk can't go on.
@@ -187,7 +202,8 @@ class Player {
         Pause(step.time, next < walk.steps.size() && walk.steps[next].kind == Step::Kind::kHangUp);
         break;
       case Step::Kind::kAwaitEvents:
-        trial_.WaitFor([&] { return !line.model || line.model->timeline().steady(); }, trial_.Window(step.time));
+        trial_.WaitFor([&] { return !line.model || line.model->timeline().steady(); },
+                       trial_.Window(step.time));
         break;
       case Step::Kind::kStall:
       case Step::Kind::kResume:
@@ -212,7 +228,9 @@ class Player {
     const auto [entry, is_new] = by_number_.try_emplace(number, nullptr);
     if (is_new) {
       entry->second = NextLine(patience_.ForAnswer());
-      if (entry->second == nullptr) findings_.Note(fmt::format("There was no connection {}, so its part was not played.", number));
+      if (entry->second == nullptr)
+        findings_.Note(
+            fmt::format("There was no connection {}, so its part was not played.", number));
     }
     if (entry->second == nullptr) return false;
     line_ = entry->second;
@@ -231,21 +249,27 @@ class Player {
 
   void Send(std::span<const Step> steps, const Walk& walk) {
     Line& line = *line_;
-    doing_ = "Sent " + Describe(steps.front(), walk) + (steps.size() > 1 ? ", and more in the same write." : ".");
-    if (line.model && !line.model->acknowledged() && std::ranges::count(steps, true, &Step::handshake) != 0) {
+    doing_ = "Sent " + Describe(steps.front(), walk) +
+             (steps.size() > 1 ? ", and more in the same write." : ".");
+    if (line.model && !line.model->acknowledged() &&
+        std::ranges::count(steps, true, &Step::handshake) != 0) {
       const Duration waited = trial_.Now() - line.opened.real;
       findings_.Exercise(kSilentUntilAck);
       Keep(line.blame->Survived());
-      if (waited > 2s) line.blame->Provoke(Act::kLateAck, "Acknowledged the metadata after " + Describe(waited) + ".");
+      if (waited > 2s)
+        line.blame->Provoke(Act::kLateAck,
+                            "Acknowledged the metadata after " + Describe(waited) + ".");
     }
-    if (line.stalled) line.blame->Provoke(Act::kCommandInStall, "Sent commands while it read nothing, and then went on reading.");
+    if (line.stalled)
+      line.blame->Provoke(Act::kCommandInStall,
+                          "Sent commands while it read nothing, and then went on reading.");
     Bytes piece;
     for (const Step& step : steps) {
       line.blame->set_step(step.number);
-      if (line.model && line.model->timeline().state() == TimelineFlow::State::kOn && step.bytes == Encode(ActivateTimeline{}))
+      if (line.model && line.model->timeline().state() == TimelineFlow::State::kOn &&
+          step.bytes == Encode(ActivateTimeline{}))
         line.blame->Provoke(Act::kSecondActivation, "Sent 0/6 while the timeline was on.");
-      if (ledger_ && step.bytes.size() > 1024)
-        line.blame->Provoke(Act::kBigSelection, doing_);
+      if (ledger_ && step.bytes.size() > 1024) line.blame->Provoke(Act::kBigSelection, doing_);
       auto from = step.bytes.begin();
       for (const std::size_t cut : step.cuts) {
         const auto to = step.bytes.begin() + static_cast<std::ptrdiff_t>(cut);
@@ -273,13 +297,15 @@ class Player {
     if (written || line.link.refuses_writes()) return;
     if (line.blame->malformed()) return HangUp(line);
     FailForSilence(target_ ? kStaysUp : kHostSurvivesSilent,
-                   {"the program to read what it is sent", "That did not happen within " + Describe(patience_.ForAnswer()) + "."});
+                   {"the program to read what it is sent",
+                    "That did not happen within " + Describe(patience_.ForAnswer()) + "."});
   }
 
   void OnMalformed(Line& line) {
     if (line.model) {
       line.model->Distrust();
-      findings_.Excuse({&kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce, &kMaxDataLength});
+      findings_.Excuse(
+          {&kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce, &kMaxDataLength});
       return;
     }
     for (const Rule* rule : RecordingRules(Side::kHost)) findings_.Excuse({rule});
@@ -311,11 +337,13 @@ class Player {
     if (stalled) {
       stalled_at_ = trial_.Now();
       away_before_stall_ = Now().away;
-      if (line.model) line.blame->Provoke(Act::kStall, "Read nothing for a while, and then went on reading.");
+      if (line.model)
+        line.blame->Provoke(Act::kStall, "Read nothing for a while, and then went on reading.");
       Stake();
       return true;
     }
-    stall_total_ = away_before_stall_ + (trial_.Now() - *std::exchange(stalled_at_, {})) - trial_.away();
+    stall_total_ =
+        away_before_stall_ + (trial_.Now() - *std::exchange(stalled_at_, {})) - trial_.away();
     if (!line.model || !line.link.open()) return true;
     // It may have given up on this host, if it then offers a new session.
     line.link.vital = false;
@@ -335,13 +363,15 @@ class Player {
     Stake();
     if (!target_) return;
     // It may notice only when it next writes.
-    const Duration period = line.model->captures().uids().empty() ? 0s : line.model->captures().period();
+    const Duration period =
+        line.model->captures().uids().empty() ? 0s : line.model->captures().period();
     dies_by_ = trial_.Now() + trial_.Window(1s) + 2 * std::min<Duration>(period, 3s);
   }
 
   bool Reconnect(const Step& step) {
     Line* next = nullptr;
-    trial_.WaitFor([&] { return next != nullptr || (next = NextLine({})) != nullptr; }, trial_.Window(step.time));
+    trial_.WaitFor([&] { return next != nullptr || (next = NextLine({})) != nullptr; },
+                   trial_.Window(step.time));
     if (next == nullptr) {
       findings_.Skip(kStartsAfresh, "the target does not connect again");
       return false;
@@ -360,7 +390,8 @@ class Player {
   void Request(const Step& step) {
     trial_.Require(ledger_.has_value(), "it needs an adapter");
     doing_ = "Made " + Describe(step, playing_.walk) + ".";
-    if (const std::optional<Act> act = ledger_->Request(step.bytes, Now())) line_->blame->Provoke(*act, doing_);
+    if (const std::optional<Act> act = ledger_->Request(step.bytes, Now()))
+      line_->blame->Provoke(*act, doing_);
     Stake();
   }
 
@@ -379,10 +410,14 @@ class Player {
     line.model->OnRead(Now());
     if (wait == Wait::kReplies) return;
     const Moment since = Now();
-    Until([&] { return line.model->Settled(since, Now(), care_) && (!ledger_ || ledger_->Settled(*line.model, Now())); });
+    Until([&] {
+      return line.model->Settled(since, Now(), care_) &&
+             (!ledger_ || ledger_->Settled(*line.model, Now()));
+    });
     if (!line.model->acknowledged() || care_ == Care::kHurried) return;
     // Only an answer shows that it still understands us.
-    if (std::exchange(replies_seen_, line.model->replies()) != line.model->replies()) Keep(line.blame->Survived());
+    if (std::exchange(replies_seen_, line.model->replies()) != line.model->replies())
+      Keep(line.blame->Survived());
     Stake();
   }
 
@@ -401,7 +436,9 @@ class Player {
 
   Moment Now() const {
     const TimePoint now = trial_.Now();
-    return {now, stalled_at_ ? away_before_stall_ + (now - *stalled_at_) : trial_.away() + stall_total_, trial_.lateness()};
+    return {now,
+            stalled_at_ ? away_before_stall_ + (now - *stalled_at_) : trial_.away() + stall_total_,
+            trial_.lateness()};
   }
 
   // Tells the trial what a death or a hang-up would break now.
@@ -409,8 +446,12 @@ class Player {
     if (!line_->blame) return;
     const Rule& usual = target_ ? kStaysUp : kHostSurvivesSilent;
     const Provocation* const cause = line_->blame->Explain(Symptom::kDeath, usual);
-    const bool may_close = line_->blame->malformed() || (cause != nullptr && cause->hang_up == nullptr);
-    trial_.Stake({cause != nullptr ? cause->death : &usual, may_close ? nullptr : cause != nullptr ? cause->hang_up : &usual}, doing_);
+    const bool may_close =
+        line_->blame->malformed() || (cause != nullptr && cause->hang_up == nullptr);
+    trial_.Stake({cause != nullptr ? cause->death : &usual, may_close          ? nullptr
+                                                            : cause != nullptr ? cause->hang_up
+                                                                               : &usual},
+                 doing_);
   }
 
   // After each look at the connections.
@@ -423,13 +464,15 @@ class Player {
     if (!line.link.open() || !line.link.reading) return;
     if (line.link.lagged()) line.model->Disturb({});
     const Moment now = Now();
-    if (line.model->timeline().state() == TimelineFlow::State::kOff && line.link.PeerHasRead()) line.model->OnRead(now);
+    if (line.model->timeline().state() == TimelineFlow::State::kOff && line.link.PeerHasRead())
+      line.model->OnRead(now);
     std::optional<Overdue> overdue = line.model->Check(now);
     if (!overdue && ledger_) overdue = ledger_->Check(*line.model, now);
     NoteFaults();
     if (overdue) FailForSilence(*overdue->rule, overdue->breach);
     for (const Rule* rule : {&kEchoMatches, &kStops, &kEchoLength}) {
-      if (!line.link.monitor().trusts_commands() && findings_.Failed(*rule)) trial_.Abandon(fmt::format("it breaks {}", rule->id));
+      if (!line.link.monitor().trusts_commands() && findings_.Failed(*rule))
+        trial_.Abandon(fmt::format("it breaks {}", rule->id));
     }
   }
 
@@ -437,8 +480,10 @@ class Player {
   // are acknowledged, and what they send is judged.
   void ServeOtherConnections() {
     constexpr std::size_t kMostOthers = 64;
-    const bool walk_needs_it = !line_->link.open() || line_->stalled || by_number_.size() != 1 || playing_.walk.budget == 0s;
-    if (trial_.Now() >= next_look_ && !walk_needs_it && others_.size() < kMostOthers && trial_.subject().sight().fresh) {
+    const bool walk_needs_it = !line_->link.open() || line_->stalled || by_number_.size() != 1 ||
+                               playing_.walk.budget == 0s;
+    if (trial_.Now() >= next_look_ && !walk_needs_it && others_.size() < kMostOthers &&
+        trial_.subject().sight().fresh) {
       next_look_ = trial_.Now() + 20ms;
       if (Link* const link = trial_.Connect({})) {
         link->vital = false;
@@ -447,9 +492,12 @@ class Player {
     }
     for (Line* other : others_) {
       const std::optional<ByteOrder> order = other->link.monitor().order();
-      if (!other->model->metadata() || other->model->acknowledged() || !order || trial_.Now() < other->opened.real + 50ms) continue;
+      if (!other->model->metadata() || other->model->acknowledged() || !order ||
+          trial_.Now() < other->opened.real + 50ms)
+        continue;
       const Bytes acknowledgement = Encoder(*order).Encode(Acknowledgement{});
-      other->blame.emplace(Side::kTarget, order, &other->link.monitor().declared()).OnWrite(acknowledgement);
+      other->blame.emplace(Side::kTarget, order, &other->link.monitor().declared())
+          .OnWrite(acknowledgement);
       other->link.Write(acknowledgement);
     }
   }
@@ -462,7 +510,8 @@ class Player {
     trial_.subject().FollowAnother();
     Line* next = NextLine({});
     // One that has been acknowledged already will do, unless counters have to be registered first.
-    const auto open = std::ranges::find_if(others_, [](const Line* other) { return other->link.open(); });
+    const auto open =
+        std::ranges::find_if(others_, [](const Line* other) { return other->link.open(); });
     if (next == nullptr && open != others_.end() && !(ledger_ && (*open)->model->acknowledged())) {
       next = *open;
       others_.erase(open);
@@ -485,7 +534,9 @@ class Player {
   void NoteFault(const Rule& rule, Symptom symptom) {
     const bool lost = symptom == Symptom::kDeath || symptom == Symptom::kHangUp;
     Fault fault{symptom, lost && target_ ? &kStaysUp : &rule, {}, playing_.walk.steps.size()};
-    const Provocation* const cause = line_ != nullptr && line_->blame ? line_->blame->Explain(symptom, *fault.by_itself) : nullptr;
+    const Provocation* const cause = line_ != nullptr && line_->blame
+                                         ? line_->blame->Explain(symptom, *fault.by_itself)
+                                         : nullptr;
     if (cause != nullptr) fault.provocation = *cause;
     playing_.faults[std::string(rule.id)] = std::move(fault);
   }
@@ -495,7 +546,8 @@ class Player {
     const std::vector<reports::Finding>& all = findings_.outcome().findings;
     if (std::exchange(findings_noted_, all.size()) == all.size()) return;
     for (const reports::Finding& finding : all) {
-      if (!playing_.faults.contains(finding.rule)) NoteFault(*FindRule(finding.rule), Symptom::kBytes);
+      if (!playing_.faults.contains(finding.rule))
+        NoteFault(*FindRule(finding.rule), Symptom::kBytes);
     }
   }
 
@@ -529,17 +581,21 @@ class Player {
     const std::optional<Metadata>& ours = line.link.monitor().metadata();
     if (!ours || !IsUsableTable(*ours)) return;
     const Rule& rule = GreetingRule(line.link.monitor().order().value_or(kNativeOrder));
-    const auto over = [&] { return line.acknowledged || !line.link.open() || line.link.monitor().lost(Side::kHost); };
+    const auto over = [&] {
+      return line.acknowledged || !line.link.open() || line.link.monitor().lost(Side::kHost);
+    };
     if (!trial_.WaitFor(over, patience_.ForAnswer()))
-      FailForSilence(rule, {"an acknowledgement", "That did not happen within " + Describe(patience_.ForAnswer()) + "."});
+      FailForSilence(rule, {"an acknowledgement",
+                            "That did not happen within " + Describe(patience_.ForAnswer()) + "."});
     if (line.acknowledged) findings_.Exercise(rule);
   }
 
   // Hosts must accept Arm NN's short directory, and what only gator's tables mangle.
   bool WeBrokeARule() const {
     return std::ranges::any_of(findings_.own_breaches(), [](const Rule* rule) {
-      return rule->level == reports::Level::kMust || rule == &kMaxDataLength || rule == &kCharacterSet ||
-             rule == &kPadding || rule == &kTimelineForm || rule == &kMultiplier;
+      return rule->level == reports::Level::kMust || rule == &kMaxDataLength ||
+             rule == &kCharacterSet || rule == &kPadding || rule == &kTimelineForm ||
+             rule == &kMultiplier;
     });
   }
 
@@ -551,12 +607,14 @@ class Player {
     }
     // The host may have seen from a header what the rest of the packet would have been.
     const Blame whole = BlameFor(walk);
-    const bool may_close = !whole.greeted() || whole.malformed() || !whole.between_packets() || WeBrokeARule();
+    const bool may_close =
+        !whole.greeted() || whole.malformed() || !whole.between_packets() || WeBrokeARule();
     if (last.link.dropped() && !may_close) {
       last.link.vital = true;
       trial_.Linger({});
     }
-    if (last.link.dropped()) findings_.Note("The program closed the connection, as it may after what it was sent.");
+    if (last.link.dropped())
+      findings_.Note("The program closed the connection, as it may after what it was sent.");
     for (Line& line : lines_) {
       if (!line.link.open()) continue;
       line.blame->OnHangUp(true);
@@ -567,9 +625,12 @@ class Player {
     trial_.may_finish = !may_close;
     Line* const next = NextLine(patience_.ForAnswer());
     if (next != nullptr) {
-      trial_.Write(next->link, Encoder().Encode(Metadata{.info = "pipecheck", .process_name = "next", .versions = FullVersionTable()}));
+      trial_.Write(next->link, Encoder().Encode(Metadata{.info = "pipecheck",
+                                                         .process_name = "next",
+                                                         .versions = FullVersionTable()}));
     }
-    if (!trial_.WaitFor([&] { return next != nullptr && next->acknowledged; }, patience_.ForAnswer()))
+    if (!trial_.WaitFor([&] { return next != nullptr && next->acknowledged; },
+                        patience_.ForAnswer()))
       FailForSilence(kHostSurvivesSilent, {"the next target to be acknowledged", "It was not."});
     trial_.Linger(trial_.Window(100ms));
   }

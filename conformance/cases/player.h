@@ -24,8 +24,8 @@ struct Fault {
 struct Playing {
   Walk walk{};                            // The steps that were begun.
   std::map<std::string, Fault> faults{};  // By the id of the rule that the finding names.
-  Duration lost_after{};        // When the program died or hung up, if it did.
-  bool end_unexplained = false;  // It went away, and its exit status could not be seen.
+  Duration lost_after{};                  // When the program died or hung up, if it did.
+  bool end_unexplained = false;           // It went away, and its exit status could not be seen.
   std::size_t steps_at_lull = 0;
   // From the first connection on.
   std::optional<std::pair<Duration, Duration>> lull{};
@@ -39,7 +39,7 @@ struct PlayOptions {
   Duration last_wait = 1s;
   Duration soak{};
   bool keeps_conversation = false;  // All of it, not only what the findings need.
-  Duration at_least{};  // The session lasts this long, even if the walk is shorter.
+  Duration at_least{};              // The session lasts this long, even if the walk is shorter.
 };
 
 // Starts the trial's subject, plays the walk, checks that the program still answers, and stops it.

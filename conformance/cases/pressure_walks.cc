@@ -80,7 +80,8 @@ void HangUpInside(WalkBuilder& walk, std::size_t first, std::size_t last) {
   BeginAndStream(walk);
   const Bytes whole = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
   for (std::size_t size = last; size >= first; --size) {
-    walk.Add({.bytes = {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size)}, .wait = Wait::kRead});
+    walk.Add({.bytes = {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size)},
+              .wait = Wait::kRead});
     walk.Do(Kind::kHangUp);
     ServeAgain(walk);
   }
@@ -92,7 +93,8 @@ void HangUpWithRepliesOutstanding(WalkBuilder& walk) {
   BeginAndStream(walk);
   walk.Send(walk.Ping(), Wait::kNothing);
   for (int i = 0; i < 3; ++i) {
-    for (const Packet& command : std::vector<Packet>{DeactivateTimeline{}, PeriodicSelection{.empty = true}, DirectoryRequest{}}) {
+    for (const Packet& command : std::vector<Packet>{
+             DeactivateTimeline{}, PeriodicSelection{.empty = true}, DirectoryRequest{}}) {
       if (walk.Obeys(TypeOf(command))) walk.Send(command, Wait::kNothing).joined = true;
     }
   }
@@ -118,15 +120,24 @@ std::vector<Case> PressureWalks() {
   const std::vector<const Rule*> of_hang_ups{&kHangUpSurvived, &kStartsAfresh};
   return {
       HarmfulWalk("stall", "Stop reading for 2.5 s, and resume.", {&kStallSurvived}, Stall, 3s),
-      HarmfulWalk("stall-commands", "Stop reading, send 500 commands meanwhile, and resume.", {&kRepliesKept, &kStallSurvived}, StallAndCommand, 6s),
-      HarmfulWalk("hang-up", "Close the connection while the target is streaming.", of_hang_ups, HangUpWhileStreaming, 3s),
-      HarmfulWalk("hang-up-unacknowledged", "Close the connection instead of acknowledging.", of_hang_ups, HangUpUnacknowledged, 1200ms),
-      HarmfulWalk("hang-up-in-header", "Close the connection at each byte of a command's header.", of_hang_ups,
-                  [](WalkBuilder& walk) { HangUpInside(walk, 1, 7); }, 4s),
-      HarmfulWalk("hang-up-in-body", "Close the connection at each byte of a command's body.", of_hang_ups,
-                  [](WalkBuilder& walk) { HangUpInside(walk, 8, 13); }, 4s),
-      HarmfulWalk("hang-up-reply-owed", "Send commands, and close the connection before they are answered.", of_hang_ups, HangUpWithRepliesOutstanding, 1500ms),
-      HarmfulWalk("hang-up-stalled", "Stop reading until the target's writes block, and close the connection.", of_hang_ups, HangUpWhileStalled, 2s),
+      HarmfulWalk("stall-commands", "Stop reading, send 500 commands meanwhile, and resume.",
+                  {&kRepliesKept, &kStallSurvived}, StallAndCommand, 6s),
+      HarmfulWalk("hang-up", "Close the connection while the target is streaming.", of_hang_ups,
+                  HangUpWhileStreaming, 3s),
+      HarmfulWalk("hang-up-unacknowledged", "Close the connection instead of acknowledging.",
+                  of_hang_ups, HangUpUnacknowledged, 1200ms),
+      HarmfulWalk(
+          "hang-up-in-header", "Close the connection at each byte of a command's header.",
+          of_hang_ups, [](WalkBuilder& walk) { HangUpInside(walk, 1, 7); }, 4s),
+      HarmfulWalk(
+          "hang-up-in-body", "Close the connection at each byte of a command's body.", of_hang_ups,
+          [](WalkBuilder& walk) { HangUpInside(walk, 8, 13); }, 4s),
+      HarmfulWalk("hang-up-reply-owed",
+                  "Send commands, and close the connection before they are answered.", of_hang_ups,
+                  HangUpWithRepliesOutstanding, 1500ms),
+      HarmfulWalk("hang-up-stalled",
+                  "Stop reading until the target's writes block, and close the connection.",
+                  of_hang_ups, HangUpWhileStalled, 2s),
   };
 }
 

@@ -41,9 +41,12 @@ void SelectEach(WalkBuilder& walk) {
   const std::size_t selectable = walk.RequireUids().size();
   const std::vector<Uid> all = walk.facts().directory->Uids();
   const std::size_t count = std::min(all.size(), kMostAlone);
-  for (std::size_t i = 0; i < count; ++i) walk.Send(PeriodicSelection{10ms, {all[i * (all.size() - 1) / std::max<std::size_t>(count - 1, 1)]}});
+  for (std::size_t i = 0; i < count; ++i)
+    walk.Send(
+        PeriodicSelection{10ms, {all[i * (all.size() - 1) / std::max<std::size_t>(count - 1, 1)]}});
   for (std::size_t power = 2; power <= selectable; power *= 2) {
-    for (const std::size_t size : {power - 1, power, power + 1}) walk.Send(walk.Selection(walk.Uids(size), 10ms));
+    for (const std::size_t size : {power - 1, power, power + 1})
+      walk.Send(walk.Selection(walk.Uids(size), 10ms));
   }
   walk.set_budget(5s);
 }
@@ -54,7 +57,8 @@ std::vector<Uid> NearMisses(const WalkBuilder& walk) {
   std::vector<Uid> near = walk.UnusedUids(1);
   near.insert(near.end(), {0x7fff, 0x8000, 0xffff});
   for (const Uid uid : all.empty() ? all : std::vector{all.front(), all.back()}) {
-    for (const int other : {uid - 1, uid + 1, uid ^ 0x100, uid ^ 0x8000, uid << 8 | uid >> 8}) near.push_back(static_cast<Uid>(other));
+    for (const int other : {uid - 1, uid + 1, uid ^ 0x100, uid ^ 0x8000, uid << 8 | uid >> 8})
+      near.push_back(static_cast<Uid>(other));
   }
   std::erase_if(near, [&](Uid uid) { return walk.Declares(uid); });
   return AsSet(near);
@@ -68,7 +72,8 @@ void SelectUnknownUids(WalkBuilder& walk) {
   walk.Send(walk.Selection(known));
   for (std::size_t place = 0; place <= known.size(); ++place) {
     std::vector<Uid> mixed = known;
-    mixed.insert(mixed.begin() + static_cast<std::ptrdiff_t>(place), unknown.begin(), unknown.end());
+    mixed.insert(mixed.begin() + static_cast<std::ptrdiff_t>(place), unknown.begin(),
+                 unknown.end());
     walk.Send(walk.Selection(mixed));
   }
   std::vector<Uid> mixed = unknown;
@@ -87,7 +92,8 @@ void SelectRepeatedUid(WalkBuilder& walk) {
 void SelectAndCommand(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.Send(walk.Selection(walk.RequireUids(1)));
-  for (const Packet& command : std::vector<Packet>{ActivateTimeline{}, JobSelection{.empty = true}, DeactivateTimeline{}, DirectoryRequest{}})
+  for (const Packet& command : std::vector<Packet>{ActivateTimeline{}, JobSelection{.empty = true},
+                                                   DeactivateTimeline{}, DirectoryRequest{}})
     walk.SendIfObeyed(command);
 }
 
@@ -126,14 +132,16 @@ void SelectJob(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.Require(walk.Obeys(PacketType::kJobSelection), "the target does not list 0/5");
   const std::vector<Uid> known = walk.Uids(2);
-  for (const std::uint64_t id : {0x0102'0304'0506'0708 * kOne, 0 * kOne, kOne, kOne << 31, (kOne << 32) - 1, kOne << 32,
-                                 (kOne << 53) + 1, kOne << 63, ~(0 * kOne)}) {
+  for (const std::uint64_t id :
+       {0x0102'0304'0506'0708 * kOne, 0 * kOne, kOne, kOne << 31, (kOne << 32) - 1, kOne << 32,
+        (kOne << 53) + 1, kOne << 63, ~(0 * kOne)}) {
     walk.Send(JobSelection{id, known}, Step::Wait::kReplies);
   }
   walk.Send(JobSelection{7, walk.Uids(2000)});
   std::vector<Uid> untidy = NearMisses(walk);
   walk.Send(JobSelection{7, untidy});
-  for (int copies = 0; copies < 2; ++copies) untidy.insert(untidy.end(), known.begin(), known.end());
+  for (int copies = 0; copies < 2; ++copies)
+    untidy.insert(untidy.end(), known.begin(), known.end());
   walk.Send(JobSelection{7, untidy});
   walk.Send(JobSelection{7, {}});
   walk.Send(JobSelection{.empty = true});
@@ -143,23 +151,31 @@ void SelectJob(WalkBuilder& walk) {
 
 std::vector<Case> SelectionWalks() {
   return {
-      PlainWalk("select-all", "Select every counter.",
-                {&kSelectionIsEchoed, &kEchoMatches, &kEchoLength, &kCapturesFollow, &kCaptureLength,
-                 &kCaptureHeader, &kUidOnce, &kCaptureClock, &kRawClock, &kTimeOrder},
-                SelectAll),
+      PlainWalk(
+          "select-all", "Select every counter.",
+          {&kSelectionIsEchoed, &kEchoMatches, &kEchoLength, &kCapturesFollow, &kCaptureLength,
+           &kCaptureHeader, &kUidOnce, &kCaptureClock, &kRawClock, &kTimeOrder},
+          SelectAll),
       PlainWalk("select-subsets", "Replace one selection with another.",
                 {&kOnlySelected, &kEchoMatches, &kCapturesFollow, &kCaptureLength}, SelectSubsets),
       PlainWalk("select-each", "Select counters one by one, and lists of many lengths.",
                 {&kEchoMatches, &kCapturesFollow, &kOnlySelected}, SelectEach, 700ms),
-      PlainWalk("select-unknown-uid", "Select undeclared uids among declared ones.", {&kEchoDropsUnknown}, SelectUnknownUids),
-      PlainWalk("select-repeated-uid", "Select one uid twice.", {&kEchoDropsRepeated}, SelectRepeatedUid),
-      PlainWalk("select-and-command", "Send the other commands while counters are captured.", {&kCapturesFollow}, SelectAndCommand),
+      PlainWalk("select-unknown-uid", "Select undeclared uids among declared ones.",
+                {&kEchoDropsUnknown}, SelectUnknownUids),
+      PlainWalk("select-repeated-uid", "Select one uid twice.", {&kEchoDropsRepeated},
+                SelectRepeatedUid),
+      PlainWalk("select-and-command", "Send the other commands while counters are captured.",
+                {&kCapturesFollow}, SelectAndCommand),
       PlainWalk("stop-empty-body", "Stop the captures with an empty body, and start them again.",
                 {&kStops, &kSelectionIsEchoed, &kCapturesFollow}, StopWithEmptyBody),
-      PlainWalk("stop-period-zero", "Stop the captures with period 0.", {&kStops}, StopWithPeriodZero),
-      PlainWalk("stop-no-uid", "Stop the captures with a period and no uid.", {&kStops}, StopWithNoUid),
-      PlainWalk("stop-unknown-uid", "Stop the captures by selecting only an undeclared uid.", {&kStops}, StopWithUnknownUid),
-      PlainWalk("select-job", "Select counters for jobs with object ids of every width.", {&kJobEchoed, &kJobEchoMatches}, SelectJob, 2s),
+      PlainWalk("stop-period-zero", "Stop the captures with period 0.", {&kStops},
+                StopWithPeriodZero),
+      PlainWalk("stop-no-uid", "Stop the captures with a period and no uid.", {&kStops},
+                StopWithNoUid),
+      PlainWalk("stop-unknown-uid", "Stop the captures by selecting only an undeclared uid.",
+                {&kStops}, StopWithUnknownUid),
+      PlainWalk("select-job", "Select counters for jobs with object ids of every width.",
+                {&kJobEchoed, &kJobEchoMatches}, SelectJob, 2s),
   };
 }
 

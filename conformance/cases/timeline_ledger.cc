@@ -29,17 +29,22 @@ bool TimelineLedger::OnMessages(const TimelineMessages& messages, const Place& p
   const std::uint64_t arrived = arrived_;
   for (const TimelineMessage& message : messages.messages) {
     if (const auto* label = std::get_if<Label>(&message)) {
-      const auto matters = [&](const Wanted& wanted) { return wanted.name == label->text || wanted.type == label->text; };
-      if (label->text == "name" || label->text == "type" || std::ranges::any_of(wanted_, matters)) labels_[label->guid] = label->text;
+      const auto matters = [&](const Wanted& wanted) {
+        return wanted.name == label->text || wanted.type == label->text;
+      };
+      if (label->text == "name" || label->text == "type" || std::ranges::any_of(wanted_, matters))
+        labels_[label->guid] = label->text;
     } else if (const auto* link = std::get_if<Relationship>(&message)) {
       if (link->type == RelationshipType::kExecution && link->head == counted_) ++arrived_;
-      if (link->type == RelationshipType::kLabel && searching) properties_.emplace(link->tail, *link);
+      if (link->type == RelationshipType::kLabel && searching)
+        properties_.emplace(link->tail, *link);
     }
   }
   if (arrived_ + dropped_ > recorded_) {
-    findings_.Fail(rules::kEventsAccounted,
-                   {fmt::format("{} events, less those dropped", recorded_),
-                    fmt::format("{} arrived, and it says that it dropped {}.", arrived_, dropped_), place});
+    findings_.Fail(
+        rules::kEventsAccounted,
+        {fmt::format("{} events, less those dropped", recorded_),
+         fmt::format("{} arrived, and it says that it dropped {}.", arrived_, dropped_), place});
   }
   for (Wanted& wanted : wanted_) {
     if (wanted.guid) continue;
@@ -62,18 +67,21 @@ std::set<Guid> TimelineLedger::Having(const std::string& key, const std::string&
     if (text != value) continue;
     for (auto [at, end] = properties_.equal_range(guid); at != end; ++at) {
       const auto attribute = labels_.find(at->second.attribute);
-      if (old_form || (attribute != labels_.end() && attribute->second == key)) entities.insert(at->second.head);
+      if (old_form || (attribute != labels_.end() && attribute->second == key))
+        entities.insert(at->second.head);
     }
   }
   return entities;
 }
 
 std::optional<Overdue> TimelineLedger::Lack(const TargetModel& model) const {
-  if (!model.timeline().readable() || model.timeline().state() != TimelineFlow::State::kOn) return std::nullopt;
+  if (!model.timeline().readable() || model.timeline().state() != TimelineFlow::State::kOn)
+    return std::nullopt;
   for (const Wanted& wanted : wanted_) {
     if (wanted.guid) continue;
     return Overdue{wanted.came_before ? &rules::kActivationResends : &rules::kValuesLabel,
-                   {fmt::format("an entity of the type {}, with its name of {} characters", wanted.type, wanted.name.size()),
+                   {fmt::format("an entity of the type {}, with its name of {} characters",
+                                wanted.type, wanted.name.size()),
                     wanted.came_before ? "It was not declared again after 0/6." : "None came."}};
   }
   if (arrived_ + dropped_ >= recorded_) return std::nullopt;

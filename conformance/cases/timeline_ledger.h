@@ -15,7 +15,9 @@ class TimelineLedger {
  public:
   explicit TimelineLedger(Findings& findings) : findings_(findings) {}
 
-  void AddEntity(std::string name, std::string type) { wanted_.push_back({std::move(name), std::move(type)}); }
+  void AddEntity(std::string name, std::string type) {
+    wanted_.push_back({std::move(name), std::move(type)});
+  }
   void AddEvents(const std::string& entity, std::uint64_t count);
   void OnDropped(std::uint64_t count) { dropped_ += count; }
   // The entities are owed again once the timeline is on.

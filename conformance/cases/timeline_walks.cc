@@ -41,8 +41,9 @@ void SwitchOffAndOn(WalkBuilder& walk) {
 void Toggle(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.RequireTimeline();
-  walk.Require(walk.Obeys(PacketType::kActivateTimeline) && walk.Obeys(PacketType::kDeactivateTimeline),
-               "the target does not list 0/6 and 0/7");
+  walk.Require(
+      walk.Obeys(PacketType::kActivateTimeline) && walk.Obeys(PacketType::kDeactivateTimeline),
+      "the target does not list 0/6 and 0/7");
   walk.StartTimeline();
   for (int round = 0; round < 40; ++round) {
     walk.Send(DeactivateTimeline{}, Step::Wait::kRead);
@@ -57,16 +58,38 @@ void Toggle(WalkBuilder& walk) {
 std::vector<Case> TimelineWalks() {
   return {
       PlainWalk("timeline", "Read the timeline, after switching it on if need be.",
-                {&kTimelineDirectoryLayout, &kTimelineDirectoryWhole, &kTimelineForm, &kTimelineDirectoryFirst,
-                 &kMessagesAsDeclared, &kRelationshipType, &kReferencesResolve, &kReferenceKinds, &kGuidOneMeaning,
-                 &kLinkEnds, &kLinkDirection, &kContainment, &kEntityType, &kProperties, &kEventOwner, &kLives,
-                 &kRunsNest, &kEventClock, &kLabelsDeclared, &kNoStreamId, &kNoSequenceNumber, &kActivation,
-                 &kCharacterSet, &kPadding},
+                {&kTimelineDirectoryLayout,
+                 &kTimelineDirectoryWhole,
+                 &kTimelineForm,
+                 &kTimelineDirectoryFirst,
+                 &kMessagesAsDeclared,
+                 &kRelationshipType,
+                 &kReferencesResolve,
+                 &kReferenceKinds,
+                 &kGuidOneMeaning,
+                 &kLinkEnds,
+                 &kLinkDirection,
+                 &kContainment,
+                 &kEntityType,
+                 &kProperties,
+                 &kEventOwner,
+                 &kLives,
+                 &kRunsNest,
+                 &kEventClock,
+                 &kLabelsDeclared,
+                 &kNoStreamId,
+                 &kNoSequenceNumber,
+                 &kActivation,
+                 &kCharacterSet,
+                 &kPadding},
                 ReadTimeline),
-      PlainWalk("timeline-on-twice", "Send 0/6 while the timeline is on.", {&kSecondActivation}, ActivateAgain, 1200ms),
+      PlainWalk("timeline-on-twice", "Send 0/6 while the timeline is on.", {&kSecondActivation},
+                ActivateAgain, 1200ms),
       PlainWalk("timeline-off", "Switch the timeline off.", {&kDeactivation}, SwitchOff, 800ms),
-      PlainWalk("timeline-off-and-on", "Switch the timeline off, and on again.",
-                {&kActivation, &kActivationResends, &kLabelsDeclared, &kReferencesResolve, &kEventsFlow}, SwitchOffAndOn, 1200ms),
+      PlainWalk(
+          "timeline-off-and-on", "Switch the timeline off, and on again.",
+          {&kActivation, &kActivationResends, &kLabelsDeclared, &kReferencesResolve, &kEventsFlow},
+          SwitchOffAndOn, 1200ms),
       PlainWalk("timeline-toggled", "Switch the timeline off and at once on again, 40 times.",
                 {&kActivation, &kLabelsDeclared, &kEventsFlow}, Toggle, 1s),
   };

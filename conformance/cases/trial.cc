@@ -56,7 +56,8 @@ void Trial::Run(const std::function<void(Trial&)>& body) {
 reports::Outcome Trial::TakeOutcome() {
   // The metadata that a host was sent describes the case, not the host.
   if (bench_.judged == Side::kHost) findings().outcome().implementation.reset();
-  keeps_conversation_ ? bench_.transcript.MoveAllTo(findings().outcome()) : bench_.transcript.MoveTo(findings().outcome(), bench_.judged);
+  keeps_conversation_ ? bench_.transcript.MoveAllTo(findings().outcome())
+                      : bench_.transcript.MoveTo(findings().outcome(), bench_.judged);
   return std::move(findings().outcome());
 }
 
@@ -64,7 +65,8 @@ Link& Trial::Start() {
   const TimePoint called = Now();
   std::unique_ptr<Connection> connection = subject_.Start();
   if (const Sight sight = subject_.sight(); sight.clock) {
-    const auto start = static_cast<std::uint64_t>(sight.running_since.value_or(called).time_since_epoch().count());
+    const auto start =
+        static_cast<std::uint64_t>(sight.running_since.value_or(called).time_since_epoch().count());
     bench_.window = {start, start, subject_.RawClockOffset().count()};
   }
   bench_.began = connected_ = looked_ = clock_read_ = Now();
@@ -138,7 +140,8 @@ void Trial::Pump(Duration timeout) {
   if (timeout > Duration::zero()) bench_.clock.SleepFor(timeout);
   const TimePoint now = Now();
   away_ += std::max<Duration>(now - std::exchange(looked_, now) - asked - kOrdinaryDelay, 0s);
-  if (idle && asked > 0s) lateness_ += (std::clamp<Duration>(now - began - asked, 0s, kOrdinaryDelay) - lateness_) / 32;
+  if (idle && asked > 0s)
+    lateness_ += (std::clamp<Duration>(now - began - asked, 0s, kOrdinaryDelay) - lateness_) / 32;
   CheckPeer(idle);
   if (on_tick) on_tick();
 }
@@ -171,7 +174,8 @@ void Trial::OnLoss() {
     loss_ = {stakes_.hang_up, {false, "closed the connection", false}, after, Symptom::kHangUp};
   } else {
     if (stakes_.hang_up != stakes_.death) findings().Exercise(*stakes_.death);
-    if (target && stakes_.hang_up != nullptr) loss_ = {stakes_.hang_up, {false, "closed the connection"}, after, Symptom::kHangUp};
+    if (target && stakes_.hang_up != nullptr)
+      loss_ = {stakes_.hang_up, {false, "closed the connection"}, after, Symptom::kHangUp};
   }
   if (stakes_.hang_up == nullptr) Abandon("it closed the connection, as it may");
   const bool unprovoked = stakes_.hang_up == &rules::kStaysUp;

@@ -17,26 +17,36 @@ using Wait = Step::Wait;
 
 constexpr const char* kCategory = "Pipecheck";
 
-bool Supports(const WalkBuilder& walk, const char* feature) { return walk.facts().adapter_features.contains(feature); }
-
-void RequireFeature(WalkBuilder& walk, const char* feature) {
-  walk.Require(Supports(walk, feature), fmt::format("the adapter does not support \"{}\"", feature));
+bool Supports(const WalkBuilder& walk, const char* feature) {
+  return walk.facts().adapter_features.contains(feature);
 }
 
-void Register(WalkBuilder& walk, const std::string& name, const char* counter_class, const Json& more = {}, Wait wait = Wait::kReplies) {
+void RequireFeature(WalkBuilder& walk, const char* feature) {
+  walk.Require(Supports(walk, feature),
+               fmt::format("the adapter does not support \"{}\"", feature));
+}
+
+void Register(WalkBuilder& walk, const std::string& name, const char* counter_class,
+              const Json& more = {}, Wait wait = Wait::kReplies) {
   RequireFeature(walk, "counters");
-  Json request{{"op", "add_counter"},    {"category", kCategory},     {"name", name},      {"description", "About " + name},
-               {"class", counter_class}, {"interpolation", "linear"}, {"multiplier", 1.0}, {"units", ""}};
+  Json request{{"op", "add_counter"},    {"category", kCategory},
+               {"name", name},           {"description", "About " + name},
+               {"class", counter_class}, {"interpolation", "linear"},
+               {"multiplier", 1.0},      {"units", ""}};
   if (more.is_object()) request.update(more);
   walk.Request(request.dump(), wait);
 }
 
 void AddDevice(WalkBuilder& walk, const char* name, int cores) {
-  walk.Request(fmt::format(R"({{"op":"add_device","name":"{}","cores":{}}})", name, cores), Wait::kReplies);
+  walk.Request(fmt::format(R"({{"op":"add_device","name":"{}","cores":{}}})", name, cores),
+               Wait::kReplies);
 }
 
-void Change(WalkBuilder& walk, const char* op, const std::string& name, std::uint32_t value, Wait wait = Wait::kEvidence, int core = 0) {
-  walk.Request(fmt::format(R"({{"op":"{}","category":"{}","name":"{}","core":{},"value":{}}})", op, kCategory, name, core, value), wait);
+void Change(WalkBuilder& walk, const char* op, const std::string& name, std::uint32_t value,
+            Wait wait = Wait::kEvidence, int core = 0) {
+  walk.Request(fmt::format(R"({{"op":"{}","category":"{}","name":"{}","core":{},"value":{}}})", op,
+                           kCategory, name, core, value),
+               wait);
 }
 
 void MarkJob(WalkBuilder& walk, const char* phase, std::uint64_t object_id) {
@@ -53,7 +63,8 @@ std::vector<Uid> OurUids(WalkBuilder& walk) {
   }
   std::vector<Uid> uids;
   for (const auto& [name, counter] : by_name) {
-    for (std::uint32_t uid = counter->first_uid; uid <= counter->last_uid; ++uid) uids.push_back(uid);
+    for (std::uint32_t uid = counter->first_uid; uid <= counter->last_uid; ++uid)
+      uids.push_back(uid);
   }
   walk.Require(!uids.empty(), "it breaks values.directory");
   walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
@@ -72,7 +83,8 @@ void RegisterEveryKind(WalkBuilder& walk) {
   // Each length of a text needs other padding.
   for (const std::size_t size : {1, 2, 3, 4, 255, 256}) {
     const std::string text(size, 'x');
-    Register(walk, text, "absolute", {{"description", text}, {"units", text}, {"interpolation", "step"}});
+    Register(walk, text, "absolute",
+             {{"description", text}, {"units", text}, {"interpolation", "step"}});
   }
   if (Supports(walk, "devices")) {
     AddDevice(walk, "pipecheck_single", 1);
@@ -85,7 +97,9 @@ void RegisterEveryKind(WalkBuilder& walk) {
     walk.Request(R"({"op":"add_set","name":"pipecheck_pmu","count":2})", Wait::kReplies);
     Register(walk, "Alone in a set", "delta", {{"set", "pipecheck_single"}});
     Register(walk, "In a set", "delta", {{"set", "pipecheck_pmu"}});
-    if (Supports(walk, "devices")) Register(walk, "In both", "delta", {{"set", "pipecheck_pmu"}, {"device", "pipecheck_single"}});
+    if (Supports(walk, "devices"))
+      Register(walk, "In both", "delta",
+               {{"set", "pipecheck_pmu"}, {"device", "pipecheck_single"}});
   }
   walk.Acknowledge();
 }
@@ -94,16 +108,20 @@ void CountAmounts(WalkBuilder& walk) {
   Register(walk, "Delta", "delta", {{"multiplier", 0.25}});  // It is the host that applies it.
   CaptureOurs(walk);
   Change(walk, "count", "Delta", 7);
-  for (const std::uint32_t amount : {1000, 0, 1}) Change(walk, "count", "Delta", amount, Wait::kNothing);
-  for (const std::uint32_t amount : {65536U, 0x89abcdefU, 0xffffffffU}) Change(walk, "count", "Delta", amount);
+  for (const std::uint32_t amount : {1000, 0, 1})
+    Change(walk, "count", "Delta", amount, Wait::kNothing);
+  for (const std::uint32_t amount : {65536U, 0x89abcdefU, 0xffffffffU})
+    Change(walk, "count", "Delta", amount);
   // Together they are more than one sample can hold.
-  for (const Wait wait : {Wait::kNothing, Wait::kNothing, Wait::kEvidence}) Change(walk, "count", "Delta", 0x90000001, wait);
+  for (const Wait wait : {Wait::kNothing, Wait::kNothing, Wait::kEvidence})
+    Change(walk, "count", "Delta", 0x90000001, wait);
 }
 
 void SetLevels(WalkBuilder& walk) {
   Register(walk, "Level", "absolute");
   CaptureOurs(walk);
-  for (const std::uint32_t level : {42U, 0xfedcba98U, 7U, 0U, 0x10000U, 0xffffffffU}) Change(walk, "set", "Level", level);
+  for (const std::uint32_t level : {42U, 0xfedcba98U, 7U, 0U, 0x10000U, 0xffffffffU})
+    Change(walk, "set", "Level", level);
   walk.Pause(100ms);
 }
 
@@ -113,7 +131,8 @@ void CountOnEachCore(WalkBuilder& walk) {
   AddDevice(walk, "pipecheck_npu", kCores);
   Register(walk, "Cycles", "delta", {{"device", "pipecheck_npu"}});
   CaptureOurs(walk);
-  for (int core = 0; core < kCores; ++core) Change(walk, "count", "Cycles", 101 * (core + 1), Wait::kEvidence, core);
+  for (int core = 0; core < kCores; ++core)
+    Change(walk, "count", "Cycles", 101 * (core + 1), Wait::kEvidence, core);
 }
 
 void CaptureAJob(WalkBuilder& walk) {
@@ -124,7 +143,8 @@ void CaptureAJob(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.Send(JobSelection{kObject, OurUids(walk)});
   // The others differ from the selected job in one half of their id.
-  for (std::uint32_t level = 5; const std::uint64_t id : {kObject, kObject ^ 1, kObject ^ std::uint64_t{1} << 40, kObject}) {
+  for (std::uint32_t level = 5;
+       const std::uint64_t id : {kObject, kObject ^ 1, kObject ^ std::uint64_t{1} << 40, kObject}) {
     for (const char* phase : {"before", "after"}) {
       Change(walk, "set", "Level", level += 4);
       MarkJob(walk, phase, id);
@@ -143,7 +163,8 @@ void KeepTheLedger(WalkBuilder& walk, std::uint64_t seed) {
   CommandGenerator commands(walk, seed, OurUids(walk));
   const bool jobs = Supports(walk, "jobs") && walk.Obeys(PacketType::kJobSelection);
   for (std::uint32_t round = 1; round <= 70; ++round) {
-    for (const char* name : {"A", "B", "C"}) Change(walk, "count", name, 1 + commands.dice().Below(1000), Wait::kReplies);
+    for (const char* name : {"A", "B", "C"})
+      Change(walk, "count", name, 1 + commands.dice().Below(1000), Wait::kReplies);
     if (commands.dice().OneIn(2)) Change(walk, "set", "L", 1000 + round, Wait::kReplies);
     if (jobs && commands.job().object_id != 0 && commands.dice().OneIn(2)) {
       MarkJob(walk, "before", commands.job().object_id);
@@ -156,7 +177,9 @@ void KeepTheLedger(WalkBuilder& walk, std::uint64_t seed) {
 }
 
 void RegisterMany(WalkBuilder& walk, int count) {
-  for (int i = 1; i <= count; ++i) Register(walk, fmt::format("C{}", i), "delta", {}, i == count ? Wait::kReplies : Wait::kNothing);
+  for (int i = 1; i <= count; ++i)
+    Register(walk, fmt::format("C{}", i), "delta", {},
+             i == count ? Wait::kReplies : Wait::kNothing);
   walk.Acknowledge();
 }
 
@@ -165,7 +188,8 @@ void CaptureMany(WalkBuilder& walk) {
   const std::vector<Uid> uids = OurUids(walk);
   walk.Send(walk.Selection({uids.front()}));
   walk.Send(walk.Selection(uids));
-  for (const int i : {1, 256, 257, 682, 1000}) Change(walk, "count", fmt::format("C{}", i), i, Wait::kNothing);
+  for (const int i : {1, 256, 257, 682, 1000})
+    Change(walk, "count", fmt::format("C{}", i), i, Wait::kNothing);
   walk.Pause(0s);
 }
 
@@ -199,7 +223,9 @@ void DeclareEntities(WalkBuilder& walk) {
 }
 
 void Burst(WalkBuilder& walk, int threads, int count, Wait wait = Wait::kEvidence) {
-  walk.Request(fmt::format(R"({{"op":"events","entity":"Burst","threads":{},"count":{}}})", threads, count), wait);
+  walk.Request(
+      fmt::format(R"({{"op":"events","entity":"Burst","threads":{},"count":{}}})", threads, count),
+      wait);
 }
 
 void BeginBursts(WalkBuilder& walk) {
@@ -240,22 +266,31 @@ Case AdapterWalk(std::string_view id, std::string_view summary, std::vector<cons
 
 std::vector<Case> ValueWalks() {
   const auto ledger = [](std::string_view id, std::uint64_t seed) {
-    return AdapterWalk(id, "Count and set between 70 seeded commands and jobs.", {&kValuesDelta, &kValuesAbsolute, &kValuesJob},
-                       [seed](WalkBuilder& walk) { KeepTheLedger(walk, seed); }, 5s);
+    return AdapterWalk(
+        id, "Count and set between 70 seeded commands and jobs.",
+        {&kValuesDelta, &kValuesAbsolute, &kValuesJob},
+        [seed](WalkBuilder& walk) { KeepTheLedger(walk, seed); }, 5s);
   };
   return {
-      AdapterWalk("values-directory", "Register counters of every kind.", {&kValuesDirectory}, RegisterEveryKind),
+      AdapterWalk("values-directory", "Register counters of every kind.", {&kValuesDirectory},
+                  RegisterEveryKind),
       AdapterWalk("values-delta", "Count known amounts.", {&kValuesDelta}, CountAmounts),
       AdapterWalk("values-absolute", "Set an absolute counter.", {&kValuesAbsolute}, SetLevels),
-      AdapterWalk("values-per-core", "Count on each core of a device.", {&kValuesPerCore}, CountOnEachCore),
+      AdapterWalk("values-per-core", "Count on each core of a device.", {&kValuesPerCore},
+                  CountOnEachCore),
       AdapterWalk("values-per-job", "Capture before and after a job.", {&kValuesJob}, CaptureAJob),
       ledger("values-ledger-1", 300),
       ledger("values-ledger-2", 301),
-      AdapterWalk("values-big-directory", "Register 150 counters.", {&kBigDirectory}, [](WalkBuilder& walk) { RegisterMany(walk, 150); }),
-      AdapterWalk("values-big-capture", "Register and select 1,000 counters.", {&kBigCapture}, CaptureMany),
-      AdapterWalk("values-labels", "Declare entities with short and long names.", {&kValuesLabel}, DeclareEntities),
-      AdapterWalk("values-burst", "Record 8,000 events at once on four threads.", {&kEventsAccounted, &kReferencesResolve}, RecordBursts, 1s),
-      AdapterWalk("values-burst-stalled", "Record 40,000 events while the host stalls.", {&kEventsAccounted}, RecordBurstInAStall, 1500ms),
+      AdapterWalk("values-big-directory", "Register 150 counters.", {&kBigDirectory},
+                  [](WalkBuilder& walk) { RegisterMany(walk, 150); }),
+      AdapterWalk("values-big-capture", "Register and select 1,000 counters.", {&kBigCapture},
+                  CaptureMany),
+      AdapterWalk("values-labels", "Declare entities with short and long names.", {&kValuesLabel},
+                  DeclareEntities),
+      AdapterWalk("values-burst", "Record 8,000 events at once on four threads.",
+                  {&kEventsAccounted, &kReferencesResolve}, RecordBursts, 1s),
+      AdapterWalk("values-burst-stalled", "Record 40,000 events while the host stalls.",
+                  {&kEventsAccounted}, RecordBurstInAStall, 1500ms),
   };
 }
 

@@ -18,13 +18,16 @@ Script WalkBuilder::ScriptOf(std::function<void(WalkBuilder&)> write) {
   };
 }
 
-WalkBuilder::WalkBuilder(const TargetFacts& facts) : facts_(facts), walk_{Side::kTarget, facts.order, {}, 15s} {
+WalkBuilder::WalkBuilder(const TargetFacts& facts)
+    : facts_(facts), walk_{Side::kTarget, facts.order, {}, 15s} {
   if (!facts.directory) return;
   declared_.Replace(*facts.directory);
   UidMap<bool> in_set;
   for (const CategoryRecord& category : facts.directory->categories) {
     for (const CounterRecord& counter : category.counters) {
-      for (std::uint32_t uid = counter.first_uid; counter.set != 0 && uid <= counter.last_uid; ++uid) in_set[uid] = true;
+      for (std::uint32_t uid = counter.first_uid; counter.set != 0 && uid <= counter.last_uid;
+           ++uid)
+        in_set[uid] = true;
     }
   }
   uids_ = declared_.WithinSetLimits(facts.directory->Uids());
@@ -42,9 +45,13 @@ Step& WalkBuilder::Add(Step step) {
   return walk_.steps.emplace_back(std::move(step));
 }
 
-Bytes WalkBuilder::Encode(const Packet& packet) const { return Encoder(facts_.order).Encode(packet); }
+Bytes WalkBuilder::Encode(const Packet& packet) const {
+  return Encoder(facts_.order).Encode(packet);
+}
 
-Step& WalkBuilder::Send(const Packet& packet, Wait wait) { return Add({.bytes = Encode(packet), .wait = wait}); }
+Step& WalkBuilder::Send(const Packet& packet, Wait wait) {
+  return Add({.bytes = Encode(packet), .wait = wait});
+}
 
 void WalkBuilder::SendIfObeyed(const Packet& packet, Wait wait) {
   if (Obeys(TypeOf(packet))) Send(packet, wait);
@@ -55,7 +62,11 @@ Step& WalkBuilder::Request(std::string_view json, Wait wait) {
 }
 
 void WalkBuilder::Acknowledge(const std::vector<std::size_t>& cuts) {
-  Add({.bytes = Encode(Acknowledgement{}), .cuts = cuts, .time = cuts.empty() ? 0ms : 20ms, .wait = Wait::kReplies, .handshake = true});
+  Add({.bytes = Encode(Acknowledgement{}),
+       .cuts = cuts,
+       .time = cuts.empty() ? 0ms : 20ms,
+       .wait = Wait::kReplies,
+       .handshake = true});
   Require(facts_.directory.has_value(), "its counter directory could not be decoded");
 }
 

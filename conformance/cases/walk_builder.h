@@ -28,8 +28,12 @@ class WalkBuilder {
   // These give the new step, which is valid until the next is added.
   Step& Add(Step step);
   Step& Send(const Packet& packet, Wait wait = Wait::kEvidence);
-  Step& Pause(Duration time, Wait wait = Wait::kEvidence) { return Add({.kind = Step::Kind::kPause, .time = time, .wait = wait}); }
-  Step& Do(Step::Kind kind, Duration time = {}) { return Add({.kind = kind, .time = time, .wait = Wait::kNothing}); }
+  Step& Pause(Duration time, Wait wait = Wait::kEvidence) {
+    return Add({.kind = Step::Kind::kPause, .time = time, .wait = wait});
+  }
+  Step& Do(Step::Kind kind, Duration time = {}) {
+    return Add({.kind = kind, .time = time, .wait = Wait::kNothing});
+  }
   Step& Request(std::string_view json, Wait wait = Wait::kEvidence);
   // Those that the target does not obey are left out.
   void SendIfObeyed(const Packet& packet, Wait wait = Wait::kEvidence);
@@ -54,7 +58,8 @@ class WalkBuilder {
   // Up to `most` uids that are not declared, in ascending order.
   std::vector<Uid> UnusedUids(std::size_t most) const;
   // A selection of these at a period that leaves time to read them all.
-  static PeriodicSelection Selection(std::vector<Uid> uids, std::chrono::microseconds period = kUsualPeriod);
+  static PeriodicSelection Selection(std::vector<Uid> uids,
+                                     std::chrono::microseconds period = kUsualPeriod);
 
  private:
   struct End {};

@@ -22,7 +22,8 @@ const reports::Finding* WorthShrinking(const WalkResult& result, const CaseOptio
 
 std::string Tell(const Walk& walk, std::size_t steps_before) {
   constexpr std::size_t kMostShown = 10;
-  const std::string count = fmt::format("{} steps, shrunk from {}", walk.steps.size(), steps_before);
+  const std::string count =
+      fmt::format("{} steps, shrunk from {}", walk.steps.size(), steps_before);
   if (walk.steps.size() > kMostShown) return " The walk has " + count + ".";
   std::vector<std::string> steps;
   steps.reserve(walk.steps.size());
@@ -40,15 +41,18 @@ void Shrink(Inquiry& inquiry, WalkResult& result, const CaseOptions& options, Ca
   std::optional<WalkResult> shorter = inquiry.Shrink(result, rule, time);
   if (!shorter) return;
   // The other findings are repeated by the whole walk, so they keep it.
-  const bool alone = std::ranges::all_of(result.outcome.findings, [&](const reports::Finding& finding) {
-    return shorter->playing.faults.contains(finding.rule) || options.known_failures.contains(finding.rule) ||
-           (!options.strict && FindRule(finding.rule)->level == reports::Level::kShould);
-  });
+  const bool alone =
+      std::ranges::all_of(result.outcome.findings, [&](const reports::Finding& finding) {
+        return shorter->playing.faults.contains(finding.rule) ||
+               options.known_failures.contains(finding.rule) ||
+               (!options.strict && FindRule(finding.rule)->level == reports::Level::kShould);
+      });
   const std::string told = Tell(shorter->playing.walk, steps_before);
   if (alone) {
     shrunk.steps = NumbersOf(shorter->playing.walk);
     for (reports::Finding& finding : result.outcome.findings) {
-      const auto same = std::ranges::find(shorter->outcome.findings, finding.rule, &reports::Finding::rule);
+      const auto same =
+          std::ranges::find(shorter->outcome.findings, finding.rule, &reports::Finding::rule);
       if (same != shorter->outcome.findings.end()) {
         finding = *same;
       } else {
@@ -67,7 +71,10 @@ void Shrink(Inquiry& inquiry, WalkResult& result, const CaseOptions& options, Ca
 
 Case PlainWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
                std::function<void(WalkBuilder&)> write, Duration length) {
-  return {.id = id, .summary = summary, .rules = std::move(rules), .usual_length = length,
+  return {.id = id,
+          .summary = summary,
+          .rules = std::move(rules),
+          .usual_length = length,
           .script = WalkBuilder::ScriptOf(std::move(write))};
 }
 
@@ -78,18 +85,22 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
   return test_case;
 }
 
-CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock, const CaseOptions& options) {
+CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock,
+                       const CaseOptions& options) {
   const Script script = [&](const TargetFacts& facts) {
     Walk walk = test_case.script(facts);
     if (!options.steps.empty()) KeepNumbers(walk, options.steps);
     return walk;
   };
-  Inquiry inquiry(Side::kTarget, subject, clock, options, {.adapter = test_case.needs_adapter, .soak = options.soak});
+  Inquiry inquiry(Side::kTarget, subject, clock, options,
+                  {.adapter = test_case.needs_adapter, .soak = options.soak});
   WalkResult result = inquiry.Run(script);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
-  if (outcome.error.empty() && test_case.review) test_case.review(result.playing.directory, outcome);
-  if (test_case.generated && options.shrinks && options.steps.empty() && outcome.error.empty() && subject.sight().fresh)
+  if (outcome.error.empty() && test_case.review)
+    test_case.review(result.playing.directory, outcome);
+  if (test_case.generated && options.shrinks && options.steps.empty() && outcome.error.empty() &&
+      subject.sight().fresh)
     Shrink(inquiry, result, options, whole);
 
   for (const Rule* rule : test_case.rules) {
@@ -100,7 +111,8 @@ CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock, co
       outcome.skipped.emplace(id, "the program records no steady stream of events");
   }
   // Each figure is reported by one case only.
-  std::erase_if(outcome.measurements, [&](const reports::Measurement& each) { return each.name != test_case.measures; });
+  std::erase_if(outcome.measurements,
+                [&](const reports::Measurement& each) { return each.name != test_case.measures; });
   outcome.case_id = test_case.id;
   if (!outcome.findings.empty()) whole.walk = std::move(result.playing.walk);
   whole.outcome = std::move(outcome);

@@ -5,6 +5,7 @@
 
 namespace pipecheck::conformance {
 
-CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock, const CaseOptions& options);
+CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock,
+                       const CaseOptions& options);
 
 }  // namespace pipecheck::conformance

@@ -10,19 +10,24 @@ namespace {
 // A program may register counters after it has connected, and need not announce them.
 void LookAgain(WalkBuilder& walk, const std::optional<CounterList>& expected) {
   walk.Acknowledge();
-  const bool lacks_some = expected && CompareCounters(*expected, ListCounters(*walk.facts().directory));
+  const bool lacks_some =
+      expected && CompareCounters(*expected, ListCounters(*walk.facts().directory));
   walk.Pause(lacks_some ? 7s : 2s);
 }
 
 }  // namespace
 
-Case DirectoryCase(std::optional<CounterList> expected, std::function<std::string(const CounterList&)> save) {
-  Case test_case = PlainWalk(kDirectoryCaseId, "Read the counter directory, to compare it with a list or to save it.",
-                             {&rules::kDirectoryAfterAck}, [expected](WalkBuilder& walk) { LookAgain(walk, expected); }, 2s);
+Case DirectoryCase(std::optional<CounterList> expected,
+                   std::function<std::string(const CounterList&)> save) {
+  Case test_case = PlainWalk(
+      kDirectoryCaseId, "Read the counter directory, to compare it with a list or to save it.",
+      {&rules::kDirectoryAfterAck}, [expected](WalkBuilder& walk) { LookAgain(walk, expected); },
+      2s);
   test_case.on_demand = true;
   if (expected) test_case.rules.push_back(&rules::kDirectoryAsExpected);
   test_case.review = [expected = std::move(expected), save = std::move(save)](
-                         const std::optional<CounterDirectory>& directory, reports::Outcome& outcome) {
+                         const std::optional<CounterDirectory>& directory,
+                         reports::Outcome& outcome) {
     if (!directory) return;
     const CounterList counters = ListCounters(*directory);
     if (save) outcome.notes.push_back(save(counters));

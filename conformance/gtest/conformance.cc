@@ -33,7 +33,8 @@ class CaseTest : public testing::Test {
         .timeout_scale = options.timeout_scale,
         .strict = options.strict,
         .known_failures = {options.known_failures.begin(), options.known_failures.end()}};
-    const CaseResult result = ResultOf(case_, RunCase(case_, subject, SystemClock(), case_options).outcome, options);
+    const CaseResult result =
+        ResultOf(case_, RunCase(case_, subject, SystemClock(), case_options).outcome, options);
     for (const std::string& warning : result.warnings) std::cout << "Warning: " << warning;
     for (const std::string& text : result.failures)
       ADD_FAILURE_AT(given_.file, given_.line) << text;

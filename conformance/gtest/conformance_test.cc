@@ -50,7 +50,8 @@ TEST(Kit, ABrokenShouldWarnsUnlessStrict) {
   const CaseResult lenient = RunOne("handshake", target);
   EXPECT_THAT(lenient.failures, IsEmpty());
   EXPECT_THAT(lenient.warnings,
-              ElementsAre(AllOf(HasSubstr("text.character-set"), Not(HasSubstr("\x1b"))), HasSubstr("handshake.silent-until-acknowledged")));
+              ElementsAre(AllOf(HasSubstr("text.character-set"), Not(HasSubstr("\x1b"))),
+                          HasSubstr("handshake.silent-until-acknowledged")));
   EXPECT_EQ(RunOne("handshake", target, {.strict = true}).failures, lenient.warnings);
 }
 

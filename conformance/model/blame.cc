@@ -96,7 +96,8 @@ const Rule& AcceptanceRule(PacketType type) {
 }
 
 std::string Sent(const Frame& frame, const char* how = "") {
-  return fmt::format("Sent {}{} with a body of {} bytes.", how, NameOf(frame.type), frame.body.size());
+  return fmt::format("Sent {}{} with a body of {} bytes.", how, NameOf(frame.type),
+                     frame.body.size());
 }
 
 }  // namespace
@@ -159,7 +160,8 @@ void Blame::OnWrite(ByteView bytes) {
     Defects defects;
     const Packet packet = decoder_.Decode(*frame, defects);
     std::erase_if(defects, [&](const Defect& defect) {
-      const bool unknown = defect.kind == DefectKind::kUnknownType || defect.kind == DefectKind::kWrongSender;
+      const bool unknown =
+          defect.kind == DefectKind::kUnknownType || defect.kind == DefectKind::kWrongSender;
       return program_ == Side::kTarget ? unknown : defect.kind == DefectKind::kShortDirectory;
     });
     framed_ = framed_ && frame->header_bits == 0 && !frame->sequence;
@@ -168,7 +170,8 @@ void Blame::OnWrite(ByteView bytes) {
       continue;
     }
     if (packets > 1) {
-      Provoke(packets > kMostOrdinaryJoins ? Act::kBurst : Act::kJoin, fmt::format("Sent {} commands in one write.", packets));
+      Provoke(packets > kMostOrdinaryJoins ? Act::kBurst : Act::kJoin,
+              fmt::format("Sent {} commands in one write.", packets));
     }
     OnCommand(*frame, packet, !defects.empty());
   }
@@ -177,7 +180,8 @@ void Blame::OnWrite(ByteView bytes) {
 
 void Blame::OnHangUp(bool orderly) {
   if (program_ == Side::kTarget) {
-    Provoke(Act::kHangUp, between_packets() ? "Closed the connection." : "Closed the connection inside a command.");
+    Provoke(Act::kHangUp, between_packets() ? "Closed the connection."
+                                            : "Closed the connection inside a command.");
   } else if (!framer_.refusal() && !framer_.partial().empty()) {
     ProvokeHost(kHostSurvivesCutOff, "Hung up inside a packet.", true);
   } else if (!orderly && between_packets()) {
@@ -206,12 +210,18 @@ void Blame::OnCommand(const Frame& frame, const Packet& packet, bool defective) 
   const bool known = IsSentBy(frame.type, Side::kHost);
   const auto* const periodic = std::get_if<PeriodicSelection>(&packet);
   const auto* const job = std::get_if<JobSelection>(&packet);
-  const std::vector<Uid>* const uids = periodic != nullptr ? &periodic->uids : job != nullptr ? &job->uids : nullptr;
-  const bool all_declared = uids == nullptr || std::ranges::all_of(*uids, [&](Uid uid) { return IsDeclared(uid); });
-  const bool own_counters = uids != nullptr && declared_ != nullptr && all_declared && AsSet(*uids).size() == uids->size();
-  if (!framed_ || (known && defective) || (frame.body.size() > kLongestOrdinaryCommand && !own_counters)) {
+  const std::vector<Uid>* const uids = periodic != nullptr ? &periodic->uids
+                                       : job != nullptr    ? &job->uids
+                                                           : nullptr;
+  const bool all_declared =
+      uids == nullptr || std::ranges::all_of(*uids, [&](Uid uid) { return IsDeclared(uid); });
+  const bool own_counters = uids != nullptr && declared_ != nullptr && all_declared &&
+                            AsSet(*uids).size() == uids->size();
+  if (!framed_ || (known && defective) ||
+      (frame.body.size() > kLongestOrdinaryCommand && !own_counters)) {
     malformed_ = true;
-    return Provoke(known || !framed_ ? Act::kMalformed : Act::kUnknownPacket, Sent(frame, "a malformed or very long "));
+    return Provoke(known || !framed_ ? Act::kMalformed : Act::kUnknownPacket,
+                   Sent(frame, "a malformed or very long "));
   }
   if (frame.type == PacketType::kAcknowledgement) {
     if (std::exchange(greeted_, true)) Provoke(Act::kSecondAck, "Sent the acknowledgement again.");
@@ -220,11 +230,14 @@ void Blame::OnCommand(const Frame& frame, const Packet& packet, bool defective) 
   if (!greeted_) Provoke(Act::kEarlyCommand, "Sent commands before the acknowledgement.");
   if (!known) return Provoke(Act::kUnknownPacket, Sent(frame));
   if (!greeted_ || uids == nullptr) return;
-  const std::string context = "Selected " + (job != nullptr ? Describe(*job) : Describe(*periodic)) + ".";
+  const std::string context =
+      "Selected " + (job != nullptr ? Describe(*job) : Describe(*periodic)) + ".";
   const auto provoke = [&](Act act) {
     Provoke(act, context);
     Encoder encoder(frame.order);
-    provocations_.back().plain.emplace(encoder.Encode(packet), encoder.Encode(periodic != nullptr ? Packet(Plain(*periodic)) : Plain(*job)));
+    provocations_.back().plain.emplace(
+        encoder.Encode(packet),
+        encoder.Encode(periodic != nullptr ? Packet(Plain(*periodic)) : Plain(*job)));
   };
   if (!all_declared) provoke(Act::kUndeclaredUid);
   if (AsSet(*uids).size() < uids->size()) provoke(Act::kRepeatedUid);
@@ -256,7 +269,9 @@ void Blame::OnTargetPacket(const Frame& frame, bool defective) {
     malformed_ = true;
     return ProvokeHost(kHostSurvivesMalformed, Sent(frame, "a malformed or misplaced "), true);
   }
-  ProvokeHost(std::exchange(greeted_, true) ? AcceptanceRule(frame.type) : GreetingRule(frame.order), Sent(frame), false);
+  ProvokeHost(
+      std::exchange(greeted_, true) ? AcceptanceRule(frame.type) : GreetingRule(frame.order),
+      Sent(frame), false);
 }
 
 const Rule& GreetingRule(ByteOrder order) {
@@ -264,7 +279,8 @@ const Rule& GreetingRule(ByteOrder order) {
 }
 
 Blame BlameFor(const Walk& walk) {
-  Blame blame(walk.program, walk.program == Side::kTarget ? std::optional(walk.order) : std::nullopt);
+  Blame blame(walk.program,
+              walk.program == Side::kTarget ? std::optional(walk.order) : std::nullopt);
   for (const trace::Chunk& write : TraceOf(walk)) {
     if (write.connection != walk.steps.front().connection) continue;
     write.bytes.empty() ? blame.OnHangUp(false) : blame.OnWrite(write.bytes);
@@ -285,15 +301,19 @@ Walk Without(const Provocation& provocation, Walk walk) {
       if (greeting == steps.end()) {
         Bytes acknowledgement(kHeaderSize);
         StoreHeader(acknowledgement.data(), PacketType::kAcknowledgement, 0, walk.order);
-        steps.insert(steps.begin(), {.bytes = acknowledgement, .handshake = true, .number = UINT32_MAX});
+        steps.insert(steps.begin(),
+                     {.bytes = acknowledgement, .handshake = true, .number = UINT32_MAX});
       } else {
-        std::stable_partition(steps.begin(), greeting + 1, [](const Step& step) { return step.kind != kPause; });
+        std::stable_partition(steps.begin(), greeting + 1,
+                              [](const Step& step) { return step.kind != kPause; });
       }
       break;
     case Act::kSplitHeader:
     case Act::kSplitBody:
       // A step without cuts that did it is the start of a packet.
-      std::erase_if(steps, [&](const Step& step) { return did_it(step) && step.cuts.empty() && !step.handshake; });
+      std::erase_if(steps, [&](const Step& step) {
+        return did_it(step) && step.cuts.empty() && !step.handshake;
+      });
       for (Step& step : steps) step.cuts.clear();
       break;
     case Act::kJoin:
@@ -314,7 +334,8 @@ Walk Without(const Provocation& provocation, Walk walk) {
       }
       break;
     case Act::kStall:
-      std::erase_if(steps, [](const Step& step) { return step.kind == kStall || step.kind == kResume; });
+      std::erase_if(steps,
+                    [](const Step& step) { return step.kind == kStall || step.kind == kResume; });
       break;
     case Act::kHangUp:
       steps.erase(latest, steps.end());

@@ -49,9 +49,9 @@ enum class Act : std::uint8_t {
 struct Provocation {
   Act act = Act::kOnHost;
   const Rule* death = nullptr;
-  const Rule* hang_up = nullptr;  // Null if the program may close the connection.
-  const Rule* failure = nullptr;  // For a silence, or for bytes that the act explains.
-  std::string context{};          // What was done, as a sentence.
+  const Rule* hang_up = nullptr;    // Null if the program may close the connection.
+  const Rule* failure = nullptr;    // For a silence, or for bytes that the act explains.
+  std::string context{};            // What was done, as a sentence.
   std::set<std::uint32_t> steps{};  // The numbers of all steps that have done it.
   std::map<Bytes, Bytes> plain{};   // For each selection that did it, one that does not.
 };

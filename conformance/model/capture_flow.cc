@@ -19,17 +19,21 @@ Duration Tolerated(Duration period, Duration lateness) { return period + period 
 
 }  // namespace
 
-bool CaptureFlow::Timed() const { return monitor_.clock().window() && !findings_.Failed(kCaptureClock); }
+bool CaptureFlow::Timed() const {
+  return monitor_.clock().window() && !findings_.Failed(kCaptureClock);
+}
 
 bool CaptureFlow::JudgesRate() const {
   return !findings_.Failed(kCaptureClock) && !findings_.Failed(kTimeOrder) &&
          !findings_.Failed(kCaptureRate) && period_ > 1us;
 }
 
-void CaptureFlow::OnEcho(const PeriodicSelection& echo, const Moment& asked, const Moment& now, bool another_is_owed) {
+void CaptureFlow::OnEcho(const PeriodicSelection& echo, const Moment& asked, const Moment& now,
+                         bool another_is_owed) {
   changing_ = another_is_owed;
   if (given_up_) return;
-  const std::vector<Uid> earlier = std::exchange(uids_, echo.Stops() ? std::vector<Uid>{} : AsSet(echo.uids));
+  const std::vector<Uid> earlier =
+      std::exchange(uids_, echo.Stops() ? std::vector<Uid>{} : AsSet(echo.uids));
   OnDirectory();
   earlier_period_ = earlier.empty() ? 0s : period_;
   period_ = echo.period;
@@ -61,12 +65,14 @@ void CaptureFlow::OnCapture(const PeriodicCapture& capture, const Place& place, 
   for (const CounterValue& value : capture.values) {
     Series& series = series_[value.uid];
     // The monitor reports a uid that comes twice. Here it is one sample.
-    if (series.selection == selection_ && std::exchange(series.packet, place.packet) != place.packet)
+    if (series.selection == selection_ &&
+        std::exchange(series.packet, place.packet) != place.packet)
       OnSample(value.uid, series, capture.timestamp, place, now);
   }
 }
 
-void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Place& place, const Moment& now) {
+void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Place& place,
+                           const Moment& now) {
   const ClockCheck& clock = monitor_.clock();
   const bool timed = Timed();
   series.heard = now;
@@ -79,19 +85,23 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
 
   if (++series.count == 1) {
     findings_.Exercise(kCapturesFollow);
-    const Duration taken = Duration(time - clock.ToTargetTime(asked_.ns())) - (now.away - asked_.away);
+    const Duration taken =
+        Duration(time - clock.ToTargetTime(asked_.ns())) - (now.away - asked_.away);
     if (timed && earlier_period_ > 1s) findings_.Exercise(kAnswersPromptly);
     if (timed && !queued_ && taken > 2 * period_ + patience_.Window(1250ms)) {
-      findings_.Fail(kAnswersPromptly, {"samples at the new period within a second",
-                                        "The first was taken after " + Describe(taken) + ".", place});
+      findings_.Fail(kAnswersPromptly,
+                     {"samples at the new period within a second",
+                      "The first was taken after " + Describe(taken) + ".", place});
     }
   }
   if (!JudgesRate()) return;
   // No load can make more samples than fit into the time that has passed.
   if (!timed || time >= clock.ToTargetTime(echoed_.ns())) ++series.count_after_echo;
   const Duration elapsed = now.real - asked_.real;
-  if (series.count_after_echo > static_cast<std::uint64_t>(elapsed * 6 / 5 / period_) + (timed ? 3 : 6))
-    return FailRate(uid, series, fmt::format("{} came in {}.", series.count_after_echo, Describe(elapsed)));
+  if (series.count_after_echo >
+      static_cast<std::uint64_t>(elapsed * 6 / 5 / period_) + (timed ? 3 : 6))
+    return FailRate(uid, series,
+                    fmt::format("{} came in {}.", series.count_after_echo, Describe(elapsed)));
   if (series.count > 1) OnInterval(uid, series, Duration(time - previous), now);
 }
 
@@ -113,35 +123,43 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
     block->least_delay = std::min(block->least_delay, delay);
     const Duration span(series.time - block->first_time);
     const bool is_short = block == &series.short_block;
-    if (is_short ? block->intervals < 10 || span < 300ms : block->intervals < 4 || span < 2s) continue;
+    if (is_short ? block->intervals < 10 || span < 300ms : block->intervals < 4 || span < 2s)
+      continue;
 
     findings_.Exercise(kCaptureRate);
     rate_shown_ = true;
     const Duration mean = (span - (now.away - block->away)) / block->intervals;
     findings_.Measure("drift of the capture period", 100.0 * (mean - period_) / period_, "%");
-    if (is_short ? mean > Tolerated(period_, now.lateness) && 4 * block->long_intervals >= 3 * block->intervals
+    if (is_short ? mean > Tolerated(period_, now.lateness) &&
+                       4 * block->long_intervals >= 3 * block->intervals
                  : mean > Tolerated(period_, 4 * now.lateness)) {
-      return FailRate(uid, series, fmt::format("The last {} were {} apart on average.", block->intervals + 1, Describe(mean)));
+      return FailRate(uid, series,
+                      fmt::format("The last {} were {} apart on average.", block->intervals + 1,
+                                  Describe(mean)));
     }
     if (Timed() && is_short) usual_delay_ = block->least_delay;
     if (Timed() && !is_short) {
       if (!series.first_delay) series.first_delay = block->least_delay;
       const Duration behind = block->least_delay - *series.first_delay;
       if (behind > std::max<Duration>(patience_.Window(500ms), (now.real - echoed_.real) / 10))
-        return FailRate(uid, series, "Their times say so, but they have fallen " + Describe(behind) + " behind the clock.");
+        return FailRate(
+            uid, series,
+            "Their times say so, but they have fallen " + Describe(behind) + " behind the clock.");
     }
     *block = fresh;
   }
 }
 
 void CaptureFlow::FailRate(Uid uid, const Series& series, std::string actual) {
-  findings_.Fail(kCaptureRate, {fmt::format("samples of uid {} about {} apart", uid, Describe(period_)),
-                                std::move(actual), series.place});
+  findings_.Fail(kCaptureRate,
+                 {fmt::format("samples of uid {} about {} apart", uid, Describe(period_)),
+                  std::move(actual), series.place});
 }
 
 std::optional<Overdue> CaptureFlow::Check(const Moment& now) {
   if (changing_ || now.watched() < next_check_) return std::nullopt;
-  const Duration limit = patience_.ForAnswer() + 2 * period_ + std::min<Duration>(earlier_period_, 5s);
+  const Duration limit =
+      patience_.ForAnswer() + 2 * period_ + std::min<Duration>(earlier_period_, 5s);
   next_check_ = now.watched() + limit;
   for (const Uid uid : uids_) {
     const Series& series = series_[uid];
@@ -149,7 +167,8 @@ std::optional<Overdue> CaptureFlow::Check(const Moment& now) {
     if (next_check_ >= now.watched()) continue;
     return Overdue{&kCapturesFollow,
                    {fmt::format("a sample of uid {} every {}", uid, Describe(period_)),
-                    fmt::format("It has had {} since the echo, and none for {}.", series.count, Describe(limit)),
+                    fmt::format("It has had {} since the echo, and none for {}.", series.count,
+                                Describe(limit)),
                     series.count > 0 ? std::optional(series.place) : std::nullopt}};
   }
   return std::nullopt;
@@ -170,7 +189,8 @@ bool CaptureFlow::Settled(const Moment& since, const Moment& now, Care care) {
     return series.count > 0 && series.heard.real >= since.real && series.time >= fresh_from;
   });
   // Samples that come in batches make every wait as long as this one.
-  if (all_flow && !uids_.empty()) usual_delay_ = std::max<Duration>(now.watched() - since.watched() - 2 * period_, 0s);
+  if (all_flow && !uids_.empty())
+    usual_delay_ = std::max<Duration>(now.watched() - since.watched() - 2 * period_, 0s);
   return all_flow && (uids_.empty() || rate_shown_ || !JudgesRate());
 }
 

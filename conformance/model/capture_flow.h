@@ -17,7 +17,8 @@ class CaptureFlow {
 
   // From a selection to its echo, captures may be of either selection, so none is judged.
   void OnSelection() { changing_ = true; }
-  void OnEcho(const PeriodicSelection& echo, const Moment& asked, const Moment& now, bool another_is_owed);
+  void OnEcho(const PeriodicSelection& echo, const Moment& asked, const Moment& now,
+              bool another_is_owed);
   void OnDirectory();
   void OnCapture(const PeriodicCapture& capture, const Place& place, const Moment& now);
   // The target has had a reason to drop samples.

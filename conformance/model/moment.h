@@ -29,7 +29,9 @@ struct Patience {
   double scale = 1;
   Duration answer = 5s;
 
-  Duration Timeout(Duration duration) const { return std::chrono::duration_cast<Duration>(duration * scale); }
+  Duration Timeout(Duration duration) const {
+    return std::chrono::duration_cast<Duration>(duration * scale);
+  }
   Duration Window(Duration duration) const { return std::max(duration, Timeout(duration)); }
   Duration ForAnswer() const { return Timeout(answer); }
 };

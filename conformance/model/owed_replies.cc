@@ -20,10 +20,12 @@ void OwedReplies::Add(Reply reply) {
   (reply.type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_).push_back(reply);
 }
 
-std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place& place, const Moment& now) {
+std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place& place,
+                                                    const Moment& now) {
   std::deque<Reply>& queue = type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_;
   // One that was passed over may have been dropped, so it is the last that a reply can be.
-  auto found = std::ranges::find_if(queue, [&](const Reply& each) { return each.type == type && !each.overtaken; });
+  auto found = std::ranges::find_if(
+      queue, [&](const Reply& each) { return each.type == type && !each.overtaken; });
   if (found == queue.end()) found = std::ranges::find(queue, type, &Reply::type);
   if (found == queue.end()) return std::nullopt;
   const bool behind_an_echo = std::any_of(queue.begin(), found, [&](const Reply& earlier) {
@@ -43,15 +45,19 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
   findings_.Exercise(*reply.rule);
   echoes_jobs_ = echoes_jobs_ || type == PacketType::kJobSelection;
   if (reply.overtaken) {
-    findings_.Fail(rules::kRepliesInOrder,
-                   {"replies in the order of their commands",
-                    "This is " + NameOfReply(type) + ", after the reply to a later command.", place});
+    findings_.Fail(
+        rules::kRepliesInOrder,
+        {"replies in the order of their commands",
+         "This is " + NameOfReply(type) + ", after the reply to a later command.", place});
   }
-  const Duration taken = now.watched() - std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
-  if (reply.rule == &rules::kDirectoryAfterAck) findings_.Measure("time from acknowledgement to directory", taken / 1.0ms, "ms");
-  if (reply.command && reply.rule != &rules::kDirectoryAfterAck && taken > patience_.Window(990ms)) {
-    findings_.Fail(rules::kAnswersPromptly,
-                   {NameOfReply(type) + " within a second", "It took " + Describe(taken) + ".", reply.command});
+  const Duration taken =
+      now.watched() - std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
+  if (reply.rule == &rules::kDirectoryAfterAck)
+    findings_.Measure("time from acknowledgement to directory", taken / 1.0ms, "ms");
+  if (reply.command && reply.rule != &rules::kDirectoryAfterAck &&
+      taken > patience_.Window(990ms)) {
+    findings_.Fail(rules::kAnswersPromptly, {NameOfReply(type) + " within a second",
+                                             "It took " + Describe(taken) + ".", reply.command});
   }
   return reply;
 }
@@ -61,12 +67,15 @@ std::optional<Overdue> OwedReplies::Check(const Moment& now) {
     if (queue->empty()) continue;
     const Reply reply = queue->front();
     const Duration limit = patience_.ForAnswer() + reply.allowance;
-    const bool passed_over = reply.overtaken && now.watched() > *reply.overtaken + patience_.Window(1s);
-    if (!passed_over && now.watched() <= std::max(reply.asked.watched(), last_reply_) + limit) continue;
+    const bool passed_over =
+        reply.overtaken && now.watched() > *reply.overtaken + patience_.Window(1s);
+    if (!passed_over && now.watched() <= std::max(reply.asked.watched(), last_reply_) + limit)
+      continue;
     if (reply.came_early) {
-      return Overdue{&rules::kRepliesInOrder,
-                     {"replies in the order of their commands",
-                      "The counter directory came before the echo of an earlier selection.", reply.command}};
+      return Overdue{
+          &rules::kRepliesInOrder,
+          {"replies in the order of their commands",
+           "The counter directory came before the echo of an earlier selection.", reply.command}};
     }
     const Breach breach{NameOfReply(reply.type),
                         passed_over ? "None came, though a later command was answered."
@@ -87,7 +96,8 @@ void OwedReplies::Forget(PacketType type) {
 }
 
 bool OwedReplies::Has(PacketType type) const {
-  return std::ranges::count(type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_, type, &Reply::type) != 0;
+  return std::ranges::count(type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_, type,
+                            &Reply::type) != 0;
 }
 
 bool OwedReplies::Holds(const Moment& now, Care care) const {

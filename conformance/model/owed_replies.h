@@ -21,7 +21,8 @@ class OwedReplies {
     bool came_early = false;
   };
 
-  OwedReplies(Findings& findings, const Patience& patience) : findings_(findings), patience_(patience) {}
+  OwedReplies(Findings& findings, const Patience& patience)
+      : findings_(findings), patience_(patience) {}
 
   void Add(Reply reply);
   // Gives the reply that this packet is. Nothing if none of its type was owed.

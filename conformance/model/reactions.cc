@@ -34,10 +34,11 @@ void Reactions::Finish() {
   for (const auto& [rule, suspect] : suspects_) {
     for (std::size_t repeat = kRepeats; repeat-- > 0;) {
       if (unprovoked_.test(repeat) || suspect.commands.at(repeat) < kNoChance) continue;
-      findings_.Fail(*rule, {"no answer",
-                             fmt::format("It sent {} again after {} such commands, and never otherwise.",
-                                         kNames.at(repeat), suspect.commands.at(repeat)),
-                             suspect.place});
+      findings_.Fail(*rule,
+                     {"no answer",
+                      fmt::format("It sent {} again after {} such commands, and never otherwise.",
+                                  kNames.at(repeat), suspect.commands.at(repeat)),
+                      suspect.place});
       break;
     }
   }

@@ -15,7 +15,11 @@ namespace pipecheck::conformance {
 class Reactions {
  public:
   // After the parts of TimelineActivity.
-  enum Repeat : std::uint8_t { kTimelineDirectory = TimelineActivity::kParts, kCounterDirectory, kRepeats };
+  enum Repeat : std::uint8_t {
+    kTimelineDirectory = TimelineActivity::kParts,
+    kCounterDirectory,
+    kRepeats
+  };
 
   explicit Reactions(Findings& findings) : findings_(findings) {}
 
@@ -25,7 +29,9 @@ class Reactions {
   void Excuse(const Moment& now) { excused_until_ = now.watched() + 300ms; }
   void OnRead(const Moment& now);
   void OnRepeat(std::size_t repeat, const Moment& now);
-  bool Settled(const Moment& now) const { return rule_ == nullptr || (read_ && now.watched() >= *read_ + 15ms); }
+  bool Settled(const Moment& now) const {
+    return rule_ == nullptr || (read_ && now.watched() >= *read_ + 15ms);
+  }
   void Finish();
 
  private:

@@ -55,7 +55,8 @@ class Candidates {
 
  private:
   void Add(Walk candidate) {
-    if (candidate != walk_ && std::ranges::count(all, candidate) == 0) all.push_back(std::move(candidate));
+    if (candidate != walk_ && std::ranges::count(all, candidate) == 0)
+      all.push_back(std::move(candidate));
   }
 
   void Without(std::size_t from, std::size_t to) {

@@ -9,14 +9,16 @@ namespace pipecheck::conformance {
 
 using namespace rules;
 
-TargetModel::TargetModel(Findings& findings, Monitor& monitor, const Patience& patience, const Moment& connected)
+TargetModel::TargetModel(Findings& findings, Monitor& monitor, const Patience& patience,
+                         const Moment& connected)
     : findings_(findings), monitor_(monitor), patience_(patience), connected_(connected) {
   replies_.Add({.type = PacketType::kMetadata, .rule = &kMetadataFirst, .asked = connected});
   monitor_.timeline().meaning().ExpectNoGaps();
 }
 
 bool TargetModel::Obeys(PacketType command) const {
-  return (metadata_ && metadata_->Lists(command)) || (command == PacketType::kPeriodicSelection && echoes_);
+  return (metadata_ && metadata_->Lists(command)) ||
+         (command == PacketType::kPeriodicSelection && echoes_);
 }
 
 bool TargetModel::HasTimeline() const {
@@ -44,7 +46,8 @@ void TargetModel::OnCommand(const Packet& command, const Place& place, const Mom
     if (!acknowledged_) return;
     // A host also gets a directory that was sent too early.
     answered_ = directory_.has_value();
-    answered_ ? findings_.Exercise(kDirectoryAfterAck) : Owe(kCounterDirectory, kDirectoryAfterAck, place, now);
+    answered_ ? findings_.Exercise(kDirectoryAfterAck)
+              : Owe(kCounterDirectory, kDirectoryAfterAck, place, now);
     return reactions_.Excuse(now);
   }
   if (!Obeys(type)) {
@@ -113,13 +116,16 @@ void TargetModel::OnMetadata(const Packet& packet, const Place& place, const Mom
   if (!metadata_ && metadata != nullptr) metadata_ = *metadata;
   findings_.Exercise(kMetadataPaced);
   // It may have waited for us to take its connection.
-  const ClockWindow window = monitor_.clock().window().value_or(ClockWindow{connected_.ns() - Duration(10s).count()});
+  const ClockWindow window =
+      monitor_.clock().window().value_or(ClockWindow{connected_.ns() - Duration(10s).count()});
   const Duration age(now.ns() - window.start);
   if (++metadata_copies_ > 100 + age / 10ms) {
-    findings_.Fail(kMetadataPaced, {"at most 100 copies a second",
-                                    fmt::format("{} came in {}.", metadata_copies_, Describe(age)), place});
+    findings_.Fail(kMetadataPaced,
+                   {"at most 100 copies a second",
+                    fmt::format("{} came in {}.", metadata_copies_, Describe(age)), place});
   } else if (answered_ && ++copies_in_session_ > kCopiesInFlight) {
-    findings_.Fail(kMetadataPaced, {"no more metadata once it is acknowledged", "Copies keep coming.", place});
+    findings_.Fail(kMetadataPaced,
+                   {"no more metadata once it is acknowledged", "Copies keep coming.", place});
   }
 }
 
@@ -141,7 +147,8 @@ void TargetModel::OnEcho(const Packet& packet, const Place& place, const Moment&
   const PacketType type = TypeOf(packet);
   const std::optional<OwedReplies::Reply> reply = replies_.Take(type, place, now);
   // A target may tell what a new directory has left of the selection.
-  const bool explained = std::exchange(directory_changed_, false) || distrusted_ || !acknowledged_ ||
+  const bool explained = std::exchange(directory_changed_, false) || distrusted_ ||
+                         !acknowledged_ ||
                          (!reply && unlisted_selections_ > 0 && unlisted_selections_-- > 0);
   const bool periodic = type == PacketType::kPeriodicSelection;
   if (!reply && !explained && (periodic || !findings_.Failed(kJobEchoed))) {
@@ -169,7 +176,8 @@ void TargetModel::OnTimelinePacket(PacketType type, const Place& place, const Mo
   if (acknowledged_ && !distrusted_) timeline_.OnPacket(place, now);
   const auto& repeats = monitor_.timeline().activity().repeats;
   for (std::size_t part = 0; part < repeats.size(); ++part) {
-    if (std::exchange(repeats_.at(part), repeats.at(part)) != repeats.at(part)) reactions_.OnRepeat(part, now);
+    if (std::exchange(repeats_.at(part), repeats.at(part)) != repeats.at(part))
+      reactions_.OnRepeat(part, now);
   }
 }
 

@@ -14,7 +14,8 @@ namespace pipecheck::conformance {
 class TargetModel {
  public:
   // The monitor must have seen each packet before the model does.
-  TargetModel(Findings& findings, Monitor& monitor, const Patience& patience, const Moment& connected);
+  TargetModel(Findings& findings, Monitor& monitor, const Patience& patience,
+              const Moment& connected);
 
   void OnCommand(const Packet& command, const Place& place, const Moment& now);
   // The target has read all commands so far.

@@ -18,10 +18,13 @@ constexpr Duration kDrain = 100ms;
 
 }  // namespace
 
-bool TimelineFlow::Timed() const { return monitor_.clock().window() && !findings_.Failed(kEventClock); }
+bool TimelineFlow::Timed() const {
+  return monitor_.clock().window() && !findings_.Failed(kEventClock);
+}
 
 void TimelineFlow::SwitchOn(const Moment& now) {
-  labels_before_ = state_ == State::kOff ? monitor_.timeline().activity().well_known : decltype(labels_before_){};
+  labels_before_ = state_ == State::kOff ? monitor_.timeline().activity().well_known
+                                         : decltype(labels_before_){};
   labels_due_ = now.watched() + patience_.ForAnswer();
   state_ = State::kOn;
   last_events_ = now;
@@ -74,7 +77,8 @@ void TimelineFlow::OnPacket(const Place& place, const Moment& now) {
 void TimelineFlow::OnEvents(const Moment& now) {
   // A program whose events come back by themselves has only rested.
   if (std::exchange(lull_lasts_, false) && !restarted_in_lull_) lull_.reset();
-  if (!arrivals_.empty() && !lull_) longest_gap_ = std::max(longest_gap_, now.watched() - last_events_.watched());
+  if (!arrivals_.empty() && !lull_)
+    longest_gap_ = std::max(longest_gap_, now.watched() - last_events_.watched());
   last_events_ = now;
   if (arrivals_.empty() || now.real >= arrivals_.back() + 20ms) arrivals_.push_back(now.real);
   if (steady()) findings_.Exercise(kEventsFlow);
@@ -86,20 +90,25 @@ void TimelineFlow::CheckSilence(const Place& place, const Moment& now) {
   bool goes_on = now.watched() > off_since_->watched() + 2 * grace + longest_gap_;
   if (Timed()) {
     TimelineCheck& timeline = monitor_.timeline();
-    const std::uint64_t off = monitor_.clock().ToTargetTime(off_since_->ns()) + (now.away - off_since_->away).count();
-    const std::uint64_t in_flight = timeline.meaning().lives().InFlightUntil(off + Duration(250ms).count());
+    const std::uint64_t off =
+        monitor_.clock().ToTargetTime(off_since_->ns()) + (now.away - off_since_->away).count();
+    const std::uint64_t in_flight =
+        timeline.meaning().lives().InFlightUntil(off + Duration(250ms).count());
     goes_on = timeline.activity().latest_inference > off + grace.count() ||
-              (in_flight != UINT64_MAX && timeline.activity().latest_beginning > std::max(off, in_flight) + grace.count());
+              (in_flight != UINT64_MAX &&
+               timeline.activity().latest_beginning > std::max(off, in_flight) + grace.count());
   }
   if (!goes_on) return;
-  findings_.Fail(kDeactivation, {"no more events after 0/7",
-                                 "New work was still reported over " + Describe(grace) + " later.", place});
+  findings_.Fail(kDeactivation,
+                 {"no more events after 0/7",
+                  "New work was still reported over " + Describe(grace) + " later.", place});
 }
 
 std::vector<std::string_view> TimelineFlow::MissingLabels() const {
   std::vector<std::string_view> missing;
   for (std::size_t i = 0; i < kWellKnownLabels.size(); ++i) {
-    if (monitor_.timeline().activity().well_known[i] == labels_before_[i]) missing.push_back(kWellKnownLabels[i]);
+    if (monitor_.timeline().activity().well_known[i] == labels_before_[i])
+      missing.push_back(kWellKnownLabels[i]);
   }
   return missing;
 }
@@ -114,14 +123,17 @@ void TimelineFlow::Check(const Moment& now) {
     } else if (missing.empty()) {
       labels_due_.reset();
       findings_.Exercise(kLabelsDeclared);
-    } else if (now.watched() > *labels_due_ && activations_owed_ == 0 && monitor_.timeline().has_directory()) {
-      findings_.Fail(kLabelsDeclared, {"all 15 well-known labels",
-                                       fmt::format("These did not come: {}.", fmt::join(missing, ", "))});
+    } else if (now.watched() > *labels_due_ && activations_owed_ == 0 &&
+               monitor_.timeline().has_directory()) {
+      findings_.Fail(kLabelsDeclared,
+                     {"all 15 well-known labels",
+                      fmt::format("These did not come: {}.", fmt::join(missing, ", "))});
       monitor_.timeline().Damaged();  // Without them, no link can be understood.
     }
   }
   const bool expected = state_ == State::kOn && activations_owed_ == 0 && steady() && !lull_;
-  if (expected && now.watched() > last_events_.watched() + std::max(patience_.Window(3s), 6 * longest_gap_)) {
+  if (expected &&
+      now.watched() > last_events_.watched() + std::max(patience_.Window(3s), 6 * longest_gap_)) {
     lull_ = {last_events_.real, now.real};
     lull_lasts_ = true;
     restarted_in_lull_ = false;
@@ -135,7 +147,8 @@ bool TimelineFlow::Settled(const Moment& since, const Moment& now, Care care) {
     const Duration longest = care == Care::kHurried ? kDrain : care == Care::kUsual ? 500ms : 3s;
     const Duration silence = std::clamp(longest_gap_ * 5 / 2, kDrain, longest);
     const bool in_flight_too_long = now.watched() > since.watched() + patience_.Window(6s);
-    if (now.watched() < std::max(off_since_->watched(), last_packet_.watched()) + silence) return in_flight_too_long;
+    if (now.watched() < std::max(off_since_->watched(), last_packet_.watched()) + silence)
+      return in_flight_too_long;
     if (steady() && silence >= longest_gap_) findings_.Exercise(kDeactivation);
     return true;
   }
@@ -148,7 +161,8 @@ bool TimelineFlow::Settled(const Moment& since, const Moment& now, Care care) {
     const bool fresh = arrivals_.back() + 20ms > since.real && last_events_.real > since.real &&
                        monitor_.timeline().activity().latest_event >= from;
     // The times of some programs' events lie well before their reports.
-    if (!fresh && last_events_.watched() < since.watched() + 2 * longest_gap_ + kDrain) return false;
+    if (!fresh && last_events_.watched() < since.watched() + 2 * longest_gap_ + kDrain)
+      return false;
   }
   if (care == Care::kHurried) return true;
   if (std::exchange(loose_since_, since.real) != since.real) {

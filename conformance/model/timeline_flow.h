@@ -40,7 +40,9 @@ class TimelineFlow {
 
   bool readable() const { return !monitor_.timeline().damaged(); }
   State state() const { return state_; }
-  bool steady() const { return arrivals_.size() >= 4 && arrivals_.back() - arrivals_.front() >= 100ms; }
+  bool steady() const {
+    return arrivals_.size() >= 4 && arrivals_.back() - arrivals_.front() >= 100ms;
+  }
   const std::optional<Lull>& lull() const { return lull_; }
   // When events came, at most one entry for each 20 ms.
   const std::vector<TimePoint>& arrivals() const { return arrivals_; }
@@ -57,7 +59,7 @@ class TimelineFlow {
   const Patience& patience_;
   State state_ = State::kUnknown;
   int activations_owed_ = 0;
-  bool drained_ = false;  // Nothing of the last round was on its way when 0/6 was sent.
+  bool drained_ = false;             // Nothing of the last round was on its way when 0/6 was sent.
   std::optional<Moment> off_since_;  // When the target had read 0/7.
 
   std::optional<TimePoint> labels_due_;

@@ -25,7 +25,7 @@ class Transcriber {
         time_(two_sided_ ? recording.front().time : 0s) {
     for (const trace::Chunk& chunk : recording) chunk.sender == program ? Hear(chunk) : Say(chunk);
     if (!recording.empty()) Pause(recording.back().time);
-    for (std::uint32_t number = 0; Step& step : walk_.steps) step.number = number++;
+    for (std::uint32_t number = 0; Step & step : walk_.steps) step.number = number++;
   }
 
   Walk Take() { return std::move(walk_); }
@@ -52,13 +52,16 @@ class Transcriber {
   }
 
   void Pause(Duration until) {
-    if (until > time_) walk_.steps.push_back({.kind = Step::Kind::kPause, .time = until - time_, .wait = Step::Wait::kNothing});
+    if (until > time_)
+      walk_.steps.push_back(
+          {.kind = Step::Kind::kPause, .time = until - time_, .wait = Step::Wait::kNothing});
     time_ = std::max(time_, until);
   }
 
   void Say(const trace::Chunk& chunk) {
     Stream& stream = streams_[chunk.connection];
-    const bool continues = stream.unfinished && *stream.unfinished + 1 == walk_.steps.size() && !chunk.bytes.empty();
+    const bool continues =
+        stream.unfinished && *stream.unfinished + 1 == walk_.steps.size() && !chunk.bytes.empty();
     if (continues) {
       Step& step = walk_.steps.back();
       step.cuts.push_back(step.bytes.size());
@@ -68,7 +71,9 @@ class Transcriber {
       Pause(chunk.time);
     }
     if (chunk.bytes.empty()) {
-      walk_.steps.push_back({.kind = Step::Kind::kHangUp, .wait = Step::Wait::kNothing, .connection = chunk.connection});
+      walk_.steps.push_back({.kind = Step::Kind::kHangUp,
+                             .wait = Step::Wait::kNothing,
+                             .connection = chunk.connection});
       return;
     }
     ByteView rest = chunk.bytes;
@@ -87,7 +92,8 @@ class Transcriber {
     if (!stream.ours.refusal()) stream.ours.Feed(chunk.bytes);
     while (const std::optional<Frame> frame = stream.ours.Next()) {
       take(frame->bytes.size() - std::exchange(earlier, 0));
-      const PacketType greeting = walk_.program == Side::kTarget ? PacketType::kAcknowledgement : PacketType::kMetadata;
+      const PacketType greeting =
+          walk_.program == Side::kTarget ? PacketType::kAcknowledgement : PacketType::kMetadata;
       if (frame->type != greeting || !greeted_.insert({chunk.connection, true}).second) continue;
       if (greeted_.size() == 1) walk_.order = frame->order;
       walk_.steps.back().handshake = true;
@@ -117,10 +123,12 @@ std::string DescribeBytes(ByteView bytes, const Walk& walk) {
   if (walk.program == Side::kTarget) {
     Defects unwanted;
     const Packet packet = Decoder(Side::kHost).Decode(*frame, unwanted);
-    if (const auto* periodic = std::get_if<PeriodicSelection>(&packet)) return text + " of " + Describe(*periodic);
+    if (const auto* periodic = std::get_if<PeriodicSelection>(&packet))
+      return text + " of " + Describe(*periodic);
     if (const auto* job = std::get_if<JobSelection>(&packet)) return text + " of " + Describe(*job);
   }
-  return frame->body.empty() ? text : fmt::format("{} with a body of {} bytes", text, frame->body.size());
+  return frame->body.empty() ? text
+                             : fmt::format("{} with a body of {} bytes", text, frame->body.size());
 }
 
 }  // namespace
@@ -179,7 +187,9 @@ std::string Describe(const Step& step, const Walk& walk) {
 std::string NumbersOf(const Walk& walk) {
   std::string text;
   for (std::size_t first = 0, last = 0; first < walk.steps.size(); first = ++last) {
-    while (last + 1 < walk.steps.size() && walk.steps[last + 1].number == walk.steps[last].number + 1) ++last;
+    while (last + 1 < walk.steps.size() &&
+           walk.steps[last + 1].number == walk.steps[last].number + 1)
+      ++last;
     text += (first == 0 ? "" : ",") + std::to_string(walk.steps[first].number);
     if (last > first) text += "-" + std::to_string(walk.steps[last].number);
   }

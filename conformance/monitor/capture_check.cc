@@ -64,7 +64,8 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place)
   if (capture.values.empty() && judged && echo_.Stops()) {
     ++stray_count_;
     if (++empty_captures_ > static_cast<int>(kStraySamples)) {
-      findings_.Fail(rules::kStops, {"no captures while nothing is selected", "Empty ones keep coming.", place});
+      findings_.Fail(rules::kStops,
+                     {"no captures while nothing is selected", "Empty ones keep coming.", place});
     }
   }
   for (const CounterValue& value : capture.values) {
@@ -74,8 +75,8 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place)
       FailRepeat(value.uid, pair());
       continue;
     }
-    const bool selected = counter.echo == echo_count_ && echo_count_ > 0 &&
-                          !declared_.Withdrew(value.uid);
+    const bool selected =
+        counter.echo == echo_count_ && echo_count_ > 0 && !declared_.Withdrew(value.uid);
     if (!selected && (judged || (declared_.known() && !declared_.EverHad(value.uid))))
       OnStray(value.uid, capture.timestamp, pair());
     if (!timely) continue;
@@ -126,7 +127,8 @@ void CaptureCheck::OnStray(Uid uid, std::uint64_t timestamp, const Place& pair) 
   // A target that sends in batches may hold many samples from before the echo.
   const Counter& counter = Of(uid);
   if (counter.dropped_at != 0 && timestamp > counter.time &&
-      timestamp <= clock_.ToTargetTime(counter.dropped_at) && !findings_.Failed(rules::kCaptureClock)) {
+      timestamp <= clock_.ToTargetTime(counter.dropped_at) &&
+      !findings_.Failed(rules::kCaptureClock)) {
     return;
   }
   Stray& stray = strays_.try_emplace(uid, Stray{pair}).first->second;
@@ -136,7 +138,8 @@ void CaptureCheck::OnStray(Uid uid, std::uint64_t timestamp, const Place& pair) 
 void CaptureCheck::FailStray(Uid uid, const Place& pair) {
   const std::string actual = fmt::format("The capture has uid {}.", uid);
   if (declared_.Withdrew(uid)) {
-    findings_.Fail(rules::kOnlySelected, {"no values of a uid that the latest directory withdraws", actual, pair});
+    findings_.Fail(rules::kOnlySelected,
+                   {"no values of a uid that the latest directory withdraws", actual, pair});
   } else if (echo_count_ == 0) {
     findings_.Fail(rules::kOnlySelected, {"no values before a selection", actual, pair});
   } else if (echo_.Stops()) {

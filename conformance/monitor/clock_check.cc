@@ -41,7 +41,8 @@ bool ClockCheck::Examine(const Rule& rule, std::uint64_t timestamp, const Place&
                     "std::chrono::steady_clock and Python's time.monotonic read that clock."});
     return true;
   }
-  if (Inside(timestamp - offset, from, now, kClockSlack) || Inside(timestamp, from, now, kClockSlack))
+  if (Inside(timestamp - offset, from, now, kClockSlack) ||
+      Inside(timestamp, from, now, kClockSlack))
     return true;
   findings_.Fail(rule, {fmt::format("a time between {} and {} ns", from + offset, now + offset),
                         fmt::format("It is {}.", timestamp), place, Hint(timestamp, period_us)});

@@ -32,7 +32,8 @@ class ClockCheck {
   // is on the window's clock. `period_us` only helps to name the mistake.
   bool Check(const Rule& rule, std::uint64_t timestamp, const Place& place,
              std::uint64_t earliest = 0, std::uint64_t period_us = 0) {
-    return (!window_ && timestamp < kWallClockFrom) || Examine(rule, timestamp, place, earliest, period_us);
+    return (!window_ && timestamp < kWallClockFrom) ||
+           Examine(rule, timestamp, place, earliest, period_us);
   }
 
   // Turns a time of the window's clock into one of the clock that the target is seen to use.
@@ -41,8 +42,8 @@ class ClockCheck {
   }
 
  private:
-  bool Examine(const Rule& rule, std::uint64_t timestamp, const Place& place, std::uint64_t earliest,
-               std::uint64_t period_us);
+  bool Examine(const Rule& rule, std::uint64_t timestamp, const Place& place,
+               std::uint64_t earliest, std::uint64_t period_us);
   const char* Hint(std::uint64_t timestamp, std::uint64_t period_us) const;
 
   Findings& findings_;

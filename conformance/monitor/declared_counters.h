@@ -26,7 +26,9 @@ class DeclaredCounters {
   }
   // In this directory or an earlier one: a packet may cross a directory that replaces another.
   bool EverHad(Uid uid) const { return entries_.Get(uid).directory != 0; }
-  bool Withdrew(Uid uid) const { return directories_ > 1 && !damaged_ && EverHad(uid) && !Has(uid); }
+  bool Withdrew(Uid uid) const {
+    return directories_ > 1 && !damaged_ && EverHad(uid) && !Has(uid);
+  }
 
   // Those of `uids` that a target must accept: declared, and not in a set that they overfill.
   std::vector<Uid> Binding(const std::vector<Uid>& uids) const;

@@ -44,7 +44,8 @@ std::string Describe(GuidFacts facts) {
   const Word word = facts.word();
   if (facts.kind() == Kind::kEntity && (IsRunType(word) || IsLastingType(word)))
     return fmt::format("{} {}", word == Word::kInference ? "an" : "a", TextOf(word));
-  if (facts.kind() == Kind::kLabel && word != Word::kOther) return fmt::format("the label {}", TextOf(word));
+  if (facts.kind() == Kind::kLabel && word != Word::kOther)
+    return fmt::format("the label {}", TextOf(word));
   return Describe(facts.kind());
 }
 

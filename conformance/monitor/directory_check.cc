@@ -56,17 +56,19 @@ void DirectoryCheck::OnDirectory(const CounterDirectory& directory, const Place&
       CheckStable(identity, counter, place);
       if (set != sets.end()) {
         if (set->second->count != 0) continue;
-        findings_.Fail(kSetCount, {"a count of at least 1",
-                                   fmt::format("The set \"{}\" has 0, and holds the counter \"{}\".",
-                                               set->second->name, counter.name),
-                                   place});
-      } else if (const auto [twin, is_new] = gator_names.emplace(GatorName(identity), &counter); !is_new) {
-        findings_.Fail(kDistinctNames,
-                       {"names that stay different when spaces become _",
-                        fmt::format("\"{}\" (uid {}) and \"{}\" (uid {}) both become {}.",
-                                    twin->second->name, twin->second->first_uid, counter.name,
-                                    counter.first_uid, twin->first),
+        findings_.Fail(kSetCount,
+                       {"a count of at least 1",
+                        fmt::format("The set \"{}\" has 0, and holds the counter \"{}\".",
+                                    set->second->name, counter.name),
                         place});
+      } else if (const auto [twin, is_new] = gator_names.emplace(GatorName(identity), &counter);
+                 !is_new) {
+        findings_.Fail(
+            kDistinctNames,
+            {"names that stay different when spaces become _",
+             fmt::format("\"{}\" (uid {}) and \"{}\" (uid {}) both become {}.", twin->second->name,
+                         twin->second->first_uid, counter.name, counter.first_uid, twin->first),
+             place});
       }
     }
   }
@@ -79,7 +81,8 @@ void DirectoryCheck::CheckMultiplier(const CounterRecord& counter, const Place& 
   if (std::abs(written - exact) <= std::abs(exact) / 100) return;
   findings_.Fail(rules::kMultiplierDigits,
                  {"a multiplier that six decimals give to within 1%",
-                  fmt::format("That of \"{}\" is {}, which gator writes as {:f}.", counter.name, exact, written),
+                  fmt::format("That of \"{}\" is {}, which gator writes as {:f}.", counter.name,
+                              exact, written),
                   place, "Count in a larger unit, or name the small one in the counter's units."});
 }
 
@@ -87,7 +90,8 @@ void DirectoryCheck::CheckStable(const std::string& identity, const CounterRecor
                                  const Place& place) {
   const auto known = first_seen_.find(identity);
   if (known == first_seen_.end()) {
-    kept_bytes_ += 2 * identity.size() + counter.description.size() + counter.units.size() + sizeof counter;
+    kept_bytes_ +=
+        2 * identity.size() + counter.description.size() + counter.units.size() + sizeof counter;
     if (kept_bytes_ <= kMaxKeptBytes) first_seen_.emplace(identity, counter);
     return;
   }
@@ -100,9 +104,10 @@ void DirectoryCheck::CheckStable(const std::string& identity, const CounterRecor
                             : !same_multiplier                           ? "multiplier"
                                                                          : nullptr;
   if (field == nullptr) return;
-  findings_.Fail(rules::kCountersStable,
-                 {fmt::format("the counter \"{}\" as an earlier directory described it", counter.name),
-                  fmt::format("This one changes its {}.", field), place});
+  findings_.Fail(
+      rules::kCountersStable,
+      {fmt::format("the counter \"{}\" as an earlier directory described it", counter.name),
+       fmt::format("This one changes its {}.", field), place});
 }
 
 }  // namespace pipecheck::conformance

@@ -10,7 +10,8 @@ namespace pipecheck::conformance {
 namespace {
 
 std::size_t HashOf(const std::vector<Uid>& uids) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(uids.data()), 2 * uids.size()});
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(uids.data()), 2 * uids.size()});
 }
 
 }  // namespace
@@ -62,10 +63,12 @@ const EchoCheck::Rounding* EchoCheck::Contradiction(const PeriodicSelection& ask
   const Rounding now{HashOf(echo.uids), asked.period, echo.period};
   const auto too_long = [](const Rounding& one, const Rounding& other) {
     return one.echoed > other.echoed &&
-           (other.echoed >= one.asked || (one.echoed >= 2 * one.asked && one.echoed > one.asked + other.echoed));
+           (other.echoed >= one.asked ||
+            (one.echoed >= 2 * one.asked && one.echoed > one.asked + other.echoed));
   };
   for (const Rounding& earlier : roundings_) {
-    if (earlier.uids == now.uids && (too_long(now, earlier) || too_long(earlier, now))) return &earlier;
+    if (earlier.uids == now.uids && (too_long(now, earlier) || too_long(earlier, now)))
+      return &earlier;
   }
   return nullptr;
 }
@@ -150,11 +153,12 @@ void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,
       findings_.Fail(rules::kPeriodMinimum, {"a longer period in the echo", "It is 1 µs.", place});
   }
   if (const Rounding* const other = Contradiction(asked.selection, echo)) {
-    findings_.Fail(rules::kEchoMatches,
-                   {"each period to be kept, or rounded up to the next that the target can keep",
-                    "For the same uids, " + Describe(other->asked) + " became " + Describe(other->echoed) +
-                        " and " + Describe(asked.selection.period) + " becomes " + Describe(echo.period) + ".",
-                    place});
+    findings_.Fail(
+        rules::kEchoMatches,
+        {"each period to be kept, or rounded up to the next that the target can keep",
+         "For the same uids, " + Describe(other->asked) + " became " + Describe(other->echoed) +
+             " and " + Describe(asked.selection.period) + " becomes " + Describe(echo.period) + ".",
+         place});
   }
   if (roundings_.size() == kLookAhead) roundings_.pop_front();
   roundings_.push_back({HashOf(echo.uids), asked.selection.period, echo.period});

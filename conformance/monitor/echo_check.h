@@ -51,7 +51,8 @@ class EchoCheck {
   bool Matches(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
   bool IsStop(const PeriodicSelection& selection) const;
   // An earlier rounding that this one can't be squared with.
-  const Rounding* Contradiction(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
+  const Rounding* Contradiction(const PeriodicSelection& asked,
+                                const PeriodicSelection& echo) const;
   void Pair(const PeriodicSelection& echo, const Place& place);
   void CheckMatched(const Asked& asked, const PeriodicSelection& echo, const Place& place);
 

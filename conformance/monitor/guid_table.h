@@ -28,7 +28,8 @@ class GuidTable {
   std::uint32_t* Slot(Guid guid) {
     const Recent& recent = RecentOf(guid / kPageSize);
     if (recent.number == guid / kPageSize) return &(*recent.page)[guid % kPageSize];
-    Page* const page = has_page_[Spread(guid / kPageSize, kFilterBits)] ? Recall(guid / kPageSize) : nullptr;
+    Page* const page =
+        has_page_[Spread(guid / kPageSize, kFilterBits)] ? Recall(guid / kPageSize) : nullptr;
     return page != nullptr ? &(*page)[guid % kPageSize] : hashed_.ValueOf(guid);
   }
 

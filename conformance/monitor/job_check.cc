@@ -33,11 +33,12 @@ void JobCheck::OnEcho(const JobSelection& echo, const Place& place) {
   findings_.Exercise(rules::kJobEchoMatches);
   // Selections that got no echo are passed over. That has a rule of its own.
   const auto end = unanswered_.begin() + std::min<std::ptrdiff_t>(std::ssize(unanswered_), 64);
-  auto found = std::find_if(unanswered_.begin(), end, [&](const auto& asked) { return Matches(asked, echo_); });
+  auto found = std::find_if(unanswered_.begin(), end,
+                            [&](const auto& asked) { return Matches(asked, echo_); });
   if (found == end) {
     found = unanswered_.begin();
-    findings_.Fail(rules::kJobEchoMatches,
-                   {"an echo of " + Describe(*found), "The echo has " + Describe(echo) + ".", place});
+    findings_.Fail(rules::kJobEchoMatches, {"an echo of " + Describe(*found),
+                                            "The echo has " + Describe(echo) + ".", place});
     Unreliable();
   }
   for (auto count = found - unanswered_.begin(); count >= 0; --count) {

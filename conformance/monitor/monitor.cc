@@ -181,7 +181,8 @@ Packet Monitor::OnHostFrame(const Frame& frame, const Place& place) {
   if (const auto* selection = std::get_if<PeriodicSelection>(&packet))
     echoes_.OnSelection(*selection, clock_.window() ? clock_.window()->now : 0);
   if (const auto* selection = std::get_if<JobSelection>(&packet)) jobs_.OnSelection(*selection);
-  if (std::holds_alternative<RawPacket>(packet) && IsSentBy(frame.type, Side::kHost)) DistrustCommands();
+  if (std::holds_alternative<RawPacket>(packet) && IsSentBy(frame.type, Side::kHost))
+    DistrustCommands();
   return packet;
 }
 

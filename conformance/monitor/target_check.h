@@ -28,8 +28,7 @@ class TargetCheck {
 
   // Decodes a frame. A mistake that is recognised replaces the defects that it causes, and gives a
   // RawPacket of the type that was meant. Timeline messages are judged here, and not copied.
-  Packet Decode(const Frame& frame, const Place& place,
-                Defects& defects);
+  Packet Decode(const Frame& frame, const Place& place, Defects& defects);
   // The messages of a 1/1 frame.
   Packet Messages(const Frame& frame);
 

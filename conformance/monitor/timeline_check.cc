@@ -23,7 +23,8 @@ Word WordOf(std::string_view text) {
 
 // Work that was under way when reporting stopped may be finished after it has started again.
 bool MayBeInFlight(GuidFacts facts) {
-  if (facts.kind() != Kind::kEntity) return facts.kind() != Kind::kLabel && facts.kind() != Kind::kEventClass;
+  if (facts.kind() != Kind::kEntity)
+    return facts.kind() != Kind::kLabel && facts.kind() != Kind::kEventClass;
   return facts.IsRun() || (facts.Has(has::kStart) && !IsLastingType(facts.word()));
 }
 
@@ -85,11 +86,12 @@ void TimelineCheck::DeclareAgain(Guid guid, GuidFacts earlier, GuidFacts facts,
                                  MessagePlace place) {
   const Kind kind = facts.kind();
   if (earlier.kind() != kind || (kind != Kind::kEntity && earlier.hash() != facts.hash())) {
-    findings_.Fail(rules::kGuidOneMeaning,
-                   {fmt::format("GUID {:#x} to keep its meaning", guid),
-                    fmt::format("It was {}, and is declared again as {}{}.", Describe(earlier.kind()),
-                                Describe(kind), earlier.kind() == kind ? " with other fields" : ""),
-                    At(place)});
+    findings_.Fail(
+        rules::kGuidOneMeaning,
+        {fmt::format("GUID {:#x} to keep its meaning", guid),
+         fmt::format("It was {}, and is declared again as {}{}.", Describe(earlier.kind()),
+                     Describe(kind), earlier.kind() == kind ? " with other fields" : ""),
+         At(place)});
     return Damaged();
   }
   if (kind == Kind::kEventClass) ++activity_.repeats[TimelineActivity::kClasses];
@@ -256,11 +258,11 @@ void TimelineCheck::ReportUnresolved(std::uint64_t before_packet) {
                 [&](const auto& entry) { return entry.second.place.packet >= before_packet; });
   std::ranges::stable_sort(faults, {}, [](const auto& entry) { return entry.second.place.offset; });
   for (const auto& [guid, reference] : faults) {
-    findings_.Fail(reference.stale ? rules::kActivationResends : rules::kReferencesResolve,
-                   {fmt::format("a {}declaration of GUID {:#x}, {}", reference.stale ? "new " : "",
-                                guid, reference.role),
-                    reference.stale ? "It was declared only before the 0/7." : "None came.",
-                    reference.place});
+    findings_.Fail(
+        reference.stale ? rules::kActivationResends : rules::kReferencesResolve,
+        {fmt::format("a {}declaration of GUID {:#x}, {}", reference.stale ? "new " : "", guid,
+                     reference.role),
+         reference.stale ? "It was declared only before the 0/7." : "None came.", reference.place});
     unresolved_.erase(guid);
   }
   // What the missing objects would have said is unknown.
@@ -274,7 +276,8 @@ void TimelineCheck::ReportLooseEnds(std::uint64_t before_packet) {
 }
 
 void TimelineCheck::Finish(std::uint64_t packets) {
-  const std::uint64_t last_timeline_packets = last_packets_[activity_.packets % kLastTimelinePackets];
+  const std::uint64_t last_timeline_packets =
+      last_packets_[activity_.packets % kLastTimelinePackets];
   ReportLooseEnds(std::max(last_timeline_packets, packets - std::min(packets, kLastPackets)));
 }
 

@@ -17,7 +17,8 @@ constexpr std::size_t kMaxUnfinished = 100'000;
 
 inline TimelineLives::Life& TimelineLives::LifeOf(Guid entity) {
   if (!unfinished_.empty()) {
-    if (const auto found = unfinished_.find(entity); found != unfinished_.end()) return found->second.life;
+    if (const auto found = unfinished_.find(entity); found != unfinished_.end())
+      return found->second.life;
   }
   return lives_[entity];
 }
@@ -46,18 +47,19 @@ void TimelineLives::OnHappening(Guid entity, Guid event, Word event_class, const
   bits |= starts ? has::kStart : has::kEnd;
   const GuidFacts facts{bits};
   if (before.bits == facts.bits) {
-    return findings_.Fail(rules::kLives,
-                          {fmt::format("{} ({:#x}) to {} once", Describe(facts), entity,
-                                       starts ? "start" : "end"),
-                           fmt::format("This is another {}.", TextOf(event_class)), place});
+    return findings_.Fail(
+        rules::kLives,
+        {fmt::format("{} ({:#x}) to {} once", Describe(facts), entity, starts ? "start" : "end"),
+         fmt::format("This is another {}.", TextOf(event_class)), place});
   }
   if (starts && facts.word() == Word::kInference)
     activity_.latest_inference = std::max(activity_.latest_inference, time);
   Life& life = LifeOf(entity);
   (starts ? life.start : life.end) = time;
   if (life.end != 0 && life.end < life.start) {
-    findings_.Fail(rules::kLives, {fmt::format("{} ({:#x}) to end after it starts", Describe(facts), entity),
-                                   fmt::format("It starts at {} and ends at {}.", life.start, life.end), place});
+    findings_.Fail(rules::kLives,
+                   {fmt::format("{} ({:#x}) to end after it starts", Describe(facts), entity),
+                    fmt::format("It starts at {} and ends at {}.", life.start, life.end), place});
     life.start = life.end = 0;
   }
   const Life now = life;
@@ -93,10 +95,10 @@ void TimelineLives::OnParent(Guid parent, Guid child, GuidFacts child_before, co
   const Life* above = FindLife(parent);
   for (int depth = 0; depth < kDeepest && above != nullptr && above->parent; ++depth) {
     if (*above->parent == child) {
-      return findings_.Fail(rules::kContainment,
-                            {"no entity to contain itself",
-                             fmt::format("{:#x} contains {:#x}, which already contains it.", parent, child),
-                             place});
+      return findings_.Fail(
+          rules::kContainment,
+          {"no entity to contain itself",
+           fmt::format("{:#x} contains {:#x}, which already contains it.", parent, child), place});
     }
     above = FindLife(*above->parent);
   }
@@ -105,10 +107,11 @@ void TimelineLives::OnParent(Guid parent, Guid child, GuidFacts child_before, co
   if (runs && !GuidFacts{declared_.Find(parent)}.IsRun()) return;
   Life& life = LifeOf(child);
   if (runs && life.parent && *life.parent != parent) {
-    return findings_.Fail(rules::kContainment,
-                          {"a run to be part of one other run only",
-                           fmt::format("{:#x} is a child of {:#x} and of {:#x}.", child, *life.parent, parent),
-                           place});
+    return findings_.Fail(
+        rules::kContainment,
+        {"a run to be part of one other run only",
+         fmt::format("{:#x} is a child of {:#x} and of {:#x}.", child, *life.parent, parent),
+         place});
   }
   life.parent = parent;
   nested_ = nested_ || !IsLastingType(child_before.word());
@@ -118,9 +121,10 @@ void TimelineLives::OnParent(Guid parent, Guid child, GuidFacts child_before, co
 void TimelineLives::OnOrigin(Guid origin, Guid run, const Place& place) {
   const std::optional<Guid> earlier = std::exchange(LifeOf(run).origin, origin);
   if (earlier.value_or(origin) == origin) return;
-  findings_.Fail(rules::kContainment,
-                 {"a run to be of one thing only",
-                  fmt::format("{:#x} is a run of {:#x} and of {:#x}.", run, *earlier, origin), place});
+  findings_.Fail(
+      rules::kContainment,
+      {"a run to be of one thing only",
+       fmt::format("{:#x} is a run of {:#x} and of {:#x}.", run, *earlier, origin), place});
 }
 
 inline void TimelineLives::CheckNesting(Life life, const Place& place) {
@@ -136,11 +140,12 @@ inline void TimelineLives::CheckNesting(Life life, const Place& place) {
 inline void TimelineLives::CheckInside(Guid entity, const Life& life, const Place& place) {
   const bool early = life.first_inside != 0 && life.first_inside < life.start;
   if (!early && (life.end == 0 || life.last_inside <= life.end)) return;
-  findings_.Fail(rules::kRunsNest,
-                 {fmt::format("the children of the run {:#x} to live inside its own life", entity),
-                  early ? fmt::format("One starts {} ns before it.", life.start - life.first_inside)
-                        : fmt::format("One goes on {} ns after its end.", life.last_inside - life.end),
-                  place});
+  findings_.Fail(
+      rules::kRunsNest,
+      {fmt::format("the children of the run {:#x} to live inside its own life", entity),
+       early ? fmt::format("One starts {} ns before it.", life.start - life.first_inside)
+             : fmt::format("One goes on {} ns after its end.", life.last_inside - life.end),
+       place});
 }
 
 void TimelineLives::Review(Guid entity, const Place& place) {
@@ -181,23 +186,26 @@ void TimelineLives::ReportUnfinished(bool complete) {
         continue;
       }
       ++overdue;
-      if (first == nullptr || entry.second.place.offset < first->second.place.offset) first = &entry;
+      if (first == nullptr || entry.second.place.offset < first->second.place.offset)
+        first = &entry;
     }
     const std::uint64_t finished = (type == Word::kInference ? inferences_ : executions_).count;
     if (overdue < 4 || (!complete && overdue <= finished)) continue;
     const bool started = GuidFacts{declared_.Find(first->first)}.Has(has::kStart);
-    findings_.Fail(rules::kRunsEnd,
-                   {fmt::format("each {} to start and to end", TextOf(type)),
-                    fmt::format("{} lack that, and {} have both. The first is {:#x}, which has no {}.",
-                                overdue, finished, first->first, started ? "end_of_life" : "start_of_life"),
-                    first->second.place});
+    findings_.Fail(
+        rules::kRunsEnd,
+        {fmt::format("each {} to start and to end", TextOf(type)),
+         fmt::format("{} lack that, and {} have both. The first is {:#x}, which has no {}.",
+                     overdue, finished, first->first, started ? "end_of_life" : "start_of_life"),
+         first->second.place});
   }
 }
 
 std::uint64_t TimelineLives::InFlightUntil(std::uint64_t time) const {
   for (const auto& [entity, run] : unfinished_) {
     // One that has waited a minute was cut off by an earlier 0/7.
-    if (run.life.end == 0 && run.life.start <= time && run.life.start + 60 * kSecond > time) return UINT64_MAX;
+    if (run.life.end == 0 && run.life.start <= time && run.life.start + 60 * kSecond > time)
+      return UINT64_MAX;
   }
   std::uint64_t until = 0;
   for (const auto& [start, end] : long_runs_) {

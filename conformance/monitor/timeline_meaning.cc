@@ -28,13 +28,13 @@ bool IsKey(Word word) {
 
 void TimelineMeaning::Fail(const Rule& rule, const char* expected, const PlacedLink& placed) {
   const Relationship& link = placed.link;
-  findings_.Fail(rule, {expected,
-                        fmt::format("The link leads from {} ({:#x}) to {} ({:#x}), with {}.",
-                                    Describe(placed.head), link.head, Describe(placed.tail), link.tail,
-                                    link.attribute == 0
-                                        ? "no attribute"
-                                        : Describe(placed.attribute) + " as its attribute"),
-                        placed.place});
+  findings_.Fail(
+      rule, {expected,
+             fmt::format("The link leads from {} ({:#x}) to {} ({:#x}), with {}.",
+                         Describe(placed.head), link.head, Describe(placed.tail), link.tail,
+                         link.attribute == 0 ? "no attribute"
+                                             : Describe(placed.attribute) + " as its attribute"),
+             placed.place});
 }
 
 void TimelineMeaning::OnLink(const PlacedLink& placed) {
@@ -60,7 +60,9 @@ void TimelineMeaning::OnProperty(const PlacedLink& placed) {
   }
   if (placed.head.kind() == Kind::kLabel || placed.link.attribute == 0 || !IsKey(key)) {
     ExpectGaps();
-    return Fail(rules::kLinkEnds, "a property to lead from an entity to its value, with its key as the attribute", placed);
+    return Fail(rules::kLinkEnds,
+                "a property to lead from an entity to its value, with its key as the attribute",
+                placed);
   }
   if (placed.head.kind() != Kind::kEntity) return;
   if (key == Word::kName) Flag(entity, has::kName);
@@ -87,18 +89,21 @@ void TimelineMeaning::OnProperty(const PlacedLink& placed) {
 void TimelineMeaning::OnRetention(const PlacedLink& placed) {
   const Relationship& link = placed.link;
   const Word sense = link.attribute == 0 ? Word::kChild : placed.attribute.word();
-  const bool known = sense == Word::kChild || sense == Word::kConnection || sense == Word::kExecutionOf;
+  const bool known =
+      sense == Word::kChild || sense == Word::kConnection || sense == Word::kExecutionOf;
   if (placed.head.kind() != Kind::kEntity || placed.tail.kind() != Kind::kEntity ||
       (link.attribute != 0 && placed.attribute.kind() != Kind::kLabel) ||
       (!known && sense != Word::kOther)) {
     ExpectGaps();
     return Fail(rules::kLinkEnds,
-                "a retention link to join two entities, as child, connection or execution_of", placed);
+                "a retention link to join two entities, as child, connection or execution_of",
+                placed);
   }
   if (!known) return;
   if (link.head == link.tail && sense != Word::kConnection) {
     ExpectGaps();
-    return Fail(rules::kContainment, "no entity to contain itself, or to be a run of itself", placed);
+    return Fail(rules::kContainment, "no entity to contain itself, or to be a run of itself",
+                placed);
   }
   const std::uint32_t flag = sense == Word::kChild        ? has::kParent
                              : sense == Word::kConnection ? has::kInput
@@ -125,7 +130,8 @@ void TimelineMeaning::CheckDirection(const PlacedLink& placed) {
   const Word sense = placed.link.attribute == 0 ? Word::kChild : placed.attribute.word();
   const char* expected = nullptr;
   if (sense == Word::kChild) {
-    if (DepthOf(head) > DepthOf(tail) || (IsRunType(head) && IsLastingType(tail) && tail != Word::kWorkload))
+    if (DepthOf(head) > DepthOf(tail) ||
+        (IsRunType(head) && IsLastingType(tail) && tail != Word::kWorkload))
       expected = "a child link to lead from the container to what it contains";
   } else if (sense == Word::kConnection) {
     if (head != tail) expected = "a connection to join two of a kind, such as two layers";
@@ -147,7 +153,8 @@ void TimelineMeaning::OnExecution(const PlacedLink& placed) {
   }
   if (placed.head.kind() != Kind::kEntity || link.attribute == 0) {
     ExpectGaps();
-    return Fail(rules::kLinkEnds, "an execution link to lead from an entity, with an event class", placed);
+    return Fail(rules::kLinkEnds, "an execution link to lead from an entity, with an event class",
+                placed);
   }
   if (placed.tail.Has(GuidFacts::kOwned)) {
     if (!placed.repeated && lives_.OwnerOf(link.tail).value_or(link.head) != link.head) {
@@ -167,7 +174,8 @@ void TimelineMeaning::OnEntityAgain(Guid guid, bool new_round, const Place& plac
   // The structure may be sent again with its start of life, which then is no second one.
   if (IsLastingType(facts.word())) bits &= ~has::kStart;
   if (!new_round || (facts.Has(has::kStart) && !IsLastingType(facts.word()))) return;
-  const std::uint32_t owed = facts.word() == Word::kNetwork ? kResentFlags : kResentFlags & ~has::kChild;
+  const std::uint32_t owed =
+      facts.word() == Word::kNetwork ? kResentFlags : kResentFlags & ~has::kChild;
   fresh_.push_back({guid, {place, facts.bits & owed}});
   bits &= ~kResentFlags;
 }
@@ -180,16 +188,20 @@ TimelineMeaning::Lack TimelineMeaning::LackOf(Guid guid, const LooseEnd& end) {
   }
   if (!facts.Has(end.had)) {
     const std::uint32_t lost = end.had & ~facts.bits;
-    return {&rules::kActivationResends, (lost & has::kParent) != 0  ? "the link from its parent again"
+    return {&rules::kActivationResends, (lost & has::kParent) != 0
+                                            ? "the link from its parent again"
                                         : (lost & has::kInput) != 0 ? "its connection again"
                                         : (lost & has::kChild) != 0 ? "its layers again"
                                                                     : "its properties again"};
   }
-  if (!facts.Has(has::kType)) return {facts.IsRun() ? &rules::kEntityType : &rules::kProperties, "a type"};
+  if (!facts.Has(has::kType))
+    return {facts.IsRun() ? &rules::kEntityType : &rules::kProperties, "a type"};
   const Word type = facts.word();
   if (type == Word::kLayer && !facts.Has(has::kName)) return {&rules::kProperties, "a name"};
-  if (type == Word::kWorkload && !facts.Has(has::kBackend)) return {&rules::kProperties, "a backendId"};
-  if (IsRunType(type) && !facts.Has(has::kOrigin)) return {&rules::kProperties, "an execution_of link"};
+  if (type == Word::kWorkload && !facts.Has(has::kBackend))
+    return {&rules::kProperties, "a backendId"};
+  if (IsRunType(type) && !facts.Has(has::kOrigin))
+    return {&rules::kProperties, "an execution_of link"};
   if ((type == Word::kLayer || type == Word::kWorkload) && !facts.Has(has::kParent))
     return {&rules::kProperties, "a parent"};
   // One that began before its inference could be reported has none.
@@ -226,7 +238,8 @@ bool TimelineMeaning::HasLooseEnds(std::uint64_t before_packet) {
   bool any = false;
   std::erase_if(loose_, [&](const auto& entry) {
     const Rule* const rule = gaps_ ? nullptr : LackOf(entry.first, entry.second).rule;
-    any = any || (rule != nullptr && entry.second.place.packet < before_packet && !findings_.Failed(*rule));
+    any = any || (rule != nullptr && entry.second.place.packet < before_packet &&
+                  !findings_.Failed(*rule));
     return rule == nullptr;
   });
   return any;
@@ -243,9 +256,10 @@ void TimelineMeaning::ReportLooseEnds(std::uint64_t before_packet) {
     const auto& [guid, end] = entry;
     const Lack lack = LackOf(guid, end);
     if (lack.rule == nullptr) continue;
-    findings_.Fail(*lack.rule, {fmt::format("{} ({:#x}) to get {}",
-                                            Describe(GuidFacts{declared_.Find(guid)}), guid, lack.what),
-                                "That never came.", end.place});
+    findings_.Fail(*lack.rule,
+                   {fmt::format("{} ({:#x}) to get {}", Describe(GuidFacts{declared_.Find(guid)}),
+                                guid, lack.what),
+                    "That never came.", end.place});
   }
   lives_.ReportUnfinished(complete_);
 }

@@ -71,9 +71,11 @@ Specimens CaptureMutants() {
          t.Edit<PeriodicCapture>([](auto& capture) { capture.timestamp /= 1000; });
        },
        "in microseconds"},
-      {"CapturesByTheAdjustedClock", {&kRawClock},
+      {"CapturesByTheAdjustedClock",
+       {&kRawClock},
        [](TestTarget& t) {
-         t.Edit<PeriodicCapture>([&t](auto& capture) { capture.timestamp = t.Now().time_since_epoch().count(); });
+         t.Edit<PeriodicCapture>(
+             [&t](auto& capture) { capture.timestamp = t.Now().time_since_epoch().count(); });
        }},
       {"CapturesAQuarterSlow", {&kCaptureRate}, [](TestTarget& t) { ScalePeriod(t, 133); }},
       {"CapturesByTheWallClock",

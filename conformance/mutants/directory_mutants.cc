@@ -37,15 +37,23 @@ Specimens DirectoryMutants() {
   using namespace rules;
   using enum PacketType;
   return {
-      {"CountsInNanounits", {&kMultiplierDigits}, [](TestTarget& t) { t.counter(0).multiplier = 1e-9; }},
-      {"HasASetThatRunsNothing", {&kSetCount}, [](TestTarget& t) { t.directory.sets.at(0).count = 0; }},
-      {"HasNamesThatDifferInASpace", {&kDistinctNames},
+      {"CountsInNanounits",
+       {&kMultiplierDigits},
+       [](TestTarget& t) { t.counter(0).multiplier = 1e-9; }},
+      {"HasASetThatRunsNothing",
+       {&kSetCount},
+       [](TestTarget& t) { t.directory.sets.at(0).count = 0; }},
+      {"HasNamesThatDifferInASpace",
+       {&kDistinctNames},
        [](TestTarget& t) {
          t.counter(0).name = "Jobs run";
          t.counter(1).name = "Jobs_run";
        }},
-      {"ChangesItsUnitsOnRequest", {&kCountersStable},
-       [](TestTarget& t) { t.Before<DirectoryRequest>([&t](auto&) { t.counter(1).units = "words"; }); }},
+      {"ChangesItsUnitsOnRequest",
+       {&kCountersStable},
+       [](TestTarget& t) {
+         t.Before<DirectoryRequest>([&t](auto&) { t.counter(1).units = "words"; });
+       }},
       {"CountsRecordOffsetsFromTheBody",
        {&kDirectoryLayout},
        [](TestTarget& t) { t.Patch(kCounterDirectory, CountRecordOffsetsFromTheBody); },

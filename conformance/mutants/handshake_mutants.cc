@@ -15,7 +15,8 @@ Specimens HandshakeMutants() {
   using namespace rules;
   using enum PacketType;
   return {
-      {"RepeatsItsMetadataWithoutAPause", {&kMetadataPaced},
+      {"RepeatsItsMetadataWithoutAPause",
+       {&kMetadataPaced},
        [](TestTarget& t) {
          t.on_step = [&t] {
            if (!t.session().acknowledged) t.Send(t.metadata);

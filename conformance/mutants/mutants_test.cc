@@ -69,9 +69,12 @@ Examination Examine(const Specimen& specimen) {
     cases.push_back(DirectoryCase(ListCounters(TestTarget::UsualDirectory()), nullptr));
   }
   // The generated walks are long. A mutant gets them only until it is caught.
-  std::stable_partition(cases.begin(), cases.end(), [](const Case& each) { return !each.generated; });
+  std::stable_partition(cases.begin(), cases.end(),
+                        [](const Case& each) { return !each.generated; });
   for (const Case& each : cases) {
-    if (each.generated && !specimen.breaks.empty() && examination.aimed_at.contains(std::string(specimen.breaks.front()->id))) break;
+    if (each.generated && !specimen.breaks.empty() &&
+        examination.aimed_at.contains(std::string(specimen.breaks.front()->id)))
+      break;
     Simulation simulation(specimen, each.needs_adapter);
     examination.Add(RunCase(each, simulation, simulation).outcome, each.rules);
   }

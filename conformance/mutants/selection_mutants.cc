@@ -116,7 +116,9 @@ Specimens SelectionMutants() {
          t.After<PeriodicSelection>(
              [&t, due](auto&) { t.next_capture = std::max(t.next_capture, *due); });
        }},
-      {"HasNoMinimumPeriod", {&kPeriodMinimum, &kCaptureRate}, [](TestTarget& t) { t.minimum_period = 1us; }},
+      {"HasNoMinimumPeriod",
+       {&kPeriodMinimum, &kCaptureRate},
+       [](TestTarget& t) { t.minimum_period = 1us; }},
       {"IsStarvedByATinyPeriod",
        {&kTinyPeriodSurvived},
        [](TestTarget& t) {

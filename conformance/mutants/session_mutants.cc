@@ -44,11 +44,14 @@ Specimens SessionMutants() {
            t.session().last_flushed = t.Now();
          });
        }},
-      {"DropsRepliesWhenItsBuffersRunOut", {&kRepliesKept},
+      {"DropsRepliesWhenItsBuffersRunOut",
+       {&kRepliesKept},
        [](TestTarget& t) {
-         t.Withhold<CounterDirectory>([&t](auto&) { return t.Now() - t.session().last_flushed > 100ms; });
+         t.Withhold<CounterDirectory>(
+             [&t](auto&) { return t.Now() - t.session().last_flushed > 100ms; });
        }},
-      {"KeepsItsSelectionForTheNextHost", {&kStartsAfresh},
+      {"KeepsItsSelectionForTheNextHost",
+       {&kStartsAfresh},
        [](TestTarget& t) {
          t.reconnects = true;
          const auto last = std::make_shared<PeriodicSelection>();

@@ -74,10 +74,12 @@ void TestTarget::Select(const PeriodicSelection& asked) {
 std::vector<CounterValue> TestTarget::Sample(const std::vector<Uid>& uids) {
   std::vector<CounterValue> sample;
   for (const Uid uid : uids) {
-    sample.push_back({uid, static_cast<std::uint32_t>(std::min<std::uint64_t>(values[uid], UINT32_MAX))});
+    sample.push_back(
+        {uid, static_cast<std::uint32_t>(std::min<std::uint64_t>(values[uid], UINT32_MAX))});
     if (values[uid] == 0) continue;
     const CounterRecord* const record = directory.Find(uid);
-    if (record != nullptr && record->counter_class == CounterClass::kDelta) values[uid] -= sample.back().value;
+    if (record != nullptr && record->counter_class == CounterClass::kDelta)
+      values[uid] -= sample.back().value;
   }
   return sample;
 }

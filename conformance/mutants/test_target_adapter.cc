@@ -28,8 +28,9 @@ Json TestTarget::Perform(const Json& request) {
   } else if (op == "set") {
     values[UidOf(request)] = request["value"];
   } else if (op == "job") {
-    if (!job.uids.empty() && request["object_id"] == std::to_string(job.object_id)) Send(JobCapture{request["phase"] == "before" ? JobPhase::kBefore : JobPhase::kAfter,
-                    Timestamp(), job.object_id, Sample(job.uids)});
+    if (!job.uids.empty() && request["object_id"] == std::to_string(job.object_id))
+      Send(JobCapture{request["phase"] == "before" ? JobPhase::kBefore : JobPhase::kAfter,
+                      Timestamp(), job.object_id, Sample(job.uids)});
   } else if (op == "add_entity") {
     const TimelineMessages entity = timeline.AddEntity(request["name"], request["type"]);
     if (timeline_on) Send(entity);

@@ -22,13 +22,17 @@ void RekeyLayerName(TestTarget& t, const char* key) {
 
 void EditInferences(TestTarget& t, const Peer::Hook<std::vector<TimelineMessage>>& edit) {
   t.Edit<TimelineMessages>([&t, edit](auto& packet) {
-    const auto* const link = packet.messages.size() > 2 ? std::get_if<Relationship>(&packet.messages[2]) : nullptr;
-    if (link != nullptr && link->attribute == t.timeline.LabelOf("execution_of")) edit(packet.messages);
+    const auto* const link =
+        packet.messages.size() > 2 ? std::get_if<Relationship>(&packet.messages[2]) : nullptr;
+    if (link != nullptr && link->attribute == t.timeline.LabelOf("execution_of"))
+      edit(packet.messages);
   });
 }
 
 // An inference ends with this event and its link.
-Event& EndOf(std::vector<TimelineMessage>& inference) { return std::get<Event>(inference.at(inference.size() - 2)); }
+Event& EndOf(std::vector<TimelineMessage>& inference) {
+  return std::get<Event>(inference.at(inference.size() - 2));
+}
 
 }  // namespace
 
@@ -87,23 +91,23 @@ Specimens TimelineMutants() {
        {&kEventClock},
        [](TestTarget& t) { EditMessages<Event>(t, [](auto& event) { event.timestamp /= 1000; }); },
        "in microseconds"},
-      {"GivesItsLayerALabelAsParent", {&kLinkEnds},
+      {"GivesItsLayerALabelAsParent",
+       {&kLinkEnds},
        [](TestTarget& t) {
          EditLinks(t, "child", [&t](auto& link) { link.head = t.timeline.LabelOf("network"); });
        }},
-      {"LinksFromChildToParent", {&kLinkDirection},
-       [](TestTarget& t) { EditLinks(t, "child", [](auto& link) { std::swap(link.head, link.tail); }); }},
-      {"MakesItsLayerItsOwnParent", {&kContainment},
+      {"LinksFromChildToParent",
+       {&kLinkDirection},
+       [](TestTarget& t) {
+         EditLinks(t, "child", [](auto& link) { std::swap(link.head, link.tail); });
+       }},
+      {"MakesItsLayerItsOwnParent",
+       {&kContainment},
        [](TestTarget& t) { EditLinks(t, "child", [](auto& link) { link.head = link.tail; }); }},
-      {"GivesNamesAsTypes", {&kEntityType},
-       [](TestTarget& t) {
-         RekeyLayerName(t, "type");
-       }},
-      {"NamesNoLayer", {&kProperties},
-       [](TestTarget& t) {
-         RekeyLayerName(t, "index");
-       }},
-      {"SendsAnEventOfNothing", {&kEventOwner},
+      {"GivesNamesAsTypes", {&kEntityType}, [](TestTarget& t) { RekeyLayerName(t, "type"); }},
+      {"NamesNoLayer", {&kProperties}, [](TestTarget& t) { RekeyLayerName(t, "index"); }},
+      {"SendsAnEventOfNothing",
+       {&kEventOwner},
        [](TestTarget& t) {
          EditInferences(t, [](auto& messages) {
            Event stray = EndOf(messages);
@@ -111,20 +115,29 @@ Specimens TimelineMutants() {
            messages.emplace_back(stray);
          });
        }},
-      {"EndsBeforeItStarts", {&kLives},
-       [](TestTarget& t) { EditInferences(t, [](auto& messages) { EndOf(messages).timestamp -= 600'000; }); }},
-      {"EndsNoInference", {&kRunsEnd},
-       [](TestTarget& t) { EditInferences(t, [](auto& messages) { messages.resize(messages.size() - 2); }); }},
-      {"NestsEachInferenceInTheLast", {&kRunsNest},
+      {"EndsBeforeItStarts",
+       {&kLives},
+       [](TestTarget& t) {
+         EditInferences(t, [](auto& messages) { EndOf(messages).timestamp -= 600'000; });
+       }},
+      {"EndsNoInference",
+       {&kRunsEnd},
+       [](TestTarget& t) {
+         EditInferences(t, [](auto& messages) { messages.resize(messages.size() - 2); });
+       }},
+      {"NestsEachInferenceInTheLast",
+       {&kRunsNest},
        [](TestTarget& t) {
          t.Before<ActivateTimeline>([&t](auto&) { t.values.erase(kLastRun); });
          EditInferences(t, [&t](auto& messages) {
            const Guid run = std::get<Entity>(messages.front()).guid;
            if (const Guid last = std::exchange(t.values[kLastRun], run); last != 0 && t.timeline_on)
-             messages.emplace_back(Relationship{RelationshipType::kRetention, run + (Guid{1} << 40), last, run, 0});
+             messages.emplace_back(
+                 Relationship{RelationshipType::kRetention, run + (Guid{1} << 40), last, run, 0});
          });
        }},
-      {"StopsRecordingAtItsThirdSelection", {&kEventsFlow},
+      {"StopsRecordingAtItsThirdSelection",
+       {&kEventsFlow},
        [](TestTarget& t) {
          t.After<PeriodicSelection>([&t, count = 0](auto&) mutable {
            if (++count == 3) t.inference_interval = 1h;
@@ -146,7 +159,9 @@ Specimens TimelineMutants() {
            return true;
          });
        }},
-      {"IgnoresActivation", {&kActivation, &kValuesLabel}, [](TestTarget& t) { t.Ignore<ActivateTimeline>(); }},
+      {"IgnoresActivation",
+       {&kActivation, &kValuesLabel},
+       [](TestTarget& t) { t.Ignore<ActivateTimeline>(); }},
       {"StartsOffAndIgnoresActivation",
        {&kActivation},
        [](TestTarget& t) {

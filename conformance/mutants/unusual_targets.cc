@@ -56,9 +56,10 @@ Specimens UnusualTargets() {
        [](TestTarget& t) {
          t.Before<PeriodicSelection>([&t, sampled = TimePoint()](auto&) mutable {
            if (t.selection.Stops() || std::exchange(sampled, t.Now()) == t.Now()) return;
-           t.Later(0ms, [&t, last = PeriodicCapture{t.Timestamp(), t.Sample({t.selection.uids[0]})}] {
-             t.Send(last);
-           });
+           t.Later(0ms,
+                   [&t, last = PeriodicCapture{t.Timestamp(), t.Sample({t.selection.uids[0]})}] {
+                     t.Send(last);
+                   });
          });
        }},
       {"StartsWithItsTimelineOff", {}, [](TestTarget& t) { t.starts_with_timeline = false; }},
@@ -160,24 +161,28 @@ Specimens UnusualTargets() {
        [](TestTarget& t) {
          t.After<PeriodicSelection>([&t](auto&) { t.deaf_until = t.Now() + 800ms; });
        }},
-      {"RoundsItsPeriodUp", {},
+      {"RoundsItsPeriodUp",
+       {},
        [](TestTarget& t) {
          t.Before<PeriodicSelection>([](auto& asked) {
            if (asked.period < 1h) asked.period = (asked.period + 15999us) / 16ms * 16ms;
          });
        }},
-      {"WithdrawsACounter", {},
+      {"WithdrawsACounter",
+       {},
        [](TestTarget& t) {
          t.After<Acknowledgement>([&t](auto&) {
            t.Later(1500ms, [&t] {
-             std::erase_if(t.directory.categories[0].counters, [](auto& counter) { return counter.first_uid == 3; });
+             std::erase_if(t.directory.categories[0].counters,
+                           [](auto& counter) { return counter.first_uid == 3; });
              std::erase(t.selection.uids, 3);
              std::erase(t.job.uids, 3);
              t.Send(t.directory);
            });
          });
        }},
-      {"WorksInBursts", {},
+      {"WorksInBursts",
+       {},
        [](TestTarget& t) {
          t.on_step = [&t] { t.inference_interval = t.Age() % 5s < 1s ? 5ms : 4s; };
        }},

@@ -50,7 +50,9 @@ Specimens ValueMutants() {
        {&kValuesAbsolute},
        [](TestTarget& t) {
          t.Edit<PeriodicCapture>([&t](auto&) {
-           std::erase_if(t.values, [&](auto& entry) { return t.directory.Find(entry.first)->counter_class == CounterClass::kAbsolute; });
+           std::erase_if(t.values, [&](auto& entry) {
+             return t.directory.Find(entry.first)->counter_class == CounterClass::kAbsolute;
+           });
          });
        },
        "reset like a delta"},

@@ -30,7 +30,8 @@ Source FromReport(const reports::Report& report, const std::string& chosen) {
   std::vector<const reports::Outcome*> matching;
   std::vector<std::string> ids;
   for (const reports::Outcome& outcome : report.outcomes) {
-    if (outcome.findings.empty() || (outcome.conversation.empty() && outcome.walk.empty())) continue;
+    if (outcome.findings.empty() || (outcome.conversation.empty() && outcome.walk.empty()))
+      continue;
     ids.push_back(outcome.case_id);
     const auto broke_it = [&](const reports::Finding& finding) {
       return reports::MatchesGlob(chosen, finding.rule);
@@ -87,7 +88,8 @@ bool IsReport(std::string_view text) {
 
 }  // namespace
 
-ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen, std::optional<Side> program) {
+ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen,
+                            std::optional<Side> program) {
   const std::size_t mark =
       file.starts_with(trace::kByteOrderMark) ? trace::kByteOrderMark.size() : 0;
   const std::string_view text = trace::Trim(std::string_view{file}.substr(mark));
@@ -103,7 +105,8 @@ ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen, 
     if (!json) source.recording = InPackets(file, source.recording.at(0).sender);
     if (!Holds(source, Side::kHost)) source.program = Side::kHost;
   }
-  if (!source.walk.empty() && program != Side::kHost) return {ReadWalk(source.walk), source.notes, source.broken_rules};
+  if (!source.walk.empty() && program != Side::kHost)
+    return {ReadWalk(source.walk), source.notes, source.broken_rules};
   source.program = program.value_or(source.program);
   const bool target = source.program == Side::kTarget;
   if (source.broken_rules.empty() && !Holds(source, target ? Side::kHost : Side::kTarget)) {

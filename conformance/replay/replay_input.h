@@ -19,6 +19,7 @@ struct ReplayInput {
 // `chosen` is the id of a case or of a rule that it broke, and may be empty if only one case
 // failed. Unless it is given, the program is the side that the case judged, or that the trace
 // lacks, or else the target. Throws std::runtime_error.
-ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen, std::optional<Side> program);
+ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen,
+                            std::optional<Side> program);
 
 }  // namespace pipecheck::conformance

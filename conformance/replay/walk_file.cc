@@ -49,9 +49,12 @@ void Fields(Io& io, Line& line) {
 }  // namespace walk_file
 
 inline auto Names(trace::Tag<Step::Kind> /*tag*/) {
-  return std::array{"send", "pause", "await_events", "stall", "resume", "hang_up", "connect", "request"};
+  return std::array{"send",   "pause",   "await_events", "stall",
+                    "resume", "hang_up", "connect",      "request"};
 }
-inline auto Names(trace::Tag<Step::Wait> /*tag*/) { return std::array{"nothing", "read", "replies", "evidence"}; }
+inline auto Names(trace::Tag<Step::Wait> /*tag*/) {
+  return std::array{"nothing", "read", "replies", "evidence"};
+}
 
 namespace {
 
@@ -63,13 +66,15 @@ std::optional<Packet> CommandIn(const Bytes& bytes, ByteOrder order) {
   if (!frame) return std::nullopt;
   Defects unwanted;
   Packet packet = Decoder(Side::kHost).Decode(*frame, unwanted);
-  if (std::holds_alternative<RawPacket>(packet) || Encoder(order).Encode(packet) != bytes) return std::nullopt;
+  if (std::holds_alternative<RawPacket>(packet) || Encoder(order).Encode(packet) != bytes)
+    return std::nullopt;
   return packet;
 }
 
 Step ReadStep(trace::JsonIn json, ByteOrder order) {
   Step step;
-  if (json.contains("packet")) step.bytes = Encoder(order).Encode(trace::PacketFromJson(json["packet"]));
+  if (json.contains("packet"))
+    step.bytes = Encoder(order).Encode(trace::PacketFromJson(json["packet"]));
   if (json.contains("request")) {
     const std::string request = json["request"].dump();
     step.bytes.assign(request.begin(), request.end());
@@ -82,12 +87,14 @@ Step ReadStep(trace::JsonIn json, ByteOrder order) {
   FromJson(trace::JsonPlace{.json = json, .strict = true}, line);
   step.kind = line.kind;
   step.cuts.assign(line.cuts.begin(), line.cuts.end());
-  step.time = std::chrono::microseconds(std::min<std::uint64_t>(line.time_us, std::uint64_t{1} << 50));
+  step.time =
+      std::chrono::microseconds(std::min<std::uint64_t>(line.time_us, std::uint64_t{1} << 50));
   step.wait = line.wait;
   step.joined = line.joined;
   if (step.bytes.empty()) step.bytes = std::move(line.hex);
   if (step.bytes.empty() == (step.kind == Step::Kind::kSend || step.kind == Step::Kind::kRequest))
-    throw std::runtime_error(R"(a send needs "packet" or "hex", a request "request", and other steps neither)");
+    throw std::runtime_error(
+        R"(a send needs "packet" or "hex", a request "request", and other steps neither)");
   if (std::ranges::adjacent_find(step.cuts, std::greater_equal()) != step.cuts.end() ||
       (!step.cuts.empty() && (step.cuts.front() == 0 || step.cuts.back() >= step.bytes.size()))) {
     throw std::runtime_error("cuts: expected ascending places inside the packet");
@@ -101,17 +108,26 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
   using std::chrono::duration_cast;
   const auto budget = duration_cast<std::chrono::milliseconds>(walk.budget).count();
   std::vector<std::string> lines{
-      trace::ToJson(walk_file::Heading{1, walk.order == ByteOrder::kBig, static_cast<std::uint32_t>(budget)}).dump()};
+      trace::ToJson(
+          walk_file::Heading{1, walk.order == ByteOrder::kBig, static_cast<std::uint32_t>(budget)})
+          .dump()};
   for (const Step& step : walk.steps) {
     const bool sends = step.kind == Step::Kind::kSend;
     const std::optional<Packet> command = sends ? CommandIn(step.bytes, walk.order) : std::nullopt;
-    std::string line = trace::ToJson(walk_file::Line{
-        step.kind, {step.cuts.begin(), step.cuts.end()},
-        static_cast<std::uint64_t>(duration_cast<std::chrono::microseconds>(step.time).count()),
-        step.wait, step.joined, sends && !command ? step.bytes : Bytes{}}).dump();
+    std::string line =
+        trace::ToJson(
+            walk_file::Line{step.kind,
+                            {step.cuts.begin(), step.cuts.end()},
+                            static_cast<std::uint64_t>(
+                                duration_cast<std::chrono::microseconds>(step.time).count()),
+                            step.wait,
+                            step.joined,
+                            sends && !command ? step.bytes : Bytes{}})
+            .dump();
     if (command) line.insert(line.size() - 1, R"(,"packet":)" + trace::ToJsonLine({*command}));
     if (step.kind == Step::Kind::kRequest)
-      line.insert(line.size() - 1, R"(,"request":)" + std::string(step.bytes.begin(), step.bytes.end()));
+      line.insert(line.size() - 1,
+                  R"(,"request":)" + std::string(step.bytes.begin(), step.bytes.end()));
     lines.push_back(std::move(line));
   }
   return lines;
@@ -126,7 +142,8 @@ Walk ReadWalk(std::string_view text) {
   bool has_heading = false;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(std::min(text.size(), line.size() + (text.substr(line.size()).starts_with("\r\n") ? 2 : 1)));
+    text.remove_prefix(std::min(
+        text.size(), line.size() + (text.substr(line.size()).starts_with("\r\n") ? 2 : 1)));
     if (trace::Trim(line).empty()) continue;
     try {
       trace::JsonIn json = trace::ParseJson(line);
@@ -137,14 +154,16 @@ Walk ReadWalk(std::string_view text) {
       }
       walk_file::Heading heading;
       FromJson(trace::JsonPlace{.json = json, .strict = true}, heading);
-      if (heading.version != 1) throw std::runtime_error("this pipecheck reads only walks of version 1");
+      if (heading.version != 1)
+        throw std::runtime_error("this pipecheck reads only walks of version 1");
       walk.order = heading.big_endian ? ByteOrder::kBig : ByteOrder::kLittle;
       walk.budget = std::chrono::milliseconds(heading.budget_ms);
     } catch (const std::exception& error) {
       throw std::runtime_error(fmt::format("line {}: {}", number, error.what()));
     }
   }
-  const auto greeting = std::ranges::find(walk.steps, Encoder(walk.order).Encode(Acknowledgement{}), &Step::bytes);
+  const auto greeting =
+      std::ranges::find(walk.steps, Encoder(walk.order).Encode(Acknowledgement{}), &Step::bytes);
   if (greeting != walk.steps.end()) greeting->handshake = true;
   return walk;
 }

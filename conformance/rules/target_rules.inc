@@ -53,7 +53,10 @@ PIPECHECK_RULE(kSilentUntilAck, "handshake.silent-until-acknowledged", kShould, 
                "Until it is acknowledged, a target sends only metadata and ignores commands.",
                "gator puts up with early packets, but a host that refuses the metadata has not "
                "asked for them.")
-PIPECHECK_RULE(kMetadataPaced, "handshake.metadata-paced", kShould, kTarget, kProgram, "A target repeats its metadata at most 100 times a second, and stops once it is acknowledged.", "gator reads and discards each copy. Early Arm NN releases sent 15,000 a second.")
+PIPECHECK_RULE(
+    kMetadataPaced, "handshake.metadata-paced", kShould, kTarget, kProgram,
+    "A target repeats its metadata at most 100 times a second, and stops once it is acknowledged.",
+    "gator reads and discards each copy. Early Arm NN releases sent 15,000 a second.")
 PIPECHECK_RULE(kDirectoryAfterAck, "handshake.directory-follows", kMust, kTarget, kProgram,
                "The acknowledgement is answered with the counter directory.",
                "gator never asks for it, so without it no counter can be selected.")
@@ -75,7 +78,10 @@ PIPECHECK_RULE(kNoAckSurvived, "handshake.no-acknowledgement", kMust, kTarget, k
 PIPECHECK_RULE(kMetadataMagic, "metadata.magic", kMust, kTarget, kRecording,
                "The metadata starts with 0x45495434, in the target's byte order.",
                "gator closes the connection on any other value.")
-PIPECHECK_RULE(kMajorVersion, "metadata.major-version", kMust, kTarget, kRecording, "The stream has major version 1, and so has each known packet type in the table other than 0/6 and 0/7.", "gator refuses another major version, and never checks those of 0/6 and 0/7.")
+PIPECHECK_RULE(kMajorVersion, "metadata.major-version", kMust, kTarget, kRecording,
+               "The stream has major version 1, and so has each known packet type in the table "
+               "other than 0/6 and 0/7.",
+               "gator refuses another major version, and never checks those of 0/6 and 0/7.")
 PIPECHECK_RULE(kMetadataLayout, "metadata.layout", kMust, kTarget, kRecording,
                "The metadata has its ten words, and its offsets lead to NUL-terminated text and a "
                "table inside the body.",
@@ -116,12 +122,27 @@ PIPECHECK_RULE(kOwnersDeclared, "directory.owners-declared", kMust, kTarget, kRe
 PIPECHECK_RULE(kUniqueNames, "directory.unique-names", kMust, kTarget, kRecording,
                "No two counters have the same category, device, set and name.",
                "gator identifies counters by these four, and drops the session on a repeat.")
-PIPECHECK_RULE(kCounterClass, "directory.class-and-interpolation", kMust, kTarget, kRecording, "A counter's class and interpolation are 0 or 1.", "gator turns any other into a plain delta, or asserts in a debug build.")
-PIPECHECK_RULE(kMultiplier, "directory.multiplier", kShould, kTarget, kRecording, "A counter's multiplier is finite and not zero.", "gator forwards raw values with the multiplier, so with zero every scaled value is zero.")
-PIPECHECK_RULE(kMultiplierDigits, "directory.multiplier-digits", kShould, kTarget, kRecording, "Six decimals give a counter's multiplier to within 1%.", "gator writes it with six decimals, so 1e-9 becomes 0, and 2^-20 is 5% off.")
-PIPECHECK_RULE(kSetCount, "directory.set-count", kShould, kTarget, kRecording, "A set that holds counters has a count of at least 1.", "gator offers no counter of a set whose count is 0.")
-PIPECHECK_RULE(kDistinctNames, "directory.distinct-names", kShould, kTarget, kRecording, "Counters outside a set stay different when category, device and name are joined by _, and spaces become _.", "gator names them so. Of \"Jobs run\" and \"Jobs_run\", only one can be selected.")
-PIPECHECK_RULE(kCountersStable, "directory.counters-stable", kMust, kTarget, kRecording, "A later directory keeps each counter's description, units, class, interpolation and multiplier.", "gator disables a counter for good when one of these changes.")
+PIPECHECK_RULE(kCounterClass, "directory.class-and-interpolation", kMust, kTarget, kRecording,
+               "A counter's class and interpolation are 0 or 1.",
+               "gator turns any other into a plain delta, or asserts in a debug build.")
+PIPECHECK_RULE(
+    kMultiplier, "directory.multiplier", kShould, kTarget, kRecording,
+    "A counter's multiplier is finite and not zero.",
+    "gator forwards raw values with the multiplier, so with zero every scaled value is zero.")
+PIPECHECK_RULE(kMultiplierDigits, "directory.multiplier-digits", kShould, kTarget, kRecording,
+               "Six decimals give a counter's multiplier to within 1%.",
+               "gator writes it with six decimals, so 1e-9 becomes 0, and 2^-20 is 5% off.")
+PIPECHECK_RULE(kSetCount, "directory.set-count", kShould, kTarget, kRecording,
+               "A set that holds counters has a count of at least 1.",
+               "gator offers no counter of a set whose count is 0.")
+PIPECHECK_RULE(kDistinctNames, "directory.distinct-names", kShould, kTarget, kRecording,
+               "Counters outside a set stay different when category, device and name are joined by "
+               "_, and spaces become _.",
+               "gator names them so. Of \"Jobs run\" and \"Jobs_run\", only one can be selected.")
+PIPECHECK_RULE(kCountersStable, "directory.counters-stable", kMust, kTarget, kRecording,
+               "A later directory keeps each counter's description, units, class, interpolation "
+               "and multiplier.",
+               "gator disables a counter for good when one of these changes.")
 PIPECHECK_RULE(kDirectoryOnRequest, "directory.on-request", kMust, kTarget, kProgram,
                "A directory request is answered with the counter directory.", "Arm NN obeys it.")
 PIPECHECK_RULE(kDirectoryAsExpected, "directory.as-expected", kMust, kTarget, kCounterList,
@@ -142,9 +163,20 @@ PIPECHECK_RULE(kPadding, "text.padding", kShould, kTarget, kRecording,
 PIPECHECK_RULE(kEchoLength, "selection.echo-length", kMust, kTarget, kRecording,
                "An echo is empty, or a period or object id followed by whole uids.",
                "gator closes the connection on any other length.")
-PIPECHECK_RULE(kSelectionIsEchoed, "selection.echoed", kMust, kTarget, kProgram, "Each periodic selection is echoed.", "Arm NN echoes each one. gator goes by its own request, but the echo is the only way for a host to learn the real period.")
-PIPECHECK_RULE(kEchoMatches, "selection.echo-matches", kMust, kTarget, kRecording, "An echo has the declared uids that were asked for, less any that their set can't run at once, and the period asked for or the next longer one that the target can keep.", "Arm NN does this, with a minimum of 10 ms. gator stores the echo and never reads it, but a host has no other way to learn what will be captured.")
-PIPECHECK_RULE(kEchoDropsUnknown, "selection.echo-drops-unknown", kShould, kTarget, kRecording, "Uids that the directory does not declare are dropped from a selection.", "gator skips values that it did not ask for, but the echo promises data that does not exist.")
+PIPECHECK_RULE(kSelectionIsEchoed, "selection.echoed", kMust, kTarget, kProgram,
+               "Each periodic selection is echoed.",
+               "Arm NN echoes each one. gator goes by its own request, but the echo is the only "
+               "way for a host to learn the real period.")
+PIPECHECK_RULE(
+    kEchoMatches, "selection.echo-matches", kMust, kTarget, kRecording,
+    "An echo has the declared uids that were asked for, less any that their set can't run at once, "
+    "and the period asked for or the next longer one that the target can keep.",
+    "Arm NN does this, with a minimum of 10 ms. gator stores the echo and never reads it, but a "
+    "host has no other way to learn what will be captured.")
+PIPECHECK_RULE(
+    kEchoDropsUnknown, "selection.echo-drops-unknown", kShould, kTarget, kRecording,
+    "Uids that the directory does not declare are dropped from a selection.",
+    "gator skips values that it did not ask for, but the echo promises data that does not exist.")
 PIPECHECK_RULE(kEchoDropsRepeated, "selection.echo-drops-repeated", kShould, kTarget, kRecording,
                "A uid that is selected twice is echoed and captured once.",
                "Arm NN 20.08 captures it twice, which splits a delta in two; 681 copies abort it.")
@@ -170,7 +202,10 @@ PIPECHECK_RULE(
 PIPECHECK_RULE(kJobEchoed, "job.selection-echoed", kShould, kTarget, kProgram,
                "A target that lists 0/5 echoes a per-job selection.",
                "gator decodes the echo. Arm NN lists 0/5 and never answers it.")
-PIPECHECK_RULE(kJobEchoMatches, "job.echo-matches", kShould, kTarget, kRecording, "That echo has the object id, and each declared uid that was asked for, once.", "Arm NN does this for a periodic selection. gator decodes the echo, stores its uids and never reads them.")
+PIPECHECK_RULE(kJobEchoMatches, "job.echo-matches", kShould, kTarget, kRecording,
+               "That echo has the object id, and each declared uid that was asked for, once.",
+               "Arm NN does this for a periodic selection. gator decodes the echo, stores its uids "
+               "and never reads them.")
 
 // Capture.
 PIPECHECK_RULE(kCaptureLength, "capture.packed-pairs", kMust, kTarget, kRecording,
@@ -180,17 +215,34 @@ PIPECHECK_RULE(kCaptureLength, "capture.packed-pairs", kMust, kTarget, kRecordin
 PIPECHECK_RULE(kCaptureHeader, "capture.header", kMust, kTarget, kRecording,
                "A periodic capture has the header 3/0.",
                "Arm NN 19.11 sent it as 1/0, which gator forwards as a timeline directory.")
-PIPECHECK_RULE(kCapturesFollow, "capture.follows-selection", kMust, kTarget, kProgram, "Captures follow a selection, with values for every uid in its echo, until the next selection or a directory that withdraws the uid.", "Arm NN does this. A host has no other way to get values.")
-PIPECHECK_RULE(kOnlySelected, "capture.only-selected", kMust, kTarget, kRecording, "Captures hold only uids of the latest echo of their kind, which the latest directory declares.", "Arm NN does this. gator filters values by its own request, so a delta that is sent unasked is lost.")
+PIPECHECK_RULE(kCapturesFollow, "capture.follows-selection", kMust, kTarget, kProgram,
+               "Captures follow a selection, with values for every uid in its echo, until the next "
+               "selection or a directory that withdraws the uid.",
+               "Arm NN does this. A host has no other way to get values.")
+PIPECHECK_RULE(kOnlySelected, "capture.only-selected", kMust, kTarget, kRecording,
+               "Captures hold only uids of the latest echo of their kind, which the latest "
+               "directory declares.",
+               "Arm NN does this. gator filters values by its own request, so a delta that is sent "
+               "unasked is lost.")
 PIPECHECK_RULE(kUidOnce, "capture.uid-once", kShould, kTarget, kRecording,
                "A capture holds a uid once.", "gator keeps one value for each uid of a capture.")
-PIPECHECK_RULE(kCaptureClock, "capture.clock", kMust, kTarget, kRecording, "A capture's time is in nanoseconds of the machine's monotonic clock, and not before its selection.", "gator silently drops samples dated before its capture began. Ethos-N 25.03 sends the period as the time.")
-PIPECHECK_RULE(kRawClock, "capture.raw-clock", kShould, kTarget, kProgram, "The times of captures and events are of CLOCK_MONOTONIC_RAW, not CLOCK_MONOTONIC.", "gator subtracts a start time of that clock, and Arm NN reads it too. NTP moves the other away from it: 20 ppm is 1.7 s a day.")
+PIPECHECK_RULE(kCaptureClock, "capture.clock", kMust, kTarget, kRecording,
+               "A capture's time is in nanoseconds of the machine's monotonic clock, and not "
+               "before its selection.",
+               "gator silently drops samples dated before its capture began. Ethos-N 25.03 sends "
+               "the period as the time.")
+PIPECHECK_RULE(kRawClock, "capture.raw-clock", kShould, kTarget, kProgram,
+               "The times of captures and events are of CLOCK_MONOTONIC_RAW, not CLOCK_MONOTONIC.",
+               "gator subtracts a start time of that clock, and Arm NN reads it too. NTP moves the "
+               "other away from it: 20 ppm is 1.7 s a day.")
 PIPECHECK_RULE(kTimeOrder, "capture.time-order", kMust, kTarget, kRecording,
                "The times of a counter's periodic samples never go back.",
                "A delta counts from the sample before it. Early Arm NN releases sent queued "
                "packets newest first.")
-PIPECHECK_RULE(kCaptureRate, "capture.rate", kMust, kTarget, kProgram, "Samples come at the echoed period, within a fifth of it, for as long as the selection lasts.", "Arm NN keeps to it within a few percent. The period is the host's only control of the load.")
+PIPECHECK_RULE(
+    kCaptureRate, "capture.rate", kMust, kTarget, kProgram,
+    "Samples come at the echoed period, within a fifth of it, for as long as the selection lasts.",
+    "Arm NN keeps to it within a few percent. The period is the host's only control of the load.")
 
 // Timeline.
 PIPECHECK_RULE(kTimelineDirectoryLayout, "timeline.directory-layout", kMust, kTarget, kRecording,
@@ -223,16 +275,50 @@ PIPECHECK_RULE(kReferenceKinds, "timeline.reference-kinds", kMust, kTarget, kRec
 PIPECHECK_RULE(kGuidOneMeaning, "timeline.guid-one-meaning", kMust, kTarget, kRecording,
                "A GUID that is declared again keeps its meaning.",
                "Arm NN's model keeps one object for each GUID.")
-PIPECHECK_RULE(kLinkEnds, "timeline.link-ends", kMust, kTarget, kRecording, "A retention link joins two entities, a property has a key, and an execution link leads from an entity and has a class.", "Arm NN's model looks each end up among its entities, and discards the link otherwise.")
-PIPECHECK_RULE(kLinkDirection, "timeline.link-direction", kMust, kTarget, kRecording, "A child link leads from the container, an execution_of link from the thing that runs, and a connection joins two of a kind.", "Arm NN's model takes the head for the parent, the network or the producer, so a reversed link loses the layer or the inference.")
-PIPECHECK_RULE(kContainment, "timeline.containment", kMust, kTarget, kRecording, "No entity contains itself. A run is of one thing, and part of at most one other run.", "A host walks from each network down through its children, and credits each run's time to one place.")
-PIPECHECK_RULE(kEntityType, "timeline.entity-type", kMust, kTarget, kRecording, "A run has a type, and no entity has two.", "Arm NN's model counts an inference only if its type says so, and keeps one value for each key.")
-PIPECHECK_RULE(kProperties, "timeline.properties", kShould, kTarget, kRecording, "Each entity has a type. A layer has a name and a parent, a workload a backendId and a parent, and a run is of something and part of its inference.", "Arm NN sends them all, and a viewer has nothing else to name or place a run by. Ethos-N 25.03 gives its entities no type.")
-PIPECHECK_RULE(kEventOwner, "timeline.event-owner", kMust, kTarget, kRecording, "Each event belongs to one entity, by an execution link.", "The link alone gives an event its entity and class. Ethos-N 25.03 leaves some events unlinked, and they are lost.")
-PIPECHECK_RULE(kLives, "timeline.lives", kMust, kTarget, kRecording, "A life starts once and ends once, and does not end before it starts.", "Arm NN's model counts an inference at each end_of_life, and a run's length is the time between the two.")
-PIPECHECK_RULE(kRunsEnd, "timeline.runs-end", kMust, kTarget, kRecording, "While reporting stays on, each inference and workload execution gets both its start and its end.", "Arm NN's model counts an inference only at its end_of_life, and a run without both has no length.")
-PIPECHECK_RULE(kRunsNest, "timeline.runs-nest", kShould, kTarget, kRecording, "A run that is part of another lives inside that one's life.", "In Arm NN it does. A viewer draws it inside its parent, and a host may close an inference at its end.")
-PIPECHECK_RULE(kEventClock, "timeline.event-clock", kMust, kTarget, kRecording, "An event's time is in nanoseconds of the machine's monotonic clock.", "Events are shown on the same axis as counters. Ethos-N 25.03 uses the wall clock.")
+PIPECHECK_RULE(
+    kLinkEnds, "timeline.link-ends", kMust, kTarget, kRecording,
+    "A retention link joins two entities, a property has a key, and an execution link leads from "
+    "an entity and has a class.",
+    "Arm NN's model looks each end up among its entities, and discards the link otherwise.")
+PIPECHECK_RULE(kLinkDirection, "timeline.link-direction", kMust, kTarget, kRecording,
+               "A child link leads from the container, an execution_of link from the thing that "
+               "runs, and a connection joins two of a kind.",
+               "Arm NN's model takes the head for the parent, the network or the producer, so a "
+               "reversed link loses the layer or the inference.")
+PIPECHECK_RULE(
+    kContainment, "timeline.containment", kMust, kTarget, kRecording,
+    "No entity contains itself. A run is of one thing, and part of at most one other run.",
+    "A host walks from each network down through its children, and credits each run's time to one "
+    "place.")
+PIPECHECK_RULE(kEntityType, "timeline.entity-type", kMust, kTarget, kRecording,
+               "A run has a type, and no entity has two.",
+               "Arm NN's model counts an inference only if its type says so, and keeps one value "
+               "for each key.")
+PIPECHECK_RULE(kProperties, "timeline.properties", kShould, kTarget, kRecording,
+               "Each entity has a type. A layer has a name and a parent, a workload a backendId "
+               "and a parent, and a run is of something and part of its inference.",
+               "Arm NN sends them all, and a viewer has nothing else to name or place a run by. "
+               "Ethos-N 25.03 gives its entities no type.")
+PIPECHECK_RULE(kEventOwner, "timeline.event-owner", kMust, kTarget, kRecording,
+               "Each event belongs to one entity, by an execution link.",
+               "The link alone gives an event its entity and class. Ethos-N 25.03 leaves some "
+               "events unlinked, and they are lost.")
+PIPECHECK_RULE(kLives, "timeline.lives", kMust, kTarget, kRecording,
+               "A life starts once and ends once, and does not end before it starts.",
+               "Arm NN's model counts an inference at each end_of_life, and a run's length is the "
+               "time between the two.")
+PIPECHECK_RULE(kRunsEnd, "timeline.runs-end", kMust, kTarget, kRecording,
+               "While reporting stays on, each inference and workload execution gets both its "
+               "start and its end.",
+               "Arm NN's model counts an inference only at its end_of_life, and a run without both "
+               "has no length.")
+PIPECHECK_RULE(kRunsNest, "timeline.runs-nest", kShould, kTarget, kRecording,
+               "A run that is part of another lives inside that one's life.",
+               "In Arm NN it does. A viewer draws it inside its parent, and a host may close an "
+               "inference at its end.")
+PIPECHECK_RULE(kEventClock, "timeline.event-clock", kMust, kTarget, kRecording,
+               "An event's time is in nanoseconds of the machine's monotonic clock.",
+               "Events are shown on the same axis as counters. Ethos-N 25.03 uses the wall clock.")
 PIPECHECK_RULE(kLabelsDeclared, "timeline.well-known-labels", kMust, kTarget, kProgram,
                "The well-known labels are declared whenever reporting starts.",
                "Arm NN's model recognises properties and structure by them.")
@@ -243,33 +329,57 @@ PIPECHECK_RULE(
 PIPECHECK_RULE(kActivation, "timeline.activation", kMust, kTarget, kProgram,
                "When reporting is off, 0/6 starts it, with the timeline directory.",
                "gator switches the timeline off when idle and on to capture.")
-PIPECHECK_RULE(kActivationResends, "timeline.activation-resends", kMust, kTarget, kProgram, "After 0/6, the structure that exists is declared again, with its properties and links.", "gator discards timeline packets while it is idle.")
+PIPECHECK_RULE(
+    kActivationResends, "timeline.activation-resends", kMust, kTarget, kProgram,
+    "After 0/6, the structure that exists is declared again, with its properties and links.",
+    "gator discards timeline packets while it is idle.")
 PIPECHECK_RULE(
     kSecondActivation, "timeline.second-activation", kMust, kTarget, kProgram,
     "When reporting is on, 0/6 changes nothing.",
     "gator sends it without knowing the state. Early Arm NN releases sent the structure twice.")
-PIPECHECK_RULE(kEventsFlow, "timeline.events-flow", kMust, kTarget, kProgram, "While reporting is on and the program works, events keep coming.", "Arm NN reports every inference. A host can't tell a timeline that has died from a program that rests.")
-PIPECHECK_RULE(kDeactivation, "timeline.deactivation", kMust, kTarget, kProgram, "0/7 stops the timeline, once the work in flight is recorded.", "Arm NN obeys it. Ethos-N 25.03 ignores it.")
+PIPECHECK_RULE(kEventsFlow, "timeline.events-flow", kMust, kTarget, kProgram,
+               "While reporting is on and the program works, events keep coming.",
+               "Arm NN reports every inference. A host can't tell a timeline that has died from a "
+               "program that rests.")
+PIPECHECK_RULE(kDeactivation, "timeline.deactivation", kMust, kTarget, kProgram,
+               "0/7 stops the timeline, once the work in flight is recorded.",
+               "Arm NN obeys it. Ethos-N 25.03 ignores it.")
 
 // Session.
-PIPECHECK_RULE(kStaysUp, "session.stays-up", kMust, kTarget, kProgram, "A target neither crashes nor hangs up while its host keeps the rules.", "The profile ends there. A program or a helper process that ends normally has broken nothing.")
-PIPECHECK_RULE(kRepliesInOrder, "session.replies-in-order", kMust, kTarget, kRecording, "Replies come in the order of their commands.", "A reply does not name its command, so only the order tells a host which selection is in force. Early Arm NN releases sent queued packets newest first.")
+PIPECHECK_RULE(
+    kStaysUp, "session.stays-up", kMust, kTarget, kProgram,
+    "A target neither crashes nor hangs up while its host keeps the rules.",
+    "The profile ends there. A program or a helper process that ends normally has broken nothing.")
+PIPECHECK_RULE(kRepliesInOrder, "session.replies-in-order", kMust, kTarget, kRecording,
+               "Replies come in the order of their commands.",
+               "A reply does not name its command, so only the order tells a host which selection "
+               "is in force. Early Arm NN releases sent queued packets newest first.")
 PIPECHECK_RULE(kStallSurvived, "session.stall-survived", kMust, kTarget, kProgram,
                "When a host stops reading for a while and resumes, the target goes on with its "
                "framing intact.",
                "A loaded host stalls. Early Arm NN releases crashed when their buffers ran out.")
-PIPECHECK_RULE(kRepliesKept, "session.replies-kept", kMust, kTarget, kProgram, "A reply is never dropped, and never lands inside another packet, however many commands come while the host is not reading.", "gator selects again after each directory, and never repeats a command. Arm NN loses its replies once its buffers are full.")
+PIPECHECK_RULE(kRepliesKept, "session.replies-kept", kMust, kTarget, kProgram,
+               "A reply is never dropped, and never lands inside another packet, however many "
+               "commands come while the host is not reading.",
+               "gator selects again after each directory, and never repeats a command. Arm NN "
+               "loses its replies once its buffers are full.")
 PIPECHECK_RULE(
     kHangUpSurvived, "session.hang-up-survived", kMust, kTarget, kProgram,
     "The program lives on when the host hangs up.",
     "gator closes its sockets when it exits. Arm NN 20.08 then dies of SIGABRT or SIGPIPE.")
-PIPECHECK_RULE(kStartsAfresh, "session.starts-afresh", kMust, kTarget, kProgram, "A target that connects again starts a new session, which shows nothing of the last.", "Each connection is a new target to gator, which has selected nothing and knows no GUID.")
+PIPECHECK_RULE(
+    kStartsAfresh, "session.starts-afresh", kMust, kTarget, kProgram,
+    "A target that connects again starts a new session, which shows nothing of the last.",
+    "Each connection is a new target to gator, which has selected nothing and knows no GUID.")
 
 // Values.
 PIPECHECK_RULE(kValuesDirectory, "values.directory", kMust, kTarget, kAdapter,
                "The counter directory describes each counter as it was registered.",
                "gator shows and scales values by these fields.")
-PIPECHECK_RULE(kValuesDelta, "values.delta", kMust, kTarget, kAdapter, "Each amount that is counted while its uid stays selected arrives exactly once, in a periodic or a per-job capture.", "Hosts add them up. Arm NN 20.02 sent running totals.")
+PIPECHECK_RULE(kValuesDelta, "values.delta", kMust, kTarget, kAdapter,
+               "Each amount that is counted while its uid stays selected arrives exactly once, in "
+               "a periodic or a per-job capture.",
+               "Hosts add them up. Arm NN 20.02 sent running totals.")
 PIPECHECK_RULE(kValuesAbsolute, "values.absolute", kMust, kTarget, kAdapter,
                "Each sample of an absolute counter is its present value.",
                "Arm NN 23.08 sends a counter set to 42 as 42, 0, 0.")

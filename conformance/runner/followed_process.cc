@@ -35,7 +35,8 @@ bool FollowedProcess::HasEnded() const {
 std::optional<int> FollowedProcess::Status() const {
   if (const std::optional<int> status = StatusOfZombie(pid_)) return status;
   PidfdInfo info;
-  if (ioctl(handle_.get(), _IOWR(0xff, 11, PidfdInfo), &info) != 0 || (info.mask & PidfdInfo::kExit) == 0)
+  if (ioctl(handle_.get(), _IOWR(0xff, 11, PidfdInfo), &info) != 0 ||
+      (info.mask & PidfdInfo::kExit) == 0)
     return std::nullopt;
   return info.exit_code;
 }

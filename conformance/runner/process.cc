@@ -132,7 +132,8 @@ std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) {
   if (program != statuses_.end() && program->second != 0) return DescribeStatus(program->second);
   if (followed_is_gone) {
     const auto reported = statuses_.find(followed_->pid());
-    const std::optional<int> status = reported != statuses_.end() ? reported->second : followed_->Status();
+    const std::optional<int> status =
+        reported != statuses_.end() ? reported->second : followed_->Status();
     if (status) return DescribeStatus(*status);
     // A wrapper may be about to pass the status on.
     const TimePoint now = SystemClock().Now();
@@ -140,7 +141,9 @@ std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) {
     if (!all_ended_ && now < *followed_gone_ + std::chrono::milliseconds(200)) return std::nullopt;
     return Ending{.description = "ended", .known = false};
   }
-  return all_ended_ && !followed_ && program != statuses_.end() ? std::optional(DescribeStatus(last_status_)) : std::nullopt;
+  return all_ended_ && !followed_ && program != statuses_.end()
+             ? std::optional(DescribeStatus(last_status_))
+             : std::nullopt;
 }
 
 std::optional<Ending> Process::AwaitEnding(Duration timeout) {

@@ -43,7 +43,8 @@ class Process {
   // How it ended by itself. A program that exits with status 0 and leaves others running, as a
   // daemon's starter does, has not ended until they have.
   std::optional<Ending> AwaitEnding(Duration timeout);
-  // From now on it has also ended when `pid` has, whatever started that. Only the first call counts.
+  // From now on it has also ended when `pid` has, whatever started that. Only the first call
+  // counts.
   void Follow(pid_t pid) {
     if (!followed_) followed_.emplace(pid);
   }

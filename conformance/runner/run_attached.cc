@@ -80,7 +80,7 @@ void Explain(const AttachedSubject& subject, std::vector<std::string>& notes) {
 
 std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector<const Case*> cases,
                                           const CaseRunner& run, Progress& progress,
- std::vector<std::string>& notes, const IsLast& is_last) {
+                                          std::vector<std::string>& notes, const IsLast& is_last) {
   OccupyStandardStreams();
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
   const auto lock = LockEndpoint(endpoint, [&] {

@@ -12,6 +12,7 @@ namespace pipecheck::conformance {
 // skips its rules. What the user should know is added to `notes`.
 std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector<const Case*> cases,
                                           const CaseRunner& run, Progress& progress,
-                                          std::vector<std::string>& notes, const IsLast& is_last = {});
+                                          std::vector<std::string>& notes,
+                                          const IsLast& is_last = {});
 
 }  // namespace pipecheck::conformance

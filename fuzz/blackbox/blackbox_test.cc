@@ -40,8 +40,9 @@ TEST(Generator, ASeedFixesTheSessions) {
 
 TEST(Generator, ProvokesATargetInEveryWayButThoseSetAside) {
   const RuleSet aside{&kSplitHeader, &kHangUpSurvived, &kMalformedSurvived};
-  RuleSet expected{&kSplitBody, &kHugeLengthSurvived, &kUnknownSurvived, &kUnknownSkipped,
-                   &kSecondAck, &kTinyPeriodSurvived, &kAnswersPromptly, &kJoinedCommands, &kNoAckSurvived, &kSilentUntilAck};
+  RuleSet expected{&kSplitBody,     &kHugeLengthSurvived, &kUnknownSurvived, &kUnknownSkipped,
+                   &kSecondAck,     &kTinyPeriodSurvived, &kAnswersPromptly, &kJoinedCommands,
+                   &kNoAckSurvived, &kSilentUntilAck};
   EXPECT_EQ(ProvokedBy({.uids = {1, 2}, .set_aside = aside}), expected);
   expected.insert(aside.begin(), aside.end());
   EXPECT_EQ(ProvokedBy({.uids = {1, 2}}), expected);
@@ -56,9 +57,9 @@ TEST(Generator, ProvokesAHostInEveryWay) {
 
 TEST(Session, ItsScriptComesBackFromAFile) {
   for (std::uint64_t number = 0; number < kSessions; ++number) {
-    const trace::Conversation script =
-        TraceOf(Generator{.program = number % 2 == 0 ? Side::kTarget : Side::kHost, .uids = {1, 2}}
-            .Make(number));
+    const trace::Conversation script = TraceOf(Generator{
+        .program = number % 2 == 0 ? Side::kTarget : Side::kHost,
+        .uids = {1, 2}}.Make(number));
     std::stringstream file;
     trace::JsonLinesWriter writer(file);
     for (const trace::Chunk& chunk : script) writer.Write(chunk);
@@ -68,7 +69,8 @@ TEST(Session, ItsScriptComesBackFromAFile) {
 }
 
 TEST(Session, TheLongPeriodOfAStopAsksForPromptAnswersToo) {
-  const Walk walk{.steps = {{.bytes = Encoder().Encode(Acknowledgement{})}, {.bytes = Encoder().Encode(PeriodicSelection{2000s, {}})}}};
+  const Walk walk{.steps = {{.bytes = Encoder().Encode(Acknowledgement{})},
+                            {.bytes = Encoder().Encode(PeriodicSelection{2000s, {}})}}};
   EXPECT_TRUE(Provokes(walk, {&kAnswersPromptly}));
 }
 

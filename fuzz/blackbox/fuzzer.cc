@@ -80,9 +80,11 @@ class Fuzzer {
   Outcome PlayOne(const Walk& made, conformance::Subject& subject, Pace pace) const {
     conformance::CaseOptions options{.timeout_scale = run_.timeout_scale};
     if (pace == Pace::kHurried) options.patience = 1s;
-    conformance::Inquiry inquiry(run_.side, subject, clock_, options,
-                                 {.last_wait = pace == Pace::kBrisk ? 250ms : 1500ms, .keeps_conversation = true});
-    const conformance::Script script = conformance::ScriptOf(conformance::WalkOf(TraceOf(made), run_.side));
+    conformance::Inquiry inquiry(
+        run_.side, subject, clock_, options,
+        {.last_wait = pace == Pace::kBrisk ? 250ms : 1500ms, .keeps_conversation = true});
+    const conformance::Script script =
+        conformance::ScriptOf(conformance::WalkOf(TraceOf(made), run_.side));
     return (pace == Pace::kPatient ? inquiry.Run(script) : inquiry.RunOnce(script)).outcome;
   }
 
@@ -163,12 +165,12 @@ class Fuzzer {
 
   void Pursue(const Walk& session, const Outcome& first, const Finding& finding) {
     progress_.Status("Shrinking a failure");
-    const Pursuit pursuit{.play = [&](std::span<const Walk> sessions,
-                                      Pace pace) { return Play(sessions, pace); },
-                          .jobs = stage_.jobs(),
-                          .clock = clock_,
-                          .give_up = std::min(clock_.Now(), deadline_) + Scaled(60s, run_),
-                          .set_aside = generator_.set_aside};
+    const Pursuit pursuit{
+        .play = [&](std::span<const Walk> sessions, Pace pace) { return Play(sessions, pace); },
+        .jobs = stage_.jobs(),
+        .clock = clock_,
+        .give_up = std::min(clock_.Now(), deadline_) + Scaled(60s, run_),
+        .set_aside = generator_.set_aside};
     const auto [shrunk, latest, out_of_time] = pursuit.Run(session, finding);
     // A death is never the machine's fault. Anything else may be, if it does not come again.
     if (!latest && !finding.actual.starts_with(conformance::kDeathWords)) {

@@ -62,19 +62,24 @@ void BreakFraming(Bytes& packet, Dice& dice, ByteOrder order) {
 void Append(Walk& walk, Step step, Dice& dice, bool splits) {
   using namespace std::chrono_literals;
   const auto is = [&](const Step& each, PacketType type) {
-    return each.bytes.size() >= kHeaderSize && PacketType{Load<std::uint32_t>(each.bytes.data(), walk.order) & 0xffff0000} == type;
+    return each.bytes.size() >= kHeaderSize &&
+           PacketType{Load<std::uint32_t>(each.bytes.data(), walk.order) & 0xffff0000} == type;
   };
   Duration pause = 1ms * dice.OneOf({0, 0, 0, 0, 0, 5, 25, 120});
   // Timeline packets may follow 0/7 for a while, so a host that restarts at once is to blame.
-  const auto deactivates = [&](const Step& each) { return is(each, PacketType::kDeactivateTimeline); };
-  if (is(step, PacketType::kActivateTimeline) && std::ranges::any_of(walk.steps, deactivates)) pause = 120ms;
+  const auto deactivates = [&](const Step& each) {
+    return is(each, PacketType::kDeactivateTimeline);
+  };
+  if (is(step, PacketType::kActivateTimeline) && std::ranges::any_of(walk.steps, deactivates))
+    pause = 120ms;
   if (pause > 0s) walk.steps.push_back({.kind = Step::Kind::kPause, .time = pause});
   if (step.bytes.empty()) step.kind = Step::Kind::kHangUp;
   step.joined = dice.OneIn(4);
   if (splits && step.bytes.size() >= 2 && dice.OneIn(3)) {
     std::set<std::size_t> cuts;
     for (std::size_t count = 1 + dice.Below(3); count > 0; --count) {
-      const auto cut = dice.OneOf<std::size_t>({4, kHeaderSize, 1 + dice.Below(step.bytes.size() - 1)});
+      const auto cut =
+          dice.OneOf<std::size_t>({4, kHeaderSize, 1 + dice.Below(step.bytes.size() - 1)});
       if (cut < step.bytes.size()) cuts.insert(cut);
     }
     step.cuts.assign(cuts.begin(), cuts.end());
@@ -88,16 +93,20 @@ void Append(Walk& walk, Step step, Dice& dice, bool splits) {
 bool Provokes(const Walk& walk, const RuleSet& rules) {
   if (rules.empty()) return false;
   const conformance::Blame blame = conformance::BlameFor(walk);
-  return std::ranges::any_of(blame.provoked(), [&](const auto* rule) { return rules.contains(rule); });
+  return std::ranges::any_of(blame.provoked(),
+                             [&](const auto* rule) { return rules.contains(rule); });
 }
 
-std::size_t CountSteps(const Walk& walk) { return std::max<std::size_t>(TraceOf(walk).size(), 1) - 1; }
+std::size_t CountSteps(const Walk& walk) {
+  return std::max<std::size_t>(TraceOf(walk).size(), 1) - 1;
+}
 
 Walk Generator::Make(std::uint64_t number) const {
   Dice dice(seed, number);
   const bool target = program == Side::kTarget;
   const ByteOrder swapped = order == ByteOrder::kBig ? ByteOrder::kLittle : ByteOrder::kBig;
-  const bool may_swap = !target && number > 0 && !set_aside.contains(&conformance::rules::kHostBigEndian);
+  const bool may_swap =
+      !target && number > 0 && !set_aside.contains(&conformance::rules::kHostBigEndian);
   Walk walk{program, may_swap && dice.OneIn(3) ? swapped : order};
   const auto source = target ? MakeCommandSource(dice, uids) : MakeTrafficSource(dice);
   Encoder encoder(walk.order);

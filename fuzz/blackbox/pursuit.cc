@@ -73,7 +73,7 @@ bool IsInBytes(const Finding& finding) {
 const Finding* SameFailure(const Outcome& outcome, const Finding& wanted) {
   const auto found = std::ranges::find_if(outcome.findings, [&](const Finding& finding) {
     return IsInBytes(wanted) ? finding.rule == wanted.rule
- : !IsInBytes(finding) && finding.expected == wanted.expected;
+                             : !IsInBytes(finding) && finding.expected == wanted.expected;
   });
   return found == outcome.findings.end() ? nullptr : &*found;
 }

@@ -22,7 +22,10 @@ inline constexpr std::size_t kCaptureBacklog = std::size_t{1} << 20;
 class CounterSender {
  public:
   CounterSender(const ProfilerOptions& options, Outbox& outbox)
-      : min_period_(options.min_period), clock_(*options.clock), outbox_(outbox), registry_(options.max_data_length) {}
+      : min_period_(options.min_period),
+        clock_(*options.clock),
+        outbox_(outbox),
+        registry_(options.max_data_length) {}
 
   CounterRegistry& registry() { return registry_; }
 

@@ -1,5 +1,4 @@
 #include "pipecheck/target/profiler.h"
-#include "reference/target/wire_clock.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -14,6 +13,7 @@
 #include "pipecheck/mocks/scripted_peer.h"
 #include "pipecheck/transport/socket.h"
 #include "reference/target/test_support.h"
+#include "reference/target/wire_clock.h"
 
 namespace pipecheck::target {
 namespace {
@@ -214,7 +214,8 @@ TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
   host.Send(PeriodicSelection{.period = 2ms, .uids = {uid}});
   const auto capture = host.Await<PeriodicCapture>();
   EXPECT_THAT(capture.values, ElementsAre(CounterValue{1, 3}));
-  EXPECT_NEAR(capture.timestamp, ToTimestamp(WireClock(SystemClock()).FromProgram(TimePoint(9h))), 2e6);
+  EXPECT_NEAR(capture.timestamp, ToTimestamp(WireClock(SystemClock()).FromProgram(TimePoint(9h))),
+              2e6);
   EXPECT_EQ(FirstError().message, "backend 0: bus fault");
 }
 

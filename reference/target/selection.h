@@ -12,7 +12,8 @@ namespace pipecheck::target {
 class Selection {
  public:
   // All selections share `sent`, so that each amount is in the captures of only one of them.
-  Selection(const CounterRegistry& registry, std::vector<std::uint64_t>& sent) : registry_(registry), sent_(sent) {}
+  Selection(const CounterRegistry& registry, std::vector<std::uint64_t>& sent)
+      : registry_(registry), sent_(sent) {}
 
   // The known ones of `uids`, once each, in the order given.
   std::vector<Uid> Valid(const std::vector<Uid>& uids) const;

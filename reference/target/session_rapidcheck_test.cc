@@ -1,10 +1,9 @@
-#include "reference/target/session.h"
-
 #include <algorithm>
 #include <sstream>
 
 #include <rapidcheck.h>
 
+#include "reference/target/session.h"
 #include "reference/target/test_support.h"
 
 namespace pipecheck::target {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <sstream>
 
-
 #include "reference/target/test_support.h"
 
 namespace pipecheck::target {

@@ -6,7 +6,8 @@ namespace pipecheck::target {
 
 void Scope::RecordEnd(std::optional<TimePoint> time) {
   Recorder& recorder = *std::exchange(recorder_, nullptr);
-  recorder.Record(entity_, kEndOfLife, time ? recorder.clock().FromProgram(*time) : recorder.clock().Now());
+  recorder.Record(entity_, kEndOfLife,
+                  time ? recorder.clock().FromProgram(*time) : recorder.clock().Now());
 }
 
 Timeline::Timeline(Recorder& recorder) : recorder_(&recorder), epoch_(&recorder.epoch()) {}
@@ -48,7 +49,8 @@ LabelRef Timeline::FindLabel(std::string_view text) {
 Scope Timeline::RecordBegin(LabelRef type, const EntityRef& execution_of, const EntityRef& parent,
                             std::optional<TimePoint> time) {
   const WireClock& clock = recorder_->clock();
-  return {*recorder_, recorder_->Begin(type.guid(), execution_of, parent, time ? clock.FromProgram(*time) : clock.Now())};
+  return {*recorder_, recorder_->Begin(type.guid(), execution_of, parent,
+                                       time ? clock.FromProgram(*time) : clock.Now())};
 }
 
 bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class) {

@@ -12,7 +12,9 @@ namespace pipecheck::target {
 
 class WireClock {
  public:
-  explicit WireClock(const Clock& clock) : clock_(clock), machine_(&clock == &SystemClock()) { Adjust(); }
+  explicit WireClock(const Clock& clock) : clock_(clock), machine_(&clock == &SystemClock()) {
+    Adjust();
+  }
 
   TimePoint Now() const { return machine_ ? RawNow() : clock_.Now(); }
   TimePoint FromProgram(TimePoint time) const {

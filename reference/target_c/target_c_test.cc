@@ -106,7 +106,8 @@ TEST_F(CApi, WritesATimeline) {
     return target::ToTimestamp(target::WireClock(SystemClock()).FromProgram(now - time));
   };
   const auto about = [&](Duration time) {
-    return testing::AllOf(testing::Ge(on_the_wire(time + 5ms)), testing::Le(on_the_wire(time - 5ms)));
+    return testing::AllOf(testing::Ge(on_the_wire(time + 5ms)),
+                          testing::Le(on_the_wire(time - 5ms)));
   };
   pipecheck_begin(profiler, "inference", &network, nullptr, ago(200ms), &run);
   pipecheck_record(profiler, &run, interrupt, ago(100ms));
@@ -135,11 +136,11 @@ TEST_F(CApi, WritesATimeline) {
   EXPECT_EQ(net.outputs(), net.children());
   ASSERT_EQ(model.event_count(), 3);
   const std::vector<ModelEvent> events = net.executions().at(0).events();
-  EXPECT_THAT(events,
-              testing::ElementsAre(testing::FieldsAre(testing::_, "start_of_life", about(200ms), testing::_),
-                                   testing::FieldsAre(testing::_, "interrupt", about(100ms), testing::_),
-                                   testing::FieldsAre(testing::_, "end_of_life",
-                                                      testing::Ge(on_the_wire(5ms)), testing::_)));
+  EXPECT_THAT(events, testing::ElementsAre(
+                          testing::FieldsAre(testing::_, "start_of_life", about(200ms), testing::_),
+                          testing::FieldsAre(testing::_, "interrupt", about(100ms), testing::_),
+                          testing::FieldsAre(testing::_, "end_of_life",
+                                             testing::Ge(on_the_wire(5ms)), testing::_)));
 }
 
 TEST_F(CApi, GivesACodeAndAReasonForEachMistake) {
