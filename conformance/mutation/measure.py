@@ -1,0 +1,71 @@
+"""Certifies variants of examples/python, and compares those that pass with survivors.txt."""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from variants import Variant, sample
+
+HERE = Path(__file__).resolve().parent
+EXAMPLE = HERE.parents[1] / "examples/python"
+WORKLOAD = "primes.py"  # What a program does is up to it.
+MOST_MISSED = 0.02
+
+
+def listed_survivors() -> dict[str, str]:
+    """The kind of each: same, free or missed."""
+    text = (HERE / "survivors.txt").read_text()
+    return dict(re.findall(r"^([^#\s].*)\n +(same|free|missed): \S", text, re.MULTILINE))
+
+
+def certify(pipecheck: str, variant: Variant | None) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+        if variant:
+            Path(folder, variant.file).write_text(variant.source)
+        return subprocess.run(
+            [pipecheck, "target", "--strict", "--adapter", "--require=*", "--fail-fast", "--",
+             sys.executable, "-B", f"{folder}/{WORKLOAD}", "--adapter"],
+            capture_output=True).returncode
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pipecheck")
+    parser.add_argument("--count", type=int, default=200, help="how many variants (default: 200)")
+    parser.add_argument("--jobs", type=int, default=1, help="how many at once (default: 1)")
+    parser.add_argument("--only", default="", metavar="REGEX", help="just the names that match")
+    options = parser.parse_args()
+    if certify(options.pipecheck, None) != 0:
+        sys.exit("The unchanged example does not pass, so nothing can be measured.")
+
+    sources = sorted(path for path in EXAMPLE.glob("*.py") if path.name != WORKLOAD)
+    variants = [each for each in sample(sources, options.count)
+                if re.search(options.only, each.name)]
+    listed = listed_survivors()
+    counts: Counter[str] = Counter()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        statuses = pool.map(lambda each: certify(options.pipecheck, each), variants)
+        for variant, status in zip(variants, statuses):
+            kind = {0: listed.get(variant.name, "unlisted"), 1: "failed"}.get(status, "no verdict")
+            if status == 1 and listed.get(variant.name) in ("same", "free"):
+                kind = "failed wrongly"
+            counts[kind] += 1
+            print(f"{kind:14} {variant.name}", flush=True)
+
+    broken = counts["failed"] + counts["no verdict"] + counts["missed"]
+    print(", ".join(f"{kind}: {count}" for kind, count in counts.most_common()))
+    print(f"{counts['missed']} of {broken} broken variants passed.")
+    if counts["unlisted"] or counts["failed wrongly"]:
+        sys.exit("Mend the suite, or correct conformance/mutation/survivors.txt.")
+    return int(counts["missed"] > MOST_MISSED * broken)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
