@@ -89,7 +89,8 @@ class Replay(ProgramTest):
     def test_faults_of_a_host(self) -> None:
         trace = REAL / "armnn-23.08.target.bin"
         self.call("replay", trace, "--", *tiny("host"))
-        for quirk, text in (("dies-on-capture", "died of SIGABRT"), ("hangs-up", "closed the connection"),
+        for quirk, text in (("dies-on-capture", "died of SIGABRT"),
+                            ("hangs-up", "closed the connection"),
                             ("selects-first", "host.acknowledges-first")):
             self.assertIn(text, self.text("replay", trace, "--", *tiny("host", quirk), status=1))
 

@@ -1,3 +1,4 @@
 pipecheck_library(cases UNOPTIMISED
                   PUBLIC pipecheck::model
                   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+pipecheck_tests(cases pipecheck::cases)

@@ -187,7 +187,7 @@ void CaptureMany(WalkBuilder& walk) {
   RegisterMany(walk, 1000);
   const std::vector<Uid> uids = OurUids(walk);
   walk.Send(walk.Selection({uids.front()}));
-  walk.Send(walk.Selection(uids));
+  walk.Send(walk.Selection(uids, 150ms));
   for (const int i : {1, 256, 257, 682, 1000})
     Change(walk, "count", fmt::format("C{}", i), i, Wait::kNothing);
   walk.Pause(0s);

@@ -23,8 +23,13 @@ bool CaptureFlow::Timed() const {
   return monitor_.clock().window() && !findings_.Failed(kCaptureClock);
 }
 
+bool CaptureFlow::Heavy() const {
+  constexpr std::size_t kFewUids = 8;
+  return uids_.size() > kFewUids && period_ < uids_.size() * kTimePerValue;
+}
+
 bool CaptureFlow::JudgesRate() const {
-  return !findings_.Failed(kCaptureClock) && !findings_.Failed(kTimeOrder) &&
+  return !Heavy() && !findings_.Failed(kCaptureClock) && !findings_.Failed(kTimeOrder) &&
          !findings_.Failed(kCaptureRate) && period_ > 1us;
 }
 
@@ -88,7 +93,7 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
     const Duration taken =
         Duration(time - clock.ToTargetTime(asked_.ns())) - (now.away - asked_.away);
     if (timed && earlier_period_ > 1s) findings_.Exercise(kAnswersPromptly);
-    if (timed && !queued_ && taken > 2 * period_ + patience_.Window(1250ms)) {
+    if (timed && !queued_ && !Heavy() && taken > 2 * period_ + patience_.Window(1250ms)) {
       findings_.Fail(kAnswersPromptly,
                      {"samples at the new period within a second",
                       "The first was taken after " + Describe(taken) + ".", place});

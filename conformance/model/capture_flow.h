@@ -10,6 +10,8 @@
 
 namespace pipecheck::conformance {
 
+inline constexpr std::chrono::microseconds kTimePerValue{100};
+
 class CaptureFlow {
  public:
   CaptureFlow(Findings& findings, Monitor& monitor, const Patience& patience)
@@ -21,6 +23,8 @@ class CaptureFlow {
               bool another_is_owed);
   void OnDirectory();
   void OnCapture(const PeriodicCapture& capture, const Place& place, const Moment& now);
+  // The selection asks for so many values that the machine may set the pace, not the target.
+  bool Heavy() const;
   // The target has had a reason to drop samples.
   void Disturb(TimePoint until) {
     ++disturbances_;

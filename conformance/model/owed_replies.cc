@@ -54,7 +54,7 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
       now.watched() - std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
   if (reply.rule == &rules::kDirectoryAfterAck)
     findings_.Measure("time from acknowledgement to directory", taken / 1.0ms, "ms");
-  if (reply.command && reply.rule != &rules::kDirectoryAfterAck &&
+  if (reply.timed && reply.command && reply.rule != &rules::kDirectoryAfterAck &&
       taken > patience_.Window(990ms)) {
     findings_.Fail(rules::kAnswersPromptly, {NameOfReply(type) + " within a second",
                                              "It took " + Describe(taken) + ".", reply.command});

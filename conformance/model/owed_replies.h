@@ -17,6 +17,7 @@ class OwedReplies {
     std::optional<Place> command{};
     Moment asked{};
     Duration allowance{};  // Some targets answer only between two samples, which has its own rule.
+    bool timed = true;     // It should come within a second.
     std::optional<TimePoint> overtaken{};  // By the reply to a later command.
     bool came_early = false;
   };

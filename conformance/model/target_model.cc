@@ -28,7 +28,8 @@ bool TargetModel::HasTimeline() const {
 
 void TargetModel::Owe(PacketType type, const Rule& rule, const Place& command, const Moment& now) {
   const Duration period = captures_.uids().empty() ? 0s : captures_.period();
-  replies_.Add({type, &rule, command, now, std::min(period, patience_.Window(5s))});
+  replies_.Add(
+      {type, &rule, command, now, std::min(period, patience_.Window(5s)), !captures_.Heavy()});
 }
 
 void TargetModel::OnCommand(const Packet& command, const Place& place, const Moment& now) {

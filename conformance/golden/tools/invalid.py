@@ -8,7 +8,8 @@ from packets import (HEADERS, Json, capture, command, counter, directory, entity
                      timeline_directory)
 from stream import Golden, Stream
 from valid import (ACK, BEGIN, COUNTERS, END, LABEL, LAYER, LAYER_NAME, NETWORK, PERIOD_NS,
-                   PERIOD_US, START, STRUCTURE, UIDS, VOCABULARY, captures, opening, short_directory)
+                   PERIOD_US, START, STRUCTURE, UIDS, VOCABULARY, captures, opening,
+                   short_directory)
 
 SELECTION = selection(PERIOD_US, UIDS)
 HUGE = 0xFFFF_FFF0
