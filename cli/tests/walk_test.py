@@ -4,11 +4,11 @@ import re
 import shlex
 
 from programs import BIN, TARGET, ProgramTest, finding, tiny
-from support import ROOT, json_lines, with_status
+from support import ROOT, Json, json_lines, with_status
 
 MUTANT = BIN / "pipecheck-mutant"
-HEADING = {"walk": 1}
-ACK = {"step": "send", "packet": {"type": "acknowledgement"}}
+HEADING: Json = {"walk": 1}
+ACK: Json = {"step": "send", "packet": {"type": "acknowledgement"}}
 
 
 class Shrinking(ProgramTest):

@@ -106,6 +106,9 @@ void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
 void Ledger::Forgive() {
   for (auto& [uid, account] : accounts_) {
     account.samples = 0;
+    // Its first sample can't be older than its first selection.
+    if (IsSelected(uid) && !std::exchange(account.was_selected, true) && !Owes())
+      account.shown = account.levels.size();
     if (!IsSelected(uid)) account.least = std::min(account.least, account.arrived);
   }
 }

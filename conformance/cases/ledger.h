@@ -46,6 +46,7 @@ class Ledger {
     // Of an absolute counter: each level that it was set to, and how many of them have been seen.
     std::vector<std::uint32_t> levels;
     std::size_t shown = 0;
+    bool was_selected = false;
     std::uint64_t latest_time = 0;
     std::uint32_t latest = 0;
     int samples = 0;  // Periodic ones, since the last answer.

@@ -100,7 +100,7 @@ class Player {
         completed = true;
         walk = script_(LearnFacts());
         playing_.walk.budget = walk.budget;
-        trial_.set_byte_limit(kMaxBytesRead * std::max<std::int64_t>(walk.budget / 4s, 1));
+        trial_.AllowBytes(kMaxBytesRead * std::max<std::int64_t>(walk.budget / 4s - 1, 0));
       }
     }
     target_ ? ConcludeTarget() : ConcludeHost(walk);
@@ -122,7 +122,12 @@ class Player {
     link.monitor().set_copies_messages(options_.adapter);
     link.on_packet = [this, &line](const Packet& packet, const Place& place) {
       line.acknowledged = line.acknowledged || TypeOf(packet) == PacketType::kAcknowledgement;
-      if (line.model) line.model->OnPacket(packet, place, Now());
+      if (line.model) {
+        const std::uint64_t replies = line.model->replies();
+        line.model->OnPacket(packet, place, Now());
+        // What we have asked for is no flood.
+        if (line.model->replies() != replies) trial_.AllowBytes(place.length);
+      }
       if (ledger_ && &line == line_) ledger_->OnPacket(packet, place, Now());
     };
     return line;
@@ -349,6 +354,7 @@ class Player {
     line.link.vital = false;
     line.model->Disturb(trial_.Now() + trial_.Window(1s));
     trial_.Linger(200ms);
+    Until([&] { return !line.link.open() || !line.model->Owes(Now(), Care::kUsual); });
     line.model->Disturb({});
     if (!line.link.open() && trial_.Connect(patience_.ForAnswer()) != nullptr) return false;
     line.link.vital = true;

@@ -27,12 +27,11 @@ void Stall(WalkBuilder& walk) {
 // The replies alone are enough to fill the socket.
 void StallAndCommand(WalkBuilder& walk) {
   walk.Acknowledge();
-  const Packet ping = walk.Ping();
   Stream(walk, 1ms);
   CommandGenerator commands(walk, 200, walk.Uids());
   walk.Do(Kind::kStall);
   for (int round = 0; round < 40; ++round) {
-    for (int i = 0; i < 12; ++i) walk.Send(ping, Wait::kRead).joined = i > 0;
+    walk.SendPings();
     commands.Send(Command::kNewSelection, Wait::kRead);
     walk.Pause(25ms, Wait::kNothing);
   }
@@ -107,8 +106,7 @@ void HangUpWhileStalled(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
   walk.Do(Kind::kStall);
-  const Packet ping = walk.Ping();
-  for (int i = 0; i < 480; ++i) walk.Send(ping, Wait::kRead).joined = i % 12 > 0;
+  for (int i = 0; i < 40; ++i) walk.SendPings();
   walk.Pause(200ms, Wait::kNothing);
   walk.Do(Kind::kHangUp);
   ServeAgain(walk);

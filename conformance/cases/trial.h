@@ -97,7 +97,7 @@ class Trial {
   // How long this process has been kept from running, and by how much its waits overrun lately.
   Duration away() const { return away_; }
   Duration lateness() const { return lateness_; }
-  void set_byte_limit(std::uint64_t limit) { bench_.byte_limit = limit; }
+  void AllowBytes(std::uint64_t more) { bench_.byte_limit += more; }
   Findings& findings() { return bench_.findings; }
   Subject& subject() { return subject_; }
   const CaseOptions& options() const { return options_; }

@@ -119,7 +119,11 @@ void CountAmounts(WalkBuilder& walk) {
 
 void SetLevels(WalkBuilder& walk) {
   Register(walk, "Level", "absolute");
-  CaptureOurs(walk);
+  walk.Acknowledge();
+  // No sample can see the first two, which lie on both sides of the one that stays.
+  for (const std::uint32_t level : {900U, 3U, 50U})
+    Change(walk, "set", "Level", level, Wait::kReplies);
+  walk.Send(walk.Selection(OurUids(walk)));
   for (const std::uint32_t level : {42U, 0xfedcba98U, 7U, 0U, 0x10000U, 0xffffffffU})
     Change(walk, "set", "Level", level);
   walk.Pause(100ms);
@@ -146,6 +150,7 @@ void CaptureAJob(WalkBuilder& walk) {
   for (std::uint32_t level = 5;
        const std::uint64_t id : {kObject, kObject ^ 1, kObject ^ std::uint64_t{1} << 40, kObject}) {
     for (const char* phase : {"before", "after"}) {
+      Change(walk, "set", "Level", level + 1000, Wait::kReplies);
       Change(walk, "set", "Level", level += 4);
       MarkJob(walk, phase, id);
     }
@@ -190,6 +195,22 @@ void CaptureMany(WalkBuilder& walk) {
   walk.Send(walk.Selection(uids, 150ms));
   for (const int i : {1, 256, 257, 682, 1000})
     Change(walk, "count", fmt::format("C{}", i), i, Wait::kNothing);
+  walk.Pause(0s);
+}
+
+// Unread replies fill the socket, and then the target's own queue.
+void CountInAStall(WalkBuilder& walk) {
+  Register(walk, "A level", "absolute");
+  RegisterMany(walk, 20);
+  walk.Send(walk.Selection(OurUids(walk), 10ms));
+  walk.Do(Step::Kind::kStall);
+  for (std::uint32_t round = 1; round <= 40; ++round) {
+    walk.SendPings();
+    Change(walk, "count", fmt::format("C{}", 1 + round % 20), round, Wait::kNothing);
+    Change(walk, "set", "A level", round, Wait::kNothing);
+    walk.Pause(25ms, Wait::kNothing);
+  }
+  walk.Do(Step::Kind::kResume);
   walk.Pause(0s);
 }
 
@@ -281,6 +302,8 @@ std::vector<Case> ValueWalks() {
       AdapterWalk("values-per-job", "Capture before and after a job.", {&kValuesJob}, CaptureAJob),
       ledger("values-ledger-1", 300),
       ledger("values-ledger-2", 301),
+      AdapterWalk("values-stalled", "Count and set while the host stalls.",
+                  {&kValuesDelta, &kValuesAbsolute}, CountInAStall, 2s),
       AdapterWalk("values-big-directory", "Register 150 counters.", {&kBigDirectory},
                   [](WalkBuilder& walk) { RegisterMany(walk, 150); }),
       AdapterWalk("values-big-capture", "Register and select 1,000 counters.", {&kBigCapture},

@@ -109,6 +109,12 @@ std::vector<Uid> WalkBuilder::UnusedUids(std::size_t most) const {
   return unused;
 }
 
+void WalkBuilder::SendPings() {
+  const Packet ping = Ping();
+  const std::size_t count = std::clamp<std::size_t>(1200 / (Uids().size() + 1), 1, 12);
+  for (std::size_t i = 0; i < count; ++i) Send(ping, Step::Wait::kRead).joined = i > 0;
+}
+
 PeriodicSelection WalkBuilder::Selection(std::vector<Uid> uids, std::chrono::microseconds period) {
   const std::chrono::microseconds needed = 10us * std::ssize(uids);
   return {std::max(period, needed), std::move(uids)};

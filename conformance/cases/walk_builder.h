@@ -48,6 +48,8 @@ class WalkBuilder {
   void RequireTimeline();
   // A command that has an answer.
   Packet Ping();
+  // One write of commands whose replies take room. There are fewer if the directory is large.
+  void SendPings();
 
   // Up to `most` uids that can be active at once. Those outside a set come first.
   std::vector<Uid> Uids(std::size_t most = 65536) const;

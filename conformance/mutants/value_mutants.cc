@@ -56,6 +56,26 @@ Specimens ValueMutants() {
          });
        },
        "reset like a delta"},
+      {"SendsThePeakLevel",
+       {&kValuesAbsolute},
+       [](TestTarget& t) {
+         const auto peak = std::make_shared<std::uint32_t>();
+         OnRequest(t, "set", [peak](Json& request) {
+           *peak = std::max<std::uint32_t>(*peak, request["value"]);
+         });
+         t.Edit<PeriodicCapture>([&t, peak](auto& capture) {
+           for (CounterValue& pair : capture.values) {
+             if (pair.uid >= 100 &&
+                 t.directory.Find(pair.uid)->counter_class == CounterClass::kAbsolute)
+               pair.value = std::max(pair.value, std::exchange(*peak, 0));
+           }
+         });
+       }},
+      {"DropsSamplesWithTheirDeltas",
+       {&kValuesDelta},
+       [](TestTarget& t) {
+         t.Withhold<PeriodicCapture>([&t](auto&) { return !t.session().unsent.empty(); });
+       }},
       {"CountsEverythingOnCoreZero",
        {&kValuesPerCore},
        [](TestTarget& t) { OnRequest(t, "count", [](Json& request) { request["core"] = 0; }); }},
