@@ -533,7 +533,10 @@ class Player {
   [[noreturn]] void FailForSilence(const Rule& rule, Breach breach) {
     trial_.CheckThatFramingHolds();
     findings_.Fail(rule, std::move(breach));
-    NoteFault(rule, &rule == &kRepliesInOrder ? Symptom::kBytes : Symptom::kSilence);
+    // These wait in vain for the right bytes, while wrong ones have come.
+    const bool wrong =
+        &rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute;
+    NoteFault(rule, wrong ? Symptom::kBytes : Symptom::kSilence);
     trial_.Abandon(fmt::format("it breaks {}", rule.id));
   }
 
