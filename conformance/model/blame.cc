@@ -60,7 +60,7 @@ ActRules RulesOf(Act act) {
     case Act::kLeaveLongPeriod:  return {nullptr, nullptr, &kAnswersPromptly, kNone, kLater};
     case Act::kHugeLength:       return {&kHugeLengthSurvived, nullptr, nullptr, kNone, kLater};
     case Act::kStall:            return all(kStallSurvived, kBrokenFraming, kLater);
-    case Act::kCommandInStall:   return {&kStallSurvived, &kStallSurvived, &kRepliesKept, kBrokenFraming, kLater};
+    case Act::kCommandInStall:   return {&kRepliesKept, &kStallSurvived, &kRepliesKept, kBrokenFraming, kLater};
     case Act::kHangUp:           return {&kHangUpSurvived, nullptr, nullptr, kNone, kLater};
     case Act::kReconnect:        return {&kHangUpSurvived, nullptr, &kStartsAfresh, kAnything, kLater};
     case Act::kManyCounters:     return all(kBigDirectory, kNone, kLater);

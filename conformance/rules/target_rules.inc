@@ -233,8 +233,8 @@ PIPECHECK_RULE(kCaptureClock, "capture.clock", kMust, kTarget, kRecording,
                "the period as the time.")
 PIPECHECK_RULE(kRawClock, "capture.raw-clock", kShould, kTarget, kProgram,
                "The times of captures and events are of CLOCK_MONOTONIC_RAW, not CLOCK_MONOTONIC.",
-               "gator subtracts a start time of that clock, and Arm NN reads it too. NTP moves the "
-               "other away from it: 20 ppm is 1.7 s a day.")
+               "gator subtracts a start time of that clock, and Arm NN 20.08 reads it too. NTP "
+               "moves the other away from it: 20 ppm is 1.7 s a day.")
 PIPECHECK_RULE(kTimeOrder, "capture.time-order", kMust, kTarget, kRecording,
                "The times of a counter's periodic samples never go back.",
                "A delta counts from the sample before it. Early Arm NN releases sent queued "
