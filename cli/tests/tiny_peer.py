@@ -50,9 +50,9 @@ def obey(host: socket.socket) -> None:
                 return
             if QUIRK != "no-echo":
                 host.sendall(packet(SELECT, body[:4]))
-        elif word == DEACTIVATE:
+        elif word == DEACTIVATE and not body:
             stopped = True
-        elif word == ACTIVATE and stopped and QUIRK == "dies-on-restart":
+        elif word == ACTIVATE and not body and stopped and QUIRK == "dies-on-restart":
             os.abort()
         elif word == ACTIVATE and QUIRK == "hangs":
             signal.pause()

@@ -56,9 +56,9 @@ class Options(ProgramTest):
         self.assertGreaterEqual(report["outcomes"][0]["seconds"], 9)
 
     def test_an_intermittent_failure_may_show_or_not(self) -> None:
-        plain = self.file("plain.txt", b"capture.clock\n")
-        known = self.file("known.txt", b"capture.clock  Intermittent\r\n")
-        run = ("target", "--filter=stop-no-uid", "--filter=capture.clock", "--known-failures")
+        plain = self.file("plain.txt", b"capture.clock stop-no-uid\n")
+        known = self.file("known.txt", b"capture.clock stop-no-uid  Intermittent\r\n")
+        run = ("target", "--filter=stop-no-uid", "--known-failures")
         self.call(*run, plain, "--", TARGET, status=1)
         self.call(*run, known, "--", TARGET)
         self.call(*run, known, "--", MUTANT, "CapturesInMicroseconds")

@@ -297,7 +297,8 @@ std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now
   const Duration limit = patience_.ForAnswer() + (bursts ? patience_.Timeout(15s) : 0s) +
                          2 * std::min<Duration>(model.captures().period(), 3s);
   adapter_.RequireNoRefusal();
-  if (now.watched() <= progress_ + limit) return std::nullopt;
+  if (now.watched() <= std::max(progress_ + limit, next_check_)) return std::nullopt;
+  next_check_ = now.watched() + 250ms;
   if (Owes()) {
     const std::string op = unanswered_.front()["op"];
     const Rule& rule = op == "count"        ? kValuesDelta

@@ -77,6 +77,7 @@ class Ledger {
   TimelineLedger timeline_{findings_};
   std::deque<Json> unanswered_;
   TimePoint progress_{};  // The last request, answer or thing that was waited for.
+  TimePoint next_check_{};
   std::vector<Json> registered_;
   std::set<std::pair<std::string, std::string>> names_;  // With the op that registered each.
   std::map<std::string, std::pair<Uid, Uid>> uids_;      // By category and name.

@@ -145,6 +145,8 @@ std::vector<const Rule*> Blame::Survived() {
 
 const Provocation* Blame::Explain(Symptom symptom, const Rule& rule) const {
   for (auto each = provocations_.rbegin(); each != provocations_.rend(); ++each) {
+    const bool of_directory = &rule == &kDirectoryAfterAck || &rule == &kDirectoryOnRequest;
+    if (each->act == Act::kManyCounters && symptom == Symptom::kSilence && !of_directory) continue;
     const bool explains = symptom == Symptom::kBytes     ? CanCause(RulesOf(each->act).causes, rule)
                           : symptom == Symptom::kSilence ? each->failure != nullptr
                                                          : each->death != nullptr;

@@ -78,8 +78,9 @@ TEST(ProcessSubject, TakesAProgramThatConnectsAndEndsAtOnce) {
 
 TEST(ProcessSubject, SeesThroughWrappersAndDaemons) {
   const std::pair<const char*, const char*> endings[] = {
+      // Only a recent kernel tells how the shell's child ended.
       {"\"$0\" honour connect await abort; exit $?",
-       "exited with status 134, which is how a shell reports SIGABRT"},
+       "died of SIGABRT|exited with status 134, which is how a shell reports SIGABRT"},
       {"\"$0\" honour daemonise connect await abort", "died of SIGABRT"},
       {"\"$0\" & exec \"$0\" honour daemonise connect await abort", "died of SIGABRT"},
       {"\"$0\" & \"$0\" honour connect await exit", "exited with status 0"}};
@@ -88,7 +89,8 @@ TEST(ProcessSubject, SeesThroughWrappersAndDaemons) {
     const auto connection = subject.Start();
     EXPECT_FALSE(subject.AwaitEnding(0s)) << script;
     Nudge(*connection);
-    EXPECT_EQ(subject.AwaitEnding(kAges).value().description, description) << script;
+    EXPECT_THAT(subject.AwaitEnding(kAges).value().description, testing::MatchesRegex(description))
+        << script;
   }
 }
 
