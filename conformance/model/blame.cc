@@ -144,15 +144,14 @@ std::vector<const Rule*> Blame::Survived() {
 }
 
 const Provocation* Blame::Explain(Symptom symptom, const Rule& rule) const {
-  for (auto each = provocations_.rbegin(); each != provocations_.rend(); ++each) {
-    const bool of_directory = &rule == &kDirectoryAfterAck || &rule == &kDirectoryOnRequest;
-    if (each->act == Act::kManyCounters && symptom == Symptom::kSilence && !of_directory) continue;
-    const bool explains = symptom == Symptom::kBytes     ? CanCause(RulesOf(each->act).causes, rule)
-                          : symptom == Symptom::kSilence ? each->failure != nullptr
-                                                         : each->death != nullptr;
-    if (explains) return &*each;
-  }
-  return nullptr;
+  const bool of_directory = &rule == &kDirectoryAfterAck || &rule == &kDirectoryOnRequest;
+  const auto found =
+      std::find_if(provocations_.rbegin(), provocations_.rend(), [&](const Provocation& each) {
+        if (symptom == Symptom::kBytes) return CanCause(RulesOf(each.act).causes, rule);
+        if (symptom != Symptom::kSilence) return each.death != nullptr;
+        return each.failure != nullptr && (each.act != Act::kManyCounters || of_directory);
+      });
+  return found != provocations_.rend() ? &*found : nullptr;
 }
 
 void Blame::OnWrite(ByteView bytes) {

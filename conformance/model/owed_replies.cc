@@ -53,7 +53,8 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
   const Duration taken =
       now.watched() - std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
   if (reply.rule == &rules::kDirectoryAfterAck)
-    findings_.Measure("time from acknowledgement to directory", taken / 1.0ms, "ms");
+    findings_.Measure("time from acknowledgement to directory",
+                      std::chrono::duration<double, std::milli>(taken).count(), "ms");
   if (reply.timed && reply.command && reply.rule != &rules::kDirectoryAfterAck &&
       taken > patience_.Window(990ms)) {
     findings_.Fail(rules::kAnswersPromptly, {NameOfReply(type) + " within a second",

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMaxKeptBytes = std::size_t{32} << 20;
 
 // gator joins the parts of a counter's identity with _, and writes white space as _ too.
-std::string GatorName(std::string identity) {
+std::string GatorName(const std::string& identity) {
   std::string name;
   for (const char c : identity) {
     const bool separates = c == '\0' || c == ' ' || (c >= '\t' && c <= '\r');
