@@ -93,8 +93,9 @@ void RegisterEveryKind(WalkBuilder& walk) {
     Register(walk, "On a device", "delta", {{"device", "pipecheck_npu"}});
   }
   if (Supports(walk, "sets")) {
+    // No count is likely to equal its set's uid, so a mix-up of the two shows.
+    walk.Request(R"({"op":"add_set","name":"pipecheck_pmu","count":6})", Wait::kReplies);
     walk.Request(R"({"op":"add_set","name":"pipecheck_single","count":1})", Wait::kReplies);
-    walk.Request(R"({"op":"add_set","name":"pipecheck_pmu","count":2})", Wait::kReplies);
     Register(walk, "Alone in a set", "delta", {{"set", "pipecheck_single"}});
     Register(walk, "In a set", "delta", {{"set", "pipecheck_pmu"}});
     if (Supports(walk, "devices"))

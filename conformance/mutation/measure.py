@@ -31,7 +31,7 @@ def certify(pipecheck: str, variant: Variant | None) -> int:
             Path(folder, variant.file).write_text(variant.source)
         return subprocess.run(
             [pipecheck, "target", "--strict", "--adapter", "--require=*", "--fail-fast", "--",
-             sys.executable, "-B", f"{folder}/{WORKLOAD}", "--adapter"],
+             sys.executable, "-BE", f"{folder}/{WORKLOAD}", "--adapter"],
             capture_output=True).returncode
 
 
