@@ -27,7 +27,13 @@ namespace pipecheck::cli {
 namespace {
 
 // A longer walk is repeated by its command, and stays out of the report.
-constexpr std::size_t kMostStoredSteps = 2000;
+bool IsWorthStoring(const conformance::Walk& walk) {
+  constexpr std::size_t kMostSteps = 2000;
+  constexpr std::size_t kMostBytes = std::size_t{1} << 20;
+  std::size_t bytes = 0;
+  for (const conformance::Step& step : walk.steps) bytes += step.bytes.size();
+  return !walk.steps.empty() && walk.steps.size() <= kMostSteps && bytes <= kMostBytes;
+}
 
 class Certification {
  public:
@@ -48,8 +54,7 @@ class Certification {
     parser.add_flag("--list", list_, "List the cases and run nothing");
     running_.AddAttachOptions(parser)->excludes("--adapter");
     parser.add_flag("--fail-fast", fail_fast_, "Stop at the first case that fails the run");
-    if (side == Side::kHost) return;
-    directory_.AddTo(parser);
+    if (side == Side::kTarget) directory_.AddTo(parser);
     parser.add_option("--soak", soak_, "Make the long sessions last this long (default: 8)")
         ->type_name("SECONDS");
     parser.add_option("--steps", steps_, "Play only these steps of one case's walk, such as 0,4-7")
@@ -153,8 +158,7 @@ class Certification {
     const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
       auto [outcome, walk, steps] =
           conformance::RunCase(test_case, subject, SystemClock(), case_options);
-      if (!walk.steps.empty() && walk.steps.size() <= kMostStoredSteps)
-        outcome.walk = WalkToLines(walk);
+      if (IsWorthStoring(walk)) outcome.walk = WalkToLines(walk);
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
                                      std::string(test_case.id)};
       if (!steps.empty()) words.insert(words.end(), {"--steps", steps});

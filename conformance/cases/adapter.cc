@@ -56,10 +56,6 @@ Adapter::Adapter(Trial& trial) : trial_(trial), streams_(StreamsOf(trial)) {
   }
 }
 
-void Adapter::Require(const std::string& feature) {
-  trial_.Require(Supports(feature), fmt::format("the adapter does not support \"{}\"", feature));
-}
-
 void Adapter::Exchange() {
   if (!unsent_.empty()) {
     const ByteView bytes(reinterpret_cast<const std::uint8_t*>(unsent_.data()), unsent_.size());
@@ -89,6 +85,7 @@ void Adapter::OnLine(std::string_view line) {
     return true;
   };
   const Json object = Json::parse(line, limit_depth, false);
+  if (object.is_discarded() && lenient) return;
   if (object.is_discarded()) Refuse("wrote a line that is not JSON", line);
 
   if (object.contains("adapter")) {
@@ -109,7 +106,6 @@ void Adapter::OnLine(std::string_view line) {
           fmt::format("the adapter refused {}: {}", unanswered_.front(), Show(object["error"]));
     }
     unanswered_.pop_front();
-    answer_ = object;
     if (on_answer) on_answer(object);
   } else {
     Refuse(R"(wrote a line without "adapter", "event", "error" or "ok": true)", line);
@@ -121,24 +117,13 @@ void Adapter::Tell(const Json& request) {
   unsent_ += request.dump() + "\n";
 }
 
-Json Adapter::AwaitAnswers(const Rule& rule, Duration extra) {
+void Adapter::AwaitAnswers(const Rule& rule) {
   const auto answered = [&] { return unanswered_.empty(); };
-  if (!trial_.WaitFor(answered, trial_.Timeout(Trial::kPatience + extra))) {
+  if (!trial_.WaitFor(answered, trial_.Timeout(Trial::kPatience))) {
     trial_.FailAndEnd(rule, {"the adapter to answer " + unanswered_.front(), "It did not.",
                              std::nullopt, "It may hang, or not flush its output."});
   }
   RequireNoRefusal();
-  return answer_;
-}
-
-Json Adapter::AskAll(const Rule& rule, const std::vector<Json>& requests) {
-  for (const Json& request : requests) Tell(request);
-  return AwaitAnswers(rule);
-}
-
-Json Adapter::Ask(const Rule& rule, const Json::object_t& request) {
-  Tell(request);
-  return AwaitAnswers(rule);
 }
 
 std::uint64_t WholeNumber(const Json& line, const char* field) {
@@ -159,27 +144,6 @@ Json DescribeCounter(const CounterDirectory& directory, const CategoryRecord& ca
           {"device", NameOfOwner(directory.devices, counter.device)},
           {"set", NameOfOwner(directory.sets, counter.set)},
           {"cores", counter.last_uid - counter.first_uid + 1}};
-}
-
-Json DescribeMessage(const TimelineMessage& message) {
-  if (const auto* label = std::get_if<Label>(&message)) {
-    return {{"event", "label"}, {"guid", label->guid}, {"text", label->text}};
-  }
-  if (const auto* type = std::get_if<EventClass>(&message)) {
-    return {{"event", "event_class"}, {"guid", type->guid}, {"name", type->name.value_or(0)}};
-  }
-  if (const auto* link = std::get_if<Relationship>(&message)) {
-    return {{"event", "relationship"}, {"type", static_cast<int>(link->type)},
-            {"guid", link->guid},      {"head", link->head},
-            {"tail", link->tail},      {"attribute", link->attribute}};
-  }
-  if (const auto* event = std::get_if<Event>(&message)) {
-    return {{"event", "event"},
-            {"guid", event->guid},
-            {"timestamp", event->timestamp},
-            {"thread", event->thread}};
-  }
-  return {{"event", "entity"}, {"guid", std::get<Entity>(message).guid}};
 }
 
 std::string Difference(const Json& expected, const Json& actual) {

@@ -31,16 +31,13 @@ class Adapter {
   bool Supports(const std::string& feature) const { return features_.contains(feature); }
   const std::set<std::string>& features() const { return features_; }
   void RequireNoRefusal() { trial_.Require(refusal_.empty(), refusal_); }
-  void Require(const std::string& feature);
 
-  // Sends the requests and gives the last answer. A refusal ends the case, and silence breaks
-  // `rule`.
-  Json AskAll(const Rule& rule, const std::vector<Json>& requests);
-  Json Ask(const Rule& rule, const Json::object_t& request);
-  // The same in two steps.
   void Tell(const Json& request);
-  Json AwaitAnswers(const Rule& rule, Duration extra = {});
+  // A refusal ends the case, and silence breaks `rule`.
+  void AwaitAnswers(const Rule& rule);
 
+  // The program is reporting a malformed session, so a line that can't be read is skipped.
+  bool lenient = false;
   std::function<void(const Json&)> on_answer;
   // Gets each line that reports something unasked.
   std::function<void(const Json&)> on_event;
@@ -55,7 +52,6 @@ class Adapter {
   std::string line_;
   std::uint64_t bytes_read_ = 0;
   std::deque<std::string> unanswered_;  // Their operations.
-  Json answer_;
   std::string refusal_;
   std::set<std::string> features_;
   bool greeted_ = false;
@@ -67,8 +63,6 @@ std::uint64_t WholeNumber(const Json& line, const char* field);
 // How the adapter protocol describes a counter.
 Json DescribeCounter(const CounterDirectory& directory, const CategoryRecord& category,
                      const CounterRecord& counter);
-// The line by which a host reports a standard message.
-Json DescribeMessage(const TimelineMessage& message);
 
 // A sentence on the first of `expected`'s fields that `actual` has otherwise, or nothing.
 std::string Difference(const Json& expected, const Json& actual);

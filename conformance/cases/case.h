@@ -16,8 +16,6 @@
 
 namespace pipecheck::conformance {
 
-class Trial;
-
 struct Case {
   std::string_view id;        // Words and hyphens, with no dot. Ids never change.
   Side side = Side::kTarget;  // Who is judged.
@@ -25,9 +23,7 @@ struct Case {
   // The rules that it is meant to exercise. The monitor judges all others as well.
   std::vector<const Rule*> rules;
   Duration usual_length;  // Long cases are started first.
-  // A target's case is a walk, and a host's is code.
   Script script{};
-  std::function<void(Trial&)> run{};
   bool harmful = false;  // It may kill an implementation that is not robust.
   bool needs_adapter = false;
   bool on_demand = false;       // An option has added it to the run.

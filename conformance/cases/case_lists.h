@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "conformance/cases/case.h"
+#include "conformance/cases/host_walk_builder.h"
 #include "conformance/cases/walk_builder.h"
 #include "conformance/rules/rules.h"
 
@@ -28,31 +29,12 @@ std::vector<Case> LongWalks();
 std::vector<Case> PressureWalks();
 std::vector<Case> ValueWalks();
 
-inline Case PlainCase(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
-                      void (*run)(Trial&), Duration length = kShortCase) {
-  return {
-      .id = id, .summary = summary, .rules = std::move(rules), .usual_length = length, .run = run};
-}
+Case HostWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
+              std::function<void(HostWalkBuilder&)> write, Duration length = kShortCase);
 
-inline Case HarmfulCase(std::string_view id, std::string_view summary,
-                        std::vector<const Rule*> rules, void (*run)(Trial&),
-                        Duration length = kShortCase) {
-  Case test_case = PlainCase(id, summary, std::move(rules), run, length);
-  test_case.harmful = true;
-  return test_case;
-}
-
-inline Case AdapterCase(std::string_view id, std::string_view summary,
-                        std::vector<const Rule*> rules, void (*run)(Trial&),
-                        Duration length = kShortCase) {
-  Case test_case = PlainCase(id, summary, std::move(rules), run, length);
-  test_case.needs_adapter = true;
-  return test_case;
-}
-
-std::vector<Case> HostHandshakeCases();
-std::vector<Case> HostTrafficCases();
-std::vector<Case> HostSurvivalCases();
-std::vector<Case> HostDecodingCases();
+std::vector<Case> HostSessionWalks();
+std::vector<Case> HostSurvivalWalks();
+std::vector<Case> HostDecodingWalks();
+std::vector<Case> HostGeneratedWalks();
 
 }  // namespace pipecheck::conformance

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/cases/host_walk_builder.h"
 #include "conformance/cases/walk_builder.h"
 #include "conformance/model/shrink.h"
 #include "conformance/monitor/describe.h"
@@ -22,7 +23,8 @@ bool IsLoss(const Fault& fault) {
 bool IsAMatterOfTiming(const Fault& fault) {
   const RuleList rules{&kCaptureRate,       &kAnswersPromptly, &kSecondAck,   &kSecondActivation,
                        &kActivationResends, &kRunsEnd,         &kDeactivation};
-  return fault.symptom == Symptom::kBytes && std::ranges::count(rules, fault.by_itself) != 0;
+  return fault.chancy ||
+         (fault.symptom == Symptom::kBytes && std::ranges::count(rules, fault.by_itself) != 0);
 }
 
 // The rule that the provocation puts at stake for this symptom.
@@ -32,6 +34,16 @@ const Rule& ProvokedRule(const Fault& fault, const Provocation& cause) {
     return cause.hang_up != nullptr ? *cause.hang_up : *fault.by_itself;
   return fault.symptom == Symptom::kBytes && cause.act == Act::kLateAck ? kLateAckStructure
                                                                         : *cause.failure;
+}
+
+// One plain target, which then does nothing.
+Walk IdleWalk(Duration length, bool directory = true) {
+  return HostWalkBuilder::WalkOf([&](HostWalkBuilder& walk) {
+    TargetSteps target = walk.Connect();
+    target.Greet();
+    if (directory) target.Send(PlainDirectory());
+    walk.Pause(length);
+  });
 }
 
 Walk FirstSteps(Walk walk, std::size_t count) {
@@ -89,7 +101,8 @@ const Fault* SameFault(const Playing& playing, const Fault& wanted) {
 
 WalkResult Inquiry::Trying(const Script& script, const CaseOptions& options) {
   Trial trial(program_, subject_, clock_, options);
-  WalkResult result{.playing = Play(trial, script, play_)};
+  const auto play = program_ == Side::kTarget ? PlayAgainstTarget : PlayAgainstHost;
+  WalkResult result{.playing = play(trial, script, play_)};
   result.abandoned = trial.abandoned();
   trial.SkipWhatIsOutOfSight();
   if (play_.keeps_conversation) trial.KeepConversation();
@@ -114,7 +127,7 @@ const Rule& Inquiry::Resolve(const WalkResult& result, const Fault& fault, int d
   constexpr int kMostProvocations = 6;
   if (!fault.provocation) return *fault.by_itself;
   const Provocation& cause = *fault.provocation;
-  if (cause.act == Act::kOnHost || depth == kMostProvocations) return ProvokedRule(fault, cause);
+  if (depth == kMostProvocations) return ProvokedRule(fault, cause);
   Walk plain = Without(cause, FirstSteps(result.playing.walk, fault.steps));
   plain.cut_short.clear();
   PlayOptions longer = play_;
@@ -123,6 +136,46 @@ const Rule& Inquiry::Resolve(const WalkResult& result, const Fault& fault, int d
       Inquiry(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
   const Fault* const again = SameFault(control.playing, fault);
   return again != nullptr ? Resolve(control, *again, depth + 1) : ProvokedRule(fault, cause);
+}
+
+std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Fault fault) {
+  CaseOptions hurried = options_;
+  hurried.patience = std::min(options_.patience, 1s + 4 * result.playing.slowest);
+  Walk walk = FirstSteps(result.playing.walk, fault.steps);
+  walk.cut_short.clear();
+  const auto fails = [&](const Walk& control) {
+    Playing playing = Trying(ScriptOf(control), hurried).playing;
+    const Fault* const again = SameFault(playing, fault);
+    if (again == nullptr) return false;
+    fault = *again;
+    walk = FirstSteps(std::move(playing.walk), fault.steps);
+    return true;
+  };
+  const auto suspects = [&] {
+    return HostBlame(walk).Suspects(fault.symptom, *fault.by_itself, walk.steps.size(), fault.scene);
+  };
+
+  // Most faults need only one target, and each further run is then short.
+  const Walk alone = Without(Act::kSeveralTargets, fault.scene, walk);
+  if (alone.steps.size() < walk.steps.size()) fails(alone);
+  // Any hang-up may leave a command unread by chance. A host that dies of that is tried on purpose.
+  if (fault.symptom == Symptom::kDeath && !IsRecording(walk) &&
+      std::ranges::count(walk.steps, Step::Kind::kHangUp, &Step::kind) != 0) {
+    fails(HostWalkBuilder::WalkOf(HangUpUnread));
+  }
+  // Each act that is taken out also makes the walk shorter, which a time limit would look like.
+  if (IsLoss(fault) && result.playing.lost_after > 1s) {
+    const Playing idle = Trying(ScriptOf(IdleWalk(result.playing.lost_after + 500ms)), hurried).playing;
+    if (SameFault(idle, fault) != nullptr && idle.lost_after > 1s)
+      return Provocation{.death = &kHostKeepsSession, .context = "Kept a valid session open."};
+  }
+  for (std::optional<Act> cleared;;) {
+    std::vector<Provocation> left = suspects();
+    std::erase_if(left, [&](const Provocation& each) { return each.act <= cleared; });
+    if (left.empty()) return std::nullopt;
+    if (!fails(Without(left.front().act, fault.scene, walk))) return left.front();
+    cleared = left.front().act;
+  }
 }
 
 void Inquiry::Confirm(WalkResult& result) {
@@ -190,11 +243,13 @@ WalkResult Inquiry::Run(const Script& script) {
     // Without an exit status, a crash shows only in that a fresh program lives much longer if it is
     // left alone, or else in that it followed a provocation.
     if (IsLoss(fault) && result.playing.end_unexplained) {
-      bool finished = !fault.provocation;
+      bool finished = !fault.provocation || fault.provocation->act > Act::kStalledTarget;
       if (sight.fresh) {
-        PlayOptions idle{.at_least = 2 * result.playing.lost_after + 200ms};
+        const PlayOptions idle{.at_least = 2 * result.playing.lost_after + 200ms};
         const Script handshake =
-            WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
+            program_ == Side::kHost
+                ? ScriptOf(IdleWalk(idle.at_least, /*directory=*/false))
+                : WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
         finished = Inquiry(program_, subject_, clock_, options_, idle)
                        .Trying(handshake, options_)
                        .playing.end_unexplained;
@@ -203,12 +258,17 @@ WalkResult Inquiry::Run(const Script& script) {
         Remove(result.outcome, rule);
         result.playing.faults.erase(rule);
         result.outcome.exercised.erase(rule);
-        result.outcome.skipped[rule] = kEndUnexplained;
+        result.outcome.skipped[rule] = sight.exit_status && program_ == Side::kHost ? kEndedEarly : kEndUnexplained;
         result.abandoned = kEndedEarly;
         continue;
       }
     }
     if (!fault.provocation) continue;
+    if (program_ == Side::kHost && (sight.fresh || fault.symptom != Symptom::kDeath)) {
+      const std::optional<Provocation> cause = ResolveOnHost(result, fault);
+      if (cause) Refile(result, rule, *cause->death, cause->context);
+      continue;
+    }
     const Rule& provoked = ProvokedRule(fault, *fault.provocation);
     const Rule& blamed = sight.fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : provoked;
     Refile(result, rule, blamed, &blamed == &provoked ? fault.provocation->context : "");

@@ -25,6 +25,7 @@ Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t i
 void Link::Record(Side sender, ByteView bytes) {
   const TimePoint now = bench_.clock.Now();
   bench_.transcript.Add({sender, now - bench_.began, {bytes.begin(), bytes.end()}, index_});
+  if (unjudged) return sender != own_side_ ? unjudged(bytes) : void();
   if (bench_.window) {
     bench_.window->now = static_cast<std::uint64_t>(now.time_since_epoch().count());
     monitor_.set_window(*bench_.window);

@@ -43,6 +43,7 @@ class Link {
   bool lagged() const { return lagged_; }
   // True where the transport can't tell.
   bool PeerHasRead() const { return connection_->PeerHasRead().value_or(true); }
+  std::uint32_t index() const { return index_; }
   Monitor& monitor() { return monitor_; }
   const std::optional<Place>& last_write() const { return last_write_; }
 
@@ -50,6 +51,8 @@ class Link {
   std::function<void(const Packet&, const Place&)> on_packet;
   std::function<void(const Packet&, const Place&)> on_own_packet;
   std::function<void(ByteView)> on_write;  // Before the monitor sees the bytes.
+  // If it is set, it gets the peer's bytes, and nothing more on this link is judged.
+  std::function<void(ByteView)> unjudged;
   bool vital = true;                       // The case can't go on without it.
   bool reading = true;                     // Otherwise the peer's bytes are left unread.
 

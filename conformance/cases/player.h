@@ -1,5 +1,5 @@
-// The one player of walks. It holds what the monitor sees against the model all the time, and files
-// each fault under the rule that Blame names.
+// The player of walks, with one half for each side. It holds what the monitor sees against the model
+// all the time, and notes for each fault what may have provoked it.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 
 #include "conformance/cases/script.h"
 #include "conformance/cases/trial.h"
-#include "conformance/model/blame.h"
+#include "conformance/model/host_blame.h"
 
 namespace pipecheck::conformance {
 
@@ -18,6 +18,8 @@ struct Fault {
   const Rule* by_itself = nullptr;  // The rule that the symptom breaks if nothing provoked it.
   std::optional<Provocation> provocation{};
   std::size_t steps = 0;  // How many had been begun.
+  Scene scene{};          // For a host.
+  bool chancy = false;    // A correct program may show it once, by a rare meeting of two things.
 };
 
 // What a walk showed, besides the trial's findings.
@@ -25,7 +27,10 @@ struct Playing {
   Walk walk{};                            // The steps that were begun.
   std::map<std::string, Fault> faults{};  // By the id of the rule that the finding names.
   Duration lost_after{};                  // When the program died or hung up, if it did.
-  bool end_unexplained = false;           // It went away, and its exit status could not be seen.
+  // It went away, and may have had a reason of its own: its exit status could not be seen, or it
+  // is a host that ended normally.
+  bool end_unexplained = false;
+  Duration slowest{};  // The longest that a host took to answer or to read.
   std::size_t steps_at_lull = 0;
   // From the first connection on.
   std::optional<std::pair<Duration, Duration>> lull{};
@@ -43,6 +48,7 @@ struct PlayOptions {
 };
 
 // Starts the trial's subject, plays the walk, checks that the program still answers, and stops it.
-Playing Play(Trial& trial, const Script& script, const PlayOptions& options);
+Playing PlayAgainstTarget(Trial& trial, const Script& script, const PlayOptions& options);
+Playing PlayAgainstHost(Trial& trial, const Script& script, const PlayOptions& options);
 
 }  // namespace pipecheck::conformance

@@ -16,11 +16,12 @@ struct TargetFacts {
   std::set<PacketType> commands{};  // Those that it obeys.
   bool has_timeline = false;
   std::optional<CounterDirectory> directory{};
+  bool has_adapter = false;  // Of a host, only this and the next two are known.
   std::set<std::string> adapter_features{};
   Duration soak{};  // How long the long sessions are to be, if that is longer than usual.
 };
 
-// It is called twice: after the metadata, for the steps up to the acknowledgement, and again after
+// For a target it is called twice: after the metadata, for the steps up to the acknowledgement, and again after
 // the directory, for the rest. The same facts give the same walk.
 using Script = std::function<Walk(const TargetFacts&)>;
 

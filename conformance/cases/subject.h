@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "conformance/model/growth.h"
 #include "pipecheck/transport/clock.h"
 #include "pipecheck/transport/connection.h"
 
@@ -80,6 +81,9 @@ class Subject {
     std::uint64_t reserved = 0;  // Address space.
   };
   virtual std::optional<Memory> PeakMemory() { return std::nullopt; }
+
+  // Nothing where that can't be seen.
+  virtual std::optional<Usage> CurrentUsage() { return std::nullopt; }
 
   // The end of what it has written to standard error since it was last started.
   virtual std::string stderr_tail() const { return {}; }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,12 +15,6 @@ namespace {
 constexpr Duration kSlice = 4ms;
 
 }  // namespace
-
-std::vector<std::size_t> EveryByte(std::size_t from, std::size_t size) {
-  std::vector<std::size_t> cuts(size - from);
-  std::iota(cuts.begin(), cuts.end(), from);
-  return cuts;
-}
 
 Trial::Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& options)
     : subject_(subject), options_(options), bench_{judged, clock} {
@@ -45,12 +38,14 @@ void Trial::Run(const std::function<void(Trial&)>& body) {
   // Closing a connection first would be one more thing done to the peer.
   subject_.Stop();
   findings().set_context("");
-  for (Link& link : links_) {
-    link.monitor().timeline().Interrupt();  // A walk waits for the timeline's loose ends by itself.
-    link.monitor().Finish();
-  }
+  while (!links_.empty()) Retire(links_.front());
   on_tick = on_normal_end = nullptr;
-  links_.clear();
+}
+
+void Trial::Retire(Link& link) {
+  link.monitor().timeline().Interrupt();  // A walk waits for the timeline's loose ends by itself.
+  link.monitor().Finish();
+  links_.remove_if([&](const Link& each) { return &each == &link; });
 }
 
 reports::Outcome Trial::TakeOutcome() {
@@ -64,20 +59,19 @@ reports::Outcome Trial::TakeOutcome() {
 Link& Trial::Start() {
   const TimePoint called = Now();
   std::unique_ptr<Connection> connection = subject_.Start();
-  if (const Sight sight = subject_.sight(); sight.clock) {
+  if (const Sight sight = subject_.sight(); sight.clock && judged() == Side::kTarget) {
     const auto start =
         static_cast<std::uint64_t>(sight.running_since.value_or(called).time_since_epoch().count());
     bench_.window = {start, start, subject_.RawClockOffset().count()};
   }
   bench_.began = connected_ = looked_ = clock_read_ = Now();
-  return links_.emplace_back(bench_, std::move(connection), 0);
+  return links_.emplace_back(bench_, std::move(connection), links_made_++);
 }
 
 Link* Trial::Connect(Duration timeout) {
   std::unique_ptr<Connection> connection = subject_.Connect(timeout);
   if (!connection) return nullptr;
-  return &links_.emplace_back(bench_, std::move(connection),
-                              static_cast<std::uint32_t>(links_.size()));
+  return &links_.emplace_back(bench_, std::move(connection), links_made_++);
 }
 
 void Trial::Stake(Stakes stakes, std::string doing) {
@@ -103,19 +97,6 @@ bool Trial::Write(Link& link, ByteView bytes) {
     deadline = Now() + Timeout(kPatience);
   }
   return bytes.empty();
-}
-
-void Trial::WriteInPieces(Link& link, ByteView bytes, const std::vector<std::size_t>& cuts,
-                          Duration pause) {
-  std::size_t from = 0;
-  for (const std::size_t cut : cuts) {
-    Write(link, bytes.subspan(from, cut - from));
-    from = cut;
-    // A peer may also leave the bytes where they are until it has enough of them.
-    reads_pieces_ = reads_pieces_ && WaitFor([&] { return link.PeerHasRead(); }, Window(1s));
-    Linger(pause);
-  }
-  Write(link, bytes.subspan(from));
 }
 
 void Trial::Pump(Duration timeout) {
@@ -161,7 +142,7 @@ void Trial::OnLoss() {
   // A program that has finished its work closes the connection some time before it ends.
   const Duration grace = target && stakes_.hang_up != nullptr ? 3s : 500ms;
   const std::optional<Ending> ending = subject_.AwaitEnding(Window(grace));
-  const std::string expected = expected_.empty() ? "it to carry on" : expected_;
+  const std::string expected = "it to carry on";
   if (ending) {
     if (ending->normal && on_normal_end) on_normal_end();
     Require(!ending->normal || (!target && !may_finish), kEndedEarly);
@@ -174,7 +155,7 @@ void Trial::OnLoss() {
     loss_ = {stakes_.hang_up, {false, "closed the connection", false}, after, Symptom::kHangUp};
   } else {
     if (stakes_.hang_up != stakes_.death) findings().Exercise(*stakes_.death);
-    if (target && stakes_.hang_up != nullptr)
+    if (stakes_.hang_up != nullptr)
       loss_ = {stakes_.hang_up, {false, "closed the connection"}, after, Symptom::kHangUp};
   }
   if (stakes_.hang_up == nullptr) Abandon("it closed the connection, as it may");
@@ -191,34 +172,19 @@ bool Trial::ShowsLife() {
 
 bool Trial::WaitFor(const Condition& condition, Duration timeout) {
   const TimePoint deadline = Now() + timeout;
+  // Most waits for a host are for it to read, which wakes nobody.
+  Duration slice = judged() == Side::kHost ? kSlice / 32 : kSlice;
   // If this process was held up past the deadline, what came meanwhile still counts.
   for (int last_reads = 16; !condition();) {
     if (Now() >= deadline && --last_reads == 0) return false;
-    Pump(std::clamp(deadline - Now(), Duration::zero(), kSlice));
+    Pump(std::clamp(deadline - Now(), Duration::zero(), slice));
+    slice = std::min(kSlice, slice + slice / 2);
   }
   return true;
 }
 
 void Trial::Linger(Duration duration) {
   WaitFor([] { return false; }, duration);
-}
-
-void Trial::Demand(const Rule& rule, const std::string& expected, const Condition& condition,
-                   Duration extra, const std::function<std::string()>& instead) {
-  const Duration timeout = Timeout(kPatience) + extra;
-  expected_ = expected;
-  bool met = false;
-  WaitFor([&] { return (met = condition()) || findings().Failed(rule); }, timeout);
-  expected_.clear();
-  if (met) return findings().Exercise(rule);
-  // A command that could not be decoded may have been the one that was awaited.
-  for (const Rule* cause : {&rule, &rules::kHostWellFormed}) {
-    Require(!findings().Failed(*cause), fmt::format("it breaks {}", cause->id));
-  }
-  CheckThatFramingHolds();
-  std::string actual = "That did not happen in " + Describe(timeout) + ".";
-  if (instead) actual += " " + instead();
-  FailAndEnd(rule, {expected, actual, last_write_});
 }
 
 void Trial::SkipWhatIsOutOfSight() {
@@ -249,15 +215,6 @@ void Trial::CheckThatFramingHolds() {
     }
     FailAndEnd(bench_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed, breach);
   }
-}
-
-void Trial::Check(const Rule& rule, bool holds, Breach breach) {
-  findings().Exercise(rule);
-  if (!holds) findings().Fail(rule, std::move(breach));
-}
-
-void Trial::Measure(std::string name, double value, std::string unit) {
-  findings().outcome().measurements.push_back({std::move(name), value, std::move(unit)});
 }
 
 void Trial::FailAndEnd(const Rule& rule, Breach breach) {

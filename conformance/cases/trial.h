@@ -27,16 +27,6 @@ struct Stakes {
   const Rule* hang_up;  // Null if the peer may close the connection.
 };
 
-// A second run without what the case does to the peer. If that breaks one of `causes`, the defect
-// lies there, and a failure of `rule` is withdrawn.
-struct Control {
-  const Rule* rule;
-  std::function<void(Trial&)> run;
-  std::vector<const Rule*> causes;
-  // With kPass the causes are no defects, only signs that the failure was none.
-  enum class Otherwise : std::uint8_t { kSkip, kPass } otherwise = Otherwise::kSkip;
-};
-
 class Trial {
  public:
   // How long an answer usually may take, before the timeout scale.
@@ -50,31 +40,19 @@ class Trial {
   // The subject's first connection, or a further one. Null if none came in time.
   Link& Start();
   Link* Connect(Duration timeout);
+  // Judges the end of a closed link, and frees it.
+  void Retire(Link& link);
 
   // `doing` is a sentence that says what is done to the peer. It goes into each finding.
   void Stake(Stakes stakes, std::string doing);
-  void Stake(const Rule& rule, std::string doing) { Stake({&rule, &rule}, std::move(doing)); }
-  void Unless(Control control) { controls_.push_back(std::move(control)); }
 
   // False if the peer stopped reading or closed the connection first.
   bool Write(Link& link, ByteView bytes);
-  // Writes the pieces that end at `cuts`, and the rest, so that the peer reads each by itself.
-  void WriteInPieces(Link& link, ByteView bytes, const std::vector<std::size_t>& cuts,
-                     Duration pause = 20ms);
 
   // These read from every link meanwhile.
   bool WaitFor(const Condition& condition, Duration timeout);
   void Linger(Duration duration);
-  // The condition must come true within the patience plus `extra`, or `rule` is broken and the case
-  // ends. `expected` follows "Expected ". `instead` gives a sentence on what happened by then.
-  void Demand(const Rule& rule, const std::string& expected, const Condition& condition,
-              Duration extra = {}, const std::function<std::string()>& instead = {});
 
-  void Check(const Rule& rule, bool holds, Breach breach);
-  void Measure(std::string name, double value, std::string unit);
-  void Measure(std::string name, std::chrono::duration<double, std::milli> time) {
-    Measure(std::move(name), time.count(), "ms");
-  }
   [[noreturn]] void FailAndEnd(const Rule& rule, Breach breach);
   // The case's rules that have not been exercised are skipped, with this reason.
   [[noreturn]] void Abandon(std::string reason);
@@ -118,7 +96,6 @@ class Trial {
   };
   const std::optional<Loss>& loss() const { return loss_; }
   const std::string& abandoned() const { return abandoned_; }
-  const std::vector<Control>& controls() const { return controls_; }
   void KeepConversation() { keeps_conversation_ = true; }
   reports::Outcome TakeOutcome();
 
@@ -136,20 +113,15 @@ class Trial {
   std::list<Link> links_;
   TimePoint connected_{};
   Stakes stakes_;
-  std::string expected_;
+  std::uint32_t links_made_ = 0;
   std::optional<Place> last_write_;
-  std::vector<Control> controls_;
   std::optional<Loss> loss_;
   std::string abandoned_;
-  bool reads_pieces_ = true;
   bool keeps_conversation_ = false;
   Duration away_{};
   Duration lateness_{};
   TimePoint looked_{};
   TimePoint clock_read_{};
 };
-
-// The cuts that make each byte from `from` on a piece of its own.
-std::vector<std::size_t> EveryByte(std::size_t from, std::size_t size);
 
 }  // namespace pipecheck::conformance

@@ -1,4 +1,4 @@
-#include "conformance/cases/walk_case.h"
+// Runs a case: plays its walk, and shrinks it if it is long and fails.
 
 #include <algorithm>
 
@@ -27,7 +27,14 @@ std::string Tell(const Walk& walk, std::size_t steps_before) {
   if (walk.steps.size() > kMostShown) return " The walk has " + count + ".";
   std::vector<std::string> steps;
   steps.reserve(walk.steps.size());
-  for (const Step& step : walk.steps) steps.push_back(Describe(step, walk));
+  std::vector<std::uint32_t> targets;
+  for (const Step& step : walk.steps) {
+    steps.push_back(Describe(step, walk));
+    if (walk.program == Side::kTarget || !step.on_connection()) continue;
+    if (std::ranges::count(targets, step.connection) == 0) targets.push_back(step.connection);
+    const auto target = std::ranges::find(targets, step.connection) - targets.begin() + 1;
+    steps.back() = fmt::format("target {}: {}", target, steps.back());
+  }
   return fmt::format(" The walk ({}): {}.", count, fmt::join(steps, "; "));
 }
 
@@ -85,14 +92,14 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
   return test_case;
 }
 
-CaseResult RunWalkCase(const Case& test_case, Subject& subject, Clock& clock,
+CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
                        const CaseOptions& options) {
   const Script script = [&](const TargetFacts& facts) {
     Walk walk = test_case.script(facts);
     if (!options.steps.empty()) KeepNumbers(walk, options.steps);
     return walk;
   };
-  Inquiry inquiry(Side::kTarget, subject, clock, options,
+  Inquiry inquiry(test_case.side, subject, clock, options,
                   {.adapter = test_case.needs_adapter, .soak = options.soak});
   WalkResult result = inquiry.Run(script);
   CaseResult whole{.steps = options.steps};

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/model/host_blame.h"
 #include "conformance/monitor/describe.h"
 #include "conformance/monitor/findings.h"
 #include "conformance/rules/rules.h"
@@ -67,7 +68,7 @@ ActRules RulesOf(Act act) {
     case Act::kBigSelection:     return all(kBigCapture, kMisreading, kLater);
     case Act::kDeclareEntity:    return all(kValuesLabel, kNone, kAtOnce);
     case Act::kEventBurst:       return all(kEventsAccounted, kNone, kLater);
-    case Act::kOnHost:           break;
+    default:                    break;
   }
   // clang-format on
   return {nullptr, nullptr, nullptr, kNone, kLater};
@@ -89,24 +90,12 @@ bool CanCause(Causes causes, const Rule& rule) {
   }
 }
 
-const Rule& AcceptanceRule(PacketType type) {
-  if (type == PacketType::kMetadata) return kHostRepeatedMetadata;
-  if (type == PacketType::kCounterDirectory) return kHostDirectories;
-  return FamilyOf(type) == 1 ? kHostTimeline : kHostCaptures;
-}
-
 std::string Sent(const Frame& frame, const char* how = "") {
   return fmt::format("Sent {}{} with a body of {} bytes.", how, NameOf(frame.type),
                      frame.body.size());
 }
 
 }  // namespace
-
-Blame::Blame(Side program, std::optional<ByteOrder> order, const DeclaredCounters* declared)
-    : program_(program),
-      declared_(declared),
-      framer_(order),
-      decoder_(program == Side::kTarget ? Side::kHost : Side::kTarget) {}
 
 void Blame::Provoke(Act act, std::string context) {
   const ActRules of_act = RulesOf(act);
@@ -122,14 +111,6 @@ void Blame::Provoke(Act act, std::string context) {
   for (const Rule* rule : {of_act.death, of_act.failure}) {
     if (rule != nullptr) provoked_.insert(rule);
   }
-}
-
-// An ordinary packet takes the blame only as long as nothing unusual has been sent.
-void Blame::ProvokeHost(const Rule& rule, std::string context, bool unusual) {
-  provoked_.insert(&rule);
-  if (unusual_ && !unusual) return;
-  unusual_ = unusual;
-  provocations_ = {{Act::kOnHost, &rule, malformed_ ? nullptr : &rule, &rule, std::move(context)}};
 }
 
 std::vector<const Rule*> Blame::Survived() {
@@ -161,15 +142,9 @@ void Blame::OnWrite(ByteView bytes) {
     Defects defects;
     const Packet packet = decoder_.Decode(*frame, defects);
     std::erase_if(defects, [&](const Defect& defect) {
-      const bool unknown =
-          defect.kind == DefectKind::kUnknownType || defect.kind == DefectKind::kWrongSender;
-      return program_ == Side::kTarget ? unknown : defect.kind == DefectKind::kShortDirectory;
+      return defect.kind == DefectKind::kUnknownType || defect.kind == DefectKind::kWrongSender;
     });
     framed_ = framed_ && frame->header_bits == 0 && !frame->sequence;
-    if (program_ == Side::kHost) {
-      OnTargetPacket(*frame, !defects.empty());
-      continue;
-    }
     if (packets > 1) {
       Provoke(packets > kMostOrdinaryJoins ? Act::kBurst : Act::kJoin,
               fmt::format("Sent {} commands in one write.", packets));
@@ -179,30 +154,21 @@ void Blame::OnWrite(ByteView bytes) {
   OnUnfinished();
 }
 
-void Blame::OnHangUp(bool orderly) {
-  if (program_ == Side::kTarget) {
-    Provoke(Act::kHangUp, between_packets() ? "Closed the connection."
-                                            : "Closed the connection inside a command.");
-  } else if (!framer_.refusal() && !framer_.partial().empty()) {
-    ProvokeHost(kHostSurvivesCutOff, "Hung up inside a packet.", true);
-  } else if (!orderly && between_packets()) {
-    ProvokeHost(kHostSurvivesHangUp, "Hung up without reading.", true);
-  }
+void Blame::OnHangUp() {
+  Provoke(Act::kHangUp, between_packets() ? "Closed the connection."
+                                          : "Closed the connection inside a command.");
 }
 
 void Blame::OnUnfinished() {
-  const bool target = program_ == Side::kTarget;
   const std::size_t size = framer_.partial().size();
   if (framer_.refusal()) {
     malformed_ = true;
     framed_ = false;
     const char* const context = "Sent a header that claims a body of over 16 MiB.";
-    if (!target) return ProvokeHost(kHostSurvivesGreedy, context, true);
     provoked_.insert(&kSplitBody);  // A target that can't wait for any body dies of this too.
     Provoke(Act::kHugeLength, context);
   } else if (size > 0) {
     const std::string context = fmt::format("Ended a write after byte {} of a packet.", size);
-    if (!target) return ProvokeHost(kHostSplitPackets, context, true);
     Provoke(size < kHeaderSize ? Act::kSplitHeader : Act::kSplitBody, context);
   }
 }
@@ -265,29 +231,14 @@ PeriodicSelection Blame::Plain(PeriodicSelection selection) const {
   return selection;
 }
 
-void Blame::OnTargetPacket(const Frame& frame, bool defective) {
-  if (defective || (!greeted_ && frame.type != PacketType::kMetadata)) {
-    malformed_ = true;
-    return ProvokeHost(kHostSurvivesMalformed, Sent(frame, "a malformed or misplaced "), true);
-  }
-  ProvokeHost(
-      std::exchange(greeted_, true) ? AcceptanceRule(frame.type) : GreetingRule(frame.order),
-      Sent(frame), false);
-}
-
-const Rule& GreetingRule(ByteOrder order) {
-  return order == ByteOrder::kBig ? kHostBigEndian : kHostAcknowledges;
-}
-
-Blame BlameFor(const Walk& walk) {
-  Blame blame(walk.program,
-              walk.program == Side::kTarget ? std::optional(walk.order) : std::nullopt);
+std::set<const Rule*> ProvokedBy(const Walk& walk) {
+  if (walk.program == Side::kHost) return HostBlame(walk).Provoked(walk.steps.size());
+  Blame blame(walk.order);
   for (const trace::Chunk& write : TraceOf(walk)) {
     if (write.connection != walk.steps.front().connection) continue;
-    write.bytes.empty() ? blame.OnHangUp(false) : blame.OnWrite(write.bytes);
+    write.bytes.empty() ? blame.OnHangUp() : blame.OnWrite(write.bytes);
   }
-  if (walk.program == Side::kHost) blame.OnHangUp(true);
-  return blame;
+  return blame.provoked();
 }
 
 Walk Without(const Provocation& provocation, Walk walk) {

@@ -1,4 +1,4 @@
-// Decides which rule a program breaks when it dies, hangs up, falls silent or sends nonsense. It
+// Decides which rule a target breaks when it dies, hangs up, falls silent or sends nonsense. It
 // goes by the unusual things that our own side has done on the connection: its provocations.
 #pragma once
 
@@ -17,7 +17,7 @@ namespace pipecheck::conformance {
 
 enum class Symptom : std::uint8_t { kDeath, kHangUp, kSilence, kBytes };
 
-// What can be done to a target. blame.cc has one table of the rules for each.
+// What can be done to a program. blame.cc and host_blame.cc have a table of the rules for each.
 enum class Act : std::uint8_t {
   kWithholdAck,
   kEarlyCommand,
@@ -43,11 +43,34 @@ enum class Act : std::uint8_t {
   kBigSelection,
   kDeclareEntity,
   kEventBurst,
-  kOnHost,  // Anything that is done to a host.
+  // To a host, in the order in which they are suspected.
+  kGreedyTarget,
+  kMalformedTarget,
+  kCutOffTarget,
+  kHastyTarget,
+  kSilentTarget,
+  kStalledTarget,
+  kLargePacket,
+  kCrowd,
+  kTargetsInTurn,
+  kSeveralTargets,
+  kSplitPackets,
+  kJoinPackets,
+  kQuiet,
+  kRepeatMetadata,
+  kShortDirectory,
+  kNewerMinor,
+  kOddTable,
+  kMetadataOrder,
+  kBigEndian,
+  kCaptures,
+  kTimeline,
+  kOddDirectory,
+  kDirectory,
 };
 
 struct Provocation {
-  Act act = Act::kOnHost;
+  Act act{};
   const Rule* death = nullptr;
   const Rule* hang_up = nullptr;    // Null if the program may close the connection.
   const Rule* failure = nullptr;    // For a silence, or for bytes that the act explains.
@@ -58,13 +81,12 @@ struct Provocation {
 
 class Blame {
  public:
-  // `order` is a target's. Without it, our own first packet tells.
-  Blame(Side program, std::optional<ByteOrder> order, const DeclaredCounters* declared = nullptr);
+  explicit Blame(ByteOrder order, const DeclaredCounters* declared = nullptr)
+      : declared_(declared), framer_(order) {}
 
   void set_step(std::uint32_t number) { step_ = number; }
   void OnWrite(ByteView bytes);
-  // `orderly` if all that the program had sent was read first.
-  void OnHangUp(bool orderly);
+  void OnHangUp();
   // For what the bytes do not show.
   void Provoke(Act act, std::string context);
   // The program has shown that it follows the session, so the acts whose harm would have shown by
@@ -75,7 +97,7 @@ class Blame {
   // symptom breaks by itself.
   const Provocation* Explain(Symptom symptom, const Rule& rule) const;
 
-  // We have sent a valid acknowledgement, or valid metadata.
+  // We have sent a valid acknowledgement.
   bool greeted() const { return greeted_; }
   // The program may have misread something, or closed the connection for it.
   bool malformed() const { return malformed_; }
@@ -89,29 +111,22 @@ class Blame {
   bool IsDeclared(Uid uid) const;
   JobSelection Plain(JobSelection selection) const;
   PeriodicSelection Plain(PeriodicSelection selection) const;
-  void OnTargetPacket(const Frame& frame, bool defective);
   void OnUnfinished();
-  void ProvokeHost(const Rule& rule, std::string context, bool unusual);
 
-  Side program_;
   const DeclaredCounters* declared_;
   Framer framer_;
-  Decoder decoder_;
+  Decoder decoder_{Side::kHost};
   std::uint32_t step_ = 0;
   bool greeted_ = false;
   bool malformed_ = false;
   bool framed_ = true;
-  bool unusual_ = false;
   bool long_period_ = false;
   std::vector<Provocation> provocations_;  // The latest is last.
   std::set<const Rule*> provoked_;
 };
 
-// What a host breaks if it does not acknowledge valid metadata.
-const Rule& GreetingRule(ByteOrder order);
-
-// All that a walk's own bytes and hang-ups do on its first connection.
-Blame BlameFor(const Walk& walk);
+// The rules that a walk's own bytes and hang-ups put at stake, for a target or a host.
+std::set<const Rule*> ProvokedBy(const Walk& walk);
 
 // The walk with that provocation left out. If this fails too, the provocation was innocent.
 Walk Without(const Provocation& provocation, Walk walk);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <random>
+#include <vector>
 
 #include "pipecheck/wire/bytes.h"
 
@@ -22,6 +23,11 @@ class Dice {
   template <typename T>
   T OneOf(std::initializer_list<T> choices) {
     return choices.begin()[Below(choices.size())];
+  }
+
+  template <typename T>
+  void Shuffle(std::vector<T>& items) {
+    for (std::size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[Below(left)]);
   }
 
   Bytes Noise(std::size_t size) {

@@ -60,10 +60,10 @@ class Candidates {
   }
 
   void Without(std::size_t from, std::size_t to) {
-    Walk shorter{walk_.program, walk_.order, {}, walk_.budget};
-    for (std::size_t i = 0; i < walk_.steps.size(); ++i) {
-      if (walk_.steps[i].handshake || i < from || i >= to) shorter.steps.push_back(walk_.steps[i]);
-    }
+    Walk shorter = KeepSteps(walk_, [&](std::size_t i) {
+      return (i < from || i >= to) && !walk_.steps[i].handshake;
+    });
+    shorter.cut_short.clear();
     if (shorter.steps.size() < walk_.steps.size()) Add(std::move(shorter));
   }
 

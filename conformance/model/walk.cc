@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <numeric>
+#include <set>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -115,7 +117,8 @@ class Transcriber {
 };
 
 std::string DescribeBytes(ByteView bytes, const Walk& walk) {
-  Framer framer(walk.order);
+  // The targets of a host's walk differ in their byte order, which a first header gives away.
+  Framer framer(walk.program == Side::kTarget ? std::optional(walk.order) : std::nullopt);
   framer.Feed(bytes);
   const std::optional<Frame> frame = framer.Next();
   if (!frame) return fmt::format("the first {} bytes of a packet", bytes.size());
@@ -132,6 +135,12 @@ std::string DescribeBytes(ByteView bytes, const Walk& walk) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> EveryByte(std::size_t from, std::size_t size) {
+  std::vector<std::size_t> cuts(size - from);
+  std::iota(cuts.begin(), cuts.end(), from);
+  return cuts;
+}
 
 Walk WalkOf(const trace::Conversation& recording, Side program) {
   return Transcriber(recording, program).Take();
@@ -161,7 +170,7 @@ std::string Describe(const Step& step, const Walk& walk) {
   constexpr std::size_t kShown = 100;
   switch (step.kind) {
     case Step::Kind::kSend:
-      return DescribeBytes(step.bytes, walk) + (step.joined ? ", in the same write" : "") +
+      return (step.remark.empty() ? DescribeBytes(step.bytes, walk) : step.remark) + (step.joined ? ", in the same write" : "") +
              (step.cuts.empty()       ? ""
               : step.cuts.size() == 1 ? fmt::format(", cut after byte {}", step.cuts.front())
                                       : fmt::format(", in {} pieces", step.cuts.size() + 1));
@@ -176,7 +185,12 @@ std::string Describe(const Step& step, const Walk& walk) {
     case Step::Kind::kHangUp:
       return "hang up";
     case Step::Kind::kConnect:
-      return "take the next connection";
+      return walk.program == Side::kTarget ? "take the next connection" : "connect";
+    case Step::Kind::kServe:
+      return fmt::format("answers to its commands, and {} sample{}", step.samples,
+                         step.samples == 1 ? "" : "s");
+    case Step::Kind::kProbe:
+      return "a directory with one new counter";
     case Step::Kind::kRequest:
       break;
   }
@@ -194,6 +208,21 @@ std::string NumbersOf(const Walk& walk) {
     if (last > first) text += "-" + std::to_string(walk.steps[last].number);
   }
   return text;
+}
+
+Walk KeepSteps(const Walk& walk, const std::function<bool(std::size_t)>& wanted) {
+  std::set<std::uint32_t> connections;
+  for (std::size_t i = 0; i < walk.steps.size(); ++i) {
+    if (wanted(i) && walk.steps[i].on_connection()) connections.insert(walk.steps[i].connection);
+  }
+  Walk kept{walk.program, walk.order, {}, walk.budget, walk.cut_short, walk.alone};
+  for (std::size_t i = 0; i < walk.steps.size(); ++i) {
+    const Step& step = walk.steps[i];
+    const bool needed = walk.program == Side::kTarget || !step.on_connection() ||
+                        connections.contains(step.connection);
+    if (wanted(i) || (step.handshake && needed)) kept.steps.push_back(step);
+  }
+  return kept;
 }
 
 void KeepNumbers(Walk& walk, std::string_view numbers) {
@@ -214,9 +243,9 @@ void KeepNumbers(Walk& walk, std::string_view numbers) {
     const std::uint32_t first = number();
     ranges.emplace_back(first, at != end && *at == '-' ? (++at, number()) : first);
   } while (at != end && (++at, true));
-  std::erase_if(walk.steps, [&](const Step& step) {
-    return !step.handshake && std::ranges::none_of(ranges, [&](const auto& range) {
-      return step.number >= range.first && step.number <= range.second;
+  walk = KeepSteps(walk, [&](std::size_t index) {
+    return std::ranges::any_of(ranges, [&](const auto& range) {
+      return walk.steps[index].number >= range.first && walk.steps[index].number <= range.second;
     });
   });
 }

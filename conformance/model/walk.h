@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,16 @@
 #include "reference/trace/chunk.h"
 
 namespace pipecheck::conformance {
+
+// How a target that pipecheck plays behaves where that depends on what the host asks.
+struct Manner {
+  std::uint32_t seed = 0;  // For its values, the order of its echoes and how it spreads a sample.
+  std::chrono::microseconds least_period{10'000};
+  Duration ahead{};  // Of this machine's clock. The times of its events count from when it connects.
+  bool timeline_off = false;  // Until the host sends 0/6.
+
+  bool operator==(const Manner&) const = default;
+};
 
 struct Step {
   enum class Kind : std::uint8_t {
@@ -23,6 +35,12 @@ struct Step {
     kHangUp,
     kConnect,  // Takes the next connection. The walk ends if none comes in `time`.
     kRequest,  // Writes `bytes`, a JSON object, to the adapter.
+    // For a host. Waits up to `time` for a selection, answers all commands, and sends `samples`.
+    // `cuts` and `joined` are for each of those packets.
+    kServe,
+    // For a host. Declares a new counter, to see whether the host still follows. If `joined`, the
+    // last directory comes again in the same write.
+    kProbe,
   };
   // What has to be seen before the next step. All is checked meanwhile in any case.
   enum class Wait : std::uint8_t {
@@ -42,6 +60,17 @@ struct Step {
   std::uint32_t connection = 0;
   std::uint32_t number = 0;  // Its place in the walk as that was made.
 
+  // The rest is for a host.
+  std::optional<Manner> manner{};  // For kConnect. Without one, the target answers no command.
+  std::uint32_t samples = 0;
+  bool jobs = false;        // Each sample comes with per-job captures, even if none are selected.
+  bool unfinished = false;  // The piece after the last cut waits for the connection's next step.
+  bool faulty = false;      // The bytes break a rule, even if they can be decoded.
+  std::string remark{};     // What they are, if that can't be seen from them.
+
+  // Pauses and requests belong to no connection.
+  bool on_connection() const { return kind != Kind::kPause && kind != Kind::kRequest; }
+
   bool operator==(const Step&) const = default;
 };
 
@@ -54,9 +83,13 @@ struct Walk {
   Duration budget{};
   // Why the program gives no occasion for more than these steps.
   std::string cut_short{};
+  bool alone = false;  // The player connects no target of its own to a host.
 
   bool operator==(const Walk&) const = default;
 };
+
+// The cuts that make each byte from `from` on a piece of its own.
+std::vector<std::size_t> EveryByte(std::size_t from, std::size_t size);
 
 // Our side of a recording, with its pauses and write boundaries.
 Walk WalkOf(const trace::Conversation& recording, Side program);
@@ -67,7 +100,9 @@ trace::Conversation TraceOf(const Walk& walk);
 std::string Describe(const Step& step, const Walk& walk);
 // The steps' numbers, as "0,4-7".
 std::string NumbersOf(const Walk& walk);
-// Leaves the handshakes, and the steps that such a list names. Throws std::invalid_argument.
+// Leaves the steps whose index is wanted, and the handshakes that they need.
+Walk KeepSteps(const Walk& walk, const std::function<bool(std::size_t)>& wanted);
+// The same for the steps that such a list names. Throws std::invalid_argument.
 void KeepNumbers(Walk& walk, std::string_view numbers);
 
 }  // namespace pipecheck::conformance

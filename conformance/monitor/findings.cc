@@ -5,7 +5,7 @@
 namespace pipecheck::conformance {
 
 void Findings::Exercise(const Rule& rule) {
-  if (!Judges(rule) || redirects_.contains(&rule)) return;
+  if (!Judges(rule) || excused_.contains(&rule)) return;
   if (std::ranges::count(exercised_, &rule) != 0) return;
   exercised_.push_back(&rule);
   outcome_.skipped.erase(*outcome_.exercised.emplace(rule.id).first);
@@ -17,17 +17,15 @@ void Findings::Exercise(RuleList rules) {
 
 void Findings::Fail(const Rule& rule, Breach breach) {
   if (!Judges(rule)) own_breaches_.insert(&rule);
-  const auto redirect = redirects_.find(&rule);
-  const Rule* blamed = redirect == redirects_.end() ? &rule : redirect->second;
-  if (blamed == nullptr || !Judges(*blamed)) return;
+  if (!Judges(rule) || excused_.contains(&rule)) return;
   for (reports::Finding& earlier : outcome_.findings) {
-    if (earlier.rule == blamed->id && earlier.hint == breach.hint) {
+    if (earlier.rule == rule.id && earlier.hint == breach.hint) {
       ++earlier.count;
       return;
     }
   }
-  Exercise(*blamed);
-  outcome_.findings.push_back({std::string(blamed->id), context_, std::move(breach.expected),
+  Exercise(rule);
+  outcome_.findings.push_back({std::string(rule.id), context_, std::move(breach.expected),
                                std::move(breach.actual), std::move(breach.hint), breach.place});
 }
 
@@ -53,12 +51,8 @@ void Findings::Note(const std::string& note) {
   if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
 }
 
-void Findings::Blame(RuleList rules, const Rule& cause) {
-  for (const Rule* rule : rules) redirects_[rule] = &cause;
-}
-
 void Findings::Excuse(RuleList rules) {
-  for (const Rule* rule : rules) redirects_[rule] = nullptr;
+  excused_.insert(rules);
 }
 
 bool Findings::Failed(const Rule& rule) const {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -41,8 +40,6 @@ class Findings {
   bool measures = false;
   void Note(const std::string& note);
 
-  // From now on a breach of `rules` is a symptom of `cause`, and is reported under that.
-  void Blame(RuleList rules, const Rule& cause);
   // From now on `rules` are not judged.
   void Excuse(RuleList rules);
 
@@ -59,7 +56,7 @@ class Findings {
 
   std::optional<Side> judged_;
   std::string context_;
-  std::map<const Rule*, const Rule*> redirects_;  // Null excuses.
+  std::set<const Rule*> excused_;
   std::vector<const Rule*> exercised_;            // To spare a repeat its allocations.
   std::set<const Rule*> own_breaches_;
   reports::Outcome outcome_;

@@ -6,6 +6,32 @@
 
 namespace pipecheck::conformance::mutants {
 
+namespace {
+
+Json DescribeMessage(const TimelineMessage& message) {
+  if (const auto* label = std::get_if<Label>(&message)) {
+    return {{"event", "label"}, {"guid", label->guid}, {"text", label->text}};
+  }
+  if (const auto* type = std::get_if<EventClass>(&message)) {
+    return {{"event", "event_class"}, {"guid", type->guid}, {"name", type->name.value_or(0)}};
+  }
+  if (const auto* link = std::get_if<Relationship>(&message)) {
+    return {{"event", "relationship"}, {"type", static_cast<int>(link->type)},
+            {"guid", link->guid},      {"head", link->head},
+            {"tail", link->tail},      {"attribute", link->attribute}};
+  }
+  if (const auto* event = std::get_if<Event>(&message)) {
+    return {{"event", "event"},
+            {"guid", event->guid},
+            {"timestamp", event->timestamp},
+            {"thread", event->thread}};
+  }
+  const auto* entity = std::get_if<Entity>(&message);
+  return entity != nullptr ? Json{{"event", "entity"}, {"guid", entity->guid}} : Json{{"event", "own"}};
+}
+
+}  // namespace
+
 bool TestHost::Met(DefectKind kind) const {
   return std::ranges::count(defects_, kind, &Defect::kind) != 0;
 }

@@ -105,7 +105,7 @@ ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen,
     if (!json) source.recording = InPackets(file, source.recording.at(0).sender);
     if (!Holds(source, Side::kHost)) source.program = Side::kHost;
   }
-  if (!source.walk.empty() && program != Side::kHost)
+  if (!source.walk.empty() && program.value_or(source.program) == source.program)
     return {ReadWalk(source.walk), source.notes, source.broken_rules};
   source.program = program.value_or(source.program);
   const bool target = source.program == Side::kTarget;

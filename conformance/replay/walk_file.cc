@@ -17,6 +17,7 @@ struct Heading {
   std::uint32_t version = 1;
   bool big_endian = false;
   std::uint32_t budget_ms = 0;
+  bool host = false;
 };
 
 // A step without its bytes, which stand in "packet", "request" or "hex".
@@ -27,6 +28,13 @@ struct Line {
   Step::Wait wait = Step::Wait::kEvidence;
   bool joined = false;
   Bytes hex{};
+  std::uint32_t connection = 0;
+  std::optional<Manner> manner{};
+  std::uint32_t samples = 0;
+  bool jobs = false;
+  bool unfinished = false;
+  bool faulty = false;
+  std::string remark{};
 };
 
 template <typename Io>
@@ -34,6 +42,7 @@ void Fields(Io& io, Heading& heading) {
   io.Required("walk", heading.version);
   io.Optional("big_endian", heading.big_endian);
   io.Optional("budget_ms", heading.budget_ms);
+  io.Optional("host", heading.host);
 }
 
 template <typename Io>
@@ -44,13 +53,28 @@ void Fields(Io& io, Line& line) {
   io.Defaulted("wait", line.wait);
   io.Optional("joined", line.joined);
   io.Optional("hex", line.hex);
+  io.Optional("connection", line.connection);
+  io.Optional("manner", line.manner);
+  io.Optional("samples", line.samples);
+  io.Optional("jobs", line.jobs);
+  io.Optional("unfinished", line.unfinished);
+  io.Optional("faulty", line.faulty);
+  io.Optional("remark", line.remark);
 }
 
 }  // namespace walk_file
 
+template <typename Io>
+void Fields(Io& io, Manner& manner) {
+  io.Optional("seed", manner.seed);
+  io.Defaulted("least_period_us", manner.least_period);
+  io.Optional("ahead_ns", manner.ahead);
+  io.Optional("timeline_off", manner.timeline_off);
+}
+
 inline auto Names(trace::Tag<Step::Kind> /*tag*/) {
   return std::array{"send",   "pause",   "await_events", "stall",
-                    "resume", "hang_up", "connect",      "request"};
+                    "resume", "hang_up", "connect",      "request", "serve", "probe"};
 }
 inline auto Names(trace::Tag<Step::Wait> /*tag*/) {
   return std::array{"nothing", "read", "replies", "evidence"};
@@ -91,12 +115,21 @@ Step ReadStep(trace::JsonIn json, ByteOrder order) {
       std::chrono::microseconds(std::min<std::uint64_t>(line.time_us, std::uint64_t{1} << 50));
   step.wait = line.wait;
   step.joined = line.joined;
+  step.connection = line.connection;
+  step.manner = line.manner;
+  step.samples = line.samples;
+  step.jobs = line.jobs;
+  step.unfinished = line.unfinished;
+  step.faulty = line.faulty;
+  step.remark = std::move(line.remark);
+  constexpr std::uint32_t kMostSamples = 100'000;
+  if (step.samples > kMostSamples) throw std::runtime_error("samples: expected at most 100000");
   if (step.bytes.empty()) step.bytes = std::move(line.hex);
   if (step.bytes.empty() == (step.kind == Step::Kind::kSend || step.kind == Step::Kind::kRequest))
     throw std::runtime_error(
         R"(a send needs "packet" or "hex", a request "request", and other steps neither)");
   if (std::ranges::adjacent_find(step.cuts, std::greater_equal()) != step.cuts.end() ||
-      (!step.cuts.empty() && (step.cuts.front() == 0 || step.cuts.back() >= step.bytes.size()))) {
+      (!step.cuts.empty() && (step.cuts.front() == 0 || (step.cuts.back() >= step.bytes.size() && step.kind != Step::Kind::kServe)))) {
     throw std::runtime_error("cuts: expected ascending places inside the packet");
   }
   return step;
@@ -109,11 +142,11 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
   const auto budget = duration_cast<std::chrono::milliseconds>(walk.budget).count();
   std::vector<std::string> lines{
       trace::ToJson(
-          walk_file::Heading{1, walk.order == ByteOrder::kBig, static_cast<std::uint32_t>(budget)})
+          walk_file::Heading{1, walk.order == ByteOrder::kBig, static_cast<std::uint32_t>(budget), walk.program == Side::kHost})
           .dump()};
   for (const Step& step : walk.steps) {
     const bool sends = step.kind == Step::Kind::kSend;
-    const std::optional<Packet> command = sends ? CommandIn(step.bytes, walk.order) : std::nullopt;
+    const std::optional<Packet> command = sends && walk.program == Side::kTarget ? CommandIn(step.bytes, walk.order) : std::nullopt;
     std::string line =
         trace::ToJson(
             walk_file::Line{step.kind,
@@ -122,7 +155,7 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
                                 duration_cast<std::chrono::microseconds>(step.time).count()),
                             step.wait,
                             step.joined,
-                            sends && !command ? step.bytes : Bytes{}})
+                            sends && !command ? step.bytes : Bytes{}, step.connection, step.manner, step.samples, step.jobs, step.unfinished, step.faulty, step.remark})
             .dump();
     if (command) line.insert(line.size() - 1, R"(,"packet":)" + trace::ToJsonLine({*command}));
     if (step.kind == Step::Kind::kRequest)
@@ -157,11 +190,13 @@ Walk ReadWalk(std::string_view text) {
       if (heading.version != 1)
         throw std::runtime_error("this pipecheck reads only walks of version 1");
       walk.order = heading.big_endian ? ByteOrder::kBig : ByteOrder::kLittle;
+      walk.program = heading.host ? Side::kHost : Side::kTarget;
       walk.budget = std::chrono::milliseconds(heading.budget_ms);
     } catch (const std::exception& error) {
       throw std::runtime_error(fmt::format("line {}: {}", number, error.what()));
     }
   }
+  if (walk.program == Side::kHost) return walk;
   const auto greeting =
       std::ranges::find(walk.steps, Encoder(walk.order).Encode(Acknowledgement{}), &Step::bytes);
   if (greeting != walk.steps.end()) greeting->handshake = true;

@@ -64,9 +64,35 @@ PIPECHECK_RULE(kHostSplitPackets, "host.split-packets", kMust, kHost, kProgram,
 PIPECHECK_RULE(kHostJoinedPackets, "host.joined-packets", kMust, kHost, kProgram,
                "Several packets may arrive together.",
                "Arm NN sends three in a row after the acknowledgement.")
+PIPECHECK_RULE(kHostKeepsSession, "host.keeps-session", kMust, kHost, kProgram,
+               "A valid session is kept, read and followed, however long or quiet it is.",
+               "Arm NN connects only once, and runs out of buffers when it is not read.")
+PIPECHECK_RULE(kHostSelectsAgain, "host.selects-again", kShould, kHost, kProgram,
+               "A host that is capturing selects again when a directory withdraws all its uids.",
+               "gator selects after each directory. No values come otherwise.")
+
+// Many targets.
 PIPECHECK_RULE(kHostSeveralTargets, "host.several-targets", kMust, kHost, kProgram,
-               "Several targets are served at once.",
+               "At least four targets are served at once, each by what it has declared itself.",
                "Every profiled process connects to the same name, and gator serves them all.")
+PIPECHECK_RULE(kHostTargetsInTurn, "host.targets-in-turn", kMust, kHost, kProgram,
+               "After any number of targets have left, the next is served like the first.",
+               "A test suite or a script starts thousands of processes during one capture.")
+PIPECHECK_RULE(kHostFreesSessions, "host.frees-sessions", kMust, kHost, kProgram,
+               "Descriptors and threads do not pile up as sessions end.",
+               "At the usual limit of 1,024 descriptors, no further target can connect.")
+PIPECHECK_RULE(kHostSteadyMemory, "host.steady-memory", kShould, kHost, kProgram,
+               "A short session that has ended keeps less than 256 KiB of memory.",
+               "A host runs beside the profiled program, often on a small board.")
+PIPECHECK_RULE(kHostManyTargets, "host.many-targets", kShould, kHost, kProgram,
+               "At least 32 targets are served at once.",
+               "gator has no limit, and Arm NN does not try again when it is refused.")
+PIPECHECK_RULE(kHostLargePackets, "host.large-packets", kShould, kHost, kProgram,
+               "A body of over 256 KiB and under 16 MiB is accepted.",
+               "gator has no limit. A directory of 65,535 counters takes some MiB.")
+PIPECHECK_RULE(kHostCleanLimits, "host.clean-limits", kMust, kHost, kProgram,
+               "A limit on sessions or sizes costs only the session that goes past it.",
+               "Arm NN connects only once, so a session that is dropped is lost for good.")
 
 // Survival.
 PIPECHECK_RULE(kHostSurvivesMalformed, "host.survives-malformed", kMust, kHost, kProgram,
@@ -81,6 +107,9 @@ PIPECHECK_RULE(kHostSurvivesHangUp, "host.survives-unread-commands", kMust, kHos
 PIPECHECK_RULE(kHostSurvivesSilent, "host.survives-silent-target", kMust, kHost, kProgram,
                "A connection that sends nothing does not hold up the next target.",
                "In gator 9.7.2 it blocks every later target.")
+PIPECHECK_RULE(kHostSurvivesStall, "host.survives-stalled-target", kMust, kHost, kProgram,
+               "A target that reads no commands holds up no other, and later gets them whole.",
+               "A program that is stopped in a debugger reads nothing.")
 PIPECHECK_RULE(
     kHostSurvivesGreedy, "host.survives-greedy-target", kMust, kHost, kProgram,
     "A header that claims a huge body costs little memory, and the next target is served.",

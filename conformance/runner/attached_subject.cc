@@ -199,6 +199,10 @@ Sight AttachedSubject::sight() const {
   return sight;
 }
 
+std::optional<Usage> AttachedSubject::CurrentUsage() {
+  return local_ && !ended() ? UsageOf({local_->pid}) : std::nullopt;
+}
+
 std::optional<Subject::Memory> AttachedSubject::PeakMemory() {
   return local_ && !ended() ? std::optional(PeakMemoryOf(local_->pid)) : std::nullopt;
 }

@@ -33,6 +33,7 @@ class AttachedSubject final : public Subject {
   void Stop() override {}
   Sight sight() const override;
   std::optional<Memory> PeakMemory() override;
+  std::optional<Usage> CurrentUsage() override;
 
   // Gives up the endpoint and the connections, and restarts the program a last time, if it can.
   // Throws NoVerdict if that fails.

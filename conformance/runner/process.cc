@@ -181,6 +181,10 @@ std::optional<Subject::Memory> Process::PeakMemory() {
   return peak_;
 }
 
+std::optional<Usage> Process::CurrentUsage() const {
+  return keeper_ != 0 ? UsageOf(DescendantsOf(keeper_)) : std::nullopt;
+}
+
 void Process::Signal(int number) {
   if (keeper_ != 0 && !AwaitEnding({})) kill(-program_, number);
 }

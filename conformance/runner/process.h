@@ -59,6 +59,7 @@ class Process {
   bool Owns(pid_t pid) const;
   // The highest sum of peaks over the program and its descendants that any call has seen.
   std::optional<Subject::Memory> PeakMemory();
+  std::optional<Usage> CurrentUsage() const;
 
   // To the program's process group.
   void Signal(int number);

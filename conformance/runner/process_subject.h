@@ -39,6 +39,9 @@ class ProcessSubject final : public Subject {
   }
   void Stop() override;
   std::optional<Memory> PeakMemory() override;
+  std::optional<Usage> CurrentUsage() override {
+    return process_ ? process_->CurrentUsage() : std::nullopt;
+  }
   Connection* adapter() override { return process_ ? process_->streams() : nullptr; }
 
   // Null before Start.

@@ -128,4 +128,15 @@ Subject::Memory PeakMemoryOf(pid_t pid) {
           .reserved = StatusNumber(pid, "VmPeak") * kKilobyte};
 }
 
+std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {
+  Usage sum;
+  for (const pid_t pid : pids) {
+    sum.descriptors += std::ssize(NumberedEntries(fmt::format("/proc/{}/fd", pid).c_str()));
+    sum.threads += static_cast<std::int64_t>(StatusNumber(pid, "Threads"));
+    sum.resident += static_cast<std::int64_t>(StatusNumber(pid, "VmRSS") << 10);
+    sum.reserved += static_cast<std::int64_t>(StatusNumber(pid, "VmSize") << 10);
+  }
+  return sum.descriptors > 0 ? std::optional(sum) : std::nullopt;
+}
+
 }  // namespace pipecheck::conformance

@@ -36,5 +36,7 @@ std::string NameOfProcess(pid_t pid);
 
 // Zero if it is gone.
 Subject::Memory PeakMemoryOf(pid_t pid);
+// The sum over these processes. Nothing if /proc hides their descriptors.
+std::optional<Usage> UsageOf(const std::vector<pid_t>& pids);
 
 }  // namespace pipecheck::conformance

@@ -24,8 +24,7 @@ constexpr std::uint64_t kSessions = 400;
 RuleSet ProvokedBy(const Generator& generator) {
   RuleSet all;
   for (std::uint64_t number = 1; number <= kSessions; ++number) {
-    const conformance::Blame blame = conformance::BlameFor(generator.Make(number));
-    all.insert(blame.provoked().begin(), blame.provoked().end());
+    all.merge(conformance::ProvokedBy(generator.Make(number)));
   }
   return all;
 }

@@ -92,8 +92,7 @@ void Append(Walk& walk, Step step, Dice& dice, bool splits) {
 
 bool Provokes(const Walk& walk, const RuleSet& rules) {
   if (rules.empty()) return false;
-  const conformance::Blame blame = conformance::BlameFor(walk);
-  return std::ranges::any_of(blame.provoked(),
+  return std::ranges::any_of(conformance::ProvokedBy(walk),
                              [&](const auto* rule) { return rules.contains(rule); });
 }
 

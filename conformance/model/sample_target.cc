@@ -1,6 +1,4 @@
-#include "conformance/cases/sample_target.h"
-
-#include <unistd.h>
+#include "conformance/model/sample_target.h"
 
 #include <algorithm>
 
@@ -10,7 +8,7 @@ namespace pipecheck::conformance {
 
 Metadata SampleMetadata() {
   return {.max_data_length = 1 << 20,
-          .pid = static_cast<std::uint32_t>(getpid()),
+          .pid = kUsualPid,
           .info = "pipecheck",
           .hardware_version = "",
           .software_version = "fake target",
@@ -76,6 +74,12 @@ CounterDirectory OtherDirectory() {
       .categories = {{"Later",
                       {{.first_uid = 14, .last_uid = 14, .name = "Heat", .description = "New"},
                        {.first_uid = 40, .last_uid = 40, .name = "Fans", .description = "New"}}}}};
+}
+
+CounterDirectory ProbeDirectory(Uid uid) {
+  const CounterRecord counter{
+      .first_uid = uid, .last_uid = uid, .name = fmt::format("Probe {}", uid), .description = "New"};
+  return {.categories = {{"Probes", {counter}}}};
 }
 
 TimelineMessages SampleTimeline(std::uint64_t now, std::uint64_t thread) {

@@ -1,4 +1,4 @@
-#include "conformance/cases/player.h"
+// Plays the host to a target.
 
 #include <algorithm>
 #include <list>
@@ -7,9 +7,9 @@
 
 #include "conformance/cases/adapter.h"
 #include "conformance/cases/ledger.h"
+#include "conformance/cases/player.h"
 #include "conformance/model/target_model.h"
 #include "conformance/monitor/describe.h"
-#include "conformance/monitor/judge_trace.h"
 #include "conformance/rules/rules.h"
 #include "pipecheck/wire/encoder.h"
 
@@ -23,19 +23,15 @@ using Wait = Step::Wait;
 struct Line {
   Link& link;
   Moment opened;
-  std::optional<Blame> blame{};  // For a target, once its byte order is known.
+  std::optional<Blame> blame{};  // Once its byte order is known.
   std::optional<TargetModel> model{};
-  bool acknowledged = false;  // By the host, whichever side that is.
   bool stalled = false;
 };
 
-class Player {
+class TargetPlayer {
  public:
-  Player(Trial& trial, const Script& script, const PlayOptions& options)
-      : trial_(trial),
-        script_(script),
-        options_(options),
-        target_(trial.judged() == Side::kTarget) {}
+  TargetPlayer(Trial& trial, const Script& script, const PlayOptions& options)
+      : trial_(trial), script_(script), options_(options) {}
 
   Playing Run() {
     trial_.Run([this](Trial&) { PlayAll(); });
@@ -45,7 +41,7 @@ class Player {
       NoteFault(*loss->rule, loss->symptom);
     }
     NoteFaults();
-    if (line_ == nullptr || !line_->model) return std::move(playing_);
+    if (line_ == nullptr) return std::move(playing_);
     const TimelineFlow& timeline = line_->model->timeline();
     playing_.directory = line_->model->directory();
     for (const TimePoint time : timeline.arrivals()) playing_.events.push_back(time - began_);
@@ -77,12 +73,12 @@ class Player {
   }
 
   void PlayOnce() {
-    Walk walk = target_ ? script_(AwaitMetadata()) : script_({});
+    Walk walk = script_(AwaitMetadata());
     playing_.walk = {walk.program, walk.order, {}, walk.budget};
-    if (target_) DemandSameOrder(walk);
+    DemandSameOrder(walk);
     by_number_ = {{walk.steps.empty() ? 0 : walk.steps.front().connection, line_}};
     const TimePoint start = trial_.Now();
-    bool completed = !target_;
+    bool completed = false;
     for (std::size_t next = 0; next < walk.steps.size();) {
       const Duration spent = trial_.Now() - start;
       if (walk.budget > 0s && spent > patience_.Window(2 * walk.budget)) {
@@ -103,31 +99,23 @@ class Player {
         trial_.AllowBytes(kMaxBytesRead * std::max<std::int64_t>(walk.budget / 4s - 1, 0));
       }
     }
-    target_ ? ConcludeTarget() : ConcludeHost(walk);
+    Conclude();
     if (!walk.cut_short.empty()) trial_.Abandon(walk.cut_short);
   }
 
   Line& Open(Link& link) {
     Line& line = lines_.emplace_back(Line{link, Now()});
-    if (target_) {
-      line.model.emplace(findings_, link.monitor(), patience_, Now());
+    line.model.emplace(findings_, link.monitor(), patience_, Now());
       link.on_own_packet = [this, &line](const Packet& packet, const Place& place) {
         line.model->OnCommand(packet, place, Now());
         if (ledger_ && &line == line_) ledger_->OnCommand(packet, *line.model);
-      };
-    } else {
-      line.blame.emplace(Side::kHost, std::nullopt);
-      link.vital = false;  // ConcludeHost decides whether the host had a right to close it.
-    }
+    };
     link.monitor().set_copies_messages(options_.adapter);
     link.on_packet = [this, &line](const Packet& packet, const Place& place) {
-      line.acknowledged = line.acknowledged || TypeOf(packet) == PacketType::kAcknowledgement;
-      if (line.model) {
         const std::uint64_t replies = line.model->replies();
         line.model->OnPacket(packet, place, Now());
         // What we have asked for is no flood.
         if (line.model->replies() != replies) trial_.AllowBytes(place.length);
-      }
       if (ledger_ && &line == line_) ledger_->OnPacket(packet, place, Now());
     };
     return line;
@@ -140,7 +128,7 @@ class Player {
     trial_.Require(metadata.has_value(), "its stream metadata (0/0) could not be decoded");
     trial_.Require(metadata->magic == kMagic, "its byte order is unknown");
     if (!line.blame)
-      line.blame.emplace(Side::kTarget, line.link.monitor().order(),
+      line.blame.emplace(Facts().order,
                          &line.link.monitor().declared());
     return Facts();
   }
@@ -204,10 +192,10 @@ class Player {
         if (line.link.open()) Send(steps, walk);
         break;
       case Step::Kind::kPause:
-        Pause(step.time, next < walk.steps.size() && walk.steps[next].kind == Step::Kind::kHangUp);
+        Pause(step.time);
         break;
       case Step::Kind::kAwaitEvents:
-        trial_.WaitFor([&] { return !line.model || line.model->timeline().steady(); },
+        trial_.WaitFor([&] { return line.model->timeline().steady(); },
                        trial_.Window(step.time));
         break;
       case Step::Kind::kStall:
@@ -223,6 +211,9 @@ class Player {
       case Step::Kind::kRequest:
         Request(step);
         break;
+      case Step::Kind::kServe:
+      case Step::Kind::kProbe:
+        throw NoVerdict("The steps serve and probe are for a host, and this walk is for a target.");
     }
     Await(steps.back().wait);
     return true;
@@ -256,7 +247,7 @@ class Player {
     Line& line = *line_;
     doing_ = "Sent " + Describe(steps.front(), walk) +
              (steps.size() > 1 ? ", and more in the same write." : ".");
-    if (line.model && !line.model->acknowledged() &&
+    if (!line.model->acknowledged() &&
         std::ranges::count(steps, true, &Step::handshake) != 0) {
       const Duration waited = trial_.Now() - line.opened.real;
       findings_.Exercise(kSilentUntilAck);
@@ -271,7 +262,7 @@ class Player {
     Bytes piece;
     for (const Step& step : steps) {
       line.blame->set_step(step.number);
-      if (line.model && line.model->timeline().state() == TimelineFlow::State::kOn &&
+      if (line.model->timeline().state() == TimelineFlow::State::kOn &&
           step.bytes == Encode(ActivateTimeline{}))
         line.blame->Provoke(Act::kSecondActivation, "Sent 0/6 while the timeline was on.");
       if (ledger_ && step.bytes.size() > 1024) line.blame->Provoke(Act::kBigSelection, doing_);
@@ -301,19 +292,15 @@ class Player {
     line.link.on_write = nullptr;
     if (written || line.link.refuses_writes()) return;
     if (line.blame->malformed()) return HangUp(line);
-    FailForSilence(target_ ? kStaysUp : kHostSurvivesSilent,
+    FailForSilence(kStaysUp,
                    {"the program to read what it is sent",
                     "That did not happen within " + Describe(patience_.ForAnswer()) + "."});
   }
 
   void OnMalformed(Line& line) {
-    if (line.model) {
-      line.model->Distrust();
+    line.model->Distrust();
       findings_.Excuse(
           {&kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce, &kMaxDataLength});
-      return;
-    }
-    for (const Rule* rule : RecordingRules(Side::kHost)) findings_.Excuse({rule});
   }
 
   bool AwaitRead(Line& line) {
@@ -321,18 +308,14 @@ class Player {
                           line.stalled ? 10ms : trial_.Window(1s));
   }
 
-  void Pause(Duration time, bool hang_up_follows) {
+  void Pause(Duration time) {
     Line& line = *line_;
-    if (line.model && !line.model->acknowledged() && line.link.open()) {
+    if (!line.model->acknowledged() && line.link.open()) {
       line.blame->Provoke(Act::kWithholdAck, "Had not acknowledged the metadata yet.");
       findings_.Exercise(kSilentUntilAck);
       Stake();
     }
-    // What a host says to a target that is about to leave stays unread, as it did in the recording.
-    const bool unread = !target_ && hang_up_follows && !line.acknowledged;
-    if (unread) line.link.reading = false;
     trial_.Linger(time);
-    if (unread) line.link.reading = true;
   }
 
   bool SetStalled(bool stalled) {
@@ -342,14 +325,13 @@ class Player {
     if (stalled) {
       stalled_at_ = trial_.Now();
       away_before_stall_ = Now().away;
-      if (line.model)
-        line.blame->Provoke(Act::kStall, "Read nothing for a while, and then went on reading.");
+      line.blame->Provoke(Act::kStall, "Read nothing for a while, and then went on reading.");
       Stake();
       return true;
     }
     stall_total_ =
         away_before_stall_ + (trial_.Now() - *std::exchange(stalled_at_, {})) - trial_.away();
-    if (!line.model || !line.link.open()) return true;
+    if (!line.link.open()) return true;
     // It may have given up on this host, if it then offers a new session.
     line.link.vital = false;
     line.model->Disturb(trial_.Now() + trial_.Window(1s));
@@ -363,11 +345,10 @@ class Player {
 
   void HangUp(Line& line) {
     if (!line.link.open()) return;
-    line.blame->OnHangUp(false);
+    line.blame->OnHangUp();
     line.link.HangUp();
     if (line.stalled) SetStalled(false);
     Stake();
-    if (!target_) return;
     // It may notice only when it next writes.
     const Duration period =
         line.model->captures().uids().empty() ? 0s : line.model->captures().period();
@@ -385,7 +366,6 @@ class Player {
     Keep(line_->blame->Survived());
     by_number_[step.connection] = line_ = next;
     reconnected_ = true;
-    if (!target_) return true;
     AwaitMetadata();
     next->blame->set_step(step.number);
     next->blame->Provoke(Act::kReconnect, "Closed the connection, and accepted its next one.");
@@ -409,7 +389,6 @@ class Player {
       reads_writes_ = reads_writes_ && (AwaitRead(line) || line.stalled);
       return;
     }
-    if (!line.model) return AwaitAcknowledgement(line);
     Until([&] { return !line.model->Owes(Now(), care_) && (!ledger_ || !ledger_->Owes()); });
     // The next command must not join this one by chance.
     if (reads_writes_) reads_writes_ = AwaitRead(line);
@@ -450,7 +429,7 @@ class Player {
   // Tells the trial what a death or a hang-up would break now.
   void Stake() {
     if (!line_->blame) return;
-    const Rule& usual = target_ ? kStaysUp : kHostSurvivesSilent;
+    const Rule& usual = kStaysUp;
     const Provocation* const cause = line_->blame->Explain(Symptom::kDeath, usual);
     const bool may_close =
         line_->blame->malformed() || (cause != nullptr && cause->hang_up == nullptr);
@@ -464,7 +443,6 @@ class Player {
   void Tick() {
     Line& line = *line_;
     NoteFaults();
-    if (!line.model) return;
     if (!line.model->timeline().lull()) playing_.steps_at_lull = playing_.walk.steps.size();
     ServeOtherConnections();
     if (!line.link.open() || !line.link.reading) return;
@@ -502,7 +480,7 @@ class Player {
           trial_.Now() < other->opened.real + 50ms)
         continue;
       const Bytes acknowledgement = Encoder(*order).Encode(Acknowledgement{});
-      other->blame.emplace(Side::kTarget, order, &other->link.monitor().declared())
+      other->blame.emplace(*order, &other->link.monitor().declared())
           .OnWrite(acknowledgement);
       other->link.Write(acknowledgement);
     }
@@ -511,7 +489,7 @@ class Player {
   // The process that had connected has ended normally, and the program lives on.
   void GoOnWithAnotherProcess() {
     constexpr int kMostHelpers = 8;
-    if (!target_ || ++helpers_ > kMostHelpers) return;
+    if (++helpers_ > kMostHelpers) return;
     line_->link.vital = false;
     trial_.subject().FollowAnother();
     Line* next = NextLine({});
@@ -542,7 +520,7 @@ class Player {
 
   void NoteFault(const Rule& rule, Symptom symptom) {
     const bool lost = symptom == Symptom::kDeath || symptom == Symptom::kHangUp;
-    Fault fault{symptom, lost && target_ ? &kStaysUp : &rule, {}, playing_.walk.steps.size()};
+    Fault fault{symptom, lost ? &kStaysUp : &rule, {}, playing_.walk.steps.size()};
     const Provocation* const cause = line_ != nullptr && line_->blame
                                          ? line_->blame->Explain(symptom, *fault.by_itself)
                                          : nullptr;
@@ -560,7 +538,7 @@ class Player {
     }
   }
 
-  void ConcludeTarget() {
+  void Conclude() {
     Line& line = *line_;
     if (line.stalled && !SetStalled(false)) return;
     if (!line.link.open() || !line.blame->between_packets()) {
@@ -585,69 +563,9 @@ class Player {
     findings_.Exercise(kStaysUp);
   }
 
-  void AwaitAcknowledgement(Line& line) {
-    if (!line.blame->greeted() || line.blame->malformed() || !line.blame->between_packets()) return;
-    const std::optional<Metadata>& ours = line.link.monitor().metadata();
-    if (!ours || !IsUsableTable(*ours)) return;
-    const Rule& rule = GreetingRule(line.link.monitor().order().value_or(kNativeOrder));
-    const auto over = [&] {
-      return line.acknowledged || !line.link.open() || line.link.monitor().lost(Side::kHost);
-    };
-    if (!trial_.WaitFor(over, patience_.ForAnswer()))
-      FailForSilence(rule, {"an acknowledgement",
-                            "That did not happen within " + Describe(patience_.ForAnswer()) + "."});
-    if (line.acknowledged) findings_.Exercise(rule);
-  }
-
-  // Hosts must accept Arm NN's short directory, and what only gator's tables mangle.
-  bool WeBrokeARule() const {
-    return std::ranges::any_of(findings_.own_breaches(), [](const Rule* rule) {
-      return rule->level == reports::Level::kMust || rule == &kMaxDataLength ||
-             rule == &kCharacterSet || rule == &kPadding || rule == &kTimelineForm ||
-             rule == &kMultiplier;
-    });
-  }
-
-  void ConcludeHost(const Walk& walk) {
-    trial_.Linger(100ms);
-    Line& last = *line_;
-    for (Line& line : lines_) {
-      if (line.link.open()) AwaitAcknowledgement(line);
-    }
-    // The host may have seen from a header what the rest of the packet would have been.
-    const Blame whole = BlameFor(walk);
-    const bool may_close =
-        !whole.greeted() || whole.malformed() || !whole.between_packets() || WeBrokeARule();
-    if (last.link.dropped() && !may_close) {
-      last.link.vital = true;
-      trial_.Linger({});
-    }
-    if (last.link.dropped())
-      findings_.Note("The program closed the connection, as it may after what it was sent.");
-    for (Line& line : lines_) {
-      if (!line.link.open()) continue;
-      line.blame->OnHangUp(true);
-      line.link.HangUp(/*recorded=*/false);
-    }
-    Stake();
-    // A host may be meant for one target, and then end.
-    trial_.may_finish = !may_close;
-    Line* const next = NextLine(patience_.ForAnswer());
-    if (next != nullptr) {
-      trial_.Write(next->link, Encoder().Encode(Metadata{.info = "pipecheck",
-                                                         .process_name = "next",
-                                                         .versions = FullVersionTable()}));
-    }
-    if (!trial_.WaitFor([&] { return next != nullptr && next->acknowledged; },
-                        patience_.ForAnswer()))
-      FailForSilence(kHostSurvivesSilent, {"the next target to be acknowledged", "It was not."});
-    trial_.Linger(trial_.Window(100ms));
-  }
-
   Trial& trial_;
   const Script& script_;
   const PlayOptions& options_;
-  bool target_;
   Findings& findings_ = trial_.findings();
   Patience patience_{trial_.options().timeout_scale, trial_.options().patience};
   Playing playing_;
@@ -677,8 +595,8 @@ class Player {
 
 }  // namespace
 
-Playing Play(Trial& trial, const Script& script, const PlayOptions& options) {
-  return Player(trial, script, options).Run();
+Playing PlayAgainstTarget(Trial& trial, const Script& script, const PlayOptions& options) {
+  return TargetPlayer(trial, script, options).Run();
 }
 
 }  // namespace pipecheck::conformance

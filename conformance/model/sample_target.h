@@ -8,6 +8,9 @@
 
 namespace pipecheck::conformance {
 
+// Fake targets share it, because it must not matter. No process on Linux can have it.
+inline constexpr std::uint32_t kUsualPid = 1 << 22;
+
 Metadata SampleMetadata();
 
 // Counters on one core each, with gaps between their uids.
@@ -19,18 +22,10 @@ Layout ShuffledRichLayout();
 CounterDirectory LargeDirectory();
 // It has none of PlainDirectory's names, and reuses one of its uids.
 CounterDirectory OtherDirectory();
+// One counter, with this uid.
+CounterDirectory ProbeDirectory(Uid uid);
 
 // The well-known labels, a network with a layer, and one inference that ends at `now`.
 TimelineMessages SampleTimeline(std::uint64_t now, std::uint64_t thread);
-
-struct TargetPlan {
-  ByteOrder order = ByteOrder::kLittle;
-  Metadata metadata = SampleMetadata();
-  Layout metadata_layout{};
-  CounterDirectory directory = PlainDirectory();
-  Layout directory_layout{};
-  TimelineDirectory timeline = StandardTimelineDirectory();
-  Layout timeline_layout{};
-};
 
 }  // namespace pipecheck::conformance

@@ -1,0 +1,220 @@
+// A host is played generated targets: many, long, large and quiet ones.
+
+#include <fmt/format.h>
+
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/flaw_generator.h"
+#include "conformance/cases/session_generator.h"
+#include "conformance/model/host_blame.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+
+// Sometimes it leaves as soon as its last samples are written.
+void Leave(TargetSteps& target, Dice& dice) {
+  if (!dice.OneIn(4)) return void(target.Do(Step::Kind::kHangUp));
+  Step& last = target.Serve(3);
+  last.wait = Step::Wait::kNothing;
+  last.joined = true;
+  target.Do(Step::Kind::kHangUp).wait = Step::Wait::kNothing;
+}
+
+void PlayVariedTargets(HostWalkBuilder& walk, std::uint64_t seed) {
+  walk.set_budget(15s);
+  Dice dice(seed, 0);
+  std::optional<TargetSteps> earlier;
+  for (int round = 0; round < 24; ++round) {
+    const std::size_t first = walk.steps().size();
+    std::vector<TargetSteps> targets;
+    for (std::size_t count = round < 8 ? 1 : 2; count > 0; --count)
+      targets.push_back(AddSession(walk, dice, SessionSize::kUsual));
+    Interleave(walk, first, dice);
+    if (earlier) earlier->Serve();
+    if (round >= 4 && (!earlier || dice.OneIn(3))) {
+      if (earlier) Leave(*earlier, dice);
+      earlier = targets.back();
+      targets.pop_back();
+    }
+    for (TargetSteps& target : targets) Leave(target, dice);
+  }
+}
+
+void PlayLongSession(HostWalkBuilder& walk) {
+  walk.set_budget(15s + walk.facts().soak);
+  Dice dice(7, 0);
+  TargetSteps target = AddSession(walk, dice, SessionSize::kLong);
+  // With the one counter that is left, this is past any count of 12 bits.
+  target.Serve(4200).joined = true;
+  target.Check();
+}
+
+TargetSteps ConnectForLargePackets(HostWalkBuilder& walk) {
+  Metadata metadata = SampleMetadata();
+  metadata.max_data_length = UINT32_MAX;
+  TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1h});
+  target.Greet(metadata);
+  target.Send(PlainDirectory());
+  target.Send(StandardTimelineDirectory());
+  return target;
+}
+
+// A multiple of 4 bytes, from 20 up.
+TimelineMessages LabelOfSize(std::size_t size) {
+  return {{Label{size, std::string(size - 17, 'x')}}};
+}
+
+void SendEachSize(HostWalkBuilder& walk) {
+  walk.set_budget(15s);
+  TargetSteps target = ConnectForLargePackets(walk);
+  for (std::size_t size = 256; size <= kBodyThatMustFit; size *= 2) {
+    for (const std::size_t near : {size - 12, size - 8, size - 4, size, size + 4}) {
+      if (near <= kBodyThatMustFit) target.Send(LabelOfSize(near));
+    }
+  }
+  TimelineMessages many;
+  for (Guid guid = 1 << 20; many.messages.size() < 1500; ++guid) many.messages.emplace_back(Label{guid, "a"});
+  target.Send(many);
+  // The longest selection, and a capture that is longer than 64 KiB.
+  for (const std::uint16_t cores : {65'535, 11'000}) {
+    const CounterRecord counter{.last_uid = static_cast<Uid>(cores - 1), .device = 1, .name = "Cycles"};
+    target.Send(CounterDirectory{{{1, cores, "array"}}, {}, {{"Core", {counter}}}});
+    target.Serve(cores < 20'000 ? 1 : 0);
+  }
+  target.Do(Step::Kind::kProbe);
+  target.Serve();
+}
+
+void SendLargePackets(HostWalkBuilder& walk) {
+  walk.set_budget(15s);
+  TargetSteps witness = walk.ConnectPlain();
+  for (const std::size_t size : {kBodyThatMustFit + 4, (std::size_t{1} << 20) + 4, (std::size_t{16} << 20) - 4}) {
+    TargetSteps target = ConnectForLargePackets(walk);
+    target.Send(LabelOfSize(size)).wait = Step::Wait::kReplies;
+    if (size < 1 << 20) {
+      CounterDirectory directory = LargeDirectory();
+      for (CounterRecord& counter : directory.categories[0].counters) counter.description.resize(20'000, 'x');
+      target.Send(directory).wait = Step::Wait::kReplies;
+    }
+    witness.Check();
+    target.Do(Step::Kind::kHangUp);
+  }
+  walk.ConnectPlain().Check();
+}
+
+void StayQuiet(HostWalkBuilder& walk) {
+  const Duration length = std::max<Duration>(8s, walk.facts().soak);
+  walk.set_budget(length + 10s);
+  std::vector<TargetSteps> targets;
+  for (const std::size_t cut : {0, 5, 30}) {
+    TargetSteps& target = targets.emplace_back(walk.Connect(ByteOrder::kLittle, {.least_period = 1h}));
+    target.Greet();
+    target.Send(PlainDirectory());
+    target.Serve();
+    if (cut == 0) continue;
+    Step& step = target.Send(OtherDirectory());
+    step.cuts = {cut};
+    step.unfinished = true;
+  }
+  walk.Pause(length);
+  for (TargetSteps& target : targets) target.Check();
+}
+
+void PlayCrowd(HostWalkBuilder& walk) {
+  constexpr std::size_t kCrowd = 72;
+  walk.set_budget(20s);
+  Dice dice(11, 0);
+  std::vector<TargetSteps> targets;
+  for (std::size_t i = 0; i < kCrowd; ++i) targets.push_back(AddSession(walk, dice, SessionSize::kBrief));
+  for (TargetSteps& target : targets) target.Serve();
+  // Those that leave make gaps in whatever holds the sessions.
+  for (std::size_t i = 1; i < kCrowd; i += 2) targets[i].Do(Step::Kind::kHangUp);
+  for (std::size_t i = 0; i < kCrowd; i += 2) targets[i].Check();
+  for (std::size_t i = 2; i < kCrowd; i += 2) targets[i].Do(Step::Kind::kHangUp);
+  walk.ConnectPlain().Check();
+  targets.front().Check();
+}
+
+// Each way to end a session comes often enough for a leak in it to show.
+void PlayInTurn(HostWalkBuilder& walk) {
+  constexpr std::size_t kTargets = 2100;
+  constexpr std::size_t kKinds = 150;
+  walk.set_budget(25s + walk.facts().soak);
+  Dice dice(13, 0);
+  std::vector<FlawedSession> flawed = FlawedSessions(FlawIn::kDirectory);
+  std::ranges::move(FlawedSessions(FlawIn::kMetadata), std::back_inserter(flawed));
+  std::vector<std::vector<Step>> kinds;
+  for (std::size_t i = 0; i < kKinds; ++i) {
+    kinds.push_back(HostWalkBuilder::WalkOf([&](HostWalkBuilder& one) {
+      const FlawedSession& session = flawed[dice.Below(flawed.size())];
+      const std::size_t ending = i % 10;
+      TargetSteps target = ending < 7 ? AddSession(one, dice, SessionSize::kBrief) : one.Connect(session.order);
+      if (ending == 5) target.SendFaulty({0, 0, 2});
+      if (ending == 6) {
+        target.Do(Step::Kind::kStall);
+        target.Send(ProbeDirectory(9));
+      }
+      if (ending == 7) target.SendFaulty({0, 0, 0, 0, 0});
+      if (ending >= 8) {
+        for (const Bytes& packet : session.valid) target.Add({.bytes = packet, .wait = Step::Wait::kRead, .handshake = true});
+        target.SendFaulty(session.rest, session.flaw);
+      }
+      target.Do(Step::Kind::kHangUp);
+    }).steps);
+  }
+  TargetSteps witness = walk.ConnectPlain();
+  for (std::size_t i = 0; i < kTargets; ++i) {
+    const std::vector<Step>& steps = kinds[i % kKinds];
+    TargetSteps target = walk.Connect(ByteOrder::kLittle, steps.front().manner.value_or(Manner{}));
+    for (const Step& step : std::span(steps).subspan(1)) target.Add(step);
+    if (i % 10 == 9) witness.Serve();
+    if (i % 100 == 99) witness.Check();
+  }
+  walk.ConnectPlain().Check();
+}
+
+Case Generated(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
+               std::function<void(HostWalkBuilder&)> write, Duration length, bool harmful = true) {
+  Case test_case = HostWalk(id, summary, std::move(rules), std::move(write), length);
+  test_case.generated = true;
+  test_case.harmful = harmful;
+  return test_case;
+}
+
+Case Varied(std::string_view id, std::uint64_t seed) {
+  return Generated(id, "Play 40 valid targets that make every choice at random.",
+                   {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets, &kHostTargetsInTurn},
+                   [seed](HostWalkBuilder& walk) { PlayVariedTargets(walk, seed); }, 5s);
+}
+
+Case LargePackets() {
+  return {.id = "host-large-packets",
+          .summary = "Send bodies of up to 16 MiB, which a host may refuse.",
+          .rules = {&kHostLargePackets, &kHostCleanLimits},
+          .usual_length = 3s,
+          // An adapter's line is too short for them.
+          .script = HostWalkBuilder::ScriptOf(SendLargePackets, /*idle=*/true),
+          .harmful = true};
+}
+
+}  // namespace
+
+std::vector<Case> HostGeneratedWalks() {
+  return {
+      Varied("host-varied-1", 1),
+      Varied("host-varied-2", 2),
+      Varied("host-varied-3", 3),
+      Generated("host-long-session", "Send thousands of packets, values and GUIDs in one session.",
+                {&kHostCaptures, &kHostTimeline, &kHostDirectories}, PlayLongSession, 6s, false),
+      Generated("host-sizes", "Send bodies around each power of 2, up to 256 KiB.",
+                {&kHostTimeline, &kHostCaptures}, SendEachSize, 3s, false),
+      LargePackets(),
+      HostWalk("host-quiet", "Send nothing for 8 s, between packets and inside them.", {&kHostKeepsSession}, StayQuiet, 9s),
+      Generated("host-crowd", "Play 72 targets at once.", {&kHostManyTargets, &kHostCleanLimits}, PlayCrowd, 4s),
+      Generated("host-targets-in-turn", "Play 2,100 targets in turn, and watch the host for growth.",
+                {&kHostTargetsInTurn, &kHostFreesSessions, &kHostSteadyMemory}, PlayInTurn, 10s),
+  };
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,73 @@
+// One connection of a host's walk, and the pace at which the host can be written to. A host may be
+// as lazy as the specification allows, so no more is ever left unread than it has shown it can take.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "conformance/cases/trial.h"
+#include "conformance/model/fake_target.h"
+#include "conformance/model/host_model.h"
+
+namespace pipecheck::conformance {
+
+struct HostLine {
+  Link* link = nullptr;  // Null once the connection is over.
+  std::uint32_t number = 0;
+  std::optional<Manner> manner{};
+  std::optional<FakeTarget> target{};  // A recording has none.
+  HostModel model{};
+  TimePoint opened{};
+  std::size_t others = 0;  // How many were open when it connected,
+  bool crowded = false;    // and whether the host may have been at a limit.
+  Bytes greeting{};        // All that it has sent before the acknowledgement.
+  Bytes heard{};           // The host's first bytes, if they are not judged.
+  Bytes parked{};          // The rest of an unfinished packet.
+  std::deque<Bytes> answers{};
+  std::optional<TimePoint> asked{};  // Since when commands have waited.
+  std::size_t unread = 0;
+  bool greeted = false;
+  bool busy = false;  // The walk is writing to it, so no answer may come between.
+  bool stalled = false;
+  bool may_drop = false;  // It has stalled, and has not shown since that it is still served.
+  bool excused = false;
+  bool large = false;  // The host has not yet taken a packet that may be over its limit.
+
+  bool open() const { return link != nullptr && link->open(); }
+};
+
+// The walk has used up its time.
+struct OutOfTime {};
+
+class HostWriter {
+ public:
+  HostWriter(Trial& trial, const Patience& patience) : trial_(trial), patience_(patience) {}
+
+  // These give false if the host has stopped reading. Write throws OutOfTime inside a long packet.
+  bool Write(HostLine& line, ByteView bytes);
+  bool AwaitRead(HostLine& line);
+  // The write so far ends inside a packet. False if there is no time for further cuts.
+  bool AwaitPiece(HostLine& line, Duration pause);
+
+  // Waits as long as an answer may take. That is longer after a large packet, and the time for which
+  // this process was held up does not count.
+  bool Await(const Condition& condition);
+
+  Duration slowest() const { return slowest_; }
+  bool lazy() const { return slowest_ > 300ms; }
+  TimePoint deadline = TimePoint::max();
+
+ private:
+  TimePoint Watched() const { return trial_.Now() - trial_.away(); }
+
+  Trial& trial_;
+  const Patience& patience_;
+  std::size_t window_ = 4096 + kHeaderSize;
+  TimePoint busy_until_{};
+  Duration slowest_{};
+  Duration spent_on_pieces_{};
+  bool reads_pieces_ = true;
+  bool peeks_ = false;
+};
+
+}  // namespace pipecheck::conformance

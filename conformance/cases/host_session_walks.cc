@@ -1,0 +1,248 @@
+// A host is played one valid target that differs from the plain one in one way.
+
+#include "conformance/cases/case_lists.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+
+struct Variant {
+  ByteOrder order = ByteOrder::kLittle;
+  Metadata metadata = SampleMetadata();
+  Layout metadata_layout{};
+  CounterDirectory directory = PlainDirectory();
+  Layout directory_layout{};
+  std::uint8_t thread_id_size = 4;
+  bool short_end = false;
+};
+
+void SendTimeline(TargetSteps& target, std::uint8_t thread_id_size = 4, bool short_end = false) {
+  target.Send(StandardTimelineDirectory(thread_id_size), {.short_end = short_end});
+  target.Send(SampleTimeline(1000, thread_id_size == 8 ? 0x7f12'3456'789a : 0x12345));
+}
+
+void Play(HostWalkBuilder& walk, const Variant& variant) {
+  TargetSteps target = walk.Connect(variant.order);
+  target.Greet(variant.metadata, variant.metadata_layout);
+  target.Send(variant.directory, variant.directory_layout);
+  SendTimeline(target, variant.thread_id_size, variant.short_end);
+  target.Check();
+}
+
+// For a host whose adapter has that feature.
+Case ReportedWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
+                  const char* feature, const std::function<void(HostWalkBuilder&)>& write) {
+  Case test_case = HostWalk(id, summary, std::move(rules), [=](HostWalkBuilder& walk) {
+    walk.Require(feature);
+    write(walk);
+  });
+  test_case.needs_adapter = true;
+  return test_case;
+}
+
+std::function<void(HostWalkBuilder&)> Plays(Variant variant) {
+  return [variant = std::move(variant)](HostWalkBuilder& walk) { Play(walk, variant); };
+}
+
+Variant ReorderedMetadata() {
+  return {.metadata_layout = {.parts = {{"versions"}, {"process_name", 4}, {"software_version"},
+                                        {"hardware_version"}, {"info", 3}}}};
+}
+
+Variant NewerMinor() {
+  Variant variant;
+  variant.metadata.version = MakeVersion(1, 7, 3);
+  for (PacketVersion& entry : variant.metadata.versions) entry.version = MakeVersion(1, 2, 9);
+  return variant;
+}
+
+Variant UnknownEntries() {
+  Variant variant;
+  auto& table = variant.metadata.versions;
+  table.insert(table.begin() + 1, {MakePacketType(0, 0x3f0)});
+  table.push_back({MakePacketType(0x2a, 1)});
+  return variant;
+}
+
+// Arm NN 20.05 lists only 0/0 to 0/4 and 1/0.
+Variant UnlistedPackets() {
+  Variant variant;
+  std::erase_if(variant.metadata.versions, [](const PacketVersion& entry) {
+    return entry.type > PacketType::kPeriodicSelection && entry.type != PacketType::kTimelineDirectory;
+  });
+  return variant;
+}
+
+void RepeatMetadata(HostWalkBuilder& walk) {
+  TargetSteps target = walk.Connect();
+  target.Greet().wait = Step::Wait::kRead;
+  target.Send(SampleMetadata()).wait = Step::Wait::kReplies;
+  target.Send(SampleMetadata());
+  target.Send(PlainDirectory());
+  SendTimeline(target);
+  target.Serve();
+  target.Send(SampleMetadata());
+  target.Send(TimelineMessages{{Label{77, "later"}}});
+  target.Check();
+}
+
+void ReplaceDirectory(HostWalkBuilder& walk) {
+  TargetSteps target = walk.ConnectPlain();
+  target.Serve(2);
+  target.Send(OtherDirectory());
+  target.Check();
+}
+
+void SendEveryKindOfCapture(HostWalkBuilder& walk) {
+  TargetSteps target = walk.Connect(ByteOrder::kLittle, {.seed = 8});  // It spreads its samples.
+  target.Greet();
+  target.Send(RichDirectory());
+  Step& serve = target.Serve(3);
+  serve.jobs = true;
+  serve.time = 1s;
+  target.Check();
+}
+
+void PlayInPieces(HostWalkBuilder& walk, const std::function<std::vector<std::size_t>(std::size_t)>& cuts,
+                  Duration pause) {
+  const std::size_t first = walk.steps().size();
+  Play(walk, {});
+  for (Step& step : std::span(walk.steps()).subspan(first)) {
+    if (step.kind == Step::Kind::kServe) step.cuts = cuts(16);
+    if (step.kind != Step::Kind::kSend) continue;
+    step.cuts = cuts(step.bytes.size());
+    step.time = pause;
+  }
+}
+
+void Split(HostWalkBuilder& walk) {
+  PlayInPieces(walk, [](std::size_t size) { return std::vector<std::size_t>{4, kHeaderSize, size - 1}; }, 20ms);
+}
+
+void SendByteByByte(HostWalkBuilder& walk) {
+  PlayInPieces(walk, [](std::size_t size) { return EveryByte(1, std::min<std::size_t>(size, 24)); }, 0ms);
+}
+
+void Join(HostWalkBuilder& walk) {
+  TargetSteps target = walk.Connect();
+  target.Greet();
+  target.Send(PlainDirectory());
+  target.Send(StandardTimelineDirectory()).joined = true;
+  target.Send(SampleTimeline(1000, 1)).joined = true;
+  target.Serve(3).joined = true;
+  target.Do(Step::Kind::kProbe).joined = true;
+  target.Serve(3).joined = true;
+}
+
+void ConnectSeveral(HostWalkBuilder& walk, std::size_t count) {
+  std::vector<TargetSteps> targets;
+  for (std::size_t i = 0; i < count; ++i) targets.emplace_back(walk.Connect()).Greet();
+  for (std::size_t i = 0; i < count; ++i) targets[i].Send(i % 2 == 0 ? PlainDirectory() : OtherDirectory());
+  for (TargetSteps& target : targets) SendTimeline(target);
+  for (TargetSteps& target : targets) target.Serve();
+  for (TargetSteps& target : targets) target.Check();
+}
+
+Case ToldToCapture() {
+  const auto write = [](HostWalkBuilder& walk) {
+    TargetSteps present = walk.ConnectPlain();
+    SendTimeline(present);
+    for (int round = 0; round < 2; ++round) {
+      walk.Tell(true);
+      present.Serve();
+      TargetSteps future = walk.ConnectPlain();
+      future.Serve();
+      walk.Tell(false);
+      future.Serve();
+      present.Serve();
+    }
+  };
+  return {.id = "host-told-to-capture",
+          .summary = "Tell the host to capture, and to stop.",
+          .rules = {&kHostSelectsWhenTold},
+          .usual_length = 1s,
+          .script = HostWalkBuilder::ScriptOf(write, /*idle=*/true),
+          .needs_adapter = true};
+}
+
+}  // namespace
+
+Case HostWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
+              std::function<void(HostWalkBuilder&)> write, Duration length) {
+  return {.id = id,
+          .summary = summary,
+          .rules = std::move(rules),
+          .usual_length = length,
+          .script = HostWalkBuilder::ScriptOf(std::move(write))};
+}
+
+std::vector<Case> HostSessionWalks() {
+  return {
+      HostWalk("host-session", "Play an ordinary little-endian target.",
+               {&kHostAcknowledges, &kHostAcknowledgesFirst, &kHostWellFormed, &kHostKnownCommands,
+                &kHostDeclaredUids, &kHostUniqueUids, &kHostDirectories, &kHostTimeline, &kHostCaptures},
+               Plays({})),
+      HostWalk("host-big-endian", "Play a big-endian target.", {&kHostBigEndian},
+               Plays({.order = ByteOrder::kBig})),
+      HostWalk("host-metadata-order", "Send the metadata's parts in another order.",
+               {&kHostMetadataOrder}, Plays(ReorderedMetadata())),
+      HostWalk("host-metadata-repeated", "Repeat the metadata.", {&kHostRepeatedMetadata}, RepeatMetadata),
+      HostWalk("host-newer-minor", "Send higher minor versions.", {&kHostNewerMinor}, Plays(NewerMinor())),
+      HostWalk("host-unknown-entries", "List unknown types in the version table.",
+               {&kHostTableEntries}, Plays(UnknownEntries())),
+      HostWalk("host-unlisted-packets", "Send packets that the version table does not list.",
+               {&kHostTableEntries}, Plays(UnlistedPackets())),
+      HostWalk("host-directory-empty", "Declare no counters.", {&kHostDirectories}, Plays({.directory = {}})),
+      HostWalk("host-directory-large", "Declare 2,000 counters.", {&kHostDirectories},
+               [](HostWalkBuilder& walk) { Play(walk, {.directory = LargeDirectory()}); }, 1s),
+      HostWalk("host-directory-devices", "Declare devices, sets and a counter on four cores.",
+               {&kHostDirectories, &kHostDeclaredUids, &kHostUniqueUids}, Plays({.directory = RichDirectory()})),
+      HostWalk("host-directory-order", "Send the directory's parts in another order.", {&kHostDirectories},
+               Plays({.directory = RichDirectory(), .directory_layout = ShuffledRichLayout()})),
+      HostWalk("host-directory-replaced", "Replace the counter directory.",
+               {&kHostDirectories, &kHostDeclaredUids, &kHostSelectsAgain}, ReplaceDirectory),
+      HostWalk("host-captures", "Send spread samples and per-job captures.", {&kHostCaptures}, SendEveryKindOfCapture),
+      HostWalk("host-wide-thread-ids", "Send thread ids of 8 bytes.", {&kHostTimeline}, Plays({.thread_id_size = 8})),
+      HostWalk("host-short-directory", "Send Arm NN's short timeline directory.",
+               {&kHostShortDirectory}, Plays({.short_end = true})),
+      HostWalk("host-split", "Send each packet in pieces.", {&kHostSplitPackets}, Split, 1s),
+      HostWalk("host-byte-by-byte", "Send the start of each packet byte by byte.", {&kHostSplitPackets}, SendByteByByte, 1s),
+      HostWalk("host-joined", "Send several packets in one write.", {&kHostJoinedPackets}, Join),
+      HostWalk("host-several-targets", "Play four targets at once.", {&kHostSeveralTargets},
+               [](HostWalkBuilder& walk) { ConnectSeveral(walk, 4); }),
+  };
+}
+
+std::vector<Case> HostDecodingWalks() {
+  constexpr ByteOrder kBig = ByteOrder::kBig;
+  const CounterDirectory rich = RichDirectory();
+  return {
+      ToldToCapture(),
+      ReportedWalk("host-values", "Send periodic and per-job values.",
+                   {&kHostDecodesValues, &kHostCaptures, &kHostSelectsWhenTold}, "values", SendEveryKindOfCapture),
+      ReportedWalk("host-values-replaced", "Send values before and after a new directory.",
+                   {&kHostDecodesValues}, "values", ReplaceDirectory),
+      ReportedWalk("host-values-big-endian", "Send values in big-endian order.",
+                   {&kHostDecodesValues}, "values", Plays({.order = kBig, .directory = rich})),
+      ReportedWalk("host-values-joined", "Send several captures in one write.", {&kHostJoinedPackets}, "values", Join),
+      ReportedWalk("host-values-two-targets", "Send values while another target has other counters.",
+                   {&kHostSeveralTargets}, "values", [](HostWalkBuilder& walk) { ConnectSeveral(walk, 2); }),
+      ReportedWalk("host-records", "Send counter records of every kind.", {&kHostDecodesDirectory},
+                   "directory", Plays({.directory = rich})),
+      ReportedWalk("host-records-reordered", "Send the records' parts in another order.", {&kHostDecodesDirectory},
+                   "directory", Plays({.directory = rich, .directory_layout = ShuffledRichLayout()})),
+      ReportedWalk("host-records-big-endian", "Send the records in big-endian order.", {&kHostDecodesDirectory},
+                   "directory", Plays({.order = kBig, .directory = rich})),
+      ReportedWalk("host-messages", "Send timeline messages of every kind.", {&kHostDecodesTimeline},
+                   "timeline", Plays({})),
+      ReportedWalk("host-messages-wide", "Send them with thread ids of 8 bytes.", {&kHostDecodesTimeline},
+                   "timeline", Plays({.thread_id_size = 8})),
+      ReportedWalk("host-messages-big-endian", "Send them in big-endian order.", {&kHostDecodesTimeline},
+                   "timeline", Plays({.order = kBig})),
+      ReportedWalk("host-messages-short", "Send them after Arm NN's short directory.", {&kHostShortDirectory},
+                   "timeline", Plays({.short_end = true})),
+  };
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,193 @@
+// After a target that misbehaves, an earlier session still works, and so does a new one.
+
+#include <fmt/format.h>
+
+#include "conformance/cases/case_lists.h"
+#include "conformance/cases/flaw_generator.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+
+// The first misbehaviour has the host to itself, so that it is judged in a host that serves only one
+// target at a time. All later ones have a witness.
+class Survival {
+ public:
+  explicit Survival(HostWalkBuilder& walk) : walk_(walk) {}
+
+  void Check() {
+    if (witness_) witness_->Check();
+    TargetSteps next = walk_.ConnectPlain();
+    next.Serve();
+    if (witness_) return void(next.Do(Step::Kind::kHangUp));
+    next.Do(Step::Kind::kProbe);
+    witness_ = next;
+  }
+
+ private:
+  HostWalkBuilder& walk_;
+  std::optional<TargetSteps> witness_;
+};
+
+Case Harmful(std::string_view id, std::string_view summary, const Rule& rule,
+             std::function<void(HostWalkBuilder&)> write, Duration length = 1s) {
+  Case test_case = HostWalk(id, summary, {&rule}, std::move(write), length);
+  test_case.harmful = true;
+  return test_case;
+}
+
+Case Flawed(std::string_view id, std::string_view summary, FlawIn where) {
+  const auto write = [where](HostWalkBuilder& walk) {
+    walk.set_budget(15s);
+    std::vector<FlawedSession> sessions = FlawedSessions(where);
+    // A slow host does not get to the end.
+    std::stable_partition(sessions.begin(), sessions.end(), [](const auto& each) { return each.extreme; });
+    Survival survival(walk);
+    for (FlawedSession& session : sessions) {
+      TargetSteps target = walk.Connect(session.order);
+      for (Bytes& packet : session.valid)
+        target.Add({.bytes = std::move(packet), .wait = Step::Wait::kRead, .handshake = true});
+      target.SendFaulty(std::move(session.rest), std::move(session.flaw));
+      target.Do(Step::Kind::kHangUp);
+      survival.Check();
+    }
+  };
+  Case test_case = Harmful(id, summary, kHostSurvivesMalformed, write, 4s);
+  test_case.generated = true;
+  return test_case;
+}
+
+void SendRefusable(HostWalkBuilder& walk, const std::vector<std::pair<std::string, Metadata>>& all) {
+  for (const auto& [remark, metadata] : all) {
+    TargetSteps target = walk.Connect(&metadata == &all.back().second ? ByteOrder::kBig : ByteOrder::kLittle);
+    target.SendFaulty(target.Encode(metadata), remark);
+    walk.Pause(100ms);
+    target.Do(Step::Kind::kHangUp);
+  }
+  Survival(walk).Check();
+}
+
+void SendBadMagic(HostWalkBuilder& walk) {
+  std::vector<std::pair<std::string, Metadata>> all;
+  for (const std::uint32_t magic : {kMagic ^ 0x0101, kMagic ^ 0x01000000, 0U}) {
+    all.emplace_back(fmt::format("metadata with the magic {:#x}", magic), SampleMetadata());
+    all.back().second.magic = magic;
+  }
+  SendRefusable(walk, all);
+}
+
+void SendOtherMajor(HostWalkBuilder& walk) {
+  std::vector<std::pair<std::string, Metadata>> all;
+  for (const std::uint32_t major : {2, 0, 257, 3}) {
+    all.emplace_back(fmt::format("metadata of version {}.0.0", major), SampleMetadata());
+    Metadata& metadata = all.back().second;
+    metadata.version = MakeVersion(major, 0, 0);
+    for (PacketVersion& entry : metadata.versions) entry.version = metadata.version;
+  }
+  SendRefusable(walk, all);
+}
+
+// Sends the first bytes of the metadata or, after that, of a directory.
+TargetSteps BeginAPacket(HostWalkBuilder& walk, bool metadata, std::size_t size) {
+  TargetSteps target = walk.Connect();
+  if (!metadata) target.Greet();
+  Bytes bytes = metadata ? target.Encode(SampleMetadata()) : target.Encode(PlainDirectory());
+  bytes.resize(size);
+  if (size > 0) target.SendFaulty(std::move(bytes));
+  return target;
+}
+
+void HangUpInsidePackets(HostWalkBuilder& walk) {
+  Survival survival(walk);
+  for (const std::size_t size : {50, 5, 1, 7, 8, 9, 11, 12, 0}) {
+    for (const bool metadata : {false, true}) {
+      TargetSteps target = BeginAPacket(walk, metadata, size);
+      walk.Pause(size == 50 ? 200ms : 20ms);  // So that no command is left unread.
+      target.Do(Step::Kind::kHangUp);
+      survival.Check();
+    }
+  }
+}
+
+void LeaveCommandsUnread(HostWalkBuilder& walk) {
+  Survival survival(walk);
+  for (int round = 0; round < 2; ++round) {
+    HangUpUnread(walk);
+    survival.Check();
+  }
+  // The host then writes its selection to a connection that is closed.
+  TargetSteps target = walk.ConnectPlain();
+  target.Do(Step::Kind::kStall);
+  target.Send(OtherDirectory()).wait = Step::Wait::kNothing;
+  target.Do(Step::Kind::kHangUp);
+  walk.Pause(100ms);
+  survival.Check();
+}
+
+void StaySilent(HostWalkBuilder& walk) {
+  Survival survival(walk);
+  for (const auto& [metadata, size] : {std::pair(true, 0), {true, 30}, {true, 5}, {false, 0}, {false, 5}, {false, 50}}) {
+    TargetSteps silent = BeginAPacket(walk, metadata, size);
+    walk.Pause(100ms);
+    survival.Check();
+    silent.Do(Step::Kind::kHangUp);
+  }
+}
+
+void ClaimHugeBodies(HostWalkBuilder& walk) {
+  Survival survival(walk);
+  const auto claim = [&](PacketType type, std::uint32_t length) {
+    const bool first = type == PacketType::kMetadata;
+    TargetSteps target = first ? walk.Connect() : walk.ConnectPlain();
+    if (!first) target.Serve();
+    Bytes bytes = target.Encode(SampleMetadata());
+    bytes.resize(kHeaderSize + 14);
+    StoreHeader(bytes.data(), type, length, ByteOrder::kLittle);
+    target.SendFaulty(bytes, fmt::format("a header that claims a body of {} bytes", length));
+    survival.Check();
+    target.Do(Step::Kind::kHangUp);
+  };
+  claim(PacketType::kPeriodicCapture, 256 << 20);
+  claim(PacketType::kMetadata, 256 << 20);
+  for (const std::uint32_t length : {0x80000000U, 0xfffffff8U, ~0U})
+    claim(PacketType::kCounterDirectory, length);
+}
+
+// A host that selects all counters writes 128 KiB for each of these directories.
+void StallCommands(HostWalkBuilder& walk) {
+  Survival survival(walk);
+  survival.Check();
+  TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1h});
+  target.Greet();
+  target.Send(PlainDirectory());
+  target.Do(Step::Kind::kStall);
+  for (std::uint16_t cores = 65'000; cores < 65'006; ++cores) {
+    const CounterRecord counter{.last_uid = static_cast<Uid>(cores - 1), .device = 1, .name = "Cycles"};
+    target.Send(CounterDirectory{{{1, cores, "array"}}, {}, {{"Core", {counter}}}});
+  }
+  walk.Pause(200ms);
+  survival.Check();
+  target.Do(Step::Kind::kResume);
+  survival.Check();
+}
+
+}  // namespace
+
+std::vector<Case> HostSurvivalWalks() {
+  return {
+      Harmful("host-bad-magic", "Send a wrong magic.", kHostRefusesMagic, SendBadMagic),
+      Harmful("host-newer-major", "Send major versions other than 1.", kHostRefusesMajor, SendOtherMajor),
+      Flawed("host-malformed-metadata", "Send metadata with each field wrong in turn.", FlawIn::kMetadata),
+      Flawed("host-malformed-directory", "Send counter directories with each field wrong in turn.", FlawIn::kDirectory),
+      Flawed("host-malformed-traffic", "Send malformed captures, echoes and headers.", FlawIn::kTraffic),
+      Flawed("host-malformed-timeline", "Send timelines with each field wrong in turn.", FlawIn::kTimeline),
+      Harmful("host-cut-off", "Hang up inside a packet.", kHostSurvivesCutOff, HangUpInsidePackets),
+      Harmful("host-unread-commands", "Hang up without reading.", kHostSurvivesHangUp, LeaveCommandsUnread, 2s),
+      Harmful("host-silent-target", "Connect and send nothing, or a part of a packet.", kHostSurvivesSilent, StaySilent, 3s),
+      Harmful("host-greedy-target", "Claim bodies of 256 MiB and more.", kHostSurvivesGreedy, ClaimHugeBodies, 2s),
+      Harmful("host-stalled-target", "Read no commands, while the host has many to send.", kHostSurvivesStall, StallCommands),
+  };
+}
+
+}  // namespace pipecheck::conformance

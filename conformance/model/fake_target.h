@@ -1,0 +1,65 @@
+// The target that pipecheck plays on one connection of a host's walk. The walk says what it
+// declares and when; this adds what depends on the host's commands. It keeps every rule, and has
+// no I/O.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "conformance/model/walk.h"
+#include "pipecheck/wire/decoder.h"
+#include "pipecheck/wire/encoder.h"
+
+namespace pipecheck::conformance {
+
+class FakeTarget {
+ public:
+  // `now` is in nanoseconds of CLOCK_MONOTONIC_RAW.
+  FakeTarget(const Manner& manner, std::uint64_t now);
+
+  // The bytes to send for one valid packet of the walk. None for a timeline that is switched off:
+  // those follow when it is switched on.
+  Bytes Prepare(const Bytes& packet);
+  // A directory whose only uid is new in this session, if one is left.
+  Bytes Probe(Uid& uid);
+
+  // Throws std::length_error if too many wait for an answer.
+  void OnCommand(const Packet& command, std::size_t size);
+  // Answers begin after the first directory.
+  bool HasCommands() const { return !commands_.empty() && !directory_bytes_.empty(); }
+  // These give whole packets.
+  std::vector<Bytes> Answer();
+  std::vector<Bytes> Sample(bool jobs, std::uint64_t now);
+
+  bool Lists(PacketType type) const { return metadata_.Lists(type); }
+  const Bytes& Directory() const { return directory_bytes_; }
+
+ private:
+  void Declare(const CounterDirectory& directory, const Bytes& bytes);
+  void Answer(const Packet& command, std::vector<Bytes>& out);
+  std::vector<Uid> Echoed(std::vector<Uid> asked);
+  std::vector<std::vector<CounterValue>> Values(const std::vector<Uid>& uids);
+  std::uint32_t Next();
+
+  Manner manner_;
+  std::uint64_t began_;
+  std::uint64_t time_ = began_;
+  std::uint32_t state_ = manner_.seed;
+  Framer framer_;
+  Decoder decoder_{Side::kTarget};
+  Encoder encoder_;
+  Metadata metadata_;
+  CounterDirectory directory_;
+  Bytes directory_bytes_;
+  std::vector<Uid> uids_;
+  std::vector<bool> ever_declared_ = std::vector<bool>(65536);
+  std::vector<Bytes> timeline_;  // Its directory, and all messages so far.
+  bool timeline_on_ = !manner_.timeline_off;
+  std::deque<Packet> commands_;
+  std::size_t waiting_bytes_ = 0;
+  PeriodicSelection selection_;
+  JobSelection job_;
+};
+
+}  // namespace pipecheck::conformance
