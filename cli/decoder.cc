@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -8,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "conformance/decoder/certify_decoder.h"
+#include "conformance/decoder/flawed_traces.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -19,7 +21,9 @@ std::vector<conformance::Golden> InstalledGolden() {
         "the golden traces are missing. They are installed with pipecheck, in "
         "share/pipecheck/golden");
   }
-  return conformance::LoadGolden(*folder);
+  std::vector<conformance::Golden> traces = conformance::LoadGolden(*folder);
+  std::ranges::move(conformance::FlawedTraces(), std::back_inserter(traces));
+  return traces;
 }
 
 [[noreturn]] void ListGolden() {

@@ -64,8 +64,8 @@ class FileJudge {
         trial_(trial),
         outcome_(outcome),
         variation_(FindRule(golden.decoder_rule)) {
-    const std::string bytes = ReadGoldenFile(file.bytes);
-    bytes_.assign(bytes.begin(), bytes.end());
+    const std::string stored = file.generated ? "" : ReadGoldenFile(file.bytes);
+    bytes_ = file.generated.value_or(Bytes(stored.begin(), stored.end()));
   }
 
   void Run() {
@@ -93,7 +93,8 @@ class FileJudge {
            std::optional<std::size_t> packet = {}) {
     outcome_.findings.push_back(
         {.rule = std::string(rule->id),
-         .context = fmt::format("Sent {}: {}", file_.bytes, golden_.summary),
+         .context = file_.generated ? fmt::format("Sent a session with {}.", file_.bytes)
+                                    : fmt::format("Sent {}: {}", file_.bytes, golden_.summary),
          .expected = std::move(expected),
          .actual = std::move(actual),
          .place = packet ? PlaceOfPacket(file_.sender, bytes_, *packet) : std::nullopt});
@@ -177,7 +178,10 @@ reports::Outcome RunDecoderCase(const Golden& golden, const DecoderTrial& trial)
   reports::Outcome outcome{.case_id = golden.id};
   const TimePoint start = SystemClock().Now();
   try {
-    for (const GoldenFile& file : golden.files) FileJudge(golden, file, trial, outcome).Run();
+    for (const GoldenFile& file : golden.files) {
+      FileJudge(golden, file, trial, outcome).Run();
+      if (file.generated && !outcome.findings.empty()) break;  // A report holds one conversation.
+    }
   } catch (const NoVerdict& error) {
     outcome.error = error.what();
   }

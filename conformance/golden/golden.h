@@ -16,6 +16,7 @@ struct GoldenFile {
   Side sender = Side::kTarget;
   std::string bytes{};     // The path of the raw trace.
   std::string decoding{};  // The path of its meaning, as JSON Lines.
+  std::optional<Bytes> generated{};  // The trace itself. `bytes` then says what it is.
 };
 
 struct Golden {

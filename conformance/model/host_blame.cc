@@ -63,7 +63,8 @@ class Reader {
   Reader(std::vector<HostBlame::Facts>& facts, bool recording)
       : facts_(facts), recording_(recording) {}
 
-  void Read(const Step& step, std::size_t index) {
+  // `others_went_on` if other targets have acted since this one last did.
+  void Read(const Step& step, std::size_t index, bool others_went_on) {
     using enum Step::Kind;
     HostBlame::Facts& facts = facts_[index];
     if (!step.cuts.empty()) facts.Add(Act::kSplitPackets);
@@ -80,7 +81,7 @@ class Reader {
     facts.Add(Act::kTargetsInTurn);
     if (recording_ && !begun_) facts.Add(Act::kHastyTarget);
     EndStall(Act::kHastyTarget);
-    End(Act::kCutOffTarget);
+    End(others_went_on ? Act::kSilentTarget : Act::kCutOffTarget);
   }
 
   void Finish() {
@@ -197,6 +198,7 @@ bool IsRecording(const Walk& walk) {
 HostBlame::HostBlame(const Walk& walk) : walk_(walk), facts_(walk.steps.size()) {
   const bool recording = IsRecording(walk);
   std::map<std::uint32_t, Reader> open;
+  std::uint32_t previous = 0;
   for (std::size_t i = 0; i < walk.steps.size(); ++i) {
     const Step& step = walk.steps[i];
     if (step.kind == Step::Kind::kPause && step.time >= 1s) facts_[i].Add(Act::kQuiet);
@@ -204,7 +206,7 @@ HostBlame::HostBlame(const Walk& walk) : walk_(walk), facts_(walk.steps.size()) 
     const auto [entry, is_new] = open.try_emplace(step.connection, facts_, recording);
     if (is_new && open.size() > 1) facts_[i].Add(Act::kSeveralTargets);
     if (is_new && open.size() > kSessionsThatMustFit) facts_[i].Add(Act::kCrowd);
-    entry->second.Read(step, i);
+    entry->second.Read(step, i, std::exchange(previous, step.connection) != step.connection);
     if (step.kind == Step::Kind::kHangUp) open.erase(entry);
   }
   for (auto& [connection, reader] : open) reader.Finish();

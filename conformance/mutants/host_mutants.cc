@@ -199,6 +199,65 @@ Specimens TrafficMutants() {
       {"ServesOneTargetAtATime",
        {&kHostSeveralTargets},
        [](TestHost& h) { h.accepts = [&h] { return h.sessions().empty(); }; }},
+      {"HangsUpOnAQuietTarget",
+       {&kHostKeepsSession},
+       [](TestHost& h) {
+         h.on_step = [&h] {
+           if (h.Now() > h.session().last_read + 7s) h.HangUp();
+         };
+       }},
+      {"SelectsOnlyOnce",
+       {&kHostSelectsAgain},
+       [](TestHost& h) {
+         h.Ignore<CounterDirectory>([&h](auto&) {
+           return h.world().adapter() == nullptr && !h.session().directory.categories.empty();
+         });
+       }},
+  };
+}
+
+Specimens CrowdMutants() {
+  using namespace rules;
+  return {
+      {"IsSpoiledByAnEarlierTarget",
+       {&kHostTargetsInTurn},
+       [](TestHost& h) {
+         auto left_big = std::make_shared<bool>(false);
+         h.on_hang_up = [&h, left_big](bool) {
+           *left_big = h.session().encoder.order() == ByteOrder::kBig && h.session().directory.categories.size() > 1;
+         };
+         h.HangUpOn<CounterDirectory>([left_big](auto&) { return *left_big; });
+       }},
+      {"RunsOutOfSessionNumbers",
+       {&kHostTargetsInTurn},
+       [](TestHost& h) {
+         h.CrashOn<Metadata>([count = 0](auto&) mutable { return ++count > 1024; });
+       }},
+      {"LeaksADescriptorForACutPacket",
+       {&kHostFreesSessions},
+       [](TestHost& h) {
+         h.on_hang_up = [&h](bool) {
+           if (!h.session().framer.partial().empty()) h.world().LeakDescriptor();
+         };
+       },
+       "open descriptors grew"},
+      {"NeverJoinsItsThreads",
+       {&kHostSteadyMemory},
+       [](TestHost& h) { h.on_hang_up = [&h](bool) { h.world().Allocate(8 << 20); }; }},
+      {"ServesEightTargets",
+       {&kHostManyTargets},
+       [](TestHost& h) { h.HangUpOn<Metadata>([&h](auto&) { return h.sessions().size() > 8; }); },
+       "It served 8."},
+      {"CrashesAtItsLimitOfTargets",
+       {&kHostCleanLimits},
+       [](TestHost& h) { h.CrashOn<Metadata>([&h](auto&) { return h.sessions().size() > 64; }); }},
+      {"RefusesAMebibyte",
+       {&kHostLargePackets},
+       [](TestHost& h) {
+         h.on_partial = [&h](ByteView part) {
+           if (part.size() > 1 << 20) h.HangUp();
+         };
+       }},
   };
 }
 
@@ -227,6 +286,13 @@ Specimens SurvivalMutants() {
        {&kHostSurvivesSilent},
        [](TestHost& h) {
          h.accepts = [&h] { return std::ranges::all_of(h.sessions(), &Session::acknowledged); };
+       }},
+      {"BlocksInAWrite",
+       {&kHostSurvivesStall},
+       [](TestHost& h) {
+         h.on_step = [&h] {
+           if (h.Now() > h.session().last_flushed + 100ms) h.deaf_until = h.Now() + 5ms;
+         };
        }},
       {"AllocatesWhatIsClaimed",
        {&kHostSurvivesGreedy},
@@ -299,7 +365,7 @@ Specimens DecodingMutants() {
 }  // namespace
 
 Specimens HostMutants() {
-  return Joined({CommandMutants(), MetadataMutants(), TrafficMutants(), SurvivalMutants(),
+  return Joined({CommandMutants(), MetadataMutants(), TrafficMutants(), CrowdMutants(), SurvivalMutants(),
                  DecodingMutants()});
 }
 

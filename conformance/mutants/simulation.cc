@@ -29,6 +29,7 @@ std::unique_ptr<Connection> Simulation::Start() {
     adapter_ = std::move(pair.host);
   }
   world_.allocated = 0;
+  world_.descriptors = 0;
   peer_ = specimen_.Make(world_);
   if (auto connection = Connect(10s)) return connection;
   throw NoVerdict("The specimen never connected.");

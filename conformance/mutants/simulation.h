@@ -19,6 +19,9 @@ class Simulation final : public Subject, public Clock {
   std::optional<Ending> AwaitEnding(Duration timeout) override;
   void Stop() override { peer_.reset(); }
   std::optional<Memory> PeakMemory() override { return Memory{world_.allocated, world_.allocated}; }
+  std::optional<Usage> CurrentUsage() override {
+    return Usage{.descriptors = world_.descriptors, .reserved = static_cast<std::int64_t>(world_.allocated)};
+  }
   Connection* adapter() override { return adapter_.get(); }
 
   Duration RawClockOffset() const override { return world_.RawClockOffset(); }
@@ -34,11 +37,13 @@ class Simulation final : public Subject, public Clock {
     std::unique_ptr<Connection> Meet() override;
     Connection* adapter() override { return streams.get(); }
     void Allocate(std::size_t bytes) override { allocated += bytes; }
+    void LeakDescriptor() override { ++descriptors; }
 
     Simulation& owner;
     TimePoint now{1h};
     std::unique_ptr<Connection> streams;
     std::uint64_t allocated = 0;
+    std::int64_t descriptors = 0;
   };
 
   // Gives one end of a new connection, and leaves the other waiting.

@@ -6,6 +6,7 @@ std::unique_ptr<Peer> Specimen::Make(World& world) const {
   return std::visit(
       [&]<class Kind>(void (*apply)(Kind&)) -> std::unique_ptr<Peer> {
         auto peer = std::make_unique<Kind>(world);
+        if (also != nullptr) std::get<void (*)(Kind&)>(also->quirk)(*peer);
         apply(*peer);
         return peer;
       },

@@ -3,6 +3,15 @@
 #include "conformance/mutants/specimen.h"
 
 namespace pipecheck::conformance::mutants {
+namespace {
+
+void ReadOnlyEvery(TestHost& h, Duration time) {
+  h.on_step = [&h, time] {
+    if (h.Now() >= h.deaf_until && &h.session() == &h.sessions().back()) h.deaf_until = h.Now() + time;
+  };
+}
+
+}  // namespace
 
 Specimens UnusualHosts() {
   return {
@@ -75,13 +84,23 @@ Specimens UnusualHosts() {
        }},
       {"WritesByteByByte", {}, [](TestHost& h) { h.write_size = 1; }},
       {"ReadsInSmallPieces", {}, [](TestHost& h) { h.read_size = 61; }},
-      {"ReadsTenTimesASecond",
+      {"ReadsTenTimesASecond", {}, [](TestHost& h) { ReadOnlyEvery(h, 100ms); }},
+      {"ReadsTwiceASecond", {}, [](TestHost& h) { ReadOnlyEvery(h, 500ms); }},
+      {"ReadsAsLittleAsItMay",
        {},
        [](TestHost& h) {
-         h.on_step = [&h] {
-           if (h.Now() >= h.deaf_until && &h.session() == &h.sessions().back())
-             h.deaf_until = h.Now() + 100ms;
-         };
+         h.read_size = 4104;
+         ReadOnlyEvery(h, 4s);
+       }},
+      {"LeavesTheThirtyThirdTargetWaiting",
+       {},
+       [](TestHost& h) { h.accepts = [&h] { return h.sessions().size() < 32; }; }},
+      {"SelectsForOneTargetAtATime",
+       {},
+       [](TestHost& h) {
+         h.Withhold<PeriodicSelection>([&h](auto&) {
+           return h.world().adapter() == nullptr && &h.session() != &h.sessions().front();
+         });
        }},
   };
 }

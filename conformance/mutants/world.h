@@ -26,6 +26,7 @@ class World {
   virtual Connection* adapter() = 0;
   // Takes this much memory for good.
   virtual void Allocate(std::size_t bytes) = 0;
+  virtual void LeakDescriptor() = 0;
 };
 
 }  // namespace pipecheck::conformance::mutants

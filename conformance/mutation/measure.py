@@ -1,4 +1,4 @@
-"""Certifies variants of examples/python, and compares those that pass with survivors.txt."""
+"""Certifies variants of examples/python, and compares those that pass with the listed survivors."""
 
 import argparse
 import re
@@ -14,44 +14,47 @@ from variants import Variant, sample
 
 HERE = Path(__file__).resolve().parent
 EXAMPLE = HERE.parents[1] / "examples/python"
-WORKLOAD = "primes.py"  # What a program does is up to it.
+PROGRAMS = {"target": EXAMPLE / "primes.py", "host": EXAMPLE / "host/collect.py"}
+WORKLOAD = PROGRAMS["target"]  # What a program does is up to it.
 MOST_MISSED = 0.02
 
 
-def listed_survivors() -> dict[str, str]:
+def listed_survivors(side: str) -> dict[str, str]:
     """The kind of each: same, free or missed."""
-    text = (HERE / "survivors.txt").read_text()
+    text = (HERE / f"{side}_survivors.txt").read_text()
     return dict(re.findall(r"^([^#\s].*)\n +(same|free|missed): \S", text, re.MULTILINE))
 
 
-def certify(pipecheck: str, variant: Variant | None) -> int:
+def certify(pipecheck: str, side: str, variant: Variant | None) -> int:
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+        shutil.copytree(PROGRAMS[side].parent, folder, dirs_exist_ok=True)
         if variant:
             Path(folder, variant.file).write_text(variant.source)
         return subprocess.run(
-            [pipecheck, "target", "--strict", "--adapter", "--require=*", "--fail-fast", "--",
-             sys.executable, "-BE", f"{folder}/{WORKLOAD}", "--adapter"],
+            [pipecheck, side, "--strict", "--adapter", "--require=*", "--fail-fast", "--",
+             sys.executable, "-BE", f"{folder}/{PROGRAMS[side].name}", "--adapter"],
             capture_output=True).returncode
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pipecheck")
+    parser.add_argument("side", choices=PROGRAMS)
     parser.add_argument("--count", type=int, default=200, help="how many variants (default: 200)")
     parser.add_argument("--jobs", type=int, default=1, help="how many at once (default: 1)")
     parser.add_argument("--only", default="", metavar="REGEX", help="just the names that match")
     options = parser.parse_args()
-    if certify(options.pipecheck, None) != 0:
+    side = options.side
+    if certify(options.pipecheck, side, None) != 0:
         sys.exit("The unchanged example does not pass, so nothing can be measured.")
 
-    sources = sorted(path for path in EXAMPLE.glob("*.py") if path.name != WORKLOAD)
+    sources = sorted(path for path in PROGRAMS[side].parent.glob("*.py") if path != WORKLOAD)
     variants = [each for each in sample(sources, options.count)
                 if re.search(options.only, each.name)]
-    listed = listed_survivors()
+    listed = listed_survivors(side)
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
-        statuses = pool.map(lambda each: certify(options.pipecheck, each), variants)
+        statuses = pool.map(lambda each: certify(options.pipecheck, side, each), variants)
         for variant, status in zip(variants, statuses):
             kind = {0: listed.get(variant.name, "unlisted"), 1: "failed"}.get(status, "no verdict")
             if status == 1 and listed.get(variant.name) in ("same", "free"):
@@ -63,7 +66,7 @@ def main() -> int:
     print(", ".join(f"{kind}: {count}" for kind, count in counts.most_common()))
     print(f"{counts['missed']} of {broken} broken variants passed.")
     if counts["unlisted"] or counts["failed wrongly"]:
-        sys.exit("Mend the suite, or correct conformance/mutation/survivors.txt.")
+        sys.exit(f"Mend the suite, or correct conformance/mutation/{side}_survivors.txt.")
     return int(counts["missed"] > MOST_MISSED * broken)
 
 

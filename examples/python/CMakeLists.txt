@@ -1,3 +1,7 @@
 pipecheck_add_certification(NAME Certification.PythonAdapter OPTIONS --strict --adapter --require *
                             COMMAND ${PIPECHECK_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/primes.py
                                     --adapter)
+pipecheck_add_certification(NAME Certification.PythonHost SIDE host
+                            OPTIONS --strict --adapter --require *
+                            COMMAND ${PIPECHECK_PYTHON} -B
+                                    ${CMAKE_CURRENT_SOURCE_DIR}/host/collect.py --adapter)

@@ -49,7 +49,7 @@ TEST(Generator, ProvokesATargetInEveryWayButThoseSetAside) {
 
 TEST(Generator, ProvokesAHostInEveryWay) {
   EXPECT_EQ(ProvokedBy({Side::kHost}),
-            (RuleSet{&kHostAcknowledges, &kHostBigEndian, &kHostRepeatedMetadata, &kHostDirectories,
+            (RuleSet{&kHostNewerMinor, &kHostTableEntries, &kHostJoinedPackets, &kHostShortDirectory, &kHostTargetsInTurn, &kHostBigEndian, &kHostRepeatedMetadata, &kHostDirectories,
                      &kHostCaptures, &kHostTimeline, &kHostSplitPackets, &kHostSurvivesMalformed,
                      &kHostSurvivesCutOff, &kHostSurvivesHangUp, &kHostSurvivesGreedy}));
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "conformance/model/blame.h"
+#include "conformance/model/sample_target.h"
 #include "conformance/rules/rules.h"
 #include "fuzz/blackbox/packet_source.h"
 #include "pipecheck/wire/encoder.h"
@@ -109,7 +110,9 @@ Walk Generator::Make(std::uint64_t number) const {
   Walk walk{program, may_swap && dice.OneIn(3) ? swapped : order};
   const auto source = target ? MakeCommandSource(dice, uids) : MakeTrafficSource(dice);
   Encoder encoder(walk.order);
-  Step greeting{.bytes = encoder.Encode(source->Greeting()), .handshake = true};
+  // The first session is as plain as can be.
+  const Packet first = number == 0 && !target ? conformance::SampleMetadata() : source->Greeting();
+  Step greeting{.bytes = encoder.Encode(first), .handshake = true};
   Walk opening = walk;
   walk.steps.push_back(greeting);
   if (number == 0) return walk;

@@ -1,24 +1,17 @@
 #include <chrono>
-#include <string>
 #include <utility>
 
+#include "conformance/cases/declaration_generator.h"
+#include "conformance/cases/timeline_generator.h"
 #include "fuzz/blackbox/packet_source.h"
 
 namespace pipecheck::blackbox {
 namespace {
 
+// What certification's targets declare, in any order and without regard to what the host asks.
 class TrafficSource final : public PacketSource {
  public:
-  explicit TrafficSource(Dice& dice)
-      : dice_(dice),
-        metadata_{.version = MakeVersion(1, dice.OneOf<std::uint32_t>({0, 0, 1, 1023}), 0),
-                  .max_data_length = 1 << 20,
-                  .pid = dice.Below(1 << 22),
-                  .info = Name("pipecheck"),
-                  .hardware_version = dice.OneIn(2) ? "" : Name("hardware"),
-                  .software_version = Name("software"),
-                  .process_name = "fuzz",
-                  .versions = FullVersionTable()} {}
+  explicit TrafficSource(Dice& dice) : dice_(dice) {}
 
   Packet Greeting() override { return metadata_; }
 
@@ -39,42 +32,15 @@ class TrafficSource final : public PacketSource {
       case 6:
         return PeriodicCapture{Tick(), Values()};
       default:
-        if (std::exchange(has_timeline_, true)) return Messages();
-        return StandardTimelineDirectory(dice_.OneOf<std::uint8_t>({4, 8}));
+        return Timeline();
     }
   }
 
  private:
-  std::string Name(const std::string& stem) {
-    return stem +
-           std::string(dice_.OneOf<std::size_t>({0, 0, 1, 2, 3, 255, dice_.Below(2000)}), '_');
-  }
-
   std::uint64_t Tick() { return time_ += 10'000'000; }
 
   CounterDirectory Directory() {
-    const auto cores = static_cast<std::uint16_t>(1 + dice_.Below(4));
-    CounterDirectory directory{.devices = {{1, cores, Name("npu")}}, .sets = {{2, 3, Name("pmu")}}};
-    auto uid = dice_.OneOf<Uid>({0, 1, 0x7ffe, 0xff00});
-    for (std::size_t categories = dice_.Below(4); categories > 0; --categories) {
-      CategoryRecord& category =
-          directory.categories.emplace_back(CategoryRecord{Name("C" + std::to_string(categories))});
-      for (auto counters = dice_.OneOf<std::size_t>({0, 1, 2, 20}); counters > 0; --counters) {
-        const bool on_device = dice_.OneIn(3);
-        category.counters.push_back(
-            {.first_uid = uid,
-             .last_uid = static_cast<Uid>(uid + (on_device ? cores - 1 : 0)),
-             .device = static_cast<Uid>(on_device ? 1 : 0),
-             .set = dice_.OneOf<Uid>({0, 2}),
-             .counter_class = dice_.OneOf({CounterClass::kDelta, CounterClass::kAbsolute}),
-             .interpolation = dice_.OneOf({Interpolation::kLinear, Interpolation::kStep}),
-             .multiplier = dice_.OneOf({1.0, 0.5, -2.0, 1e300}),
-             .name = "Counter " + std::to_string(uid),
-             .description = Name("Counts"),
-             .units = dice_.OneOf({"", "bytes"})});
-        uid = category.counters.back().last_uid + 1;
-      }
-    }
+    CounterDirectory directory = declarations_.MakeDirectory(dice_.OneOf<std::size_t>({0, 1, 2, 20}));
     uids_ = directory.Uids();
     return directory;
   }
@@ -86,41 +52,30 @@ class TrafficSource final : public PacketSource {
     return values;
   }
 
-  // Entities with properties and events, linked at random, so in cycles too.
-  TimelineMessages Messages() {
-    TimelineMessages packet;
-    const auto add = [&](auto message) {
-      message.guid = next_guid_++;
-      packet.messages.emplace_back(message);
-      return message.guid;
-    };
-    const auto label = [&](std::string text) { return add(Label{.text = std::move(text)}); };
-    const auto link = [&](RelationshipType type, Guid head, Guid tail, Guid attribute) {
-      add(Relationship{type, 0, head, tail, attribute});
-    };
-    for (std::size_t count = 1 + dice_.Below(5); count > 0; --count) {
-      const Guid entity = entities_.emplace_back(add(Entity{}));
-      const Guid type = label(Name(dice_.OneOf({"network", "layer", "workload", "inference"})));
-      link(RelationshipType::kLabel, entity, type, label(dice_.OneOf({"type", "type", "name"})));
-      const Guid head = entities_[dice_.Below(entities_.size())];
-      const Guid tail = entities_[dice_.Below(entities_.size())];
-      link(RelationshipType::kRetention, head, tail,
-           label(dice_.OneOf({"child", "connection", "execution_of"})));
-      const Guid event_class =
-          add(EventClass{.name = label(dice_.OneOf({"start_of_life", "end_of_life"}))});
-      link(RelationshipType::kExecution, entity, add(Event{Tick(), dice_.Below(3)}), event_class);
+  Packet Timeline() {
+    if (timeline_packets_++ == 0) return timeline_.directory();
+    timeline_packets_ == 2 || dice_.OneIn(4) ? timeline_.AddNetwork(dice_.Below(3)) : timeline_.AddInference();
+    TimelineMessages all;
+    for (TimelineMessages& packet : timeline_.TakePackets())
+      std::ranges::move(packet.messages, std::back_inserter(all.messages));
+    // Sometimes two links swap an end, which makes cycles and links to the wrong kind.
+    for (Relationship* earlier = nullptr; TimelineMessage & message : all.messages) {
+      auto* const link = std::get_if<Relationship>(&message);
+      if (link == nullptr) continue;
+      if (earlier != nullptr && dice_.OneIn(40)) std::swap(link->tail, earlier->head);
+      earlier = link;
     }
-    return packet;
+    return all;
   }
 
   Dice& dice_;
-  Metadata metadata_;
+  conformance::DeclarationGenerator declarations_{dice_};
+  conformance::TimelineGenerator timeline_{dice_};
+  Metadata metadata_ = declarations_.MakeMetadata(/*counters=*/true, /*timeline=*/true);
   std::vector<Uid> uids_;
-  std::vector<Guid> entities_;
-  Guid next_guid_ = 1;
   std::uint64_t time_ = 1'000'000'000;
+  int timeline_packets_ = 0;
   bool has_directory_ = false;
-  bool has_timeline_ = false;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "conformance/decoder/certify_decoder.h"
+#include "conformance/decoder/flawed_traces.h"
 #include "reports/terminal.h"
 
 namespace pipecheck::conformance {
@@ -91,6 +92,14 @@ TEST(Decoders, CorrectOnesPassEveryRule) {
         << RenderTerminal(report, verdict, false);
     EXPECT_EQ(verdict.exit_code(), 0);
   }
+}
+
+TEST(Decoders, FlawedSessionsFindACrash) {
+  reports::Report report;
+  CertifyDecoder(FlawedTraces(), {.command = MutantCommand("CrashesOnLengthZero"), .selection = {{"flawed-directory"}}}, report);
+  const reports::Verdict verdict = reports::Judge(report);
+  EXPECT_EQ(verdict.exit_code(), 1);
+  EXPECT_THAT(RenderTerminal(report, verdict, false), testing::HasSubstr("name is 0."));
 }
 
 TEST(Decoders, OneThatNeverEndsIsGivenUpOn) {

@@ -33,12 +33,14 @@ class RealWorld final : public World {
   }
   Connection* adapter() override { return streams_ ? &*streams_ : nullptr; }
   void Allocate(std::size_t bytes) override { memory_.emplace_back().reserve(bytes); }
+  void LeakDescriptor() override { descriptors_.emplace_back(dup(STDERR_FILENO)); }
 
  private:
   Endpoint endpoint_ = Endpoint::FromEnvironment();
   std::optional<Listener> listener_;
   std::optional<PipeConnection> streams_;
   std::vector<Bytes> memory_;
+  std::vector<transport::Descriptor> descriptors_;
 };
 
 void List() {

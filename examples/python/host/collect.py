@@ -1,0 +1,60 @@
+"""A host in Python's standard library. It prints all that its targets send, as JSON Lines."""
+
+import argparse
+import asyncio
+import contextlib
+import json
+import socket
+import sys
+
+from reader import Malformed
+from peer import Capture, Session
+
+ADDRESS = b"\0gatord_namespace".ljust(108, b"\0")
+FEATURES = ["values", "uids", "directory", "timeline"]
+
+
+def say(line: dict[str, object]) -> None:
+    print(json.dumps(line), flush=True)
+
+
+class Host:
+    def __init__(self, period_us: int) -> None:
+        self._capture = Capture(period_us, say)
+        self._sessions: set[Session] = set()
+
+    async def serve(self, stream: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        session = Session(stream, writer, self._capture)
+        with contextlib.suppress(Malformed, OSError, EOFError):
+            await session.greet()
+            self._sessions.add(session)
+            await session.follow()
+        self._sessions.discard(session)
+        writer.close()
+
+    async def obey_adapter(self) -> None:
+        """Answers pipecheck's requests until standard input closes. See docs/adapters.md."""
+        say({"adapter": 1, "supports": FEATURES})
+        while line := await asyncio.to_thread(sys.stdin.readline):
+            request = json.loads(line)
+            self._capture.period_us = request["period_us"] if request["op"] == "capture" else 0
+            for session in self._sessions:
+                session.command()
+            say({"ok": True})
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--adapter", action="store_true",
+                        help="capture only when pipecheck says so")
+    arguments = parser.parse_args()
+
+    host = Host(0 if arguments.adapter else 10_000)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(ADDRESS)
+    server = await asyncio.start_unix_server(host.serve, sock=listener)
+    await (host.obey_adapter() if arguments.adapter else server.serve_forever())
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
