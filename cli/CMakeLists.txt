@@ -47,4 +47,7 @@ if(PIPECHECK_BUILD_TESTS)
   pipecheck_add_certification(NAME Certification.ReferenceHostWithAdapter SIDE host
                               OPTIONS --strict --adapter --require *
                               COMMAND pipecheck-host --adapter)
+  # These work more than they wait.
+  set_tests_properties(Certification.ReferenceHost Certification.ReferenceHostWithAdapter
+                       PROPERTIES PROCESSORS 4 COST 20)
 endif()

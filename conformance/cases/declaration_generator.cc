@@ -87,12 +87,14 @@ Metadata DeclarationGenerator::MakeMetadata(bool counters, bool timeline) {
   });
   for (auto count = dice_.OneOf<std::size_t>({0, 0, 0, 0, 1, 2, 60, 300}); count > 0; --count) {
     const auto family = dice_.OneOf<std::uint32_t>({0, 1, 2, 3, 32, 63});
-    table.push_back({MakePacketType(family, 1024 - count)});
+    table.push_back({MakePacketType(family, 1024 - count), Version{dice_.OneOf({0U, 0x400000U, 0x800000U, ~0U})}});
   }
   if (dice_.OneIn(3)) dice_.Shuffle(table);
   if (dice_.OneIn(3)) {
     metadata.version = AnyVersion(dice_);
-    for (PacketVersion& entry : table) entry.version = AnyVersion(dice_);
+    for (PacketVersion& entry : table) {
+ if (IsKnown(entry.type)) entry.version = AnyVersion(dice_);
+}
   }
   return metadata;
 }

@@ -18,6 +18,7 @@ void Leave(TargetSteps& target, Dice& dice) {
   Step& last = target.Serve(3);
   last.wait = Step::Wait::kNothing;
   last.joined = true;
+  last.redeclares = dice.OneIn(2);  // The host then writes to a connection that is closed.
   target.Do(Step::Kind::kHangUp).wait = Step::Wait::kNothing;
 }
 
@@ -45,7 +46,6 @@ void PlayLongSession(HostWalkBuilder& walk) {
   walk.set_budget(15s + walk.facts().soak);
   Dice dice(7, 0);
   TargetSteps target = AddSession(walk, dice, SessionSize::kLong);
-  // With the one counter that is left, this is past any count of 12 bits.
   target.Serve(4200).joined = true;
   target.Check();
 }
@@ -53,7 +53,11 @@ void PlayLongSession(HostWalkBuilder& walk) {
 TargetSteps ConnectForLargePackets(HostWalkBuilder& walk) {
   Metadata metadata = SampleMetadata();
   metadata.max_data_length = UINT32_MAX;
-  TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1h});
+  // Its timeline can't be switched off.
+  std::erase_if(metadata.versions, [](const PacketVersion& entry) {
+    return entry.type == PacketType::kActivateTimeline || entry.type == PacketType::kDeactivateTimeline;
+  });
+  TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1min});
   target.Greet(metadata);
   target.Send(PlainDirectory());
   target.Send(StandardTimelineDirectory());
@@ -84,6 +88,22 @@ void SendEachSize(HostWalkBuilder& walk) {
   }
   target.Do(Step::Kind::kProbe);
   target.Serve();
+}
+
+// More of each thing than 16 bits can count.
+void SendGreatNumbers(HostWalkBuilder& walk) {
+  constexpr std::uint32_t kPerStep = 1100;
+  walk.set_budget(15s);
+  TargetSteps target = ConnectForLargePackets(walk);
+  target.Do(Step::Kind::kProbe);
+  for (Guid guid = 1; guid < 1 << 16;) {
+    TimelineMessages packet;
+    while (packet.messages.size() < kPerStep) packet.messages.emplace_back(Label{guid++, "a"});
+    target.Send(packet).wait = Step::Wait::kEvidence;
+    // With an adapter, to compare the values too would take as long again.
+    target.Serve(walk.facts().has_adapter ? 1 : kPerStep).joined = true;
+  }
+  target.Check();
 }
 
 void SendLargePackets(HostWalkBuilder& walk) {
@@ -209,6 +229,8 @@ std::vector<Case> HostGeneratedWalks() {
                 {&kHostCaptures, &kHostTimeline, &kHostDirectories}, PlayLongSession, 6s, false),
       Generated("host-sizes", "Send bodies around each power of 2, up to 256 KiB.",
                 {&kHostTimeline, &kHostCaptures}, SendEachSize, 3s, false),
+      Generated("host-great-numbers", "Send over 65,536 GUIDs and packets in one session.",
+                {&kHostTimeline, &kHostCaptures}, SendGreatNumbers, 7s, false),
       LargePackets(),
       HostWalk("host-quiet", "Send nothing for 8 s, between packets and inside them.", {&kHostKeepsSession}, StayQuiet, 9s),
       Generated("host-crowd", "Play 72 targets at once.", {&kHostManyTargets, &kHostCleanLimits}, PlayCrowd, 4s),

@@ -5,28 +5,50 @@
 namespace pipecheck::conformance {
 namespace {
 
-bool HasRead(const HostLine& line) { return !line.open() || line.link->PeerHasRead(); }
+bool HasRead(const HostLine& line) { return !line.open() || line.unread == 0 || line.link->PeerHasRead(); }
 
 }  // namespace
+
+void HostWriter::StartBudget(Duration budget) {
+  deadline_ = trial_.Now() + patience_.Window(budget);
+  last_deadline_ = trial_.Now() + patience_.Window(std::max(budget, std::min<Duration>(4 * budget, 45s)));
+}
+
+void HostWriter::CheckBudget() const {
+  if (trial_.Now() > (usual_wait_ > 100ms ? deadline_ : last_deadline_)) throw OutOfTime{};
+}
 
 bool HostWriter::Await(const Condition& condition) {
   const TimePoint began = Watched();
   const TimePoint give_up = std::max(began, busy_until_) + patience_.ForAnswer();
   bool met = false;
   trial_.WaitFor([&] { return (met = condition()) || Watched() > give_up; }, 1h);
-  if (met) slowest_ = std::max(slowest_, Watched() - began);
+  if (const Duration waited = Watched() - began; waited > 100us) {
+    if (met) slowest_ = std::max(slowest_, waited);
+    usual_wait_ += (waited - usual_wait_) / 8;
+  }
   return met;
+}
+
+bool HostWriter::AwaitCommands(HostLine& line, const Condition& condition) {
+  for (;;) {
+    const std::uint64_t before = line.open() ? line.link->bytes_read() : 0;
+    if (Await([&] { return !line.open() || condition(); })) return true;
+    if (line.link->bytes_read() == before || !line.link->monitor().Unfinished(Side::kHost)) return false;
+    CheckBudget();
+  }
 }
 
 bool HostWriter::AwaitRead(HostLine& line) {
   if (line.unread == 0) return true;
   const TimePoint began = Watched();
+  const bool full = line.unread >= window_;
   const auto read = [&] { return HasRead(line); };
   // A host need not read a session that it may drop.
   if (!(line.excused || line.may_drop ? trial_.WaitFor(read, trial_.Window(1s)) : Await(read)))
     return false;
   constexpr std::size_t kWidestWindow = std::size_t{64} << 10;
-  if (line.unread >= window_ && Watched() - began < 1s)
+  if (full && Watched() - began < 1s)
     window_ = std::min(2 * window_, kWidestWindow);
   line.unread = 0;
   return true;
@@ -43,7 +65,7 @@ bool HostWriter::Write(HostLine& line, ByteView bytes) {
     line.unread += piece.size();
     bytes = bytes.subspan(piece.size());
     if (bytes.empty()) break;
-    if (trial_.Now() > deadline) throw OutOfTime{};
+    CheckBudget();
     // A host may leave a packet where it is until all of it has come.
     if (AwaitRead(line)) continue;
     if (line.excused || line.may_drop) return false;

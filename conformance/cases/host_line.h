@@ -52,10 +52,16 @@ class HostWriter {
   // Waits as long as an answer may take. That is longer after a large packet, and the time for which
   // this process was held up does not count.
   bool Await(const Condition& condition);
+  // The same, and longer while a command is still arriving. A closed connection ends the wait.
+  bool AwaitCommands(HostLine& line, const Condition& condition);
 
   Duration slowest() const { return slowest_; }
   bool lazy() const { return slowest_ > 300ms; }
-  TimePoint deadline = TimePoint::max();
+  // A lazy host gets the walk's budget. One that answers at once gets longer, so that a busy machine
+  // does not shorten its walks.
+  void StartBudget(Duration budget);
+  // Throws OutOfTime.
+  void CheckBudget() const;
 
  private:
   TimePoint Watched() const { return trial_.Now() - trial_.away(); }
@@ -64,7 +70,10 @@ class HostWriter {
   const Patience& patience_;
   std::size_t window_ = 4096 + kHeaderSize;
   TimePoint busy_until_{};
+  TimePoint deadline_ = TimePoint::max();
+  TimePoint last_deadline_ = TimePoint::max();
   Duration slowest_{};
+  Duration usual_wait_{};
   Duration spent_on_pieces_{};
   bool reads_pieces_ = true;
   bool peeks_ = false;

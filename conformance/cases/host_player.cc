@@ -55,14 +55,14 @@ class HostPlayer {
     blame_.emplace(walk_);
     playing_.walk = {walk_.program, walk_.order, {}, walk_.budget, {}, walk_.alone};
     trial_.on_tick = [this] { Tick(); };
-    if (walk_.budget > 0s) writer_.deadline = trial_.Now() + patience_.Window(walk_.budget);
+    if (walk_.budget > 0s) writer_.StartBudget(walk_.budget);
     try {
       for (std::size_t next = 0; next < walk_.steps.size();) PlayStep(next);
       Conclude();
     } catch (const OutOfTime&) {
-      findings_.Note("The host reads slowly, so some walks were not played to their end.");
+      findings_.Note("The host is slow, so some walks were not played to their end.");
       trial_.Linger(trial_.Window(250ms));
-      walk_.cut_short = "the host reads too slowly to get that far";
+      walk_.cut_short = "the host is too slow to get that far";
       playing_.walk.steps.resize(step_);
     }
     Keep();
@@ -72,7 +72,7 @@ class HostPlayer {
   // Plays the step at `next` and those that share its write.
   void PlayStep(std::size_t& next) {
     step_ = next++;
-    if (trial_.Now() > writer_.deadline) throw OutOfTime{};
+    writer_.CheckBudget();
     const Step& step = walk_.steps[step_];
     const auto joins = [&](const Step& other) {
       return step.kind == Step::Kind::kSend && other.kind == Step::Kind::kSend && other.joined &&
@@ -109,7 +109,7 @@ class HostPlayer {
       case Step::Kind::kServe:
         return Serve(line, step);
       case Step::Kind::kProbe:
-        return Probe(line, step.joined);
+        return Probe(line, step.redeclares && step.joined);
       case Step::Kind::kStall:
       case Step::Kind::kResume:
         return SetStalled(line, step.kind == Step::Kind::kStall);
@@ -187,8 +187,6 @@ class HostPlayer {
     if (!line.open()) return;
     if (line.link->reading) line.link->Read({});
     if (ledger_ && line.stalled) ledger_->Excuse(line.link->index());
-    // A host that happens to write to a target that has just left may lose its last packets.
-    left_early_ = left_early_ || (ledger_ && ledger_->Owes());
     line.link->HangUp();
   }
 
@@ -211,11 +209,10 @@ class HostPlayer {
     if (stalled) return;
     // All that was queued meanwhile has to come in whole commands.
     const auto whole = [&] {
-      return !line.open() || (!line.link->lagged() && line.link->PeerHasRead() &&
-                              !line.link->monitor().Unfinished(Side::kHost));
+      return !line.link->lagged() && !line.link->monitor().Unfinished(Side::kHost);
     };
     trial_.Linger(trial_.Window(200ms));
-    if (!writer_.Await(whole)) Fail(line, kHostKeepsSession, NotInTime("the host to read again"));
+    if (!writer_.AwaitCommands(line, whole)) Fail(line, kHostKeepsSession, NotInTime("the rest of a command"));
   }
 
   void Pause(Duration time, std::size_t next) {
@@ -310,7 +307,7 @@ class HostPlayer {
   void SendEach(HostLine& line, const std::vector<Bytes>& packets, const Step& step) {
     Bytes piece;
     for (std::size_t count = 1; const Bytes& packet : packets) {
-      if (trial_.Now() > writer_.deadline) throw OutOfTime{};
+      writer_.CheckBudget();
       Cut(line, packet, step, piece);
       // A lazy host may take one packet at a time.
       const bool last = &packet == &packets.back();
@@ -331,6 +328,7 @@ class HostPlayer {
     if (!line.open()) return;
     findings_.set_context("Answered its commands, and sent what it had selected.");
     std::vector<Bytes> packets = line.target->Answer();
+    if (step.redeclares) packets.push_back(line.target->Directory());
     for (std::uint32_t i = 0; i < step.samples; ++i)
       std::ranges::move(line.target->Sample(step.jobs, RawNow()), std::back_inserter(packets));
     SendEach(line, packets, step);
@@ -347,7 +345,7 @@ class HostPlayer {
     if (line.large) AwaitLargePacket(line);
     if (orders_ && line.target && line.open()) {
       const auto disobedience = [&] { return line.model.Disobedience(*orders_); };
-      if (!writer_.Await([&] { return !line.open() || !disobedience(); }))
+      if (!writer_.AwaitCommands(line, [&] { return !disobedience(); }))
         Fail(line, kHostSelectsWhenTold, disobedience().value_or(Breach{}));
       if (line.model.capturing()) findings_.Exercise(kHostSelectsWhenTold);
     }
@@ -364,7 +362,6 @@ class HostPlayer {
         continue;
       FailInReports(ledger_->Missing());
     }
-    left_early_ = false;
   }
 
   void AwaitAcknowledgement(HostLine& line) {
@@ -444,7 +441,7 @@ class HostPlayer {
     if (used < claim / 2 && reserved < claim / 4 * 3) return;
     Fail(line, kHostSurvivesGreedy,
          {"its memory to grow with the bytes that arrive",
-          fmt::format("It grew by {} MiB.", std::max(used, reserved) >> 20)});
+          fmt::format("It grew by {} MiB.", std::max(used, reserved) >> 20), line.link->last_write()});
   }
 
   // Whether the host still follows a session.
@@ -475,7 +472,7 @@ class HostPlayer {
     };
     if (!ledger_ && !trial_.WaitFor(answered, trial_.Window(500ms) + 2 * writer_.slowest())) {
       const bool selects_for_others = Compare(answered);
-      if ((selects_for_others || was_capturing) && !writer_.Await(answered))
+      if ((selects_for_others || was_capturing) && !writer_.AwaitCommands(line, answered))
         return Unanswered(line, selects_for_others);
       probes_ = answered();
     }
@@ -494,7 +491,7 @@ class HostPlayer {
     Fail(line, kHostKeepsSession, std::move(breach));
   }
 
-  // Whether the host selects after both directories of a plain target, before `over`.
+  // Whether the host selects after each directory of a plain target, before `over`.
   bool Compare(const Condition& over) {
     if (walk_.alone || lines_.contains(kExtraTarget)) return false;
     HostLine& other = ConnectExtra();
@@ -507,7 +504,7 @@ class HostPlayer {
       Write(other, other.target->Prepare(Encoder(ByteOrder::kLittle).Encode(PlainDirectory())), true);
       selects = soon([&] { return other.model.capturing(); });
     }
-    if (selects) {
+    for (int probes = 0; selects && probes < 2; ++probes) {
       const Uid uid = SendProbe(other, false).value_or(0);
       selects = soon([&] { return other.model.Selects(uid); });
     }
@@ -604,8 +601,9 @@ class HostPlayer {
       std::ranges::move(line.target->Answer(), std::back_inserter(line.answers));
     }
     if (line.answers.empty() || !line.link->PeerHasRead()) return;
+    line.unread = 0;
     Bytes& next = line.answers.front();
-    const std::size_t written = line.link->Write(next).size;
+    const std::size_t written = line.link->Write(ByteView(next).first(std::min<std::size_t>(next.size(), 2048))).size;
     next.erase(next.begin(), next.begin() + static_cast<std::ptrdiff_t>(written));
     if (next.empty()) line.answers.pop_front();
   }
@@ -650,7 +648,6 @@ class HostPlayer {
     findings_.set_context("Told it to capture.");
     findings_.Fail(*fault.rule, fault.breach);
     NoteFaults();
-    playing_.faults.at(std::string(fault.rule->id)).chancy = left_early_ && !ledger_->wrong();
     trial_.Abandon(fmt::format("it breaks {}", fault.rule->id));
   }
 
@@ -709,7 +706,6 @@ class HostPlayer {
   std::size_t findings_noted_ = 0;
   int vain_waits_ = 0;
   bool probes_ = true;
-  bool left_early_ = false;
 };
 
 }  // namespace

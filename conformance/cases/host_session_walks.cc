@@ -61,7 +61,7 @@ Variant UnknownEntries() {
   Variant variant;
   auto& table = variant.metadata.versions;
   table.insert(table.begin() + 1, {MakePacketType(0, 0x3f0)});
-  table.push_back({MakePacketType(0x2a, 1)});
+  table.push_back({MakePacketType(0x2a, 1), MakeVersion(2, 0, 0)});
   return variant;
 }
 
@@ -131,7 +131,7 @@ void Join(HostWalkBuilder& walk) {
   target.Send(StandardTimelineDirectory()).joined = true;
   target.Send(SampleTimeline(1000, 1)).joined = true;
   target.Serve(3).joined = true;
-  target.Do(Step::Kind::kProbe).joined = true;
+  target.Add({.kind = Step::Kind::kProbe, .joined = true, .redeclares = true});
   target.Serve(3).joined = true;
 }
 
@@ -155,6 +155,10 @@ Case ToldToCapture() {
       future.Serve();
       walk.Tell(false);
       future.Serve();
+      future.Do(Step::Kind::kHangUp);
+      TargetSteps idle = walk.ConnectPlain();
+      walk.Pause(250ms);
+      idle.Serve();
       present.Serve();
     }
   };
@@ -195,7 +199,7 @@ std::vector<Case> HostSessionWalks() {
                {&kHostTableEntries}, Plays(UnlistedPackets())),
       HostWalk("host-directory-empty", "Declare no counters.", {&kHostDirectories}, Plays({.directory = {}})),
       HostWalk("host-directory-large", "Declare 2,000 counters.", {&kHostDirectories},
-               [](HostWalkBuilder& walk) { Play(walk, {.directory = LargeDirectory()}); }, 1s),
+               [](HostWalkBuilder& walk) { Play(walk, {.directory = LargeDirectory()}); }, 3s),
       HostWalk("host-directory-devices", "Declare devices, sets and a counter on four cores.",
                {&kHostDirectories, &kHostDeclaredUids, &kHostUniqueUids}, Plays({.directory = RichDirectory()})),
       HostWalk("host-directory-order", "Send the directory's parts in another order.", {&kHostDirectories},

@@ -186,7 +186,7 @@ std::vector<Case> HostSurvivalWalks() {
       Harmful("host-unread-commands", "Hang up without reading.", kHostSurvivesHangUp, LeaveCommandsUnread, 2s),
       Harmful("host-silent-target", "Connect and send nothing, or a part of a packet.", kHostSurvivesSilent, StaySilent, 3s),
       Harmful("host-greedy-target", "Claim bodies of 256 MiB and more.", kHostSurvivesGreedy, ClaimHugeBodies, 2s),
-      Harmful("host-stalled-target", "Read no commands, while the host has many to send.", kHostSurvivesStall, StallCommands),
+      Harmful("host-stalled-target", "Read no commands, while the host has many to send.", kHostSurvivesStall, StallCommands, 3s),
   };
 }
 

@@ -23,8 +23,7 @@ bool IsLoss(const Fault& fault) {
 bool IsAMatterOfTiming(const Fault& fault) {
   const RuleList rules{&kCaptureRate,       &kAnswersPromptly, &kSecondAck,   &kSecondActivation,
                        &kActivationResends, &kRunsEnd,         &kDeactivation};
-  return fault.chancy ||
-         (fault.symptom == Symptom::kBytes && std::ranges::count(rules, fault.by_itself) != 0);
+  return fault.symptom == Symptom::kBytes && std::ranges::count(rules, fault.by_itself) != 0;
 }
 
 // The rule that the provocation puts at stake for this symptom.
@@ -155,13 +154,23 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
     return HostBlame(walk).Suspects(fault.symptom, *fault.by_itself, walk.steps.size(), fault.scene);
   };
 
-  // Most faults need only one target, and each further run is then short.
-  const Walk alone = Without(Act::kSeveralTargets, fault.scene, walk);
-  if (alone.steps.size() < walk.steps.size()) fails(alone);
+  // Most faults need only one target, and each further run is then short. A death may show only
+  // when the walk has gone on to the next.
+  std::vector<std::uint32_t> latest{fault.scene.connection};
+  for (auto step = walk.steps.rbegin(); step != walk.steps.rend() && fault.symptom == Symptom::kDeath && latest.size() < 3; ++step) {
+    if (step->on_connection() && std::ranges::count(latest, step->connection) == 0) latest.push_back(step->connection);
+  }
+  for (const std::uint32_t connection : latest) {
+    const Scene scene{connection, fault.scene.extra_target};
+    const Walk alone = Without(Act::kSeveralTargets, scene, walk);
+    if (alone.steps.size() == walk.steps.size() || fails(alone)) break;
+  }
   // Any hang-up may leave a command unread by chance. A host that dies of that is tried on purpose.
-  if (fault.symptom == Symptom::kDeath && !IsRecording(walk) &&
-      std::ranges::count(walk.steps, Step::Kind::kHangUp, &Step::kind) != 0) {
-    fails(HostWalkBuilder::WalkOf(HangUpUnread));
+  const auto hangs_up = [&] { return std::ranges::count(walk.steps, Step::Kind::kHangUp, &Step::kind) != 0; };
+  const auto fails_staying = [&] { return fails(Without(Act::kTargetsInTurn, fault.scene, walk)); };
+  if (fault.symptom == Symptom::kDeath && !IsRecording(walk) && hangs_up() && !fails_staying() &&
+      fails(HostWalkBuilder::WalkOf(HangUpUnread)) && hangs_up() && !fails_staying()) {
+    return suspects().front();
   }
   // Each act that is taken out also makes the walk shorter, which a time limit would look like.
   if (IsLoss(fault) && result.playing.lost_after > 1s) {

@@ -39,6 +39,7 @@ bool Link::Read(Duration timeout) {
   if (result.status == IoStatus::kTimeout) return false;
   open_ = result.status == IoStatus::kOk;
   dropped_ = !open_;
+  read_ += result.size;
   bench_.bytes_read += result.size;
   if (bench_.bytes_read > bench_.byte_limit) {
     throw NoVerdict(fmt::format(

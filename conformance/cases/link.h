@@ -44,6 +44,7 @@ class Link {
   // True where the transport can't tell.
   bool PeerHasRead() const { return connection_->PeerHasRead().value_or(true); }
   std::uint32_t index() const { return index_; }
+  std::uint64_t bytes_read() const { return read_; }
   Monitor& monitor() { return monitor_; }
   const std::optional<Place>& last_write() const { return last_write_; }
 
@@ -66,6 +67,7 @@ class Link {
   Monitor monitor_;
   Bytes buffer_;
   std::uint64_t written_ = 0;
+  std::uint64_t read_ = 0;
   std::optional<Place> last_write_;
   bool open_ = true;
   bool dropped_ = false;

@@ -19,7 +19,6 @@ struct Fault {
   std::optional<Provocation> provocation{};
   std::size_t steps = 0;  // How many had been begun.
   Scene scene{};          // For a host.
-  bool chancy = false;    // A correct program may show it once, by a rare meeting of two things.
 };
 
 // What a walk showed, besides the trial's findings.

@@ -36,7 +36,7 @@ class SessionWriter {
     const bool brief = size_ == SessionSize::kBrief;
     const bool long_one = size_ == SessionSize::kLong;
     counters_ = long_one || !dice_.OneIn(8);
-    if (long_one || (brief ? dice_.OneIn(16) : !dice_.OneIn(4))) timeline_.emplace(dice_);
+    if (long_one || (brief ? dice_.OneIn(4) : !dice_.OneIn(4))) timeline_.emplace(dice_);
     Greet();
     SendDirectory(MakeDirectory());
     if (dice_.OneIn(3)) target_.Serve(0);

@@ -41,18 +41,18 @@ constexpr std::array kHostActs{
   HostAct{Act::kCrowd,           &kHostCleanLimits,       kWrongReports, "Connected more than four targets at once."},
   HostAct{Act::kTargetsInTurn,   &kHostTargetsInTurn,     kWrongReports, "Earlier targets had come and gone."},
   HostAct{Act::kSeveralTargets,  &kHostSeveralTargets,    kWrongReports, "Connected several targets at once."},
+  HostAct{Act::kQuiet,           &kHostKeepsSession,      kWrongReports, "Made {} in a valid session."},
   HostAct{Act::kSplitPackets,    &kHostSplitPackets,      kWrongReports, "Sent packets in pieces. The last was {}."},
   HostAct{Act::kJoinPackets,     &kHostJoinedPackets,     kWrongReports, "Sent several packets together."},
-  HostAct{Act::kQuiet,           &kHostKeepsSession,      kWrongReports, "Made {} in a valid session."},
   HostAct{Act::kRepeatMetadata,  &kHostRepeatedMetadata,  kWrongReports, "Repeated the metadata."},
   HostAct{Act::kShortDirectory,  &kHostShortDirectory,    kWrongReports, "Sent the timeline directory without its last NUL, as Arm NN does."},
   HostAct{Act::kNewerMinor,      &kHostNewerMinor,        0, "Sent metadata with a higher minor or patch version."},
   HostAct{Act::kOddTable,        &kHostTableEntries,      0, "Sent a version table other than the usual 13 entries."},
   HostAct{Act::kMetadataOrder,   &kHostMetadataOrder,     0, "Sent the parts of the metadata in another order."},
+  HostAct{Act::kOddDirectory,    &kHostDirectories,       0, "Sent a valid {}."},
   HostAct{Act::kBigEndian,       &kHostBigEndian,         kWrongCommands, "Played a big-endian target."},
   HostAct{Act::kCaptures,        &kHostCaptures,          0, "Echoed its selections, and sent captures."},
   HostAct{Act::kTimeline,        &kHostTimeline,          0, "Sent a timeline. Its last packet was {}."},
-  HostAct{Act::kOddDirectory,    &kHostDirectories,       0, "Sent a valid {}."},
   HostAct{Act::kDirectory,       &kHostDirectories,       0, "Sent a plain counter directory."},
 };
 // clang-format on
@@ -67,7 +67,9 @@ class Reader {
   void Read(const Step& step, std::size_t index, bool others_went_on) {
     using enum Step::Kind;
     HostBlame::Facts& facts = facts_[index];
-    if (!step.cuts.empty()) facts.Add(Act::kSplitPackets);
+    joined_bytes_ = (step.joined ? joined_bytes_ : 0) + step.bytes.size() + std::size_t{64} * step.samples;
+    // So much at once can't be expected to arrive in one piece.
+    if (!step.cuts.empty() || (step.joined && joined_bytes_ > 4096)) facts.Add(Act::kSplitPackets);
     const bool sends = step.kind == kSend || step.kind == kServe;
     if (step.joined || (sends && !recording_ && step.wait == Step::Wait::kNothing))
       facts.Add(Act::kJoinPackets);
@@ -79,7 +81,7 @@ class Reader {
     if (step.kind == kResume) EndStall(Act::kStalledTarget);
     if (step.kind != kHangUp) return;
     facts.Add(Act::kTargetsInTurn);
-    if (recording_ && !begun_) facts.Add(Act::kHastyTarget);
+    if (!begun_ && (recording_ || step.wait == Step::Wait::kNothing)) facts.Add(Act::kHastyTarget);
     EndStall(Act::kHastyTarget);
     End(others_went_on ? Act::kSilentTarget : Act::kCutOffTarget);
   }
@@ -155,7 +157,7 @@ class Reader {
     facts.greets = true;
     longest_ = metadata.max_data_length;
     framer_.set_order(order());
-    const auto newer = [](const PacketVersion& entry) { return entry.version != kVersion1; };
+    const auto newer = [](const PacketVersion& entry) { return IsKnown(entry.type) && entry.version != kVersion1; };
     if (metadata.version != kVersion1 || std::ranges::any_of(metadata.versions, newer))
       facts.Add(Act::kNewerMinor);
     if (!std::ranges::equal(metadata.versions, kAllPacketTypes, {}, &PacketVersion::type))
@@ -173,6 +175,7 @@ class Reader {
   std::optional<std::size_t> begun_;  // The step at which the host began to wait for a packet.
   std::optional<std::size_t> stall_;
   std::size_t longest_ = 0;
+  std::size_t joined_bytes_ = 0;
   bool greeted_ = false;
   bool excused_ = false;
 };
@@ -181,7 +184,7 @@ bool CanExplain(const HostAct& act, Symptom symptom, const Rule& rule) {
   if (symptom == Symptom::kDeath || symptom == Symptom::kHangUp) return true;
   const auto among = [&](RuleList list) { return std::ranges::count(list, &rule) != 0; };
   if (among({&kHostAcknowledges, &kHostKeepsSession})) return true;
-  if (among({&kHostSelectsWhenTold})) return act.act < Act::kCaptures;
+  if (among({&kHostSelectsWhenTold})) return act.act < Act::kCaptures && act.act != Act::kOddDirectory;
   if (among({&kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline}))
     return (act.explains & kWrongReports) != 0;
   return (act.explains & kWrongCommands) != 0 &&

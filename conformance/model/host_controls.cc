@@ -57,6 +57,13 @@ Walk WithMetadata(const Walk& walk, const std::function<void(Metadata&, Layout&)
   });
 }
 
+// For a change that makes a small packet longer.
+Walk WithRoom(const Walk& walk) {
+  return WithMetadata(walk, [](Metadata& metadata, Layout&) {
+    if (metadata.max_data_length < kMaxBodySize) metadata.max_data_length += 512;
+  });
+}
+
 class Editor {
  public:
   Editor(Act act, const Scene& scene, const Walk& walk)
@@ -72,6 +79,14 @@ class Editor {
 
   Walk WithoutItsSteps() const {
     return Keep([&](const Step&, const HostBlame::Facts& facts) { return !facts.Has(act_); });
+  }
+
+  Walk Changing(void (*change)(Step&)) const {
+    Walk changed = walk_;
+    for (std::size_t i = 0; i < changed.steps.size(); ++i) {
+      if (blame_[i].Has(act_)) change(changed.steps[i]);
+    }
+    return changed;
   }
 
   // A target that misbehaved stays, so that as many are connected. It stops short of its fault.
@@ -125,11 +140,6 @@ class Editor {
   HostBlame blame_;
 };
 
-Walk WithEachStep(Walk walk, void (*change)(Step&)) {
-  std::ranges::for_each(walk.steps, change);
-  return walk;
-}
-
 Walk WithoutKinds(Walk walk, std::initializer_list<Step::Kind> kinds) {
   std::erase_if(walk.steps, [&](const Step& step) { return std::ranges::count(kinds, step.kind); });
   return walk;
@@ -162,21 +172,24 @@ Walk Without(Act act, const Scene& scene, const Walk& walk) {
     case Act::kSeveralTargets:
       return Alone(editor.WithOthers({}), IsRecording(walk) ? Scene{} : scene);
     case Act::kSplitPackets:
-      return WithEachStep(walk, [](Step& step) {
+      return editor.Changing([](Step& step) {
+        step.joined = step.joined && !step.cuts.empty();
         step.cuts.clear();
         step.unfinished = false;
       });
     case Act::kJoinPackets:
-      return WithEachStep(walk, [](Step& step) {
+      return editor.Changing([](Step& step) {
         step.joined = false;
         step.wait = std::max(step.wait, Step::Wait::kRead);
       });
     case Act::kShortDirectory:
-      return Rewritten(walk, [](Packet&, Layout& layout) { layout.short_end = false; });
+      return Rewritten(WithRoom(walk), [](Packet&, Layout& layout) { layout.short_end = false; });
     case Act::kNewerMinor:
       return WithMetadata(walk, [](Metadata& metadata, Layout&) {
         metadata.version = kVersion1;
-        for (PacketVersion& entry : metadata.versions) entry.version = kVersion1;
+        for (PacketVersion& entry : metadata.versions) {
+ if (IsKnown(entry.type)) entry.version = kVersion1;
+}
       });
     case Act::kOddTable:
       return WithMetadata(
@@ -187,7 +200,7 @@ Walk Without(Act act, const Scene& scene, const Walk& walk) {
       return Rewritten(
           walk, [](Packet&, Layout&) {}, ByteOrder::kLittle);
     case Act::kOddDirectory:
-      return Rewritten(walk, [](Packet& packet, Layout& layout) {
+      return Rewritten(WithRoom(walk), [](Packet& packet, Layout& layout) {
         if (!std::holds_alternative<CounterDirectory>(packet)) return;
         packet = PlainDirectory();
         layout = {};

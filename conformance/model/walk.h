@@ -38,9 +38,7 @@ struct Step {
     // For a host. Waits up to `time` for a selection, answers all commands, and sends `samples`.
     // `cuts` and `joined` are for each of those packets.
     kServe,
-    // For a host. Declares a new counter, to see whether the host still follows. If `joined`, the
-    // last directory comes again in the same write.
-    kProbe,
+    kProbe,  // For a host. Declares a new counter, to see whether the host still follows.
   };
   // What has to be seen before the next step. All is checked meanwhile in any case.
   enum class Wait : std::uint8_t {
@@ -64,6 +62,7 @@ struct Step {
   std::optional<Manner> manner{};  // For kConnect. Without one, the target answers no command.
   std::uint32_t samples = 0;
   bool jobs = false;        // Each sample comes with per-job captures, even if none are selected.
+  bool redeclares = false;  // A kServe or kProbe starts with the last counter directory again.
   bool unfinished = false;  // The piece after the last cut waits for the connection's next step.
   bool faulty = false;      // The bytes break a rule, even if they can be decoded.
   std::string remark{};     // What they are, if that can't be seen from them.

@@ -47,7 +47,7 @@ Specimens CommandMutants() {
        {&kHostDeclaredUids},
        [](TestHost& h) {
          h.Edit<PeriodicSelection>([](auto& selection) {
-           if (!selection.empty) selection.uids.push_back(7);
+           if (!selection.empty && std::ranges::count(selection.uids, 7777) == 0) selection.uids.push_back(7777);
          });
        }},
       {"SelectsFromEveryDirectorySoFar",
@@ -309,7 +309,8 @@ Specimens DecodingMutants() {
        [](TestHost& h) {
          h.Edit<PeriodicSelection>([&h](auto& selection) {
            std::erase_if(selection.uids, [&](Uid uid) {
-             return h.session().directory.Find(uid)->first_uid != uid;
+             const CounterRecord* const counter = h.session().directory.Find(uid);
+ return counter != nullptr && counter->first_uid != uid;
            });
          });
        }},

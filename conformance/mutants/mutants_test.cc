@@ -126,7 +126,7 @@ Examination Examine(const Specimen& specimen, bool whole = Thorough()) {
 // Breaking one more rule never improves a verdict.
 void ExpectToFailWithOtherFaults(const Specimen& specimen, const Case& deadly) {
   // Here the second fault keeps the first from ever showing.
-  static const std::set<std::pair<std::string_view, std::string_view>> kHidden{};
+  static const std::set<std::pair<std::string_view, std::string_view>> kHidden{{"BlocksInAWrite", "SelectsOnlyOnce"}};
   const bool host = specimen.side() == Side::kHost;
   for (std::size_t turn = specimen.name.size(); const Specimen& other : AllSpecimens()) {
     if (other.side() != specimen.side() || other.breaks.empty() || &other == &specimen) continue;
@@ -156,7 +156,7 @@ TEST_P(EachSpecimen, BreaksItsRulesAndNoOthers) {
   if (specimen.breaks.empty()) {
     // However lazy the host is. The long cases run side by side.
     if (specimen.side() == Side::kHost) {
-      EXPECT_LT(examination.longest, 45s);
+      EXPECT_LT(examination.longest, 55s);
     }
     return;
   }

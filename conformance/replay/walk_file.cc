@@ -32,6 +32,7 @@ struct Line {
   std::optional<Manner> manner{};
   std::uint32_t samples = 0;
   bool jobs = false;
+  bool redeclares = false;
   bool unfinished = false;
   bool faulty = false;
   std::string remark{};
@@ -57,6 +58,7 @@ void Fields(Io& io, Line& line) {
   io.Optional("manner", line.manner);
   io.Optional("samples", line.samples);
   io.Optional("jobs", line.jobs);
+  io.Optional("redeclares", line.redeclares);
   io.Optional("unfinished", line.unfinished);
   io.Optional("faulty", line.faulty);
   io.Optional("remark", line.remark);
@@ -119,6 +121,7 @@ Step ReadStep(trace::JsonIn json, ByteOrder order) {
   step.manner = line.manner;
   step.samples = line.samples;
   step.jobs = line.jobs;
+  step.redeclares = line.redeclares;
   step.unfinished = line.unfinished;
   step.faulty = line.faulty;
   step.remark = std::move(line.remark);
@@ -155,7 +158,7 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
                                 duration_cast<std::chrono::microseconds>(step.time).count()),
                             step.wait,
                             step.joined,
-                            sends && !command ? step.bytes : Bytes{}, step.connection, step.manner, step.samples, step.jobs, step.unfinished, step.faulty, step.remark})
+                            sends && !command ? step.bytes : Bytes{}, step.connection, step.manner, step.samples, step.jobs, step.redeclares, step.unfinished, step.faulty, step.remark})
             .dump();
     if (command) line.insert(line.size() - 1, R"(,"packet":)" + trace::ToJsonLine({*command}));
     if (step.kind == Step::Kind::kRequest)

@@ -7,8 +7,9 @@ import json
 import socket
 import sys
 
-from reader import Malformed
+from connection import Connection
 from peer import Capture, Session
+from reader import Malformed
 
 ADDRESS = b"\0gatord_namespace".ljust(108, b"\0")
 FEATURES = ["values", "uids", "directory", "timeline"]
@@ -23,14 +24,22 @@ class Host:
         self._capture = Capture(period_us, say)
         self._sessions: set[Session] = set()
 
-    async def serve(self, stream: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        session = Session(stream, writer, self._capture)
-        with contextlib.suppress(Malformed, OSError, EOFError):
+    async def accept(self, listener: socket.socket) -> None:
+        tasks = set()  # The loop itself would not keep them alive.
+        while True:
+            connected, _ = await asyncio.get_running_loop().sock_accept(listener)
+            task = asyncio.create_task(self._serve(Connection(connected)))
+            tasks.add(task)
+            task.add_done_callback(tasks.discard)
+
+    async def _serve(self, connection: Connection) -> None:
+        session = Session(connection, self._capture)
+        with contextlib.suppress(Malformed, OSError):
             await session.greet()
             self._sessions.add(session)
             await session.follow()
         self._sessions.discard(session)
-        writer.close()
+        await connection.close()
 
     async def obey_adapter(self) -> None:
         """Answers pipecheck's requests until standard input closes. See docs/adapters.md."""
@@ -52,8 +61,10 @@ async def main() -> None:
     host = Host(0 if arguments.adapter else 10_000)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(ADDRESS)
-    server = await asyncio.start_unix_server(host.serve, sock=listener)
-    await (host.obey_adapter() if arguments.adapter else server.serve_forever())
+    listener.listen()
+    listener.setblocking(False)
+    accepting = asyncio.create_task(host.accept(listener))
+    await (host.obey_adapter() if arguments.adapter else accepting)
 
 
 if __name__ == "__main__":

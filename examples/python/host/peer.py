@@ -1,10 +1,10 @@
 """One target: its handshake, what it is told, and what it sends."""
 
-import asyncio
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from connection import Connection
 from directory import decode_directory
 from messages import Declarations
 from reader import Malformed, Reader
@@ -31,10 +31,8 @@ class Capture:
 
 
 class Session:
-    def __init__(self, stream: asyncio.StreamReader, writer: asyncio.StreamWriter,
-                 capture: Capture) -> None:
-        self._stream = stream
-        self._writer = writer
+    def __init__(self, connection: Connection, capture: Capture) -> None:
+        self._connection = connection
         self._capture = capture
         self._order = ""
         self._counters: dict[int, tuple[object, int]] = {}  # by uid: name, core
@@ -42,7 +40,7 @@ class Session:
 
     async def greet(self) -> None:
         """The length can be read only after the magic."""
-        start = await self._stream.readexactly(12)
+        start = await self._connection.read(12)
         if any(start[:4]) or start[8:] not in BYTE_ORDERS:
             raise Malformed("the stream does not start with metadata")
         self._order = BYTE_ORDERS[start[8:]]
@@ -54,7 +52,7 @@ class Session:
     async def follow(self) -> None:
         """Ends with an exception, when the session does."""
         while True:
-            kind, length = struct.unpack(self._order + "II", await self._stream.readexactly(8))
+            kind, length = struct.unpack(self._order + "II", await self._connection.read(8))
             self._decode(kind, Reader(await self._read_body(length), self._order))
 
     def command(self) -> None:
@@ -69,12 +67,11 @@ class Session:
     async def _read_body(self, length: int) -> bytes:
         if not 0 <= length <= MAX_BODY:
             raise Malformed(f"a header claims {length} bytes")
-        return await self._stream.readexactly(length)
+        return await self._connection.read(length)
 
     def _send(self, kind: int, layout: str = "", *fields: int) -> None:
-        """The writer queues, so a target that does not read holds up nobody."""
         body = struct.pack(self._order + layout, *fields)
-        self._writer.write(struct.pack(self._order + "II", kind, len(body)) + body)
+        self._connection.send(struct.pack(self._order + "II", kind, len(body)) + body)
 
     def _decode(self, kind: int, reader: Reader) -> None:
         if kind == COUNTER_DIRECTORY:
