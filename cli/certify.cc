@@ -55,7 +55,7 @@ class Certification {
     running_.AddAttachOptions(parser)->excludes("--adapter");
     parser.add_flag("--fail-fast", fail_fast_, "Stop at the first case that fails the run");
     if (side == Side::kTarget) directory_.AddTo(parser);
-    parser.add_option("--soak", soak_, "Make the long sessions last this long (default: 8)")
+    parser.add_option("--soak", soak_, "Make the long sessions last at least this long")
         ->type_name("SECONDS");
     parser.add_option("--steps", steps_, "Play only these steps of one case's walk, such as 0,4-7")
         ->type_name("LIST")

@@ -12,15 +12,17 @@ namespace pipecheck::conformance {
 namespace {
 
 std::string TextFrom(Dice& dice, std::string_view alphabet, std::size_t longest) {
-  const auto size = dice.OneOf<std::size_t>({dice.Below(13), dice.Below(13), dice.Below(13), dice.Below(70),
-                                             dice.OneOf<std::size_t>({127, 128, 255, 256, 257}),
-                                             dice.Below(longest + 1)});
+  const auto size = dice.OneOf<std::size_t>(
+      {dice.Below(13), dice.Below(13), dice.Below(13), dice.Below(70),
+       dice.OneOf<std::size_t>({127, 128, 255, 256, 257}), dice.Below(longest + 1)});
   std::string text(std::min(size, longest), ' ');
   for (char& c : text) c = alphabet[dice.Below(alphabet.size())];
   return text;
 }
 
-std::string AnyName(Dice& dice, std::size_t longest) { return TextFrom(dice, "AZaz09_nd", longest); }
+std::string AnyName(Dice& dice, std::size_t longest) {
+  return TextFrom(dice, "AZaz09_nd", longest);
+}
 
 Version AnyVersion(Dice& dice) {
   return MakeVersion(1, dice.OneOf<std::uint32_t>({0, 1, 512, 1023}),
@@ -63,7 +65,8 @@ Node OwnerTable(const char* table, const char* record, std::size_t count) {
 }  // namespace
 
 std::string AnyText(Dice& dice, std::size_t longest) {
-  std::string text = TextFrom(dice, dice.OneOf<std::string_view>({"Abz 09", "ab \"\\'%sn{}<&>,:;\t\n\x01\x7f"}), longest);
+  std::string text = TextFrom(
+      dice, dice.OneOf<std::string_view>({"Abz 09", "ab \"\\'%sn{}<&>,:;\t\n\x01\x7f"}), longest);
   if (text.size() >= 4 && dice.OneIn(8)) text.replace(0, 4, "%s%n");
   return text;
 }
@@ -87,23 +90,26 @@ Metadata DeclarationGenerator::MakeMetadata(bool counters, bool timeline) {
   });
   for (auto count = dice_.OneOf<std::size_t>({0, 0, 0, 0, 1, 2, 60, 300}); count > 0; --count) {
     const auto family = dice_.OneOf<std::uint32_t>({0, 1, 2, 3, 32, 63});
-    table.push_back({MakePacketType(family, 1024 - count), Version{dice_.OneOf({0U, 0x400000U, 0x800000U, ~0U})}});
+    table.push_back({MakePacketType(family, 1024 - count),
+                     Version{dice_.OneOf({0U, 0x400000U, 0x800000U, ~0U})}});
   }
   if (dice_.OneIn(3)) dice_.Shuffle(table);
   if (dice_.OneIn(3)) {
     metadata.version = AnyVersion(dice_);
     for (PacketVersion& entry : table) {
- if (IsKnown(entry.type)) entry.version = AnyVersion(dice_);
-}
+      if (IsKnown(entry.type)) entry.version = AnyVersion(dice_);
+    }
   }
   return metadata;
 }
 
 Layout DeclarationGenerator::MetadataLayout() {
   if (dice_.OneIn(2)) return {};
-  return {.parts = ShuffledParts(dice_, {{"info"}, {"hardware_version"}, {"software_version"},
-                                         {"process_name"}, {"versions"}}),
-          .trailing = dice_.OneOf({0U, 0U, 3U})};
+  return {
+      .parts = ShuffledParts(
+          dice_,
+          {{"info"}, {"hardware_version"}, {"software_version"}, {"process_name"}, {"versions"}}),
+      .trailing = dice_.OneOf({0U, 0U, 3U})};
 }
 
 void DeclarationGenerator::AddOwners(CounterDirectory& directory) {
@@ -155,17 +161,28 @@ CounterDirectory DeclarationGenerator::MakeDirectory(std::size_t counters) {
     const std::size_t index = category.counters.size();
     std::string name = index == 0 && dice_.OneIn(12) ? "" : fmt::format("Counter {}.", index);
     if (!name.empty() && dice_.OneIn(4)) name += AnyText(dice_, 300);
-    std::uint64_t identity = 0;
-    for (const char c : category.name + name) identity = identity * 131 + static_cast<std::uint8_t>(c);
-    CounterRecord counter = MakeCounter(name, identity);
+    Uid device_uid = 0;
     std::uint32_t cores = 1;
     if (!directory.devices.empty() && i < 8 && dice_.OneIn(2)) {
       const DeviceRecord& device = directory.devices[dice_.Below(directory.devices.size())];
-      counter.device = device.uid;
+      device_uid = device.uid;
       cores = device.cores;
     }
-    if (!directory.sets.empty() && dice_.OneIn(3))
-      counter.set = directory.sets[dice_.Below(directory.sets.size())].uid;
+    const bool in_set = !directory.sets.empty() && dice_.OneIn(3);
+    const Uid set = in_set ? directory.sets[dice_.Below(directory.sets.size())].uid : Uid{0};
+    // Two counters of a category may have one name, if their devices or sets differ.
+    const auto twin = [&](const CounterRecord& other) {
+      return other.name == category.counters.back().name && other.device == device_uid &&
+             other.set == set;
+    };
+    if (index > 0 && dice_.OneIn(2) && std::ranges::none_of(category.counters, twin))
+      name = category.counters.back().name;
+    std::uint64_t identity = 0;
+    for (const char c : category.name + name)
+      identity = identity * 131 + static_cast<std::uint8_t>(c);
+    CounterRecord counter = MakeCounter(name, identity);
+    counter.device = device_uid;
+    counter.set = set;
     counter.first_uid = static_cast<Uid>(downwards ? 0x10000 - next - cores : next);
     counter.last_uid = static_cast<Uid>(counter.first_uid + cores - 1);
     next += cores + dice_.OneOf({0, 0, 0, 1, 5});
@@ -192,9 +209,9 @@ Layout DeclarationGenerator::DirectoryLayout(const CounterDirectory& directory) 
     }
     category.leads_to.push_back(std::move(table));
   }
-  layout.parts = ShuffledParts(dice_, {OwnerTable("devices", "device", directory.devices.size()),
-                                       OwnerTable("sets", "set", directory.sets.size()),
-                                       std::move(categories)});
+  layout.parts = ShuffledParts(
+      dice_, {OwnerTable("devices", "device", directory.devices.size()),
+              OwnerTable("sets", "set", directory.sets.size()), std::move(categories)});
   layout.trailing = dice_.OneOf({0U, 0U, 1U, 4U});
   return layout;
 }
@@ -209,7 +226,8 @@ void DeclarationGenerator::Loosen(Bytes& packet, ByteOrder order) {
     const std::uint8_t* const name = &packet[field.at - 20 + word(field.at)];
     const std::uint8_t* const description = &packet[field.at - 20 + word(field.at + 4)];
     const auto length = Load<std::uint32_t>(name, order);
-    if (length == Load<std::uint32_t>(description, order) && std::equal(name, name + 4 + length, description))
+    if (length == Load<std::uint32_t>(description, order) &&
+        std::equal(name, name + 4 + length, description))
       Store(&packet[field.at + 4], word(field.at), order);
   }
 }

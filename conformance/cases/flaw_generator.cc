@@ -28,7 +28,8 @@ enum Index : std::uint8_t {
 };
 
 std::vector<Packet> WholeSession() {
-  const CounterRecord counter{20, 21, 1, 2, CounterClass::kDelta, Interpolation::kStep, 0.5, "Cycles", "Busy", "cycles"};
+  const CounterRecord counter{
+      20, 21, 1, 2, CounterClass::kDelta, Interpolation::kStep, 0.5, "Cycles", "Busy", "cycles"};
   const std::vector<CounterValue> values{{20, 7}, {21, 9}};
   constexpr std::uint64_t kTime = 5'000'000'000;
   return {SampleMetadata(),
@@ -60,10 +61,12 @@ class FlawMaker {
       if (!seen.insert(field.name).second) continue;
       const std::uint32_t was = field.Get(sample, ByteOrder::kLittle);
       const std::uint32_t top = field.Largest();
-      std::set<std::uint32_t> values{0, (was - 1) & top, was + 1, size & top, top / 2 + 1, top - 3, top};
+      std::set<std::uint32_t> values{0,           (was - 1) & top, was + 1, size & top,
+                                     top / 2 + 1, top - 3,         top};
       values.erase(was);
       for (const std::uint32_t value : values) {
-        Add(index, fmt::format("{} in which {} is {}", name, field.name, value), value == 0 || value == top,
+        Add(index, fmt::format("{} in which {} is {}", name, field.name, value),
+            value == 0 || value == top,
             [&](Bytes& packet, ByteOrder order) { field.Set(packet, order, value); });
       }
     }
@@ -75,16 +78,18 @@ class FlawMaker {
             Store(&packet[4], length, order);
           });
     }
-    Add(index, name + " with a reserved bit in its header", true, [](Bytes& packet, ByteOrder order) {
-      Store(packet.data(), Load<std::uint32_t>(packet.data(), order) | 0x100, order);
-    });
+    Add(index, name + " with a reserved bit in its header", true,
+        [](Bytes& packet, ByteOrder order) {
+          Store(packet.data(), Load<std::uint32_t>(packet.data(), order) | 0x100, order);
+        });
     Add(index, name + " whose body is all ones", true, [](Bytes& packet, ByteOrder) {
       std::fill(packet.begin() + kHeaderSize, packet.end(), 0xff);
     });
   }
 
   void Replace(Index index, const std::string& flaw, const Packet& packet) {
-    Add(index, flaw, true, [&](Bytes& bytes, ByteOrder order) { bytes = Encoder(order).Encode(packet); });
+    Add(index, flaw, true,
+        [&](Bytes& bytes, ByteOrder order) { bytes = Encoder(order).Encode(packet); });
   }
 
   template <typename T>
@@ -106,7 +111,8 @@ class FlawMaker {
 
   void Add(std::size_t index, std::string flaw, bool extreme,
            const std::function<void(Bytes&, ByteOrder)>& change) {
-    const ByteOrder order = !extreme && sessions.size() % 3 == 0 ? ByteOrder::kBig : ByteOrder::kLittle;
+    const ByteOrder order =
+        !extreme && sessions.size() % 3 == 0 ? ByteOrder::kBig : ByteOrder::kLittle;
     std::vector<Bytes> packets = Of(order);
     change(packets[index], order);
     FlawedSession session{order, std::move(flaw), {}, {}, extreme};
@@ -127,8 +133,10 @@ class FlawMaker {
 void FlawDirectories(FlawMaker& maker) {
   maker.Damage(kAtDirectory);
   maker.LeaveOut(kAtDirectory);
-  const auto edit = [&](const char* flaw, const std::function<void(std::vector<CounterRecord>&)>& change) {
-    maker.Edit<CounterDirectory>(kAtDirectory, flaw, [&](auto& all) { change(all.categories[0].counters); });
+  const auto edit = [&](const char* flaw,
+                        const std::function<void(std::vector<CounterRecord>&)>& change) {
+    maker.Edit<CounterDirectory>(kAtDirectory, flaw,
+                                 [&](auto& all) { change(all.categories[0].counters); });
   };
   edit("a counter that is declared twice", [](auto& all) { all.push_back(CounterRecord(all[0])); });
   edit("a name that is not text", [](auto& all) { all[0].name = std::string("\xff\xc3\0x", 4); });
@@ -158,7 +166,8 @@ void FlawTimelines(FlawMaker& maker) {
        {Relationship{kLabel, 1, 7, 8, 9}, Relationship{kExecution, 2, 7, 8, 9}});
   send("a link of an unknown type", {Entity{1}, Relationship{RelationshipType{~0U}, 2, 1, 1, 0}});
   send("entities that contain each other",
-       {Entity{1}, Entity{2}, Relationship{kRetention, 3, 1, 2, 0}, Relationship{kRetention, 4, 2, 1, 0}});
+       {Entity{1}, Entity{2}, Relationship{kRetention, 3, 1, 2, 0},
+        Relationship{kRetention, 4, 2, 1, 0}});
 }
 
 void FlawTraffic(FlawMaker& maker) {
@@ -170,7 +179,8 @@ void FlawTraffic(FlawMaker& maker) {
                   PeriodicSelection{0us, {uid}});
   }
   for (const std::uint64_t time : {std::uint64_t{0}, UINT64_MAX})
-    maker.Replace(kAtCapture, fmt::format("a capture dated {}", time), PeriodicCapture{time, {{20, 1}}});
+    maker.Replace(kAtCapture, fmt::format("a capture dated {}", time),
+                  PeriodicCapture{time, {{20, 1}}});
   for (const std::uint32_t family : {0, 1, 2, 3, 63}) {
     for (const std::uint32_t id : {3, 1023}) {
       maker.Replace(kAtCapture, fmt::format("a packet of the type {}/{}", family, id),
@@ -178,7 +188,8 @@ void FlawTraffic(FlawMaker& maker) {
     }
   }
   maker.Replace(kAtCapture, "an acknowledgement, which only hosts send", Acknowledgement{});
-  maker.Replace(kAtCapture, "metadata of 0 bytes in a running session", RawPacket{PacketType::kMetadata});
+  maker.Replace(kAtCapture, "metadata of 0 bytes in a running session",
+                RawPacket{PacketType::kMetadata});
 }
 
 }  // namespace

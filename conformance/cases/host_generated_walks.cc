@@ -55,7 +55,8 @@ TargetSteps ConnectForLargePackets(HostWalkBuilder& walk) {
   metadata.max_data_length = UINT32_MAX;
   // Its timeline can't be switched off.
   std::erase_if(metadata.versions, [](const PacketVersion& entry) {
-    return entry.type == PacketType::kActivateTimeline || entry.type == PacketType::kDeactivateTimeline;
+    return entry.type == PacketType::kActivateTimeline ||
+           entry.type == PacketType::kDeactivateTimeline;
   });
   TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1min});
   target.Greet(metadata);
@@ -78,12 +79,12 @@ void SendEachSize(HostWalkBuilder& walk) {
     }
   }
   TimelineMessages many;
-  for (Guid guid = 1 << 20; many.messages.size() < 1500; ++guid) many.messages.emplace_back(Label{guid, "a"});
+  for (Guid guid = 1 << 20; many.messages.size() < 1500; ++guid)
+    many.messages.emplace_back(Label{guid, "a"});
   target.Send(many);
   // The longest selection, and a capture that is longer than 64 KiB.
   for (const std::uint16_t cores : {65'535, 11'000}) {
-    const CounterRecord counter{.last_uid = static_cast<Uid>(cores - 1), .device = 1, .name = "Cycles"};
-    target.Send(CounterDirectory{{{1, cores, "array"}}, {}, {{"Core", {counter}}}});
+    target.Send(ArrayDirectory(cores));
     target.Serve(cores < 20'000 ? 1 : 0);
   }
   target.Do(Step::Kind::kProbe);
@@ -109,12 +110,14 @@ void SendGreatNumbers(HostWalkBuilder& walk) {
 void SendLargePackets(HostWalkBuilder& walk) {
   walk.set_budget(15s);
   TargetSteps witness = walk.ConnectPlain();
-  for (const std::size_t size : {kBodyThatMustFit + 4, (std::size_t{1} << 20) + 4, (std::size_t{16} << 20) - 4}) {
+  for (const std::size_t size :
+       {kBodyThatMustFit + 4, (std::size_t{1} << 20) + 4, (std::size_t{16} << 20) - 4}) {
     TargetSteps target = ConnectForLargePackets(walk);
     target.Send(LabelOfSize(size)).wait = Step::Wait::kReplies;
     if (size < 1 << 20) {
       CounterDirectory directory = LargeDirectory();
-      for (CounterRecord& counter : directory.categories[0].counters) counter.description.resize(20'000, 'x');
+      for (CounterRecord& counter : directory.categories[0].counters)
+        counter.description.resize(20'000, 'x');
       target.Send(directory).wait = Step::Wait::kReplies;
     }
     witness.Check();
@@ -124,11 +127,13 @@ void SendLargePackets(HostWalkBuilder& walk) {
 }
 
 void StayQuiet(HostWalkBuilder& walk) {
-  const Duration length = std::max<Duration>(8s, walk.facts().soak);
+  // Longer than the 10 s that many programs take for a timeout.
+  const Duration length = std::max<Duration>(12s, walk.facts().soak);
   walk.set_budget(length + 10s);
   std::vector<TargetSteps> targets;
   for (const std::size_t cut : {0, 5, 30}) {
-    TargetSteps& target = targets.emplace_back(walk.Connect(ByteOrder::kLittle, {.least_period = 1h}));
+    TargetSteps& target =
+        targets.emplace_back(walk.Connect(ByteOrder::kLittle, {.least_period = 1h}));
     target.Greet();
     target.Send(PlainDirectory());
     target.Serve();
@@ -146,7 +151,8 @@ void PlayCrowd(HostWalkBuilder& walk) {
   walk.set_budget(20s);
   Dice dice(11, 0);
   std::vector<TargetSteps> targets;
-  for (std::size_t i = 0; i < kCrowd; ++i) targets.push_back(AddSession(walk, dice, SessionSize::kBrief));
+  for (std::size_t i = 0; i < kCrowd; ++i)
+    targets.push_back(AddSession(walk, dice, SessionSize::kBrief));
   for (TargetSteps& target : targets) target.Serve();
   // Those that leave make gaps in whatever holds the sessions.
   for (std::size_t i = 1; i < kCrowd; i += 2) targets[i].Do(Step::Kind::kHangUp);
@@ -154,6 +160,11 @@ void PlayCrowd(HostWalkBuilder& walk) {
   for (std::size_t i = 2; i < kCrowd; i += 2) targets[i].Do(Step::Kind::kHangUp);
   walk.ConnectPlain().Check();
   targets.front().Check();
+}
+
+Bytes StartOf(Bytes packet, Dice& dice) {
+  packet.resize(1 + dice.Below(dice.OneIn(2) ? kHeaderSize : packet.size() - 1));
+  return packet;
 }
 
 // Each way to end a session comes often enough for a leak in it to show.
@@ -166,22 +177,26 @@ void PlayInTurn(HostWalkBuilder& walk) {
   std::ranges::move(FlawedSessions(FlawIn::kMetadata), std::back_inserter(flawed));
   std::vector<std::vector<Step>> kinds;
   for (std::size_t i = 0; i < kKinds; ++i) {
-    kinds.push_back(HostWalkBuilder::WalkOf([&](HostWalkBuilder& one) {
-      const FlawedSession& session = flawed[dice.Below(flawed.size())];
-      const std::size_t ending = i % 10;
-      TargetSteps target = ending < 7 ? AddSession(one, dice, SessionSize::kBrief) : one.Connect(session.order);
-      if (ending == 5) target.SendFaulty({0, 0, 2});
-      if (ending == 6) {
-        target.Do(Step::Kind::kStall);
-        target.Send(ProbeDirectory(9));
-      }
-      if (ending == 7) target.SendFaulty({0, 0, 0, 0, 0});
-      if (ending >= 8) {
-        for (const Bytes& packet : session.valid) target.Add({.bytes = packet, .wait = Step::Wait::kRead, .handshake = true});
-        target.SendFaulty(session.rest, session.flaw);
-      }
-      target.Do(Step::Kind::kHangUp);
-    }).steps);
+    kinds.push_back(
+        HostWalkBuilder::WalkOf([&](HostWalkBuilder& one) {
+          const FlawedSession& session = flawed[dice.Below(flawed.size())];
+          const std::size_t ending = i % 10;
+          TargetSteps target =
+              ending < 7 ? AddSession(one, dice, SessionSize::kBrief) : one.Connect(session.order);
+          if (ending == 4 || ending == 5)
+            target.SendFaulty(StartOf(target.Encode(PlainDirectory()), dice));
+          if (ending == 6) {
+            target.Do(Step::Kind::kStall);
+            target.Send(ProbeDirectory(9));
+          }
+          if (ending == 7) target.SendFaulty(StartOf(target.Encode(SampleMetadata()), dice));
+          if (ending >= 8) {
+            for (const Bytes& packet : session.valid)
+              target.Add({.bytes = packet, .wait = Step::Wait::kRead, .handshake = true});
+            target.SendFaulty(session.rest, session.flaw);
+          }
+          target.Do(Step::Kind::kHangUp);
+        }).steps);
   }
   TargetSteps witness = walk.ConnectPlain();
   for (std::size_t i = 0; i < kTargets; ++i) {
@@ -203,9 +218,11 @@ Case Generated(std::string_view id, std::string_view summary, std::vector<const 
 }
 
 Case Varied(std::string_view id, std::uint64_t seed) {
-  return Generated(id, "Play 40 valid targets that make every choice at random.",
-                   {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets, &kHostTargetsInTurn},
-                   [seed](HostWalkBuilder& walk) { PlayVariedTargets(walk, seed); }, 5s);
+  return Generated(
+      id, "Play 40 valid targets that make every choice at random.",
+      {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets,
+       &kHostTargetsInTurn},
+      [seed](HostWalkBuilder& walk) { PlayVariedTargets(walk, seed); }, 5s);
 }
 
 Case LargePackets() {
@@ -232,9 +249,12 @@ std::vector<Case> HostGeneratedWalks() {
       Generated("host-great-numbers", "Send over 65,536 GUIDs and packets in one session.",
                 {&kHostTimeline, &kHostCaptures}, SendGreatNumbers, 7s, false),
       LargePackets(),
-      HostWalk("host-quiet", "Send nothing for 8 s, between packets and inside them.", {&kHostKeepsSession}, StayQuiet, 9s),
-      Generated("host-crowd", "Play 72 targets at once.", {&kHostManyTargets, &kHostCleanLimits}, PlayCrowd, 4s),
-      Generated("host-targets-in-turn", "Play 2,100 targets in turn, and watch the host for growth.",
+      HostWalk("host-quiet", "Send nothing for 12 s, between packets and inside them.",
+               {&kHostKeepsSession}, StayQuiet, 13s),
+      Generated("host-crowd", "Play 72 targets at once.", {&kHostManyTargets, &kHostCleanLimits},
+                PlayCrowd, 4s),
+      Generated("host-targets-in-turn",
+                "Play 2,100 targets in turn, and watch the host for growth.",
                 {&kHostTargetsInTurn, &kHostFreesSessions, &kHostSteadyMemory}, PlayInTurn, 10s),
   };
 }

@@ -61,7 +61,8 @@ Texts LineOf(const TimelineMessage& message) {
   using std::to_string;
   if (const auto* label = std::get_if<Label>(&message))
     return {"label", to_string(label->guid), label->text};
-  if (const auto* entity = std::get_if<Entity>(&message)) return {"entity", to_string(entity->guid)};
+  if (const auto* entity = std::get_if<Entity>(&message))
+    return {"entity", to_string(entity->guid)};
   if (const auto* type = std::get_if<EventClass>(&message))
     return {"event_class", to_string(type->guid), to_string(type->name.value_or(0))};
   if (const auto* event = std::get_if<Event>(&message))

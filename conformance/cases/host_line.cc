@@ -5,13 +5,16 @@
 namespace pipecheck::conformance {
 namespace {
 
-bool HasRead(const HostLine& line) { return !line.open() || line.unread == 0 || line.link->PeerHasRead(); }
+bool HasRead(const HostLine& line) {
+  return !line.open() || line.unread == 0 || line.link->PeerHasRead();
+}
 
 }  // namespace
 
 void HostWriter::StartBudget(Duration budget) {
   deadline_ = trial_.Now() + patience_.Window(budget);
-  last_deadline_ = trial_.Now() + patience_.Window(std::max(budget, std::min<Duration>(4 * budget, 45s)));
+  last_deadline_ =
+      trial_.Now() + patience_.Window(std::max(budget, std::min<Duration>(4 * budget, 45s)));
 }
 
 void HostWriter::CheckBudget() const {
@@ -34,7 +37,8 @@ bool HostWriter::AwaitCommands(HostLine& line, const Condition& condition) {
   for (;;) {
     const std::uint64_t before = line.open() ? line.link->bytes_read() : 0;
     if (Await([&] { return !line.open() || condition(); })) return true;
-    if (line.link->bytes_read() == before || !line.link->monitor().Unfinished(Side::kHost)) return false;
+    if (line.link->bytes_read() == before || !line.link->monitor().Unfinished(Side::kHost))
+      return false;
     CheckBudget();
   }
 }
@@ -48,8 +52,7 @@ bool HostWriter::AwaitRead(HostLine& line) {
   if (!(line.excused || line.may_drop ? trial_.WaitFor(read, trial_.Window(1s)) : Await(read)))
     return false;
   constexpr std::size_t kWidestWindow = std::size_t{64} << 10;
-  if (full && Watched() - began < 1s)
-    window_ = std::min(2 * window_, kWidestWindow);
+  if (full && Watched() - began < 1s) window_ = std::min(2 * window_, kWidestWindow);
   line.unread = 0;
   return true;
 }

@@ -1,5 +1,6 @@
 // One connection of a host's walk, and the pace at which the host can be written to. A host may be
-// as lazy as the specification allows, so no more is ever left unread than it has shown it can take.
+// as lazy as the specification allows, so no more is ever left unread than it has shown it can
+// take.
 #pragma once
 
 #include <deque>
@@ -49,16 +50,16 @@ class HostWriter {
   // The write so far ends inside a packet. False if there is no time for further cuts.
   bool AwaitPiece(HostLine& line, Duration pause);
 
-  // Waits as long as an answer may take. That is longer after a large packet, and the time for which
-  // this process was held up does not count.
+  // Waits as long as an answer may take. That is longer after a large packet, and the time for
+  // which this process was held up does not count.
   bool Await(const Condition& condition);
   // The same, and longer while a command is still arriving. A closed connection ends the wait.
   bool AwaitCommands(HostLine& line, const Condition& condition);
 
   Duration slowest() const { return slowest_; }
   bool lazy() const { return slowest_ > 300ms; }
-  // A lazy host gets the walk's budget. One that answers at once gets longer, so that a busy machine
-  // does not shorten its walks.
+  // A lazy host gets the walk's budget. One that answers at once gets longer, so that a busy
+  // machine does not shorten its walks.
   void StartBudget(Duration budget);
   // Throws OutOfTime.
   void CheckBudget() const;

@@ -49,7 +49,9 @@ class HostPlayer {
     if (facts.has_adapter) {
       facts.adapter_features = adapter_.emplace(trial_).features();
       ledger_.emplace(findings_, facts.adapter_features);
-      adapter_->on_event = [this](const Json& line) { ledger_->OnReport(line); };
+      adapter_->on_event = [this](const Json& line) {
+        if (judges_reports_) ledger_->OnReport(line);
+      };
     }
     walk_ = script_(facts);
     blame_.emplace(walk_);
@@ -128,7 +130,8 @@ class HostPlayer {
     line = {.number = number, .manner = manner, .others = others};
     if (others >= most_at_once_) return;
     // A host has 5 s to free what a session held.
-    while (!ends_.empty() && ends_.front() + patience_.ForAnswer() < trial_.Now()) ends_.pop_front();
+    while (!ends_.empty() && ends_.front() + patience_.ForAnswer() < trial_.Now())
+      ends_.pop_front();
     line.crowded = others + ends_.size() >= kSessionsThatMustFit;
     if (manner) line.target.emplace(*manner, RawNow());
     Dial(line);
@@ -136,8 +139,8 @@ class HostPlayer {
 
   void Dial(HostLine& line) {
     line.opened = first_ != nullptr ? started_ : trial_.Now();
-    line.link = first_ != nullptr ? std::exchange(first_, nullptr)
-                                  : trial_.Connect(patience_.ForAnswer());
+    line.link =
+        first_ != nullptr ? std::exchange(first_, nullptr) : trial_.Connect(patience_.ForAnswer());
     if (line.link == nullptr) {
       if (line.others >= kSessionsThatMustFit) return Refused(line, "It took no further one.");
       trial_.Linger({});  // Reports its death, if that is why.
@@ -174,7 +177,8 @@ class HostPlayer {
     line.excused = true;
     if (line.link == nullptr) return;
     line.link->unjudged = [&line](ByteView bytes) {
-      if (line.heard.size() < kHeaderSize) line.heard.insert(line.heard.end(), bytes.begin(), bytes.end());
+      if (line.heard.size() < kHeaderSize)
+        line.heard.insert(line.heard.end(), bytes.begin(), bytes.end());
     };
     if (!ledger_) return;
     ledger_->Excuse(line.link->index());
@@ -212,7 +216,8 @@ class HostPlayer {
       return !line.link->lagged() && !line.link->monitor().Unfinished(Side::kHost);
     };
     trial_.Linger(trial_.Window(200ms));
-    if (!writer_.AwaitCommands(line, whole)) Fail(line, kHostKeepsSession, NotInTime("the rest of a command"));
+    if (!writer_.AwaitCommands(line, whole))
+      Fail(line, kHostKeepsSession, NotInTime("the rest of a command"));
   }
 
   void Pause(Duration time, std::size_t next) {
@@ -234,9 +239,11 @@ class HostPlayer {
                         std::chrono::microseconds(request.value("period_us", 0))};
     findings_.set_context(orders.capture ? "Told it to capture." : "Told it to stop.");
     orders_.reset();
+    judges_reports_ = false;
     adapter_->Tell(request);
     adapter_->AwaitAnswers(kHostSelectsWhenTold);
     orders_ = orders;
+    judges_reports_ = orders.capture;
     AwaitAll(step.wait);
   }
 
@@ -358,7 +365,8 @@ class HostPlayer {
 
   void AwaitReports() {
     while (ledger_ && ledger_->Owes()) {
-      if (writer_.Await([&, paid = ledger_->paid()] { return ledger_->paid() != paid || !ledger_->Owes(); }))
+      if (writer_.Await(
+              [&, paid = ledger_->paid()] { return ledger_->paid() != paid || !ledger_->Owes(); }))
         continue;
       FailInReports(ledger_->Missing());
     }
@@ -433,15 +441,22 @@ class HostPlayer {
 
   void CheckClaim(HostLine& line, const Subject::Memory& before, std::uint64_t claim) {
     if (claim < (256U << 20)) return;  // A smaller one can't be told from other growth.
-    trial_.Linger(trial_.Window(400ms));
-    const Subject::Memory after = trial_.subject().PeakMemory().value_or(before);
+    // Filling memory takes time, so it is watched until it stops growing.
+    Subject::Memory after = before;
+    std::uint64_t earlier = 0;
+    do {
+      earlier = after.resident;
+      trial_.Linger(trial_.Window(400ms));
+      after = trial_.subject().PeakMemory().value_or(before);
+    } while (after.resident > earlier + (1 << 20) && after.resident < before.resident + claim / 4);
     const std::uint64_t used = std::max(after.resident, before.resident) - before.resident;
     const std::uint64_t reserved = std::max(after.reserved, before.reserved) - before.reserved;
     // The C library reserves 128 MiB for a moment when a thread first allocates.
-    if (used < claim / 2 && reserved < claim / 4 * 3) return;
+    if (used < claim / 4 && reserved < claim / 4 * 3) return;
     Fail(line, kHostSurvivesGreedy,
          {"its memory to grow with the bytes that arrive",
-          fmt::format("It grew by {} MiB.", std::max(used, reserved) >> 20), line.link->last_write()});
+          fmt::format("It grew by {} MiB.", std::max(used, reserved) >> 20),
+          line.link->last_write()});
   }
 
   // Whether the host still follows a session.
@@ -468,7 +483,8 @@ class HostPlayer {
     if (!uid || !line.model.selectable() || has_stopped || !probes_ || line.may_drop) return;
     // A selection of what the probe has withdrawn answers an earlier directory.
     const auto answered = [&] {
-      return !line.open() || (line.model.reselected() && (!line.model.capturing() || line.model.Selects(*uid)));
+      return !line.open() ||
+             (line.model.reselected() && (!line.model.capturing() || line.model.Selects(*uid)));
     };
     if (!ledger_ && !trial_.WaitFor(answered, trial_.Window(500ms) + 2 * writer_.slowest())) {
       const bool selects_for_others = Compare(answered);
@@ -485,8 +501,12 @@ class HostPlayer {
     Breach breach = NotInTime("a new selection");
     breach.place = line.link->last_write();
     probes_ = false;
+    // If it took no new target either, it is held up, and the walk's next steps will show by what.
+    const auto extra = lines_.find(kExtraTarget);
+    if (lines_.size() > 2 && extra != lines_.end() && !extra->second.model.acknowledged()) return;
     if (!selects_for_others) return findings_.Fail(kHostSelectsAgain, std::move(breach));
-    breach.hint = "It selected for a plain target meanwhile, so it seems to have lost this session.";
+    breach.hint =
+        "It selected for a plain target meanwhile, so it seems to have lost this session.";
     scene_.extra_target = false;
     Fail(line, kHostKeepsSession, std::move(breach));
   }
@@ -501,7 +521,8 @@ class HostPlayer {
     };
     bool selects = soon([&] { return other.model.acknowledged(); });
     if (selects) {
-      Write(other, other.target->Prepare(Encoder(ByteOrder::kLittle).Encode(PlainDirectory())), true);
+      Write(other, other.target->Prepare(Encoder(ByteOrder::kLittle).Encode(PlainDirectory())),
+            true);
       selects = soon([&] { return other.model.capturing(); });
     }
     for (int probes = 0; selects && probes < 2; ++probes) {
@@ -581,7 +602,8 @@ class HostPlayer {
     if (ledger_ && ledger_->wrong()) FailInReports(*ledger_->wrong());
     for (auto& [number, line] : lines_) {
       if (line.link == nullptr || line.excused) continue;
-      if (line.link->monitor().lost(Side::kHost)) trial_.Abandon("its packets could not be told apart");
+      if (line.link->monitor().lost(Side::kHost))
+        trial_.Abandon("its packets could not be told apart");
       if (!line.link->dropped()) {
         AnswerLate(line);
       } else if (line.model.acknowledged() && number != kExtraTarget) {
@@ -603,7 +625,8 @@ class HostPlayer {
     if (line.answers.empty() || !line.link->PeerHasRead()) return;
     line.unread = 0;
     Bytes& next = line.answers.front();
-    const std::size_t written = line.link->Write(ByteView(next).first(std::min<std::size_t>(next.size(), 2048))).size;
+    const std::size_t written =
+        line.link->Write(ByteView(next).first(std::min<std::size_t>(next.size(), 2048))).size;
     next.erase(next.begin(), next.begin() + static_cast<std::ptrdiff_t>(written));
     if (next.empty()) line.answers.pop_front();
   }
@@ -706,6 +729,7 @@ class HostPlayer {
   std::size_t findings_noted_ = 0;
   int vain_waits_ = 0;
   bool probes_ = true;
+  bool judges_reports_ = false;  // What an idle host prints is up to it.
 };
 
 }  // namespace

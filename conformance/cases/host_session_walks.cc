@@ -46,8 +46,11 @@ std::function<void(HostWalkBuilder&)> Plays(Variant variant) {
 }
 
 Variant ReorderedMetadata() {
-  return {.metadata_layout = {.parts = {{"versions"}, {"process_name", 4}, {"software_version"},
-                                        {"hardware_version"}, {"info", 3}}}};
+  return {.metadata_layout = {.parts = {{"versions"},
+                                        {"process_name", 4},
+                                        {"software_version"},
+                                        {"hardware_version"},
+                                        {"info", 3}}}};
 }
 
 Variant NewerMinor() {
@@ -69,7 +72,8 @@ Variant UnknownEntries() {
 Variant UnlistedPackets() {
   Variant variant;
   std::erase_if(variant.metadata.versions, [](const PacketVersion& entry) {
-    return entry.type > PacketType::kPeriodicSelection && entry.type != PacketType::kTimelineDirectory;
+    return entry.type > PacketType::kPeriodicSelection &&
+           entry.type != PacketType::kTimelineDirectory;
   });
   return variant;
 }
@@ -104,7 +108,8 @@ void SendEveryKindOfCapture(HostWalkBuilder& walk) {
   target.Check();
 }
 
-void PlayInPieces(HostWalkBuilder& walk, const std::function<std::vector<std::size_t>(std::size_t)>& cuts,
+void PlayInPieces(HostWalkBuilder& walk,
+                  const std::function<std::vector<std::size_t>(std::size_t)>& cuts,
                   Duration pause) {
   const std::size_t first = walk.steps().size();
   Play(walk, {});
@@ -117,11 +122,17 @@ void PlayInPieces(HostWalkBuilder& walk, const std::function<std::vector<std::si
 }
 
 void Split(HostWalkBuilder& walk) {
-  PlayInPieces(walk, [](std::size_t size) { return std::vector<std::size_t>{4, kHeaderSize, size - 1}; }, 20ms);
+  PlayInPieces(
+      walk,
+      [](std::size_t size) {
+        return std::vector<std::size_t>{4, kHeaderSize, size - 1};
+      },
+      20ms);
 }
 
 void SendByteByByte(HostWalkBuilder& walk) {
-  PlayInPieces(walk, [](std::size_t size) { return EveryByte(1, std::min<std::size_t>(size, 24)); }, 0ms);
+  PlayInPieces(
+      walk, [](std::size_t size) { return EveryByte(1, std::min<std::size_t>(size, 24)); }, 0ms);
 }
 
 void Join(HostWalkBuilder& walk) {
@@ -138,7 +149,8 @@ void Join(HostWalkBuilder& walk) {
 void ConnectSeveral(HostWalkBuilder& walk, std::size_t count) {
   std::vector<TargetSteps> targets;
   for (std::size_t i = 0; i < count; ++i) targets.emplace_back(walk.Connect()).Greet();
-  for (std::size_t i = 0; i < count; ++i) targets[i].Send(i % 2 == 0 ? PlainDirectory() : OtherDirectory());
+  for (std::size_t i = 0; i < count; ++i)
+    targets[i].Send(i % 2 == 0 ? PlainDirectory() : OtherDirectory());
   for (TargetSteps& target : targets) SendTimeline(target);
   for (TargetSteps& target : targets) target.Serve();
   for (TargetSteps& target : targets) target.Check();
@@ -183,35 +195,45 @@ Case HostWalk(std::string_view id, std::string_view summary, std::vector<const R
 
 std::vector<Case> HostSessionWalks() {
   return {
-      HostWalk("host-session", "Play an ordinary little-endian target.",
-               {&kHostAcknowledges, &kHostAcknowledgesFirst, &kHostWellFormed, &kHostKnownCommands,
-                &kHostDeclaredUids, &kHostUniqueUids, &kHostDirectories, &kHostTimeline, &kHostCaptures},
-               Plays({})),
+      HostWalk(
+          "host-session", "Play an ordinary little-endian target.",
+          {&kHostAcknowledges, &kHostAcknowledgesFirst, &kHostWellFormed, &kHostKnownCommands,
+           &kHostDeclaredUids, &kHostUniqueUids, &kHostDirectories, &kHostTimeline, &kHostCaptures},
+          Plays({})),
       HostWalk("host-big-endian", "Play a big-endian target.", {&kHostBigEndian},
                Plays({.order = ByteOrder::kBig})),
       HostWalk("host-metadata-order", "Send the metadata's parts in another order.",
                {&kHostMetadataOrder}, Plays(ReorderedMetadata())),
-      HostWalk("host-metadata-repeated", "Repeat the metadata.", {&kHostRepeatedMetadata}, RepeatMetadata),
-      HostWalk("host-newer-minor", "Send higher minor versions.", {&kHostNewerMinor}, Plays(NewerMinor())),
+      HostWalk("host-metadata-repeated", "Repeat the metadata.", {&kHostRepeatedMetadata},
+               RepeatMetadata),
+      HostWalk("host-newer-minor", "Send higher minor versions.", {&kHostNewerMinor},
+               Plays(NewerMinor())),
       HostWalk("host-unknown-entries", "List unknown types in the version table.",
                {&kHostTableEntries}, Plays(UnknownEntries())),
       HostWalk("host-unlisted-packets", "Send packets that the version table does not list.",
                {&kHostTableEntries}, Plays(UnlistedPackets())),
-      HostWalk("host-directory-empty", "Declare no counters.", {&kHostDirectories}, Plays({.directory = {}})),
-      HostWalk("host-directory-large", "Declare 2,000 counters.", {&kHostDirectories},
-               [](HostWalkBuilder& walk) { Play(walk, {.directory = LargeDirectory()}); }, 3s),
+      HostWalk("host-directory-empty", "Declare no counters.", {&kHostDirectories},
+               Plays({.directory = {}})),
+      HostWalk(
+          "host-directory-large", "Declare 2,000 counters.", {&kHostDirectories},
+          [](HostWalkBuilder& walk) { Play(walk, {.directory = LargeDirectory()}); }, 3s),
       HostWalk("host-directory-devices", "Declare devices, sets and a counter on four cores.",
-               {&kHostDirectories, &kHostDeclaredUids, &kHostUniqueUids}, Plays({.directory = RichDirectory()})),
-      HostWalk("host-directory-order", "Send the directory's parts in another order.", {&kHostDirectories},
+               {&kHostDirectories, &kHostDeclaredUids, &kHostUniqueUids},
+               Plays({.directory = RichDirectory()})),
+      HostWalk("host-directory-order", "Send the directory's parts in another order.",
+               {&kHostDirectories},
                Plays({.directory = RichDirectory(), .directory_layout = ShuffledRichLayout()})),
       HostWalk("host-directory-replaced", "Replace the counter directory.",
                {&kHostDirectories, &kHostDeclaredUids, &kHostSelectsAgain}, ReplaceDirectory),
-      HostWalk("host-captures", "Send spread samples and per-job captures.", {&kHostCaptures}, SendEveryKindOfCapture),
-      HostWalk("host-wide-thread-ids", "Send thread ids of 8 bytes.", {&kHostTimeline}, Plays({.thread_id_size = 8})),
+      HostWalk("host-captures", "Send spread samples and per-job captures.", {&kHostCaptures},
+               SendEveryKindOfCapture),
+      HostWalk("host-wide-thread-ids", "Send thread ids of 8 bytes.", {&kHostTimeline},
+               Plays({.thread_id_size = 8})),
       HostWalk("host-short-directory", "Send Arm NN's short timeline directory.",
                {&kHostShortDirectory}, Plays({.short_end = true})),
       HostWalk("host-split", "Send each packet in pieces.", {&kHostSplitPackets}, Split, 1s),
-      HostWalk("host-byte-by-byte", "Send the start of each packet byte by byte.", {&kHostSplitPackets}, SendByteByByte, 1s),
+      HostWalk("host-byte-by-byte", "Send the start of each packet byte by byte.",
+               {&kHostSplitPackets}, SendByteByByte, 1s),
       HostWalk("host-joined", "Send several packets in one write.", {&kHostJoinedPackets}, Join),
       HostWalk("host-several-targets", "Play four targets at once.", {&kHostSeveralTargets},
                [](HostWalkBuilder& walk) { ConnectSeveral(walk, 4); }),
@@ -224,28 +246,33 @@ std::vector<Case> HostDecodingWalks() {
   return {
       ToldToCapture(),
       ReportedWalk("host-values", "Send periodic and per-job values.",
-                   {&kHostDecodesValues, &kHostCaptures, &kHostSelectsWhenTold}, "values", SendEveryKindOfCapture),
+                   {&kHostDecodesValues, &kHostCaptures, &kHostSelectsWhenTold}, "values",
+                   SendEveryKindOfCapture),
       ReportedWalk("host-values-replaced", "Send values before and after a new directory.",
                    {&kHostDecodesValues}, "values", ReplaceDirectory),
       ReportedWalk("host-values-big-endian", "Send values in big-endian order.",
                    {&kHostDecodesValues}, "values", Plays({.order = kBig, .directory = rich})),
-      ReportedWalk("host-values-joined", "Send several captures in one write.", {&kHostJoinedPackets}, "values", Join),
-      ReportedWalk("host-values-two-targets", "Send values while another target has other counters.",
-                   {&kHostSeveralTargets}, "values", [](HostWalkBuilder& walk) { ConnectSeveral(walk, 2); }),
+      ReportedWalk("host-values-joined", "Send several captures in one write.",
+                   {&kHostJoinedPackets}, "values", Join),
+      ReportedWalk("host-values-two-targets",
+                   "Send values while another target has other counters.", {&kHostSeveralTargets},
+                   "values", [](HostWalkBuilder& walk) { ConnectSeveral(walk, 2); }),
       ReportedWalk("host-records", "Send counter records of every kind.", {&kHostDecodesDirectory},
                    "directory", Plays({.directory = rich})),
-      ReportedWalk("host-records-reordered", "Send the records' parts in another order.", {&kHostDecodesDirectory},
-                   "directory", Plays({.directory = rich, .directory_layout = ShuffledRichLayout()})),
-      ReportedWalk("host-records-big-endian", "Send the records in big-endian order.", {&kHostDecodesDirectory},
-                   "directory", Plays({.order = kBig, .directory = rich})),
-      ReportedWalk("host-messages", "Send timeline messages of every kind.", {&kHostDecodesTimeline},
-                   "timeline", Plays({})),
-      ReportedWalk("host-messages-wide", "Send them with thread ids of 8 bytes.", {&kHostDecodesTimeline},
-                   "timeline", Plays({.thread_id_size = 8})),
-      ReportedWalk("host-messages-big-endian", "Send them in big-endian order.", {&kHostDecodesTimeline},
-                   "timeline", Plays({.order = kBig})),
-      ReportedWalk("host-messages-short", "Send them after Arm NN's short directory.", {&kHostShortDirectory},
-                   "timeline", Plays({.short_end = true})),
+      ReportedWalk("host-records-reordered", "Send the records' parts in another order.",
+                   {&kHostDecodesDirectory}, "directory",
+                   Plays({.directory = rich, .directory_layout = ShuffledRichLayout()})),
+      ReportedWalk("host-records-big-endian", "Send the records in big-endian order.",
+                   {&kHostDecodesDirectory}, "directory",
+                   Plays({.order = kBig, .directory = rich})),
+      ReportedWalk("host-messages", "Send timeline messages of every kind.",
+                   {&kHostDecodesTimeline}, "timeline", Plays({})),
+      ReportedWalk("host-messages-wide", "Send them with thread ids of 8 bytes.",
+                   {&kHostDecodesTimeline}, "timeline", Plays({.thread_id_size = 8})),
+      ReportedWalk("host-messages-big-endian", "Send them in big-endian order.",
+                   {&kHostDecodesTimeline}, "timeline", Plays({.order = kBig})),
+      ReportedWalk("host-messages-short", "Send them after Arm NN's short directory.",
+                   {&kHostShortDirectory}, "timeline", Plays({.short_end = true})),
   };
 }
 

@@ -10,8 +10,8 @@ namespace {
 
 using namespace rules;
 
-// The first misbehaviour has the host to itself, so that it is judged in a host that serves only one
-// target at a time. All later ones have a witness.
+// The first misbehaviour has the host to itself, so that it is judged in a host that serves only
+// one target at a time. All later ones have a witness.
 class Survival {
  public:
   explicit Survival(HostWalkBuilder& walk) : walk_(walk) {}
@@ -42,7 +42,8 @@ Case Flawed(std::string_view id, std::string_view summary, FlawIn where) {
     walk.set_budget(15s);
     std::vector<FlawedSession> sessions = FlawedSessions(where);
     // A slow host does not get to the end.
-    std::stable_partition(sessions.begin(), sessions.end(), [](const auto& each) { return each.extreme; });
+    std::stable_partition(sessions.begin(), sessions.end(),
+                          [](const auto& each) { return each.extreme; });
     Survival survival(walk);
     for (FlawedSession& session : sessions) {
       TargetSteps target = walk.Connect(session.order);
@@ -58,9 +59,11 @@ Case Flawed(std::string_view id, std::string_view summary, FlawIn where) {
   return test_case;
 }
 
-void SendRefusable(HostWalkBuilder& walk, const std::vector<std::pair<std::string, Metadata>>& all) {
+void SendRefusable(HostWalkBuilder& walk,
+                   const std::vector<std::pair<std::string, Metadata>>& all) {
   for (const auto& [remark, metadata] : all) {
-    TargetSteps target = walk.Connect(&metadata == &all.back().second ? ByteOrder::kBig : ByteOrder::kLittle);
+    TargetSteps target =
+        walk.Connect(&metadata == &all.back().second ? ByteOrder::kBig : ByteOrder::kLittle);
     target.SendFaulty(target.Encode(metadata), remark);
     walk.Pause(100ms);
     target.Do(Step::Kind::kHangUp);
@@ -127,7 +130,8 @@ void LeaveCommandsUnread(HostWalkBuilder& walk) {
 
 void StaySilent(HostWalkBuilder& walk) {
   Survival survival(walk);
-  for (const auto& [metadata, size] : {std::pair(true, 0), {true, 30}, {true, 5}, {false, 0}, {false, 5}, {false, 50}}) {
+  for (const auto& [metadata, size] :
+       {std::pair(true, 0), {true, 30}, {true, 5}, {false, 0}, {false, 5}, {false, 50}}) {
     TargetSteps silent = BeginAPacket(walk, metadata, size);
     walk.Pause(100ms);
     survival.Check();
@@ -163,8 +167,7 @@ void StallCommands(HostWalkBuilder& walk) {
   target.Send(PlainDirectory());
   target.Do(Step::Kind::kStall);
   for (std::uint16_t cores = 65'000; cores < 65'006; ++cores) {
-    const CounterRecord counter{.last_uid = static_cast<Uid>(cores - 1), .device = 1, .name = "Cycles"};
-    target.Send(CounterDirectory{{{1, cores, "array"}}, {}, {{"Core", {counter}}}});
+    target.Send(ArrayDirectory(cores));
   }
   walk.Pause(200ms);
   survival.Check();
@@ -177,16 +180,25 @@ void StallCommands(HostWalkBuilder& walk) {
 std::vector<Case> HostSurvivalWalks() {
   return {
       Harmful("host-bad-magic", "Send a wrong magic.", kHostRefusesMagic, SendBadMagic),
-      Harmful("host-newer-major", "Send major versions other than 1.", kHostRefusesMajor, SendOtherMajor),
-      Flawed("host-malformed-metadata", "Send metadata with each field wrong in turn.", FlawIn::kMetadata),
-      Flawed("host-malformed-directory", "Send counter directories with each field wrong in turn.", FlawIn::kDirectory),
-      Flawed("host-malformed-traffic", "Send malformed captures, echoes and headers.", FlawIn::kTraffic),
-      Flawed("host-malformed-timeline", "Send timelines with each field wrong in turn.", FlawIn::kTimeline),
+      Harmful("host-newer-major", "Send major versions other than 1.", kHostRefusesMajor,
+              SendOtherMajor),
+      Flawed("host-malformed-metadata", "Send metadata with each field wrong in turn.",
+             FlawIn::kMetadata),
+      Flawed("host-malformed-directory", "Send counter directories with each field wrong in turn.",
+             FlawIn::kDirectory),
+      Flawed("host-malformed-traffic", "Send malformed captures, echoes and headers.",
+             FlawIn::kTraffic),
+      Flawed("host-malformed-timeline", "Send timelines with each field wrong in turn.",
+             FlawIn::kTimeline),
       Harmful("host-cut-off", "Hang up inside a packet.", kHostSurvivesCutOff, HangUpInsidePackets),
-      Harmful("host-unread-commands", "Hang up without reading.", kHostSurvivesHangUp, LeaveCommandsUnread, 2s),
-      Harmful("host-silent-target", "Connect and send nothing, or a part of a packet.", kHostSurvivesSilent, StaySilent, 3s),
-      Harmful("host-greedy-target", "Claim bodies of 256 MiB and more.", kHostSurvivesGreedy, ClaimHugeBodies, 2s),
-      Harmful("host-stalled-target", "Read no commands, while the host has many to send.", kHostSurvivesStall, StallCommands, 3s),
+      Harmful("host-unread-commands", "Hang up without reading.", kHostSurvivesHangUp,
+              LeaveCommandsUnread, 2s),
+      Harmful("host-silent-target", "Connect and send nothing, or a part of a packet.",
+              kHostSurvivesSilent, StaySilent, 3s),
+      Harmful("host-greedy-target", "Claim bodies of 256 MiB and more.", kHostSurvivesGreedy,
+              ClaimHugeBodies, 2s),
+      Harmful("host-stalled-target", "Read no commands, while the host has many to send.",
+              kHostSurvivesStall, StallCommands, 3s),
   };
 }
 

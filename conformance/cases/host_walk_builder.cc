@@ -23,8 +23,10 @@ Step& TargetSteps::Send(const Packet& packet, const Layout& layout) {
 }
 
 Step& TargetSteps::SendFaulty(Bytes bytes, std::string remark) {
-  return Add(
-      {.bytes = std::move(bytes), .wait = Wait::kRead, .faulty = true, .remark = std::move(remark)});
+  return Add({.bytes = std::move(bytes),
+              .wait = Wait::kRead,
+              .faulty = true,
+              .remark = std::move(remark)});
 }
 
 Step& TargetSteps::Serve(std::uint32_t samples) {

@@ -151,14 +151,17 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
     return true;
   };
   const auto suspects = [&] {
-    return HostBlame(walk).Suspects(fault.symptom, *fault.by_itself, walk.steps.size(), fault.scene);
+    return HostBlame(walk).Suspects(fault.symptom, *fault.by_itself, walk.steps.size(),
+                                    fault.scene);
   };
 
   // Most faults need only one target, and each further run is then short. A death may show only
   // when the walk has gone on to the next.
   std::vector<std::uint32_t> latest{fault.scene.connection};
-  for (auto step = walk.steps.rbegin(); step != walk.steps.rend() && fault.symptom == Symptom::kDeath && latest.size() < 3; ++step) {
-    if (step->on_connection() && std::ranges::count(latest, step->connection) == 0) latest.push_back(step->connection);
+  for (auto step = walk.steps.rbegin();
+       step != walk.steps.rend() && fault.symptom == Symptom::kDeath && latest.size() < 3; ++step) {
+    if (step->on_connection() && std::ranges::count(latest, step->connection) == 0)
+      latest.push_back(step->connection);
   }
   for (const std::uint32_t connection : latest) {
     const Scene scene{connection, fault.scene.extra_target};
@@ -166,7 +169,9 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
     if (alone.steps.size() == walk.steps.size() || fails(alone)) break;
   }
   // Any hang-up may leave a command unread by chance. A host that dies of that is tried on purpose.
-  const auto hangs_up = [&] { return std::ranges::count(walk.steps, Step::Kind::kHangUp, &Step::kind) != 0; };
+  const auto hangs_up = [&] {
+    return std::ranges::count(walk.steps, Step::Kind::kHangUp, &Step::kind) != 0;
+  };
   const auto fails_staying = [&] { return fails(Without(Act::kTargetsInTurn, fault.scene, walk)); };
   if (fault.symptom == Symptom::kDeath && !IsRecording(walk) && hangs_up() && !fails_staying() &&
       fails(HostWalkBuilder::WalkOf(HangUpUnread)) && hangs_up() && !fails_staying()) {
@@ -174,7 +179,8 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
   }
   // Each act that is taken out also makes the walk shorter, which a time limit would look like.
   if (IsLoss(fault) && result.playing.lost_after > 1s) {
-    const Playing idle = Trying(ScriptOf(IdleWalk(result.playing.lost_after + 500ms)), hurried).playing;
+    const Playing idle =
+        Trying(ScriptOf(IdleWalk(result.playing.lost_after + 500ms)), hurried).playing;
     if (SameFault(idle, fault) != nullptr && idle.lost_after > 1s)
       return Provocation{.death = &kHostKeepsSession, .context = "Kept a valid session open."};
   }
@@ -267,7 +273,8 @@ WalkResult Inquiry::Run(const Script& script) {
         Remove(result.outcome, rule);
         result.playing.faults.erase(rule);
         result.outcome.exercised.erase(rule);
-        result.outcome.skipped[rule] = sight.exit_status && program_ == Side::kHost ? kEndedEarly : kEndUnexplained;
+        result.outcome.skipped[rule] =
+            sight.exit_status && program_ == Side::kHost ? kEndedEarly : kEndUnexplained;
         result.abandoned = kEndedEarly;
         continue;
       }

@@ -54,8 +54,8 @@ class Link {
   std::function<void(ByteView)> on_write;  // Before the monitor sees the bytes.
   // If it is set, it gets the peer's bytes, and nothing more on this link is judged.
   std::function<void(ByteView)> unjudged;
-  bool vital = true;                       // The case can't go on without it.
-  bool reading = true;                     // Otherwise the peer's bytes are left unread.
+  bool vital = true;    // The case can't go on without it.
+  bool reading = true;  // Otherwise the peer's bytes are left unread.
 
  private:
   void Record(Side sender, ByteView bytes);

@@ -46,7 +46,8 @@ class Finder {
     std::size_t at = kBody + 16;
     for (const char* text : {"description", "hardware version", "software version", "process name"})
       Add(std::string("the offset of the ") + text, std::exchange(at, at + 4));
-    Add("the count of the version table", kBody + Add("the offset of the version table", at), kHighHalf);
+    Add("the count of the version table", kBody + Add("the offset of the version table", at),
+        kHighHalf);
   }
 
   // `at` has a count and then the offset of a pointer table, from `base`. Gives the records.

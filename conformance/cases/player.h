@@ -1,5 +1,5 @@
-// The player of walks, with one half for each side. It holds what the monitor sees against the model
-// all the time, and notes for each fault what may have provoked it.
+// The player of walks, with one half for each side. It holds what the monitor sees against the
+// model all the time, and notes for each fault what may have provoked it.
 #pragma once
 
 #include <map>

@@ -21,8 +21,8 @@ struct TargetFacts {
   Duration soak{};  // How long the long sessions are to be, if that is longer than usual.
 };
 
-// For a target it is called twice: after the metadata, for the steps up to the acknowledgement, and again after
-// the directory, for the rest. The same facts give the same walk.
+// For a target it is called twice: after the metadata, for the steps up to the acknowledgement, and
+// again after the directory, for the rest. The same facts give the same walk.
 using Script = std::function<Walk(const TargetFacts&)>;
 
 }  // namespace pipecheck::conformance

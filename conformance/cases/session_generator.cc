@@ -70,9 +70,9 @@ class SessionWriter {
 
   CounterDirectory MakeDirectory() {
     if (!counters_) return declarations_.MakeDirectory(0);
-    return declarations_.MakeDirectory(
-        size_ == SessionSize::kUsual ? dice_.OneOf<std::size_t>({0, 1, 1, 2, 3, 5, 8, 17, 70})
-                                     : 1 + dice_.Below(3));
+    return declarations_.MakeDirectory(size_ == SessionSize::kUsual
+                                           ? dice_.OneOf<std::size_t>({0, 1, 1, 2, 3, 5, 8, 17, 70})
+                                           : 1 + dice_.Below(3));
   }
 
   void SendDirectory(const CounterDirectory& directory) {
@@ -96,25 +96,33 @@ class SessionWriter {
       dice_.OneIn(5) ? timeline_->AddNetwork(dice_.Below(3)) : timeline_->AddInference();
       SendMessages();
     } else {
+      // For a moment, a selection of all its uids may be longer than any packet of its own.
+      if (counters_ && size_ == SessionSize::kUsual && dice_.OneIn(4))
+        target_.Send(ArrayDirectory(3000)).wait = Wait::kReplies;
       SendDirectory(dice_.OneIn(4) ? CounterDirectory(directory_) : MakeDirectory());
     }
   }
 
   // Each session has a way of its own, or the first fault that cutting finds would end them all.
   void Cut() {
-    const auto one_in = dice_.OneOf<std::size_t>({0, 0, 2, 6}) * (size_ == SessionSize::kLong ? 20 : 1);
+    const auto one_in =
+        dice_.OneOf<std::size_t>({0, 0, 2, 6}) * (size_ == SessionSize::kLong ? 20 : 1);
     const bool joins = dice_.OneIn(3);
     for (std::size_t i = first_ + 1; i < walk_.steps().size(); ++i) {
       Step& step = walk_.steps()[i];
       const Step& before = walk_.steps()[i - 1];
-      const bool greeting =
-          before.kind != Step::Kind::kSend || before.bytes.size() < 4 || Load<std::uint32_t>(before.bytes.data(), target_.order()) == 0;
-      if (joins && step.kind == Step::Kind::kSend && !greeting && dice_.OneIn(2)) step.joined = true;
-      if (one_in == 0 || !dice_.OneIn(one_in) || step.samples > 2 || step.kind == Step::Kind::kProbe) continue;
+      const bool greeting = before.kind != Step::Kind::kSend || before.bytes.size() < 4 ||
+                            Load<std::uint32_t>(before.bytes.data(), target_.order()) == 0;
+      if (joins && step.kind == Step::Kind::kSend && !greeting && dice_.OneIn(2))
+        step.joined = true;
+      if (one_in == 0 || !dice_.OneIn(one_in) || step.samples > 2 ||
+          step.kind == Step::Kind::kProbe)
+        continue;
       const std::size_t size = step.kind == Step::Kind::kSend ? step.bytes.size() : 24;
       std::set<std::size_t> cuts;
       for (std::size_t count = 1 + dice_.Below(3); count > 0; --count)
-        cuts.insert(dice_.OneOf<std::size_t>({1 + dice_.Below(12), 1 + dice_.Below(size), size - 1}));
+        cuts.insert(
+            dice_.OneOf<std::size_t>({1 + dice_.Below(12), 1 + dice_.Below(size), size - 1}));
       step.cuts.assign(cuts.begin(), cuts.lower_bound(size));
     }
   }
@@ -127,7 +135,8 @@ class SessionWriter {
     const auto announced = dice_.OneOf<std::size_t>(
         {longest, std::max<std::size_t>(longest, 4096), 0x7fffffff, 0x80000000, UINT32_MAX});
     for (Step& step : steps) {
-      if (step.kind == Step::Kind::kSend && Load<std::uint32_t>(step.bytes.data(), target_.order()) == 0)
+      if (step.kind == Step::Kind::kSend &&
+          Load<std::uint32_t>(step.bytes.data(), target_.order()) == 0)
         Store(&step.bytes[kHeaderSize + 8], static_cast<std::uint32_t>(announced), target_.order());
     }
   }
@@ -167,7 +176,8 @@ void Interleave(HostWalkBuilder& walk, std::size_t first, Dice& dice) {
     } while (!rest.empty() && (steps.back().kind == Step::Kind::kConnect ||
                                (rest.front().joined && rest.front().kind == Step::Kind::kSend)));
     Step& last = steps.back();
-    const bool after_metadata = !connects && last.kind == Step::Kind::kSend && last.wait == Wait::kRead &&
+    const bool after_metadata = !connects && last.kind == Step::Kind::kSend &&
+                                last.wait == Wait::kRead &&
                                 last.bytes[0] + last.bytes[1] + last.bytes[2] + last.bytes[3] != 0;
     last.unfinished = after_metadata && !last.cuts.empty();
     if (rest.empty()) by_connection.erase(entry);

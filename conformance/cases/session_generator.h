@@ -1,5 +1,5 @@
-// Adds whole valid sessions to a host's walk. The dice choose what is declared and when, and how the
-// stream is cut.
+// Adds whole valid sessions to a host's walk. The dice choose what is declared and when, and how
+// the stream is cut.
 #pragma once
 
 #include <cstddef>

@@ -106,16 +106,16 @@ class TargetPlayer {
   Line& Open(Link& link) {
     Line& line = lines_.emplace_back(Line{link, Now()});
     line.model.emplace(findings_, link.monitor(), patience_, Now());
-      link.on_own_packet = [this, &line](const Packet& packet, const Place& place) {
-        line.model->OnCommand(packet, place, Now());
-        if (ledger_ && &line == line_) ledger_->OnCommand(packet, *line.model);
+    link.on_own_packet = [this, &line](const Packet& packet, const Place& place) {
+      line.model->OnCommand(packet, place, Now());
+      if (ledger_ && &line == line_) ledger_->OnCommand(packet, *line.model);
     };
     link.monitor().set_copies_messages(options_.adapter);
     link.on_packet = [this, &line](const Packet& packet, const Place& place) {
-        const std::uint64_t replies = line.model->replies();
-        line.model->OnPacket(packet, place, Now());
-        // What we have asked for is no flood.
-        if (line.model->replies() != replies) trial_.AllowBytes(place.length);
+      const std::uint64_t replies = line.model->replies();
+      line.model->OnPacket(packet, place, Now());
+      // What we have asked for is no flood.
+      if (line.model->replies() != replies) trial_.AllowBytes(place.length);
       if (ledger_ && &line == line_) ledger_->OnPacket(packet, place, Now());
     };
     return line;
@@ -127,9 +127,7 @@ class TargetPlayer {
     const std::optional<Metadata>& metadata = line.model->metadata();
     trial_.Require(metadata.has_value(), "its stream metadata (0/0) could not be decoded");
     trial_.Require(metadata->magic == kMagic, "its byte order is unknown");
-    if (!line.blame)
-      line.blame.emplace(Facts().order,
-                         &line.link.monitor().declared());
+    if (!line.blame) line.blame.emplace(Facts().order, &line.link.monitor().declared());
     return Facts();
   }
 
@@ -195,8 +193,7 @@ class TargetPlayer {
         Pause(step.time);
         break;
       case Step::Kind::kAwaitEvents:
-        trial_.WaitFor([&] { return line.model->timeline().steady(); },
-                       trial_.Window(step.time));
+        trial_.WaitFor([&] { return line.model->timeline().steady(); }, trial_.Window(step.time));
         break;
       case Step::Kind::kStall:
       case Step::Kind::kResume:
@@ -247,8 +244,7 @@ class TargetPlayer {
     Line& line = *line_;
     doing_ = "Sent " + Describe(steps.front(), walk) +
              (steps.size() > 1 ? ", and more in the same write." : ".");
-    if (!line.model->acknowledged() &&
-        std::ranges::count(steps, true, &Step::handshake) != 0) {
+    if (!line.model->acknowledged() && std::ranges::count(steps, true, &Step::handshake) != 0) {
       const Duration waited = trial_.Now() - line.opened.real;
       findings_.Exercise(kSilentUntilAck);
       Keep(line.blame->Survived());
@@ -299,8 +295,8 @@ class TargetPlayer {
 
   void OnMalformed(Line& line) {
     line.model->Distrust();
-      findings_.Excuse(
-          {&kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce, &kMaxDataLength});
+    findings_.Excuse(
+        {&kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce, &kMaxDataLength});
   }
 
   bool AwaitRead(Line& line) {
@@ -480,8 +476,7 @@ class TargetPlayer {
           trial_.Now() < other->opened.real + 50ms)
         continue;
       const Bytes acknowledgement = Encoder(*order).Encode(Acknowledgement{});
-      other->blame.emplace(*order, &other->link.monitor().declared())
-          .OnWrite(acknowledgement);
+      other->blame.emplace(*order, &other->link.monitor().declared()).OnWrite(acknowledgement);
       other->link.Write(acknowledgement);
     }
   }

@@ -93,7 +93,7 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
 }
 
 CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
-                       const CaseOptions& options) {
+                   const CaseOptions& options) {
   const Script script = [&](const TargetFacts& facts) {
     Walk walk = test_case.script(facts);
     if (!options.steps.empty()) KeepNumbers(walk, options.steps);

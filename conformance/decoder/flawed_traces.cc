@@ -8,12 +8,14 @@ namespace pipecheck::conformance {
 namespace {
 
 Golden TracesWithFlaws(FlawIn where, const std::string& name, const std::string& part) {
-  Golden golden{"flawed-" + name, Golden::Kind::kInvalid, "Generated sessions, each with one flaw in " + part + "."};
+  Golden golden{"flawed-" + name, Golden::Kind::kInvalid,
+                "Generated sessions, each with one flaw in " + part + "."};
   for (FlawedSession& session : FlawedSessions(where)) {
     if (!session.extreme) continue;
     Bytes bytes;
     session.valid.push_back(std::move(session.rest));
-    for (const Bytes& packets : session.valid) bytes.insert(bytes.end(), packets.begin(), packets.end());
+    for (const Bytes& packets : session.valid)
+      bytes.insert(bytes.end(), packets.begin(), packets.end());
     golden.files.push_back({.bytes = std::move(session.flaw), .generated = std::move(bytes)});
   }
   return golden;

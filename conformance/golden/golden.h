@@ -14,8 +14,8 @@ namespace pipecheck::conformance {
 // One direction of a golden trace.
 struct GoldenFile {
   Side sender = Side::kTarget;
-  std::string bytes{};     // The path of the raw trace.
-  std::string decoding{};  // The path of its meaning, as JSON Lines.
+  std::string bytes{};               // The path of the raw trace.
+  std::string decoding{};            // The path of its meaning, as JSON Lines.
   std::optional<Bytes> generated{};  // The trace itself. `bytes` then says what it is.
 };
 

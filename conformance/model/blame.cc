@@ -155,8 +155,8 @@ void Blame::OnWrite(ByteView bytes) {
 }
 
 void Blame::OnHangUp() {
-  Provoke(Act::kHangUp, between_packets() ? "Closed the connection."
-                                          : "Closed the connection inside a command.");
+  Provoke(Act::kHangUp,
+          between_packets() ? "Closed the connection." : "Closed the connection inside a command.");
 }
 
 void Blame::OnUnfinished() {

@@ -27,7 +27,8 @@ class Dice {
 
   template <typename T>
   void Shuffle(std::vector<T>& items) {
-    for (std::size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[Below(left)]);
+    for (std::size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[Below(left)]);
   }
 
   Bytes Noise(std::size_t size) {

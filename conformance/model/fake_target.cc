@@ -92,7 +92,8 @@ std::vector<Uid> FakeTarget::Echoed(std::vector<Uid> asked) {
 void FakeTarget::Answer(const Packet& command, std::vector<Bytes>& out) {
   if (const auto* selection = std::get_if<PeriodicSelection>(&command)) {
     selection_ = {std::max(selection->period, manner_.least_period), Echoed(selection->uids)};
-    if (selection->Stops() || selection_.uids.empty()) selection_ = {.empty = manner_.seed % 2 == 1};
+    if (selection->Stops() || selection_.uids.empty())
+      selection_ = {.empty = manner_.seed % 2 == 1};
     if (Lists(PacketType::kPeriodicSelection)) return out.push_back(encoder_.Encode(selection_));
     selection_ = {};
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
@@ -103,7 +104,8 @@ void FakeTarget::Answer(const Packet& command, std::vector<Bytes>& out) {
     out.push_back(directory_bytes_);
     if (!timeline_.empty()) out.push_back(timeline_.front());
   } else if (std::holds_alternative<ActivateTimeline>(command)) {
-    if (!std::exchange(timeline_on_, true)) out.insert(out.end(), timeline_.begin(), timeline_.end());
+    if (!std::exchange(timeline_on_, true))
+      out.insert(out.end(), timeline_.begin(), timeline_.end());
   } else if (std::holds_alternative<DeactivateTimeline>(command)) {
     timeline_on_ = timeline_on_ && !Lists(PacketType::kDeactivateTimeline);
   }
@@ -139,16 +141,23 @@ std::vector<Bytes> FakeTarget::Sample(bool jobs, std::uint64_t now) {
   // A batch of samples runs ahead of the clock, and none is dated before it.
   const auto period = static_cast<std::uint64_t>(Duration(selection_.period).count());
   time_ = std::max(time_ + period, now + static_cast<std::uint64_t>(manner_.ahead.count()));
-  for (std::vector<CounterValue>& part : Values(selection_.uids))
-    out.push_back(encoder_.Encode(PeriodicCapture{time_, std::move(part)}));
+  // Only the times of one uid have to be in order, so a later part may have been sampled earlier.
+  std::vector<std::vector<CounterValue>> parts = Values(selection_.uids);
+  for (std::uint64_t left = parts.size(); std::vector<CounterValue> & part : parts)
+    out.push_back(encoder_.Encode(
+        PeriodicCapture{time_ + (manner_.seed % 2 == 1 ? --left : 0), std::move(part)}));
   const bool asked = !job_.uids.empty();
   if (!asked && !jobs) return out;
   const std::uint64_t object = asked ? job_.object_id : 0x8000'0001'0000'004d;
+  if (!asked) out.push_back(encoder_.Encode(JobSelection{object, selection_.uids}));
   for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter}) {
     ++time_;
     for (std::vector<CounterValue>& part : Values(asked ? job_.uids : selection_.uids))
       out.push_back(encoder_.Encode(JobCapture{phase, time_, object, std::move(part)}));
   }
+  if (asked) return out;
+  for (const bool empty : {false, true})
+    out.push_back(encoder_.Encode(JobSelection{.empty = empty}));
   return out;
 }
 

@@ -26,8 +26,11 @@ class FakeTarget {
 
   // Throws std::length_error if too many wait for an answer.
   void OnCommand(const Packet& command, std::size_t size);
-  // Answers begin after the first directory.
-  bool HasCommands() const { return !commands_.empty() && !directory_bytes_.empty(); }
+  // Answers wait for a directory whose echo would not be longer than the target has announced.
+  bool HasCommands() const {
+    return !commands_.empty() && !directory_bytes_.empty() &&
+           8 + 2 * uids_.size() <= metadata_.max_data_length;
+  }
   // These give whole packets.
   std::vector<Bytes> Answer();
   std::vector<Bytes> Sample(bool jobs, std::uint64_t now);

@@ -13,7 +13,8 @@ std::vector<Overdue> Growth::Leaks(const Usage& now) const {
   std::vector<Overdue> leaks;
   const auto check = [&](const Rule& rule, std::int64_t Usage::*figure, std::int64_t in_each_half,
                          const char* what, int shift) {
-    if (middle.*figure - first.*figure < in_each_half || now.*figure - middle.*figure < in_each_half)
+    if (middle.*figure - first.*figure < in_each_half ||
+        now.*figure - middle.*figure < in_each_half)
       return;
     leaks.push_back({&rule,
                      {"it to free what a session held",
@@ -23,10 +24,11 @@ std::vector<Overdue> Growth::Leaks(const Usage& now) const {
   constexpr std::int64_t kNoChance = 12;
   check(rules::kHostFreesSessions, &Usage::descriptors, kNoChance, "open descriptors", 0);
   check(rules::kHostFreesSessions, &Usage::threads, kNoChance, "threads and processes", 0);
-  check(rules::kHostSteadyMemory, &Usage::resident, sessions / 2 * (256 << 10), "memory in MiB", 20);
-  // A thread that is never joined keeps its stack, which is mostly untouched.
-  check(rules::kHostSteadyMemory, &Usage::reserved, sessions / 2 * (4 << 20), "address space in MiB",
+  check(rules::kHostSteadyMemory, &Usage::resident, sessions / 2 * (256 << 10), "memory in MiB",
         20);
+  // A thread that is never joined keeps its stack, which is mostly untouched.
+  check(rules::kHostSteadyMemory, &Usage::reserved, sessions / 2 * (4 << 20),
+        "address space in MiB", 20);
   return leaks;
 }
 

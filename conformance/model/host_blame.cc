@@ -67,7 +67,8 @@ class Reader {
   void Read(const Step& step, std::size_t index, bool others_went_on) {
     using enum Step::Kind;
     HostBlame::Facts& facts = facts_[index];
-    joined_bytes_ = (step.joined ? joined_bytes_ : 0) + step.bytes.size() + std::size_t{64} * step.samples;
+    joined_bytes_ =
+        (step.joined ? joined_bytes_ : 0) + step.bytes.size() + std::size_t{64} * step.samples;
     // So much at once can't be expected to arrive in one piece.
     if (!step.cuts.empty() || (step.joined && joined_bytes_ > 4096)) facts.Add(Act::kSplitPackets);
     const bool sends = step.kind == kSend || step.kind == kServe;
@@ -147,7 +148,7 @@ class Reader {
     const auto* const directory = std::get_if<CounterDirectory>(&packet);
     static const CounterDirectory kPlain = PlainDirectory();
     if (directory != nullptr && *directory != kPlain) facts.Add(Act::kOddDirectory);
-    facts.Add(directory != nullptr         ? Act::kDirectory
+    facts.Add(directory != nullptr        ? Act::kDirectory
               : FamilyOf(frame.type) == 1 ? Act::kTimeline
                                           : Act::kCaptures);
   }
@@ -157,7 +158,9 @@ class Reader {
     facts.greets = true;
     longest_ = metadata.max_data_length;
     framer_.set_order(order());
-    const auto newer = [](const PacketVersion& entry) { return IsKnown(entry.type) && entry.version != kVersion1; };
+    const auto newer = [](const PacketVersion& entry) {
+      return IsKnown(entry.type) && entry.version != kVersion1;
+    };
     if (metadata.version != kVersion1 || std::ranges::any_of(metadata.versions, newer))
       facts.Add(Act::kNewerMinor);
     if (!std::ranges::equal(metadata.versions, kAllPacketTypes, {}, &PacketVersion::type))
@@ -184,7 +187,8 @@ bool CanExplain(const HostAct& act, Symptom symptom, const Rule& rule) {
   if (symptom == Symptom::kDeath || symptom == Symptom::kHangUp) return true;
   const auto among = [&](RuleList list) { return std::ranges::count(list, &rule) != 0; };
   if (among({&kHostAcknowledges, &kHostKeepsSession})) return true;
-  if (among({&kHostSelectsWhenTold})) return act.act < Act::kCaptures && act.act != Act::kOddDirectory;
+  if (among({&kHostSelectsWhenTold}))
+    return act.act < Act::kCaptures && act.act != Act::kOddDirectory;
   if (among({&kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline}))
     return (act.explains & kWrongReports) != 0;
   return (act.explains & kWrongCommands) != 0 &&
@@ -234,7 +238,8 @@ std::vector<Provocation> HostBlame::Suspects(Symptom symptom, const Rule& rule, 
     if (!CanExplain(each, symptom, rule)) continue;
     const Step* last = nullptr;
     for (std::size_t i = 0; i < steps; ++i) {
-      if (facts_[i].Has(each.act) && (!of_commands || walk_.steps[i].connection == scene.connection))
+      if (facts_[i].Has(each.act) &&
+          (!of_commands || walk_.steps[i].connection == scene.connection))
         last = &walk_.steps[i];
     }
     if (last == nullptr && !(scene.extra_target && each.act == of_extra)) continue;

@@ -10,7 +10,6 @@
 namespace pipecheck::conformance {
 namespace {
 
-
 void Replace(Step& step, Bytes bytes) {
   step.bytes = std::move(bytes);
   step.faulty = false;
@@ -167,7 +166,8 @@ Walk Without(Act act, const Scene& scene, const Walk& walk) {
       return editor.WithOthers(editor.Staying(kSessionsThatMustFit - 1));
     case Act::kTargetsInTurn: {
       const Walk staying = editor.WithOthers(editor.Staying(SIZE_MAX));
-      return Alone(WithoutKinds(staying, {Step::Kind::kHangUp}), IsRecording(walk) ? scene : Scene{});
+      return Alone(WithoutKinds(staying, {Step::Kind::kHangUp}),
+                   IsRecording(walk) ? scene : Scene{});
     }
     case Act::kSeveralTargets:
       return Alone(editor.WithOthers({}), IsRecording(walk) ? Scene{} : scene);
@@ -188,8 +188,8 @@ Walk Without(Act act, const Scene& scene, const Walk& walk) {
       return WithMetadata(walk, [](Metadata& metadata, Layout&) {
         metadata.version = kVersion1;
         for (PacketVersion& entry : metadata.versions) {
- if (IsKnown(entry.type)) entry.version = kVersion1;
-}
+          if (IsKnown(entry.type)) entry.version = kVersion1;
+        }
       });
     case Act::kOddTable:
       return WithMetadata(

@@ -42,10 +42,11 @@ std::optional<Breach> HostModel::Disobedience(const Orders& orders) const {
     return std::ranges::includes(selection.uids, uids_) && selection.period >= orders.period / 2 &&
            selection.period <= orders.period * 2;
   };
-  const bool counters = orders.capture
-                            ? !selectable_ || uids_.empty() || (selection_ && selects_all(*selection_))
-                            : !capturing();
-  if (counters && (!has_timeline_ || timeline_on_.value_or(false) == orders.capture)) return std::nullopt;
+  const bool counters =
+      orders.capture ? !selectable_ || uids_.empty() || (selection_ && selects_all(*selection_))
+                     : !capturing();
+  if (counters && (!has_timeline_ || timeline_on_.value_or(false) == orders.capture))
+    return std::nullopt;
   return Breach{orders.capture ? fmt::format("a selection of every counter every {}, and 0/6",
                                              Describe(orders.period))
                                : "a selection that stops the captures, and 0/7",

@@ -76,9 +76,17 @@ CounterDirectory OtherDirectory() {
                        {.first_uid = 40, .last_uid = 40, .name = "Fans", .description = "New"}}}}};
 }
 
-CounterDirectory ProbeDirectory(Uid uid) {
+CounterDirectory ArrayDirectory(std::uint16_t cores) {
   const CounterRecord counter{
-      .first_uid = uid, .last_uid = uid, .name = fmt::format("Probe {}", uid), .description = "New"};
+      .last_uid = static_cast<Uid>(cores - 1), .device = 1, .name = "Cycles"};
+  return {{{1, cores, "array"}}, {}, {{"Core", {counter}}}};
+}
+
+CounterDirectory ProbeDirectory(Uid uid) {
+  const CounterRecord counter{.first_uid = uid,
+                              .last_uid = uid,
+                              .name = fmt::format("Probe {}", uid),
+                              .description = "New"};
   return {.categories = {{"Probes", {counter}}}};
 }
 

@@ -22,6 +22,8 @@ Layout ShuffledRichLayout();
 CounterDirectory LargeDirectory();
 // It has none of PlainDirectory's names, and reuses one of its uids.
 CounterDirectory OtherDirectory();
+// One counter, on so many cores.
+CounterDirectory ArrayDirectory(std::uint16_t cores);
 // One counter, with this uid.
 CounterDirectory ProbeDirectory(Uid uid);
 

@@ -170,7 +170,8 @@ std::string Describe(const Step& step, const Walk& walk) {
   constexpr std::size_t kShown = 100;
   switch (step.kind) {
     case Step::Kind::kSend:
-      return (step.remark.empty() ? DescribeBytes(step.bytes, walk) : step.remark) + (step.joined ? ", in the same write" : "") +
+      return (step.remark.empty() ? DescribeBytes(step.bytes, walk) : step.remark) +
+             (step.joined ? ", in the same write" : "") +
              (step.cuts.empty()       ? ""
               : step.cuts.size() == 1 ? fmt::format(", cut after byte {}", step.cuts.front())
                                       : fmt::format(", in {} pieces", step.cuts.size() + 1));

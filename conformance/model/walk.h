@@ -19,7 +19,8 @@ namespace pipecheck::conformance {
 struct Manner {
   std::uint32_t seed = 0;  // For its values, the order of its echoes and how it spreads a sample.
   std::chrono::microseconds least_period{10'000};
-  Duration ahead{};  // Of this machine's clock. The times of its events count from when it connects.
+  Duration
+      ahead{};  // Of this machine's clock. The times of its events count from when it connects.
   bool timeline_off = false;  // Until the host sends 0/6.
 
   bool operator==(const Manner&) const = default;
@@ -61,7 +62,8 @@ struct Step {
   // The rest is for a host.
   std::optional<Manner> manner{};  // For kConnect. Without one, the target answers no command.
   std::uint32_t samples = 0;
-  bool jobs = false;        // Each sample comes with per-job captures, even if none are selected.
+  bool jobs =
+      false;  // Each sample comes with per-job echoes and captures, even if none are selected.
   bool redeclares = false;  // A kServe or kProbe starts with the last counter directory again.
   bool unfinished = false;  // The piece after the last cut waits for the connection's next step.
   bool faulty = false;      // The bytes break a rule, even if they can be decoded.

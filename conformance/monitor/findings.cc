@@ -51,9 +51,7 @@ void Findings::Note(const std::string& note) {
   if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
 }
 
-void Findings::Excuse(RuleList rules) {
-  excused_.insert(rules);
-}
+void Findings::Excuse(RuleList rules) { excused_.insert(rules); }
 
 bool Findings::Failed(const Rule& rule) const {
   return std::ranges::count(outcome_.findings, rule.id, &reports::Finding::rule) != 0;

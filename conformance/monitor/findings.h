@@ -57,7 +57,7 @@ class Findings {
   std::optional<Side> judged_;
   std::string context_;
   std::set<const Rule*> excused_;
-  std::vector<const Rule*> exercised_;            // To spare a repeat its allocations.
+  std::vector<const Rule*> exercised_;  // To spare a repeat its allocations.
   std::set<const Rule*> own_breaches_;
   reports::Outcome outcome_;
 };

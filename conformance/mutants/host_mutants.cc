@@ -47,7 +47,8 @@ Specimens CommandMutants() {
        {&kHostDeclaredUids},
        [](TestHost& h) {
          h.Edit<PeriodicSelection>([](auto& selection) {
-           if (!selection.empty && std::ranges::count(selection.uids, 7777) == 0) selection.uids.push_back(7777);
+           if (!selection.empty && std::ranges::count(selection.uids, 7777) == 0)
+             selection.uids.push_back(7777);
          });
        }},
       {"SelectsFromEveryDirectorySoFar",
@@ -224,7 +225,8 @@ Specimens CrowdMutants() {
        [](TestHost& h) {
          auto left_big = std::make_shared<bool>(false);
          h.on_hang_up = [&h, left_big](bool) {
-           *left_big = h.session().encoder.order() == ByteOrder::kBig && h.session().directory.categories.size() > 1;
+           *left_big = h.session().encoder.order() == ByteOrder::kBig &&
+                       h.session().directory.categories.size() > 1;
          };
          h.HangUpOn<CounterDirectory>([left_big](auto&) { return *left_big; });
        }},
@@ -310,7 +312,7 @@ Specimens DecodingMutants() {
          h.Edit<PeriodicSelection>([&h](auto& selection) {
            std::erase_if(selection.uids, [&](Uid uid) {
              const CounterRecord* const counter = h.session().directory.Find(uid);
- return counter != nullptr && counter->first_uid != uid;
+             return counter != nullptr && counter->first_uid != uid;
            });
          });
        }},
@@ -366,8 +368,8 @@ Specimens DecodingMutants() {
 }  // namespace
 
 Specimens HostMutants() {
-  return Joined({CommandMutants(), MetadataMutants(), TrafficMutants(), CrowdMutants(), SurvivalMutants(),
-                 DecodingMutants()});
+  return Joined({CommandMutants(), MetadataMutants(), TrafficMutants(), CrowdMutants(),
+                 SurvivalMutants(), DecodingMutants()});
 }
 
 }  // namespace pipecheck::conformance::mutants

@@ -48,7 +48,8 @@ struct Examination {
   }
 
   bool Fails() const {
-    return std::ranges::any_of(broken, [](const std::string& rule) { return IsMust(FindRule(rule)); });
+    return std::ranges::any_of(broken,
+                               [](const std::string& rule) { return IsMust(FindRule(rule)); });
   }
 
   const Case* deadly = nullptr;  // The first that it failed.
@@ -72,12 +73,16 @@ reports::Outcome LintARecording(const Specimen& specimen) {
   return judge.Finish();
 }
 
-void Run(const Specimen& specimen, const Case& each, Examination& examination, const std::string& steps = "") {
+void Run(const Specimen& specimen, const Case& each, Examination& examination,
+         const std::string& steps = "") {
   // Every case of a host uses its adapter, so half of them get one.
-  const bool adapter = each.needs_adapter || (each.side == Side::kHost && each.generated && each.id.size() % 2 == 0);
+  const bool adapter =
+      each.needs_adapter || (each.side == Side::kHost && each.generated && each.id.size() % 2 == 0);
   Simulation simulation(specimen, adapter);
   const TimePoint began = simulation.Now();
-  examination.Add(RunCase(each, simulation, simulation, {.steps = steps, .shrinks = Thorough()}).outcome, each.rules);
+  examination.Add(
+      RunCase(each, simulation, simulation, {.steps = steps, .shrinks = Thorough()}).outcome,
+      each.rules);
   examination.longest = std::max(examination.longest, simulation.Now() - began);
   if (examination.deadly == nullptr && examination.Fails()) examination.deadly = &each;
 }
@@ -87,7 +92,8 @@ std::vector<const Case*> CasesOf(const Specimen& specimen) {
   std::vector<const Case*> cases;
   for (const Case& each : CasesFor(specimen.side())) cases.push_back(&each);
   if (specimen.breaks == std::vector{&rules::kDirectoryAsExpected}) cases.push_back(&kDirectory);
-  std::stable_partition(cases.begin(), cases.end(), [](const Case* each) { return !each->generated; });
+  std::stable_partition(cases.begin(), cases.end(),
+                        [](const Case* each) { return !each->generated; });
   return cases;
 }
 
@@ -106,7 +112,8 @@ Examination Examine(const Specimen& specimen, bool whole = Thorough()) {
     const bool its_turn = ++turn % 4 == 0;
     const bool heavy = each->side == Side::kHost && each->usual_length >= 3s;
     if (specimen.breaks.empty()) {
-      if (whole || !heavy || its_turn) Run(specimen, *each, examination, whole || !heavy ? "" : "0-600");
+      if (whole || !heavy || its_turn)
+        Run(specimen, *each, examination, whole || !heavy ? "" : "0-600");
       continue;
     }
     const bool meant = std::ranges::count(each->rules, specimen.breaks.front()) != 0;
@@ -126,7 +133,8 @@ Examination Examine(const Specimen& specimen, bool whole = Thorough()) {
 // Breaking one more rule never improves a verdict.
 void ExpectToFailWithOtherFaults(const Specimen& specimen, const Case& deadly) {
   // Here the second fault keeps the first from ever showing.
-  static const std::set<std::pair<std::string_view, std::string_view>> kHidden{{"BlocksInAWrite", "SelectsOnlyOnce"}};
+  static const std::set<std::pair<std::string_view, std::string_view>> kHidden{
+      {"BlocksInAWrite", "SelectsOnlyOnce"}};
   const bool host = specimen.side() == Side::kHost;
   for (std::size_t turn = specimen.name.size(); const Specimen& other : AllSpecimens()) {
     if (other.side() != specimen.side() || other.breaks.empty() || &other == &specimen) continue;
@@ -195,13 +203,16 @@ TEST(Rules, ThePlainPeersExerciseAll) {
 TEST(GeneratedTargets, PassTheMonitor) {
   const std::array hosts{"PlainHost", "IdlesLikeGator", "AsksForTheDirectory", "SelectsForAJob"};
   for (std::uint64_t seed = 0; seed < (Thorough() ? 4000 : 160); ++seed) {
-    Simulation simulation(*std::ranges::find(AllSpecimens(), hosts[seed % hosts.size()], &Specimen::name), false);
+    Simulation simulation(
+        *std::ranges::find(AllSpecimens(), hosts[seed % hosts.size()], &Specimen::name), false);
     Dice dice(seed, 1);
     const Script script = HostWalkBuilder::ScriptOf([&](HostWalkBuilder& walk) {
       AddSession(walk, dice, seed % 5 == 0 ? SessionSize::kBrief : SessionSize::kUsual);
     });
     const reports::Outcome played =
-        Inquiry(Side::kHost, simulation, simulation, {}, {.keeps_conversation = true}).RunOnce(script).outcome;
+        Inquiry(Side::kHost, simulation, simulation, {}, {.keeps_conversation = true})
+            .RunOnce(script)
+            .outcome;
     TraceJudge judge(TraceJudge::Order::kInterleaved);
     for (const trace::Chunk& chunk : played.conversation) {
       if (chunk.connection == 0) judge.Feed(chunk.sender, chunk.bytes);
@@ -210,7 +221,8 @@ TEST(GeneratedTargets, PassTheMonitor) {
     examination.Add(played, {});
     if (!played.conversation_cut) examination.Add(judge.Finish(), {});
     examination.broken.erase("timeline.directory-whole");  // Hosts must take Arm NN's.
-    ASSERT_THAT(examination.broken, testing::IsEmpty()) << "seed " << seed << "\n" << examination.Log();
+    ASSERT_THAT(examination.broken, testing::IsEmpty()) << "seed " << seed << "\n"
+                                                        << examination.Log();
   }
 }
 

@@ -20,7 +20,8 @@ class Simulation final : public Subject, public Clock {
   void Stop() override { peer_.reset(); }
   std::optional<Memory> PeakMemory() override { return Memory{world_.allocated, world_.allocated}; }
   std::optional<Usage> CurrentUsage() override {
-    return Usage{.descriptors = world_.descriptors, .reserved = static_cast<std::int64_t>(world_.allocated)};
+    return Usage{.descriptors = world_.descriptors,
+                 .reserved = static_cast<std::int64_t>(world_.allocated)};
   }
   Connection* adapter() override { return adapter_.get(); }
 

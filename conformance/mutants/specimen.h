@@ -18,7 +18,7 @@ struct Specimen {
   // The rule that it breaks, and then any that must follow from that. None if it is correct.
   std::vector<const Rule*> breaks;
   std::variant<void (*)(TestTarget&), void (*)(TestHost&)> quirk;
-  std::string_view advice{};  // A finding of its rule must say this.
+  std::string_view advice{};       // A finding of its rule must say this.
   const Specimen* also = nullptr;  // It has this one's quirk too, as far as its own allows.
 
   Side side() const { return quirk.index() == 0 ? Side::kTarget : Side::kHost; }

@@ -27,7 +27,8 @@ Json DescribeMessage(const TimelineMessage& message) {
             {"thread", event->thread}};
   }
   const auto* entity = std::get_if<Entity>(&message);
-  return entity != nullptr ? Json{{"event", "entity"}, {"guid", entity->guid}} : Json{{"event", "own"}};
+  return entity != nullptr ? Json{{"event", "entity"}, {"guid", entity->guid}}
+                           : Json{{"event", "own"}};
 }
 
 }  // namespace

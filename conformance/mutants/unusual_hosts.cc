@@ -7,7 +7,8 @@ namespace {
 
 void ReadOnlyEvery(TestHost& h, Duration time) {
   h.on_step = [&h, time] {
-    if (h.Now() >= h.deaf_until && &h.session() == &h.sessions().back()) h.deaf_until = h.Now() + time;
+    if (h.Now() >= h.deaf_until && &h.session() == &h.sessions().back())
+      h.deaf_until = h.Now() + time;
   };
 }
 

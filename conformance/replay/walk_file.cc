@@ -75,8 +75,8 @@ void Fields(Io& io, Manner& manner) {
 }
 
 inline auto Names(trace::Tag<Step::Kind> /*tag*/) {
-  return std::array{"send",   "pause",   "await_events", "stall",
-                    "resume", "hang_up", "connect",      "request", "serve", "probe"};
+  return std::array{"send",    "pause",   "await_events", "stall", "resume",
+                    "hang_up", "connect", "request",      "serve", "probe"};
 }
 inline auto Names(trace::Tag<Step::Wait> /*tag*/) {
   return std::array{"nothing", "read", "replies", "evidence"};
@@ -132,7 +132,8 @@ Step ReadStep(trace::JsonIn json, ByteOrder order) {
     throw std::runtime_error(
         R"(a send needs "packet" or "hex", a request "request", and other steps neither)");
   if (std::ranges::adjacent_find(step.cuts, std::greater_equal()) != step.cuts.end() ||
-      (!step.cuts.empty() && (step.cuts.front() == 0 || (step.cuts.back() >= step.bytes.size() && step.kind != Step::Kind::kServe)))) {
+      (!step.cuts.empty() && (step.cuts.front() == 0 || (step.cuts.back() >= step.bytes.size() &&
+                                                         step.kind != Step::Kind::kServe)))) {
     throw std::runtime_error("cuts: expected ascending places inside the packet");
   }
   return step;
@@ -144,12 +145,14 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
   using std::chrono::duration_cast;
   const auto budget = duration_cast<std::chrono::milliseconds>(walk.budget).count();
   std::vector<std::string> lines{
-      trace::ToJson(
-          walk_file::Heading{1, walk.order == ByteOrder::kBig, static_cast<std::uint32_t>(budget), walk.program == Side::kHost})
+      trace::ToJson(walk_file::Heading{1, walk.order == ByteOrder::kBig,
+                                       static_cast<std::uint32_t>(budget),
+                                       walk.program == Side::kHost})
           .dump()};
   for (const Step& step : walk.steps) {
     const bool sends = step.kind == Step::Kind::kSend;
-    const std::optional<Packet> command = sends && walk.program == Side::kTarget ? CommandIn(step.bytes, walk.order) : std::nullopt;
+    const std::optional<Packet> command =
+        sends && walk.program == Side::kTarget ? CommandIn(step.bytes, walk.order) : std::nullopt;
     std::string line =
         trace::ToJson(
             walk_file::Line{step.kind,
@@ -158,7 +161,15 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
                                 duration_cast<std::chrono::microseconds>(step.time).count()),
                             step.wait,
                             step.joined,
-                            sends && !command ? step.bytes : Bytes{}, step.connection, step.manner, step.samples, step.jobs, step.redeclares, step.unfinished, step.faulty, step.remark})
+                            sends && !command ? step.bytes : Bytes{},
+                            step.connection,
+                            step.manner,
+                            step.samples,
+                            step.jobs,
+                            step.redeclares,
+                            step.unfinished,
+                            step.faulty,
+                            step.remark})
             .dump();
     if (command) line.insert(line.size() - 1, R"(,"packet":)" + trace::ToJsonLine({*command}));
     if (step.kind == Step::Kind::kRequest)

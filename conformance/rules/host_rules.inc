@@ -102,7 +102,8 @@ PIPECHECK_RULE(kHostSurvivesCutOff, "host.survives-cut-off", kMust, kHost, kProg
                "After a target that hangs up inside a packet, the next one is served.",
                "A program can be killed at any time.")
 PIPECHECK_RULE(kHostSurvivesHangUp, "host.survives-unread-commands", kMust, kHost, kProgram,
-               "After a target that hangs up with commands unread, all that it sent counts, and the next one is served.",
+               "After a target that hangs up with commands unread, all that it sent counts, and "
+               "the next one is served.",
                "gator 9.7.2 exits altogether.")
 PIPECHECK_RULE(kHostSurvivesSilent, "host.survives-silent-target", kMust, kHost, kProgram,
                "A connection that sends nothing does not hold up the next target.",

@@ -40,7 +40,8 @@ class TrafficSource final : public PacketSource {
   std::uint64_t Tick() { return time_ += 10'000'000; }
 
   CounterDirectory Directory() {
-    CounterDirectory directory = declarations_.MakeDirectory(dice_.OneOf<std::size_t>({0, 1, 2, 20}));
+    CounterDirectory directory =
+        declarations_.MakeDirectory(dice_.OneOf<std::size_t>({0, 1, 2, 20}));
     uids_ = directory.Uids();
     return directory;
   }
@@ -54,7 +55,8 @@ class TrafficSource final : public PacketSource {
 
   Packet Timeline() {
     if (timeline_packets_++ == 0) return timeline_.directory();
-    timeline_packets_ == 2 || dice_.OneIn(4) ? timeline_.AddNetwork(dice_.Below(3)) : timeline_.AddInference();
+    timeline_packets_ == 2 || dice_.OneIn(4) ? timeline_.AddNetwork(dice_.Below(3))
+                                             : timeline_.AddInference();
     TimelineMessages all;
     for (TimelineMessages& packet : timeline_.TakePackets())
       std::ranges::move(packet.messages, std::back_inserter(all.messages));

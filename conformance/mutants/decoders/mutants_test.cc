@@ -96,7 +96,10 @@ TEST(Decoders, CorrectOnesPassEveryRule) {
 
 TEST(Decoders, FlawedSessionsFindACrash) {
   reports::Report report;
-  CertifyDecoder(FlawedTraces(), {.command = MutantCommand("CrashesOnLengthZero"), .selection = {{"flawed-directory"}}}, report);
+  CertifyDecoder(
+      FlawedTraces(),
+      {.command = MutantCommand("CrashesOnLengthZero"), .selection = {{"flawed-directory"}}},
+      report);
   const reports::Verdict verdict = reports::Judge(report);
   EXPECT_EQ(verdict.exit_code(), 1);
   EXPECT_THAT(RenderTerminal(report, verdict, false), testing::HasSubstr("name is 0."));
