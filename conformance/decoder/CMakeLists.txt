@@ -1,4 +1,4 @@
 pipecheck_library(decoder UNOPTIMISED
                   PUBLIC pipecheck::golden pipecheck::runner
-                  PRIVATE ${PIPECHECK_FMT} nlohmann_json::nlohmann_json)
+                  PRIVATE pipecheck::cases ${PIPECHECK_FMT} nlohmann_json::nlohmann_json)
 pipecheck_tests(decoder pipecheck::decoder)
