@@ -35,6 +35,10 @@ struct HostLine {
   bool large = false;  // The host has not yet taken a packet that may be over its limit.
 
   bool open() const { return link != nullptr && link->open(); }
+  // The host has closed it before the acknowledgement. That is judged once the metadata is sent.
+  bool turned_away() const {
+    return link != nullptr && link->dropped() && !model.acknowledged() && !excused;
+  }
 };
 
 // The walk has used up its time.

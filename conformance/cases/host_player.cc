@@ -91,9 +91,9 @@ class HostPlayer {
     scene_.connection = step.connection;
     if (is_new) Connect(line, step.connection, step.manner);
     const auto excuses = [&](const Step& each) { return FactsOf(each).excuses; };
-    if (line.open() && std::ranges::any_of(steps, excuses)) Excuse(line);
+    if (line.link != nullptr && std::ranges::any_of(steps, excuses)) Excuse(line);
     if (line.open()) Finish(line);
-    if (line.open()) Do(line, steps);
+    if (line.open() || line.turned_away()) Do(line, steps);
     if (step.kind != Step::Kind::kHangUp) return;
     Retire(line);
     lines_.erase(entry);
@@ -255,7 +255,7 @@ class HostPlayer {
     if (line.target && line.greeted && !facts.Has(Act::kRepeatMetadata)) AwaitAcknowledgement(line);
     const auto memory = facts.claim != 0 ? trial_.subject().PeakMemory() : std::nullopt;
     // A host that allocates what is claimed is found out with the first, modest claim.
-    if (!line.open() || (line.target && facts.claim > (256U << 20) && !memory)) return;
+    if (line.link == nullptr || (line.target && facts.claim > (256U << 20) && !memory)) return;
     findings_.set_context("Sent " + Describe(first, walk_) + ".");
     Bytes piece;
     for (const Step& step : steps) {
@@ -289,10 +289,10 @@ class HostPlayer {
   }
 
   void Write(HostLine& line, ByteView bytes, bool last) {
-    if (!line.open()) return;
-    const bool between_packets = !std::exchange(line.busy, true);
     if (line.target && !line.model.acknowledged() && !line.excused)
       line.greeting.insert(line.greeting.end(), bytes.begin(), bytes.end());
+    const bool between_packets = !std::exchange(line.busy, line.open());
+    if (!line.open()) return;
     bool read = true;
     for (; between_packets && read && !line.answers.empty(); line.answers.pop_front())
       read = writer_.Write(line, line.answers.front());
@@ -345,8 +345,8 @@ class HostPlayer {
   // Waiting.
 
   void Await(HostLine& line, Wait wait) {
-    if (wait == Wait::kNothing || !line.open() || line.busy) return;
     if (wait >= Wait::kReplies) AwaitAcknowledgement(line);
+    if (wait == Wait::kNothing || !line.open() || line.busy) return;
     if (!writer_.AwaitRead(line)) StoppedReading(line);
     if (wait < Wait::kReplies || line.excused || line.may_drop) return;
     if (line.large) AwaitLargePacket(line);
@@ -373,7 +373,7 @@ class HostPlayer {
   }
 
   void AwaitAcknowledgement(HostLine& line) {
-    if (!line.greeted || line.excused || line.stalled || line.busy) return;
+    if (!line.greeted || line.excused || line.stalled || (line.busy && line.open())) return;
     const TimePoint give_up = trial_.Now() + patience_.ForAnswer();
     while (line.link != nullptr && !line.model.acknowledged()) {
       const bool slow = trial_.Now() > line.opened + 1500ms;
@@ -384,6 +384,7 @@ class HostPlayer {
         return Unacknowledged(line);
       trial_.Linger(250ms);
       trial_.Retire(*std::exchange(line.link, nullptr));
+      line.busy = false;
       Dial(line);
       if (line.open()) writer_.Write(line, line.greeting);
     }
@@ -476,6 +477,7 @@ class HostPlayer {
   void Probe(HostLine& line, bool joined) {
     if (!line.target || line.excused || line.stalled) return;
     Await(line, Wait::kReplies);
+    if (!line.open()) return;
     const bool was_capturing = line.model.capturing();
     const bool has_stopped = line.model.ever_selected() && !was_capturing;
     findings_.set_context("Replaced the counter directory by one with a single new counter.");

@@ -134,12 +134,13 @@ Examination Examine(const Specimen& specimen, bool whole = Thorough()) {
 void ExpectToFailWithOtherFaults(const Specimen& specimen, const Case& deadly) {
   // Here the second fault keeps the first from ever showing.
   static const std::set<std::pair<std::string_view, std::string_view>> kHidden{
-      {"BlocksInAWrite", "SelectsOnlyOnce"}};
+      {"BlocksInAWrite", "SelectsOnlyOnce"},
+      {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"}};
   const bool host = specimen.side() == Side::kHost;
   for (std::size_t turn = specimen.name.size(); const Specimen& other : AllSpecimens()) {
     if (other.side() != specimen.side() || other.breaks.empty() || &other == &specimen) continue;
     const bool warns = std::ranges::none_of(other.breaks, IsMust);
-    const bool every = warns && (Thorough() || (host && !deadly.generated));
+    const bool every = warns && (Thorough() || (host && deadly.usual_length < 3s));
     if ((++turn % 37 != 0 && !every) || kHidden.contains({specimen.name, other.name})) continue;
     Specimen pair = specimen;
     pair.also = &other;

@@ -48,12 +48,12 @@ TEST(Generator, ProvokesATargetInEveryWayButThoseSetAside) {
 }
 
 TEST(Generator, ProvokesAHostInEveryWay) {
-  EXPECT_EQ(
-      ProvokedBy({Side::kHost}),
-      (RuleSet{&kHostNewerMinor, &kHostTableEntries, &kHostJoinedPackets, &kHostShortDirectory,
-               &kHostTargetsInTurn, &kHostBigEndian, &kHostRepeatedMetadata, &kHostDirectories,
-               &kHostCaptures, &kHostTimeline, &kHostSplitPackets, &kHostSurvivesMalformed,
-               &kHostSurvivesCutOff, &kHostSurvivesHangUp, &kHostSurvivesGreedy}));
+  EXPECT_EQ(ProvokedBy({Side::kHost}),
+            (RuleSet{&kHostMetadataOrder, &kHostNewerMinor, &kHostTableEntries, &kHostJoinedPackets,
+                     &kHostShortDirectory, &kHostTargetsInTurn, &kHostBigEndian,
+                     &kHostRepeatedMetadata, &kHostDirectories, &kHostCaptures, &kHostTimeline,
+                     &kHostSplitPackets, &kHostSurvivesMalformed, &kHostSurvivesCutOff,
+                     &kHostSurvivesHangUp, &kHostSurvivesGreedy}));
 }
 
 TEST(Session, ItsScriptComesBackFromAFile) {
