@@ -15,10 +15,12 @@ using namespace rules;
 // Sometimes it leaves as soon as its last samples are written.
 void Leave(TargetSteps& target, Dice& dice) {
   if (!dice.OneIn(4)) return void(target.Do(Step::Kind::kHangUp));
-  Step& last = target.Serve(3);
+  // With a directory first, the host writes to a closed connection while much is still unread.
+  const bool redeclares = dice.OneIn(2);
+  Step& last = target.Serve(redeclares ? 400 : 3);
   last.wait = Step::Wait::kNothing;
   last.joined = true;
-  last.redeclares = dice.OneIn(2);  // The host then writes to a connection that is closed.
+  last.redeclares = redeclares;
   target.Do(Step::Kind::kHangUp).wait = Step::Wait::kNothing;
 }
 
@@ -168,35 +170,37 @@ Bytes StartOf(Bytes packet, Dice& dice) {
 }
 
 // Each way to end a session comes often enough for a leak in it to show.
+void PlayAndEnd(HostWalkBuilder& walk, Dice& dice, std::size_t ending,
+                const std::vector<FlawedSession>& flawed) {
+  TargetSteps target = ending < 2 ? walk.Connect() : AddSession(walk, dice, SessionSize::kBrief);
+  if (ending == 0) {
+    target.SendFaulty(StartOf(target.Encode(SampleMetadata()), dice));
+  } else if (ending == 1) {
+    const FlawedSession& session = flawed[dice.Below(flawed.size())];
+    target.SendFaulty(session.rest, session.flaw);
+  } else if (ending < 6) {
+    target.SendFaulty(StartOf(target.Encode(PlainDirectory()), dice));
+  } else if (ending < 9) {
+    const PacketType type = dice.OneOf({PacketType::kCounterDirectory, PacketType::kPeriodicCapture,
+                                        PacketType::kTimelineMessages});
+    target.SendFaulty(target.Encode(RawPacket{type, Bytes(3)}));
+  } else if (ending < 12) {
+    target.Do(Step::Kind::kStall);
+    target.Send(ProbeDirectory(9));
+  }
+  target.Do(Step::Kind::kHangUp);
+}
+
 void PlayInTurn(HostWalkBuilder& walk) {
   constexpr std::size_t kTargets = 2100;
-  constexpr std::size_t kKinds = 150;
+  constexpr std::size_t kKinds = 144;
   walk.set_budget(25s + walk.facts().soak);
   Dice dice(13, 0);
-  std::vector<FlawedSession> flawed = FlawedSessions(FlawIn::kDirectory);
-  std::ranges::move(FlawedSessions(FlawIn::kMetadata), std::back_inserter(flawed));
-  std::vector<std::vector<Step>> kinds;
+  const std::vector<FlawedSession> flawed = FlawedSessions(FlawIn::kMetadata);
+  std::vector<std::vector<Step>> kinds(kKinds);
   for (std::size_t i = 0; i < kKinds; ++i) {
-    kinds.push_back(
-        HostWalkBuilder::WalkOf([&](HostWalkBuilder& one) {
-          const FlawedSession& session = flawed[dice.Below(flawed.size())];
-          const std::size_t ending = i % 10;
-          TargetSteps target =
-              ending < 7 ? AddSession(one, dice, SessionSize::kBrief) : one.Connect(session.order);
-          if (ending == 4 || ending == 5)
-            target.SendFaulty(StartOf(target.Encode(PlainDirectory()), dice));
-          if (ending == 6) {
-            target.Do(Step::Kind::kStall);
-            target.Send(ProbeDirectory(9));
-          }
-          if (ending == 7) target.SendFaulty(StartOf(target.Encode(SampleMetadata()), dice));
-          if (ending >= 8) {
-            for (const Bytes& packet : session.valid)
-              target.Add({.bytes = packet, .wait = Step::Wait::kRead, .handshake = true});
-            target.SendFaulty(session.rest, session.flaw);
-          }
-          target.Do(Step::Kind::kHangUp);
-        }).steps);
+    const auto write = [&](HostWalkBuilder& one) { PlayAndEnd(one, dice, i % 24, flawed); };
+    kinds[i] = HostWalkBuilder::WalkOf(write).steps;
   }
   TargetSteps witness = walk.ConnectPlain();
   for (std::size_t i = 0; i < kTargets; ++i) {

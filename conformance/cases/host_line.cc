@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "conformance/model/sample_target.h"
+
 namespace pipecheck::conformance {
 namespace {
 
@@ -53,8 +55,30 @@ bool HostWriter::AwaitRead(HostLine& line) {
     return false;
   constexpr std::size_t kWidestWindow = std::size_t{64} << 10;
   if (full && Watched() - began < 1s) window_ = std::min(2 * window_, kWidestWindow);
+  prompt_reads_ = Watched() - began < 20ms ? prompt_reads_ + 1 : 0;
+  if (prompt_reads_ == 16) window_ = kWidestWindow;
   line.unread = 0;
   return true;
+}
+
+bool HostWriter::HasRoomFor(std::size_t count) {
+  const Bytes metadata = Encoder(ByteOrder::kLittle).Encode(SampleMetadata());
+  std::vector<Link*> links;
+  bool room = true;
+  while (room && links.size() < count) {
+    Link* const link = trial_.Connect(patience_.ForAnswer());
+    if (link == nullptr) break;
+    links.push_back(link);
+    link->vital = false;
+    link->unjudged = [](ByteView) {};
+    trial_.Write(*link, metadata);
+    room = Await([&] { return link->bytes_read() > 0 || !link->open(); }) && link->open();
+  }
+  for (Link* link : links) {
+    link->HangUp();
+    trial_.Retire(*link);
+  }
+  return room && links.size() == count;
 }
 
 bool HostWriter::Write(HostLine& line, ByteView bytes) {

@@ -20,7 +20,7 @@ struct HostLine {
   HostModel model{};
   TimePoint opened{};
   std::size_t others = 0;  // How many were open when it connected,
-  bool crowded = false;    // and whether the host may have been at a limit.
+  std::size_t recent = 0;  // and how many had ended so lately that the host may still count them.
   Bytes greeting{};        // All that it has sent before the acknowledgement.
   Bytes heard{};           // The host's first bytes, if they are not judged.
   Bytes parked{};          // The rest of an unfinished packet.
@@ -60,6 +60,9 @@ class HostWriter {
   // The same, and longer while a command is still arriving. A closed connection ends the wait.
   bool AwaitCommands(HostLine& line, const Condition& condition);
 
+  // Whether the host acknowledges so many more plain targets at once. They leave again.
+  bool HasRoomFor(std::size_t count);
+
   Duration slowest() const { return slowest_; }
   bool lazy() const { return slowest_ > 300ms; }
   // A lazy host gets the walk's budget. One that answers at once gets longer, so that a busy
@@ -80,6 +83,7 @@ class HostWriter {
   Duration slowest_{};
   Duration usual_wait_{};
   Duration spent_on_pieces_{};
+  int prompt_reads_ = 0;  // In a row.
   bool reads_pieces_ = true;
   bool peeks_ = false;
 };

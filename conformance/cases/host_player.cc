@@ -132,7 +132,7 @@ class HostPlayer {
     // A host has 5 s to free what a session held.
     while (!ends_.empty() && ends_.front() + patience_.ForAnswer() < trial_.Now())
       ends_.pop_front();
-    line.crowded = others + ends_.size() >= kSessionsThatMustFit;
+    line.recent = ends_.size();
     if (manner) line.target.emplace(*manner, RawNow());
     Dial(line);
   }
@@ -379,8 +379,8 @@ class HostPlayer {
       const bool slow = trial_.Now() > line.opened + 1500ms;
       writer_.Await([&] { return line.model.acknowledged() || !line.open(); });
       if (line.model.acknowledged() || line.link == nullptr) break;
-      const bool had_a_reason = line.target && (slow || line.crowded) && !line.open();
-      if (!had_a_reason || line.others >= kSessionsThatMustFit || trial_.Now() > give_up)
+      if (!line.target || line.open() || line.others >= kSessionsThatMustFit ||
+          trial_.Now() > give_up || (!slow && !MayHaveBeenFull(line)))
         return Unacknowledged(line);
       trial_.Linger(250ms);
       trial_.Retire(*std::exchange(line.link, nullptr));
@@ -392,6 +392,14 @@ class HostPlayer {
     line.greeting = {};
     findings_.Exercise(kHostAcknowledges);
     if (line.others + 1 >= kSessionsThatShouldFit) findings_.Exercise(kHostManyTargets);
+  }
+
+  // Whether sessions that had ended can have filled the host, when it closed this connection.
+  bool MayHaveBeenFull(const HostLine& line) {
+    constexpr std::size_t kMostTried = 64;
+    if (line.others + line.recent < kSessionsThatMustFit) return false;
+    has_limit_ = has_limit_ || line.recent >= kMostTried || !writer_.HasRoomFor(line.recent + 1);
+    return has_limit_;
   }
 
   void Unacknowledged(HostLine& line) {
@@ -731,6 +739,7 @@ class HostPlayer {
   std::size_t findings_noted_ = 0;
   int vain_waits_ = 0;
   bool probes_ = true;
+  bool has_limit_ = false;
   bool judges_reports_ = false;  // What an idle host prints is up to it.
 };
 

@@ -35,8 +35,8 @@ class SessionWriter {
   TargetSteps Write() {
     const bool brief = size_ == SessionSize::kBrief;
     const bool long_one = size_ == SessionSize::kLong;
-    counters_ = long_one || !dice_.OneIn(8);
-    if (long_one || (brief ? dice_.OneIn(4) : !dice_.OneIn(4))) timeline_.emplace(dice_);
+    counters_ = size_ != SessionSize::kUsual || !dice_.OneIn(8);
+    if (size_ != SessionSize::kUsual || !dice_.OneIn(4)) timeline_.emplace(dice_);
     Greet();
     SendDirectory(MakeDirectory());
     if (dice_.OneIn(3)) target_.Serve(0);
@@ -82,7 +82,7 @@ class SessionWriter {
   }
 
   void SendMessages() {
-    const bool joined = dice_.OneIn(2);
+    const bool joined = size_ == SessionSize::kBrief || dice_.OneIn(2);
     for (std::size_t i = 0; const TimelineMessages& packet : timeline_->TakePackets())
       target_.Send(packet).joined = joined && i++ % 200 != 0;
   }

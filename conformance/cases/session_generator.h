@@ -10,7 +10,7 @@
 namespace pipecheck::conformance {
 
 enum class SessionSize : std::uint8_t {
-  kBrief,  // A few packets, for walks with thousands of targets.
+  kBrief,  // Each kind of packet once, for walks with thousands of targets.
   kUsual,
   kLong,  // Thousands of packets, values and GUIDs.
 };

@@ -143,6 +143,7 @@ std::vector<Bytes> FakeTarget::Sample(bool jobs, std::uint64_t now) {
   time_ = std::max(time_ + period, now + static_cast<std::uint64_t>(manner_.ahead.count()));
   // Only the times of one uid have to be in order, so a later part may have been sampled earlier.
   std::vector<std::vector<CounterValue>> parts = Values(selection_.uids);
+  out.reserve(parts.size());
   for (std::uint64_t left = parts.size(); std::vector<CounterValue> & part : parts)
     out.push_back(encoder_.Encode(
         PeriodicCapture{time_ + (manner_.seed % 2 == 1 ? --left : 0), std::move(part)}));

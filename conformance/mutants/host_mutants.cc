@@ -281,6 +281,15 @@ Specimens SurvivalMutants() {
        [](TestHost& h) {
          h.on_hang_up = [&h](bool) { Peer::CrashIf(!h.session().framer.partial().empty()); };
        }},
+      {"RefusesOneTargetAfterACutHeader",
+       {&kHostSurvivesCutOff},
+       [](TestHost& h) {
+         auto left_over = std::make_shared<bool>(false);
+         h.on_hang_up = [&h, left_over](bool) {
+           *left_over = *left_over || h.session().framer.partial().size() == 7;
+         };
+         h.HangUpOn<Metadata>([left_over](auto&) { return std::exchange(*left_over, false); });
+       }},
       {"ExitsWhenCommandsGoUnread",
        {&kHostSurvivesHangUp},
        [](TestHost& h) { h.on_hang_up = Peer::CrashIf; }},
