@@ -61,7 +61,7 @@ bool HostWriter::AwaitRead(HostLine& line) {
   return true;
 }
 
-bool HostWriter::HasRoomFor(std::size_t count) {
+std::size_t HostWriter::RoomFor(std::size_t count) {
   const Bytes metadata = Encoder(ByteOrder::kLittle).Encode(SampleMetadata());
   std::vector<Link*> links;
   bool room = true;
@@ -78,7 +78,7 @@ bool HostWriter::HasRoomFor(std::size_t count) {
     link->HangUp();
     trial_.Retire(*link);
   }
-  return room && links.size() == count;
+  return links.size() - (room ? 0 : 1);
 }
 
 bool HostWriter::Write(HostLine& line, ByteView bytes) {

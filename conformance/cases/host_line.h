@@ -60,8 +60,8 @@ class HostWriter {
   // The same, and longer while a command is still arriving. A closed connection ends the wait.
   bool AwaitCommands(HostLine& line, const Condition& condition);
 
-  // Whether the host acknowledges so many more plain targets at once. They leave again.
-  bool HasRoomFor(std::size_t count);
+  // How many more plain targets the host acknowledges at once, up to `count`. They leave again.
+  std::size_t RoomFor(std::size_t count);
 
   Duration slowest() const { return slowest_; }
   bool lazy() const { return slowest_ > 300ms; }

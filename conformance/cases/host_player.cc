@@ -398,7 +398,15 @@ class HostPlayer {
   bool MayHaveBeenFull(const HostLine& line) {
     constexpr std::size_t kMostTried = 64;
     if (line.others + line.recent < kSessionsThatMustFit) return false;
-    has_limit_ = has_limit_ || line.recent >= kMostTried || !writer_.HasRoomFor(line.recent + 1);
+    if (has_limit_ || line.recent >= kMostTried) return true;
+    const std::size_t room = writer_.RoomFor(line.recent + 1);
+    if (room > line.recent) return false;
+    // It has a limit. That explains nothing if it frees a session as soon as that ends.
+    has_limit_ = room < 3;
+    for (int round = 0; round < 3 && !has_limit_; ++round) {
+      trial_.Linger(20ms);
+      has_limit_ = writer_.RoomFor(room) < room;
+    }
     return has_limit_;
   }
 
