@@ -28,8 +28,10 @@ void EchoCheck::OnSelection(const PeriodicSelection& selection, std::uint64_t ti
 }
 
 void EchoCheck::OnAcknowledgement() {
+  if (std::exchange(acknowledged_, true)) return;
   // The selections so far may never be answered, and too many would hide those that follow.
-  if (!std::exchange(acknowledged_, true) && unanswered_.size() > kLookAhead / 2) Unreliable();
+  if (unanswered_.size() > kLookAhead / 2) Unreliable();
+  early_selections_ = !unanswered_.empty();
 }
 
 bool EchoCheck::Awaits(Uid uid) const {
@@ -59,7 +61,7 @@ bool EchoCheck::Matches(const PeriodicSelection& asked, const PeriodicSelection&
 // at most its minimum further on.
 const EchoCheck::Rounding* EchoCheck::Contradiction(const PeriodicSelection& asked,
                                                     const PeriodicSelection& echo) const {
-  if (IsStop(echo)) return nullptr;
+  if (IsStop(echo) || early_selections_) return nullptr;
   const Rounding now{HashOf(echo.uids), asked.period, echo.period};
   const auto too_long = [](const Rounding& one, const Rounding& other) {
     return one.echoed > other.echoed &&

@@ -143,9 +143,12 @@ class TargetRig {
     unwritten_ = {};
     referee_.emplace(Side::kTarget, conformance::MonitorOptions{
                                         .on_packet = std::bind_front(&TargetRig::Count, this)});
-    if (session_.options().timeline_form == TimelineForm::kOld) {
-      referee_->findings.Excuse({&conformance::rules::kTimelineForm});
-    }
+    using namespace conformance::rules;
+    // The library sends the graph and the names that its program gives it, and this one is random.
+    referee_->findings.Excuse({&kProperties, &kLinkDirection, &kContainment, &kEntityType, &kLives,
+                               &kRunsEnd, &kRunsNest, &kDistinctNames});
+    if (session_.options().timeline_form == TimelineForm::kOld)
+      referee_->findings.Excuse({&kTimelineForm});
     connected_at_ = clock_.Now();
     session_.Connect(clock_.Now());
     Write(kAll);
