@@ -20,10 +20,14 @@ bool IsLoss(const Fault& fault) {
 }
 
 // A busy machine, or a chance meeting of two things, can look like a breach of these.
-bool IsAMatterOfTiming(const Fault& fault) {
+bool IsAMatterOfTiming(const Fault& fault, const Walk& walk) {
   const RuleList rules{&kCaptureRate,       &kAnswersPromptly, &kSecondAck,   &kSecondActivation,
                        &kActivationResends, &kRunsEnd,         &kDeactivation};
-  return fault.symptom == Symptom::kBytes && std::ranges::count(rules, fault.by_itself) != 0;
+  // After a stall, Arm NN's timeline has a hole in about one run of fifty.
+  const bool after_stall = fault.by_itself->id.starts_with("timeline.") &&
+                           std::ranges::count(walk.steps, Step::Kind::kStall, &Step::kind) != 0;
+  return fault.symptom == Symptom::kBytes &&
+         (after_stall || std::ranges::count(rules, fault.by_itself) != 0);
 }
 
 // The rule that the provocation puts at stake for this symptom.
@@ -196,7 +200,7 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
 void Inquiry::Confirm(WalkResult& result) {
   std::size_t steps = 0;
   for (const auto& [rule, fault] : result.playing.faults) {
-    if (IsAMatterOfTiming(fault)) steps = std::max(steps, fault.steps);
+    if (IsAMatterOfTiming(fault, result.playing.walk)) steps = std::max(steps, fault.steps);
   }
   if (steps == 0) return;
   // A few steps more, because the second run may get there a little later.
@@ -204,7 +208,9 @@ void Inquiry::Confirm(WalkResult& result) {
       Trying(ScriptOf(FirstSteps(result.playing.walk, steps + steps / 4)), options_);
   std::erase_if(result.playing.faults, [&](const auto& entry) {
     const auto& [rule, fault] = entry;
-    if (!IsAMatterOfTiming(fault) || SameFault(again.playing, fault) != nullptr) return false;
+    if (!IsAMatterOfTiming(fault, result.playing.walk) ||
+        SameFault(again.playing, fault) != nullptr)
+      return false;
     Remove(result.outcome, rule);
     if (again.outcome.error.empty()) return true;
     result.outcome.exercised.erase(rule);

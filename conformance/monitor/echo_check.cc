@@ -28,10 +28,8 @@ void EchoCheck::OnSelection(const PeriodicSelection& selection, std::uint64_t ti
 }
 
 void EchoCheck::OnAcknowledgement() {
-  if (std::exchange(acknowledged_, true)) return;
   // The selections so far may never be answered, and too many would hide those that follow.
-  if (unanswered_.size() > kLookAhead / 2) Unreliable();
-  early_selections_ = !unanswered_.empty();
+  if (!std::exchange(acknowledged_, true) && unanswered_.size() > kLookAhead / 2) Unreliable();
 }
 
 bool EchoCheck::Awaits(Uid uid) const {
@@ -61,7 +59,7 @@ bool EchoCheck::Matches(const PeriodicSelection& asked, const PeriodicSelection&
 // at most its minimum further on.
 const EchoCheck::Rounding* EchoCheck::Contradiction(const PeriodicSelection& asked,
                                                     const PeriodicSelection& echo) const {
-  if (IsStop(echo) || early_selections_) return nullptr;
+  if (IsStop(echo)) return nullptr;
   const Rounding now{HashOf(echo.uids), asked.period, echo.period};
   const auto too_long = [](const Rounding& one, const Rounding& other) {
     return one.echoed > other.echoed &&
@@ -154,6 +152,13 @@ void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,
     if (echo.period == asked.selection.period)
       findings_.Fail(rules::kPeriodMinimum, {"a longer period in the echo", "It is 1 µs.", place});
   }
+  // If a selection was ignored or its echo was lost, this may be the echo of a later one.
+  const auto end =
+      unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead));
+  const auto explains_it = [&](const Asked& later) {
+    return later.selection.period > asked.selection.period && Matches(later.selection, echo);
+  };
+  if (std::any_of(unanswered_.begin(), end, explains_it)) return;
   if (const Rounding* const other = Contradiction(asked.selection, echo)) {
     findings_.Fail(
         rules::kEchoMatches,

@@ -65,8 +65,6 @@ class EchoCheck {
   std::uint64_t asked_at_ = 0;
   PeriodicSelection latest_;
   bool acknowledged_ = false;
-  // With these, a longer period in an echo may also be that of a later selection.
-  bool early_selections_ = false;
   bool saw_selection_ = false;
   bool saw_repeat_ = false;
   bool unreliable_ = false;
