@@ -52,7 +52,7 @@ ActRules RulesOf(Act act) {
     case Act::kSplitHeader:      return all(kSplitHeader, kMisreading, kAtOnce);
     case Act::kSplitBody:        return all(kSplitBody, kMisreading, kAtOnce);
     case Act::kJoin:             return all(kJoinedCommands, kMisreading, kAtOnce);
-    case Act::kBurst:            return all(kRepliesKept, kNone, kAtOnce);
+    case Act::kBurst:            return all(kRepliesKept, kMisreading, kAtOnce);
     case Act::kUnknownPacket:    return {&kUnknownSurvived, &kUnknownSkipped, &kUnknownSkipped, kMisreading, kAtOnce};
     case Act::kMalformed:        return {&kMalformedSurvived, nullptr, &kMalformedSurvived, kNone, kLater};
     case Act::kUndeclaredUid:    return {&kMalformedSurvived, &kEchoDropsUnknown, &kMalformedSurvived, kNone, kAtOnce};
