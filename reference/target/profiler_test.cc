@@ -240,6 +240,9 @@ class ThreadShortage {
 };
 
 TEST_F(ProfilerTest, RecoversFromAShortageOfThreads) {
+#ifndef __GLIBC__
+  GTEST_SKIP() << "musl caps the default size of a stack, so it can't be made too big";
+#endif
   Profiler profiler(InMemory({.start = false}));
   std::optional<ThreadShortage> shortage(std::in_place);
   EXPECT_THROW(profiler.Start(), std::system_error);
