@@ -15,7 +15,6 @@ namespace pipecheck::conformance {
 struct HostLine {
   Link* link = nullptr;  // Null once the connection is over.
   std::uint32_t number = 0;
-  std::optional<Manner> manner{};
   std::optional<FakeTarget> target{};  // A recording has none.
   HostModel model{};
   TimePoint opened{};
@@ -30,9 +29,9 @@ struct HostLine {
   bool greeted = false;
   bool busy = false;  // The walk is writing to it, so no answer may come between.
   bool stalled = false;
-  bool may_drop = false;  // It has stalled, and has not shown since that it is still served.
+  bool may_drop = false;  // It has stalled, so the host may have given up on it.
   bool excused = false;
-  bool large = false;  // The host has not yet taken a packet that may be over its limit.
+  bool large = false;  // It has sent a packet that may be over the host's limit.
 
   bool open() const { return link != nullptr && link->open(); }
   // The host has closed it before the acknowledgement. That is judged once the metadata is sent.

@@ -50,7 +50,7 @@ class HostPlayer {
       facts.adapter_features = adapter_.emplace(trial_).features();
       ledger_.emplace(findings_, facts.adapter_features);
       adapter_->on_event = [this](const Json& line) {
-        if (judges_reports_) ledger_->OnReport(line);
+        if (ToldToCapture()) ledger_->OnReport(line);  // What an idle host prints is up to it.
       };
     }
     walk_ = script_(facts);
@@ -99,6 +99,8 @@ class HostPlayer {
     lines_.erase(entry);
   }
 
+  bool ToldToCapture() const { return orders_ && orders_->capture; }
+
   const HostBlame::Facts& FactsOf(const Step& step) const {
     return (*blame_)[&step - walk_.steps.data()];
   }
@@ -127,7 +129,7 @@ class HostPlayer {
   void Connect(HostLine& line, std::uint32_t number, const std::optional<Manner>& manner) {
     const auto others = static_cast<std::size_t>(
         std::ranges::count_if(lines_, [](const auto& entry) { return entry.second.open(); }));
-    line = {.number = number, .manner = manner, .others = others};
+    line = {.number = number, .others = others};
     if (others >= most_at_once_) return;
     // A host has 5 s to free what a session held.
     while (!ends_.empty() && ends_.front() + patience_.ForAnswer() < trial_.Now())
@@ -152,7 +154,7 @@ class HostPlayer {
     line.link->on_own_packet = [this, &line](const Packet& packet, const Place& place) {
       line.model.OnSent(packet, place);
       families_sent_.insert(FamilyOf(TypeOf(packet)));
-      const bool owed = orders_ && orders_->capture && !line.may_drop && !line.large;
+      const bool owed = ToldToCapture() && !line.may_drop && !line.large;
       if (ledger_) ledger_->OnSent(packet, place, owed);
     };
     line.link->on_packet = [this, &line](const Packet& packet, const Place& place) {
@@ -239,11 +241,9 @@ class HostPlayer {
                         std::chrono::microseconds(request.value("period_us", 0))};
     findings_.set_context(orders.capture ? "Told it to capture." : "Told it to stop.");
     orders_.reset();
-    judges_reports_ = false;
     adapter_->Tell(request);
     adapter_->AwaitAnswers(kHostSelectsWhenTold);
     orders_ = orders;
-    judges_reports_ = orders.capture;
     AwaitAll(step.wait);
   }
 
@@ -327,8 +327,7 @@ class HostPlayer {
   void Serve(HostLine& line, const Step& step) {
     if (!line.target || line.excused || line.stalled) return;
     Await(line, Wait::kReplies);
-    if (!orders_ && !ledger_ && line.model.selectable() && line.model.has_counters() &&
-        vain_waits_ < 3) {
+    if (!ledger_ && line.model.selectable() && line.model.has_counters() && vain_waits_ < 3) {
       const auto selected = [&] { return !line.open() || line.model.reselected(); };
       if (!trial_.WaitFor(selected, trial_.Window(step.time))) ++vain_waits_;
     }
@@ -748,7 +747,6 @@ class HostPlayer {
   int vain_waits_ = 0;
   bool probes_ = true;
   bool has_limit_ = false;
-  bool judges_reports_ = false;  // What an idle host prints is up to it.
 };
 
 }  // namespace
