@@ -7,7 +7,7 @@ option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference prog
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_PROPERTY_TESTS "Include the tests that need RapidCheck" ON)
 option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
-option(PIPECHECK_STATIC_DEPENDENCIES "Link {fmt} and pugixml into the programs" OFF)
+option(PIPECHECK_STATIC_DEPENDENCIES "Link {fmt}, libmd and pugixml into the programs" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)

@@ -8,6 +8,9 @@ inputs:
   side:
     description: What the program is, target, host or decoder.
     default: target
+  claims:
+    description: The features that must be tested and conform, such as core counters timeline.
+    default: ''
   options:
     description: Further options, such as --strict --known-failures known.txt.
     default: ''
@@ -32,6 +35,7 @@ runs:
       env:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_SIDE: ${{ inputs.side }}
+        INPUT_CLAIMS: ${{ inputs.claims }}
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_PIPECHECK: ${{ inputs.pipecheck }}

@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - cli11
   - fmt
+  - libmd
   - nlohmann_json
   - pugixml
   - utfcpp

@@ -10,6 +10,7 @@ pipecheck_program(pipecheck ${PIPECHECK_FMT}
   pipecheck::reports
   pipecheck::rules
   pipecheck::runner
+  pipecheck::verify
 )
 # The linker keeps the first copy of each template that it meets, so optimised ones must come first.
 target_link_options(pipecheck PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
@@ -38,14 +39,15 @@ if(PIPECHECK_BUILD_TESTS)
   endforeach()
 
   pipecheck_add_certification(NAME Certification.ReferenceTarget OPTIONS --strict
+                              CLAIMS core counters timeline jobs
                               COMMAND pipecheck-target)
   pipecheck_add_certification(NAME Certification.ReferenceTargetBigEndianWithAdapter
-                              OPTIONS --strict --adapter --require *
+                              OPTIONS --strict --adapter --require * CLAIMS values
                               COMMAND pipecheck-target --big-endian --adapter)
   pipecheck_add_certification(NAME Certification.ReferenceHost SIDE host OPTIONS --strict
-                              COMMAND pipecheck-host)
+                              CLAIMS core counters timeline COMMAND pipecheck-host)
   pipecheck_add_certification(NAME Certification.ReferenceHostWithAdapter SIDE host
-                              OPTIONS --strict --adapter --require *
+                              OPTIONS --strict --adapter --require * CLAIMS values
                               COMMAND pipecheck-host --adapter)
   # These work more than they wait.
   set_tests_properties(Certification.ReferenceHost Certification.ReferenceHostWithAdapter

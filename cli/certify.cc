@@ -15,11 +15,13 @@
 #include "cli/directory_options.h"
 #include "cli/judging.h"
 #include "cli/running.h"
+#include "conformance/cases/one_session.h"
 #include "conformance/monitor/judge_trace.h"
 #include "conformance/replay/walk_file.h"
 #include "conformance/runner/plan.h"
 #include "conformance/runner/run_attached.h"
 #include "conformance/runner/run_cases.h"
+#include "conformance/runner/run_foreground.h"
 #include "reports/shell.h"
 #include "reports/verdict.h"
 
@@ -44,6 +46,11 @@ class Certification {
         ->type_name("GLOB")
         ->allow_extra_args(false);
     parser
+        .add_option("--exclude", selection_.excludes,
+                    "Leave out these cases or rules, after --filter")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    parser
         .add_option_function<std::string>(
             "--shard",
             [this](const std::string& text) { selection_.shard = conformance::ParseShard(text); },
@@ -53,6 +60,12 @@ class Certification {
                     "The program speaks the adapter protocol on its standard streams");
     parser.add_flag("--list", list_, "List the cases and run nothing");
     running_.AddAttachOptions(parser)->excludes("--adapter");
+    running_.AddLogOption(parser);
+    parser
+        .add_flag(
+            "--foreground", foreground_,
+            "Run one case with the program on this terminal and no time limits, for a debugger")
+        ->excludes("--attach");
     parser.add_flag("--fail-fast", fail_fast_, "Stop at the first case that fails the run");
     if (side == Side::kTarget) directory_.AddTo(parser);
     parser.add_option("--soak", soak_, "Make the long sessions last at least this long")
@@ -63,9 +76,11 @@ class Certification {
   }
 
   int Run(const Invocation& invocation) {
+    directory_.AddFilesTo(judging_.outputs());
+    reports::Report report = list_ ? reports::Report{} : judging_.Begin(invocation);
     std::vector<conformance::Case> cases = conformance::CasesFor(side_);
     std::vector<const conformance::Rule*> rules = conformance::RulesFor(side_);
-    directory_.Extend(cases, rules, selection_);
+    directory_.Extend(cases, rules, selection_, judging_.outputs());
     const conformance::Plan plan({cases, std::move(rules)}, selection_);
     if (list_) return List(plan);
     if (plan.cases().empty()) {
@@ -75,14 +90,12 @@ class Certification {
     CheckWalkOptions(plan);
     conformance::RunOptions options = running_.Options(side_, invocation);
     options.adapter = selection_.adapter;
+    options.foreground = foreground_;
 
-    reports::Report report = judging_.Begin(invocation);
     if (options.attach) {
       report.subject = "The program at " + options.endpoint.value_or(Endpoint{}).ToString();
     }
     directory_.Extend(report.policy);
-    report.filters = selection_.filters;
-    if (selection_.shard.count > 1) report.shard = selection_.shard;
     for (const conformance::Rule* rule : conformance::RecordingRules(side_)) {
       report.general_rules.emplace(rule->id);
     }
@@ -117,6 +130,12 @@ class Certification {
     if (!(soak_ >= 0 && soak_ <= kLongestSoak))
       throw std::runtime_error(
           fmt::format("--soak {}: give a number from 0 to {}", soak_, kLongestSoak));
+    if (foreground_ && plan.cases().size() != 1) {
+      throw std::runtime_error(
+          fmt::format("--foreground runs one case, and {} are chosen. Name one, such as --filter "
+                      "{}. --list shows them.",
+                      plan.cases().size(), plan.cases().front()->id));
+    }
     if (steps_.empty()) return;
     if (plan.cases().size() != 1)
       throw std::runtime_error("--steps needs a --filter that names one case.");
@@ -132,10 +151,14 @@ class Certification {
                                           const reports::Policy& policy) const {
     conformance::CaseOptions of_cases{
         .timeout_scale = options.timeout_scale,
+        .patience = foreground_ ? std::chrono::duration_cast<Duration>(conformance::kNoTimeLimit /
+                                                                       options.timeout_scale)
+                                : conformance::kUsualPatience,
         .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
         .steps = steps_,
         .shrinks = !fail_fast_,
-        .strict = policy.strict};
+        .strict = policy.strict,
+        .debugged = foreground_};
     for (const reports::KnownFailure& known : policy.known_failures)
       of_cases.known_failures.insert(known.rule);
     return of_cases;
@@ -145,6 +168,7 @@ class Certification {
   static bool Fails(const conformance::Plan& plan, const reports::Outcome& outcome,
                     reports::Report report) {
     report.policy.required.clear();
+    report.policy.claims.clear();
     plan.Fill({outcome}, report);
     return reports::Judge(report).Count(reports::Status::kFail) > 0;
   }
@@ -155,10 +179,7 @@ class Certification {
                                          reports::Report& report) const {
     conformance::Progress progress;
     const conformance::CaseOptions case_options = OptionsOfCases(options, report.policy);
-    const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
-      auto [outcome, walk, steps] =
-          conformance::RunCase(test_case, subject, SystemClock(), case_options);
-      if (IsWorthStoring(walk)) outcome.walk = WalkToLines(walk);
+    const auto repeat = [&](const conformance::Case& test_case, const std::string& steps) {
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
                                      std::string(test_case.id)};
       if (!steps.empty()) words.insert(words.end(), {"--steps", steps});
@@ -167,9 +188,25 @@ class Certification {
       for (std::string& word : directory_.RepeatArguments(test_case))
         words.push_back(std::move(word));
       for (std::string& word : RepeatArguments(options)) words.push_back(std::move(word));
-      outcome.repeat = reports::ShellCommand(words);
+      return reports::ShellCommand(words);
+    };
+    const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
+      auto [outcome, walk, steps] =
+          conformance::RunCase(test_case, subject, SystemClock(), case_options);
+      if (IsWorthStoring(walk)) outcome.walk = WalkToLines(walk);
+      outcome.repeat = repeat(test_case, steps);
       return outcome;
     };
+    const auto run_together = [&](std::span<const conformance::Case* const> all,
+                                  conformance::Subject& subject) {
+      std::vector<reports::Outcome> outcomes =
+          RunInOneSession(all, subject, SystemClock(), case_options);
+      for (reports::Outcome& outcome : outcomes)
+        outcome.repeat =
+            repeat(**std::ranges::find(all, outcome.case_id, &conformance::Case::id), "");
+      return outcomes;
+    };
+    if (foreground_) return {RunInForeground(options, *plan.cases().front(), run, progress)};
     std::vector<const conformance::Case*> cases = plan.cases();
     conformance::IsLast is_last;
     if (fail_fast_) {
@@ -177,7 +214,8 @@ class Certification {
       is_last = [&](const reports::Outcome& outcome) { return Fails(plan, outcome, report); };
     }
     if (options.attach) {
-      return conformance::RunAttached(options, cases, run, progress, report.notes, is_last);
+      return conformance::RunAttached(options, cases, run, run_together, progress, report.notes,
+                                      is_last);
     }
     const conformance::Stage stage(options, plan.cases().size(), progress);
     report.notes = stage.notes();
@@ -196,6 +234,7 @@ class Certification {
   std::string steps_;
   double soak_ = 0;
   bool fail_fast_ = false;
+  bool foreground_ = false;
   bool list_ = false;
 };
 

@@ -41,5 +41,6 @@ Command AddReplay(CLI::App& app);
 Command AddReport(CLI::App& app);
 Command AddRules(CLI::App& app);
 Command AddTarget(CLI::App& app);
+Command AddVerify(CLI::App& app);
 
 }  // namespace pipecheck::cli

@@ -6,7 +6,7 @@ std::vector<Command> AddCommands(CLI::App& app) {
   return {
       AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),  AddDump(app),
       AddEncode(app), AddExport(app), AddRecord(app),  AddProxy(app), AddReplay(app),
-      AddFuzz(app),   AddReport(app), AddRules(app),
+      AddFuzz(app),   AddReport(app), AddVerify(app),  AddRules(app),
   };
 }
 

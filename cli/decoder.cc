@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/judging.h"
+#include "cli/running.h"
 #include "conformance/decoder/certify_decoder.h"
 #include "conformance/decoder/flawed_traces.h"
 
@@ -42,6 +43,12 @@ Command AddDecoder(CLI::App& app) {
   parser->add_option("--filter", options->selection.filters, "Only these rules or traces")
       ->type_name("GLOB")
       ->allow_extra_args(false);
+  parser
+      ->add_option("--exclude", options->selection.excludes,
+                   "Leave out these rules or traces, after --filter")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  Running::AddLogOption(*parser, options->log_dir);
   parser->add_flag_callback("--list", ListGolden, "List the traces");
   parser->add_option("--jobs", options->jobs, "How many traces to decode at once")
       ->check(CLI::Range(1, 1024));
@@ -51,8 +58,9 @@ Command AddDecoder(CLI::App& app) {
   auto judging = std::make_shared<Judging>(*parser);
   const auto run = [=](const Invocation& invocation) {
     options->command = invocation.program;
-    options->selection.shard = conformance::ParseShard(*shard);
     reports::Report report = judging->Begin(invocation);
+    options->selection.shard = conformance::ParseShard(*shard);
+    if (!options->log_dir.empty()) OpenFolder(options->log_dir);
     CertifyDecoder(InstalledGolden(), *options, report);
     return judging->Finish(std::move(report));
   };

@@ -1,6 +1,5 @@
 #include "cli/directory_options.h"
 
-#include <ostream>
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
@@ -41,9 +40,14 @@ void DirectoryOptions::AddTo(CLI::App& parser) {
   add("--write-directory", write_, "List the target's counters in that form");
 }
 
+void DirectoryOptions::AddFilesTo(Outputs& outputs) const {
+  outputs.AddInput(expect_.value_or(""), "--write-directory");
+  outputs.Add("--write-directory", write_.value_or(""), Outputs::Kind::kData);
+}
+
 void DirectoryOptions::Extend(std::vector<conformance::Case>& cases,
                               std::vector<const conformance::Rule*>& rules,
-                              conformance::Selection& selection) const {
+                              conformance::Selection& selection, const Outputs& outputs) const {
   if (!expect_ && !write_) return;
   std::optional<conformance::CounterList> expected;
   if (expect_) {
@@ -52,9 +56,8 @@ void DirectoryOptions::Extend(std::vector<conformance::Case>& cases,
   }
   std::function<std::string(const conformance::CounterList&)> save;
   if (write_) {
-    CheckWritable(*write_);
-    save = [path = *write_](const conformance::CounterList& counters) {
-      WriteFile(path, [&](std::ostream& out) { out << WriteCounterList(counters); });
+    save = [&outputs, path = *write_](const conformance::CounterList& counters) {
+      outputs.Save(path, WriteCounterList(counters));
       return fmt::format("{} now lists the target's counters ({}).", path, counters.size());
     };
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "conformance/runner/plan.h"
 
 namespace pipecheck::cli {
@@ -13,10 +14,11 @@ namespace pipecheck::cli {
 class DirectoryOptions {
  public:
   void AddTo(CLI::App& parser);
+  void AddFilesTo(Outputs& outputs) const;
 
   // Adds the case and its rule, whatever the filters. Throws if a file can't be used.
   void Extend(std::vector<conformance::Case>& cases, std::vector<const conformance::Rule*>& rules,
-              conformance::Selection& selection) const;
+              conformance::Selection& selection, const Outputs& outputs) const;
   // A list that was given may not go unchecked.
   void Extend(reports::Policy& policy) const;
 

@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/files.h"
+#include "cli/outputs.h"
 #include "cli/trace_input.h"
 
 namespace pipecheck::cli {
@@ -40,7 +41,11 @@ Command AddEncode(CLI::App& app) {
       ->type_name("FILE")
       ->required();
   return {parser, [=](const Invocation& /*invocation*/) {
-            WriteFile(*output, [&](std::ostream& out) { Encode(*input, out); });
+            Outputs outputs;
+            outputs.AddInput(input->path());
+            outputs.Add("-o", *output, Outputs::Kind::kData);
+            outputs.Open();
+            outputs.Write(*output, [&](std::ostream& out) { Encode(*input, out); });
             return 0;
           }};
 }

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -8,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/files.h"
+#include "cli/outputs.h"
 #include "cli/trace_input.h"
 #include "reports/export/exporter.h"
 #include "reports/export/writers.h"
@@ -17,14 +17,14 @@ namespace pipecheck::cli {
 namespace {
 
 int Export(const TraceInput& input, const std::string& output, const std::string& format) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(input.path(), output, absent)) {
-    throw std::runtime_error(output + " is the trace itself. Give -o another name");
-  }
+  Outputs outputs;
+  outputs.AddInput(input.path());
+  outputs.Add("-o", output, Outputs::Kind::kData);
+  outputs.Open();
   const bool csv =
       format.empty() ? CLI::detail::to_lower(output).ends_with(".csv") : format == "csv";
   reports::ExportTotals totals;
-  WriteFile(output, [&](std::ostream& out) {
+  outputs.Write(output, [&](std::ostream& out) {
     const auto writer = csv ? reports::MakeCsvWriter(out) : reports::MakeTraceEventWriter(out);
     reports::Exporter exporter(*writer);
     input.Read([&](const trace::Piece& piece) {

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "cli/files.h"
 #include "cli/judging.h"
 #include "cli/recording.h"
 #include "conformance/replay/partial_report.h"
@@ -38,10 +37,10 @@ class FuzzCommand {
   }
 
   int Run(const Invocation& invocation) {
+    reports::Report report = judging_.Begin(invocation);
     const conformance::RunOptions run =
         running_.Options(side_ == "host" ? Side::kHost : Side::kTarget, invocation);
     options_.length = SecondsOf("--seconds", seconds_);
-    reports::Report report = judging_.Begin(invocation);
     CheckFolder();
     // The fuzzer has no cases, so a rule that is known to fail in one is set aside altogether.
     for (reports::KnownFailure& known : report.policy.known_failures) {
@@ -78,7 +77,7 @@ class FuzzCommand {
     std::filesystem::path path = std::filesystem::path(folder_) / (rule + ".jsonl");
     for (int number = 2; exists(path); ++number)
       path.replace_filename(fmt::format("{}.{}.jsonl", rule, number));
-    WriteFile(path, [&](std::ostream& out) {
+    Outputs().Write(path, [&](std::ostream& out) {
       trace::JsonLinesWriter writer(out);
       for (const trace::Chunk& chunk : script) writer.Write(chunk);
       writer.Finish();

@@ -6,12 +6,17 @@
 #include <cstdlib>
 #include <ctime>
 #include <iostream>
+#include <set>
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
 #include <fmt/chrono.h>
 
 #include "cli/files.h"
+#include "conformance/rules/rule.h"
+#include "conformance/runner/program_files.h"
+#include "reference/trace/text.h"
+#include "reports/badge.h"
 #include "reports/html/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -23,6 +28,8 @@ namespace {
 
 constexpr std::size_t kMaxKnownFailuresSize = std::size_t{1} << 20;
 
+}  // namespace
+
 bool WantsColour(int descriptor) {
   const char* const no_colour = std::getenv("NO_COLOR");
   const char* const term = std::getenv("TERM");
@@ -30,25 +37,63 @@ bool WantsColour(int descriptor) {
          (term == nullptr || std::string_view(term) != "dumb");
 }
 
-}  // namespace
+void AddClaimOption(CLI::App& parser, std::vector<std::string>& claims) {
+  const auto to_feature = [](std::string& text) -> std::string {
+    text = CLI::detail::to_lower(std::string(trace::Trim(text)));
+    if (std::ranges::count(reports::AllFeatures(), text, &reports::Feature::name) != 0) return "";
+    return "there is no feature \"" + text +
+           "\". The features are core, counters, timeline, jobs and values";
+  };
+  parser.add_option("--claim", claims, "Fail unless this feature was tested and conforms")
+      ->type_name("FEATURE")
+      ->transform(CLI::Validator(to_feature, ""))
+      ->allow_extra_args(false);
+}
 
-Judging::Judging(CLI::App& parser) {
+Judging::Judging(CLI::App& parser) : parser_(parser) {
   const auto file = [&](const char* name, std::string& path, const char* help) {
     parser.add_option(name, path, help)->type_name("FILE");
   };
   file("--json", json_, "Write the whole report as JSON");
   file("--junit", junit_, "Write the verdicts as JUnit XML");
   file("--html", html_, "Write the report as one web page");
+  file("--badge", badge_, "Write an SVG badge with the features that conform");
   file("--known-failures", known_failures_, "Accept the failures that this file lists");
   file("--write-known-failures", write_known_failures_, "List this run's failures in that form");
   parser.add_flag("--strict", policy_.strict, "Fail on a broken SHOULD too");
   parser.add_option("--require", policy_.required, "Fail if one of these rules is skipped")
       ->type_name("GLOB")
       ->allow_extra_args(false);
+  AddClaimOption(parser, policy_.claims);
+}
+
+// All but those that only say where to write.
+std::vector<reports::GivenOption> Judging::GivenOptions() const {
+  const std::set<std::string> outputs{
+      "--json",    "--junit",  "--html", "--badge", "--write-known-failures", "--write-directory",
+      "--log-dir", "--output", "--force"};
+  std::vector<reports::GivenOption> given;
+  for (const CLI::Option* option : parser_.get_options()) {
+    if (!option->nonpositional() || outputs.contains(option->get_name())) continue;
+    for (const std::string& value : option->results())
+      given.push_back(
+          {option->get_name(), option->get_expected_min() == 0 && value == "true" ? "" : value});
+  }
+  return given;
 }
 
 reports::Report Judging::Begin(const Invocation& invocation) {
   start_ = std::chrono::steady_clock::now();
+  for (const auto& [option, path] :
+       {std::pair("--json", json_), {"--junit", junit_}, {"--html", html_}, {"--badge", badge_}})
+    outputs_.Add(option, path, Outputs::Kind::kReport);
+  outputs_.Add("--write-known-failures", write_known_failures_, Outputs::Kind::kData);
+  outputs_.AddInput(known_failures_, "--write-known-failures");
+  for (const std::string& word : invocation.program) {
+    if (word != "-") outputs_.AddInput(word);
+  }
+  outputs_.Open();
+
   const reports::Ids ids = AllIds();
   for (const std::string& glob : policy_.required) {
     const auto matches = [&](const std::string& id) { return reports::MatchesGlob(glob, id); };
@@ -66,10 +111,9 @@ reports::Report Judging::Begin(const Invocation& invocation) {
     }
   }
   if (!html_.empty()) reports::DemandHtml();
-  for (const std::string& path : {json_, junit_, html_, write_known_failures_}) {
-    if (!path.empty()) CheckWritable(path);
-  }
   return {.suite_version = PIPECHECK_VERSION,
+          .specification_version = conformance::kSpecificationVersion,
+          .options = GivenOptions(),
           .command = reports::ShellCommand(invocation.arguments),
           .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
           .subject = reports::ShellCommand(invocation.program),
@@ -78,22 +122,23 @@ reports::Report Judging::Begin(const Invocation& invocation) {
 
 int Judging::Finish(reports::Report report) const {
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  conformance::IdentifyProgram(report);
   return Publish(report);
 }
 
-int Judging::Publish(const reports::Report& report, bool stdout_taken) const {
+int Judging::Publish(const reports::Report& report) const {
   const reports::Verdict verdict = reports::Judge(report);
 
-  stdout_taken =
-      stdout_taken || json_ == "-" || html_ == "-" || junit_ == "-" || write_known_failures_ == "-";
+  const bool stdout_taken = outputs_.TakesStandardOutput();
   const bool colour = WantsColour(stdout_taken ? STDERR_FILENO : STDOUT_FILENO);
   (stdout_taken ? std::cerr : std::cout) << RenderTerminal(report, verdict, colour) << std::flush;
 
-  if (!json_.empty()) SaveFile(json_, RenderJson(report, verdict));
-  if (!junit_.empty()) SaveFile(junit_, RenderJunit(report, verdict));
-  if (!html_.empty()) SaveFile(html_, RenderHtml(report, verdict));
+  if (!json_.empty()) outputs_.Save(json_, RenderJson(report, verdict));
+  if (!junit_.empty()) outputs_.Save(junit_, RenderJunit(report, verdict));
+  if (!html_.empty()) outputs_.Save(html_, RenderHtml(report, verdict));
+  if (!badge_.empty()) outputs_.Save(badge_, RenderBadge(verdict));
   if (!write_known_failures_.empty() && verdict.conclusion != reports::Conclusion::kNoVerdict) {
-    SaveFile(write_known_failures_, WriteKnownFailures(report, verdict));
+    outputs_.Save(write_known_failures_, WriteKnownFailures(report, verdict));
   }
   return verdict.exit_code();
 }

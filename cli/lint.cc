@@ -12,6 +12,7 @@
 #include "cli/trace_input.h"
 #include "conformance/monitor/judge_trace.h"
 #include "conformance/rules/rules.h"
+#include "pipecheck/wire/framer.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -50,6 +51,11 @@ class Linter {
     if (outcome.exercised == std::set{std::string(whole.id)}) {
       outcome.error = "The recording ends inside its first packet.";
     }
+    if (outcome.error.empty() && HostSendsMetadata()) {
+      outcome.error =
+          "What is given as the host's side starts with stream metadata, which only a target "
+          "sends. Leave out --sender host.";
+    }
     if (!outcome.findings.empty()) {
       outcome.conversation = std::move(conversation_);
       outcome.conversation_cut = cut_;
@@ -61,6 +67,15 @@ class Linter {
 
  private:
   static constexpr std::size_t kKeptBytes = std::size_t{256} << 10;
+
+  bool HostSendsMetadata() const {
+    Framer framer;
+    for (const trace::Chunk& chunk : conversation_) {
+      if (chunk.sender == Side::kHost) framer.Feed(chunk.bytes);
+    }
+    const std::optional<Frame> first = framer.Next();
+    return first && first->type == PacketType::kMetadata;
+  }
 
   void Keep(const trace::Piece& piece) {
     std::size_t& kept = kept_[piece.sender];
@@ -86,7 +101,10 @@ class Linter {
 
 int Lint(const TraceInput& input, const std::string& host, Judging& judging,
          const Invocation& invocation) {
+  judging.outputs().AddInput(input.path());
+  judging.outputs().AddInput(host);
   reports::Report report = judging.Begin(invocation);
+  report.program.unknown = "a recording does not tell which program made it";
   report.subject = InputName(input.path());
   const bool paired = !host.empty();
   Linter linter(paired ? TraceJudge::Order::kHostFirst : TraceJudge::Order::kInterleaved);

@@ -11,6 +11,7 @@
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/recording.h"
+#include "conformance/cases/case.h"
 #include "conformance/replay/partial_report.h"
 #include "conformance/rules/rule.h"
 #include "conformance/runner/stage.h"
@@ -28,21 +29,23 @@ void SayLive(const reports::Finding& finding) {
 
 int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
             const Invocation& invocation) {
-  conformance::RunOptions options = recording.Options(invocation);
-  reports::Report report = judging.Begin(invocation);
   conformance::RecordingOptions wanted = recording.files();
   wanted.json_lines = true;
+  for (const std::string& path : conformance::RecordingFiles::FirstPaths(wanted))
+    judging.outputs().Add("--output", path, Outputs::Kind::kData);
+  reports::Report report = judging.Begin(invocation);
+  const conformance::RunOptions options = recording.Options(invocation);
   conformance::RecordingFiles files(wanted);
 
   if (options.endpoint.value_or(Endpoint{}) == host) {
-    const auto obstacle = options.command.empty()
-                              ? "there is no COMMAND to start in a network of its own"
-                              : ObstacleToIsolation(options);
-    if (obstacle) {
+    const std::string obstacle = options.command.empty()
+                                     ? "there is no COMMAND to start in a network of its own"
+                                     : TryIsolation(options).obstacle;
+    if (!obstacle.empty()) {
       throw std::runtime_error(fmt::format(
           "The proxy and the host can't both listen at {}, because {}. Give the target another "
           "address with --endpoint, or the host with --host.",
-          host.ToString(), *obstacle));
+          host.ToString(), obstacle));
     }
   }
   conformance::HostDialer dialer(host);  // While this process is still on the machine's network.
@@ -52,7 +55,10 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
       Scaled(std::chrono::duration<double>(options.startup_seconds), options);
   conformance::FillPartialReport(
       {Side::kTarget, Side::kHost},
-      {RunProxy(source, dialer, files, {host_timeout, recording.duration(), SayLive})}, report);
+      {RunProxy(source, dialer, files,
+                {host_timeout, Scaled(conformance::kUsualPatience, options), recording.duration(),
+                 SayLive})},
+      report);
   if (!files.paths().empty())
     report.notes.push_back(fmt::format("Recorded in {}", fmt::join(files.paths(), ", ")));
   return judging.Finish(std::move(report));

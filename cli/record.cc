@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/recording.h"
 #include "conformance/recording/recorder.h"
 #include "reports/verdict.h"
@@ -42,6 +43,11 @@ int RecordTo(const Recording& recording, const CaptureSettings& capture,
              const Invocation& invocation) {
   capture.Validate();
   const conformance::RunOptions options = recording.Options(invocation);
+  Outputs outputs;
+  for (const std::string& word : invocation.program) outputs.AddInput(word == "-" ? "" : word);
+  for (const std::string& path : conformance::RecordingFiles::FirstPaths(recording.files()))
+    outputs.Add("--output", path, Outputs::Kind::kData);
+  outputs.Open();
   conformance::RecordingFiles files(recording.files());
   conformance::Progress progress;
   conformance::TargetSource source(options, progress);

@@ -43,6 +43,7 @@ class ReplayCommand {
  public:
   explicit ReplayCommand(CLI::App& parser) : judging_(parser), running_(parser) {
     parser.remove_option(parser.get_option("--jobs"));
+    running_.AddLogOption(parser);
     parser
         .add_option("TRACE", path_,
                     "A walk, raw packets, JSON Lines or a JSON report; - is standard input")
@@ -56,6 +57,7 @@ class ReplayCommand {
   }
 
   int Run(const Invocation& invocation) {
+    judging_.outputs().AddInput(path_);
     reports::Report report = judging_.Begin(invocation);
     const conformance::ReplayInput input = Read();
     conformance::RunOptions options = running_.Options(input.walk.program, invocation);
@@ -70,18 +72,20 @@ class ReplayCommand {
                                     .last_wait = std::chrono::milliseconds(1500),
                                     .keeps_conversation = true});
       conformance::WalkResult result = inquiry.Run(conformance::ScriptOf(input.walk));
+      conformance::SkipTheRest({}, result.abandoned, result.outcome);
       if (result.outcome.findings.empty() && !result.abandoned.empty())
         result.outcome.notes.push_back("The replay ended early: " + result.abandoned + ".");
       result.outcome.case_id = "trace";
       return result.outcome;
     };
     reports::Outcome outcome =
-        stage.failure()
-            ? *stage.failure()
-            : conformance::Stage::OutcomeOf(RunInWorker(stage.MakeJob(play, Duration::max())));
+        stage.failure() ? *stage.failure()
+                        : conformance::Stage::OutcomeOf(
+                              RunInWorker(stage.MakeJob(play, Duration::max(), "trace")));
     outcome.case_id = "trace";
     outcome.repeat = report.command;
     report.notes = input.notes;
+    report.notes.insert(report.notes.end(), stage.notes().begin(), stage.notes().end());
     CompareWithCase(input, outcome);
     conformance::FillPartialReport({input.walk.program}, {std::move(outcome)}, report);
     return judging_.Finish(std::move(report));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -5,17 +6,15 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.h"
-#include "cli/files.h"
 #include "cli/judging.h"
+#include "cli/saved_report.h"
+#include "reference/trace/text.h"
 #include "reports/html/html.h"
-#include "reports/json.h"
 #include "reports/markdown.h"
 #include "reports/merge.h"
 
 namespace pipecheck::cli {
 namespace {
-
-constexpr std::size_t kMaxReportSize = std::size_t{256} << 20;
 
 struct ReportOptions {
   std::vector<std::string> paths;
@@ -25,60 +24,80 @@ struct ReportOptions {
 };
 
 std::vector<reports::Report> LoadReports(const std::vector<std::string>& paths,
-                                         const reports::Policy& policy) {
+                                         const reports::Policy& policy,
+                                         bool replaces_known_failures) {
   std::vector<reports::Report> loaded;
   for (const std::string& path : paths) {
-    const std::string text = ReadWholeFile(path, kMaxReportSize);
-    try {
-      loaded.push_back(reports::ReportFromJson(text));
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(InputName(path) + ": " + error.what());
-    }
+    loaded.push_back(ReadSavedReport(path).report);
     reports::Policy& saved = loaded.back().policy;
     saved.strict = saved.strict || policy.strict;
     saved.required.insert(saved.required.end(), policy.required.begin(), policy.required.end());
-    if (!policy.known_failures.empty()) saved.known_failures = policy.known_failures;
+    saved.claims.insert(saved.claims.end(), policy.claims.begin(), policy.claims.end());
+    if (replaces_known_failures) saved.known_failures = policy.known_failures;
   }
   return reports::MergeShards(std::move(loaded));
 }
 
-int Compare(std::vector<reports::Report> runs, ReportOptions options, const Judging& judging) {
+// A comparison judges a run only by what it is asked to: claims and required rules.
+int StatusOfDemands(const reports::Matrix::Column& column, const reports::Policy& given) {
+  const auto unmet = [](const reports::RuleVerdict& rule) {
+    return rule.status == reports::Status::kFail && rule.sightings.empty();
+  };
+  if (given.claims.empty() && given.required.empty()) return 0;
+  const reports::Verdict& verdict = column.verdict;
+  if (verdict.conclusion != reports::Conclusion::kNoVerdict && !verdict.BreaksAClaim() &&
+      std::ranges::none_of(verdict.rules, unmet))
+    return 0;
+  std::cerr << trace::Printable(column.name) << " does not meet --claim or --require.\n";
+  return verdict.exit_code();
+}
+
+int Compare(std::vector<reports::Report> runs, ReportOptions options, Judging& judging,
+            const reports::Policy& given) {
   if (judging.NeedsOneReport()) {
     throw std::runtime_error(
-        "--json, --junit and --write-known-failures hold one run. To compare runs, use --html or "
+        "--json, --junit, --badge and --write-known-failures hold one run. To compare runs, use "
+        "--html or "
         "--markdown");
   }
   const bool changes = !options.baseline.empty();
   if (changes) {
     if (runs.size() > 1)
       throw std::runtime_error("--baseline is compared with one run, and these are several");
-    runs.insert(runs.begin(), std::move(LoadReports({options.baseline}, {}).front()));
+    runs.insert(runs.begin(), std::move(LoadReports({options.baseline}, {}, false).front()));
     if (options.names.empty()) options.names = {"Before", "Now"};
   }
   reports::Matrix matrix(runs, options.names);
   const bool broke = changes && matrix.ListChanges();
   if (!changes && options.markdown.empty() && judging.html().empty()) options.markdown = "-";
   if (changes)
-    (options.markdown == "-" || judging.html() == "-" ? std::cerr : std::cout)
-        << matrix.ChangesText();
-  if (!options.markdown.empty()) SaveFile(options.markdown, RenderMarkdown(matrix));
-  if (!judging.html().empty()) SaveFile(judging.html(), RenderHtml(matrix));
+    (judging.outputs().TakesStandardOutput() ? std::cerr : std::cout) << matrix.ChangesText();
+  if (!options.markdown.empty()) judging.outputs().Save(options.markdown, RenderMarkdown(matrix));
+  if (!judging.html().empty()) judging.outputs().Save(judging.html(), RenderHtml(matrix));
   if (changes && matrix.columns().back().verdict.conclusion == reports::Conclusion::kNoVerdict) {
     return matrix.columns().back().verdict.exit_code();
   }
-  return broke ? 1 : 0;
+  int status = broke ? 1 : 0;
+  for (const auto& column : std::span(matrix.columns()).subspan(changes ? 1 : 0))
+    status = std::max(status, StatusOfDemands(column, given));
+  return status;
 }
 
 int Report(const ReportOptions& options, Judging& judging, const Invocation& invocation) {
-  std::vector<reports::Report> runs = LoadReports(options.paths, judging.Begin(invocation).policy);
+  for (const std::string& path : options.paths) judging.outputs().AddInput(path, "--json");
+  judging.outputs().AddInput(options.baseline);
+  judging.outputs().Add("--markdown", options.markdown, Outputs::Kind::kReport);
+  const reports::Policy given = judging.Begin(invocation).policy;
+  std::vector<reports::Report> runs =
+      LoadReports(options.paths, given, judging.has_known_failures());
   if (options.names.size() > runs.size() + (options.baseline.empty() ? 0 : 1)) {
     throw std::runtime_error("there are more --name options than runs");
   }
   if (runs.size() > 1 || !options.baseline.empty())
-    return Compare(std::move(runs), options, judging);
+    return Compare(std::move(runs), options, judging, given);
   if (!options.markdown.empty())
-    SaveFile(options.markdown, RenderMarkdown(reports::Matrix(runs, options.names)));
-  return judging.Publish(runs.front(), /*stdout_taken=*/options.markdown == "-");
+    judging.outputs().Save(options.markdown, RenderMarkdown(reports::Matrix(runs, options.names)));
+  return judging.Publish(runs.front());
 }
 
 }  // namespace

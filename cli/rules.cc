@@ -23,9 +23,23 @@ using reports::MarkdownText;
 std::string CommandsThatJudge(const Rule& rule) {
   if (rule.needs == conformance::Needs::kDecoder) return "pipecheck decoder";
   if (rule.needs == conformance::Needs::kCounterList) return "pipecheck target --expect-directory";
+  if (rule.needs == conformance::Needs::kSanitizer) return "every command that starts the program";
   const std::string live = rule.side == Side::kTarget ? "pipecheck target" : "pipecheck host";
   if (rule.needs == conformance::Needs::kRecording) return live + ", pipecheck lint";
   return rule.needs == conformance::Needs::kAdapter ? live + " --adapter" : live;
+}
+
+std::string_view FeatureName(const Rule& rule) {
+  const reports::Feature* const feature = reports::FeatureOf(std::string(rule.id));
+  return feature != nullptr ? feature->name : "none";
+}
+
+void ExplainRule(const Rule& rule) {
+  std::cout << fmt::format("{} ({})\n{}\n\nEvidence:  {}\nJudged by: {}\nFeature:   {}\n", rule.id,
+                           reports::NameOf(rule.level), rule.text, rule.evidence,
+                           CommandsThatJudge(rule), FeatureName(rule));
+  if (!UsualCause(rule).empty()) std::cout << "Usual cause: " << UsualCause(rule) << "\n";
+  std::cout << "Specification: " << reports::SpecificationLink(std::string(rule.id)) << "\n";
 }
 
 std::string_view SectionOf(const Rule* rule) { return rule->id.substr(0, rule->id.find('.')); }
@@ -34,12 +48,14 @@ std::string_view SectionOf(const Rule* rule) { return rule->id.substr(0, rule->i
 void ShowTables(const std::vector<const Rule*>& rules) {
   for (std::string_view section; const Rule* rule : rules) {
     if (std::exchange(section, SectionOf(rule)) != SectionOf(rule)) {
-      std::cout << fmt::format("\n### `{}.*`\n\n", section)
-                << "| Id | Level | Rule | Evidence | Judged by |\n|---|---|---|---|---|\n";
+      std::cout
+          << fmt::format("\n### `{}.*`\n\n", section)
+          << "| Id | Level | Rule | Evidence | Judged by | Feature |\n|---|---|---|---|---|---|\n";
     }
-    std::cout << fmt::format("| `{}` | {} | {} | {} | {} |\n", rule->id,
+    std::cout << fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", rule->id,
                              reports::NameOf(rule->level), MarkdownText(rule->text),
-                             MarkdownText(rule->evidence), CommandsThatJudge(*rule));
+                             MarkdownText(rule->evidence), CommandsThatJudge(*rule),
+                             FeatureName(*rule));
   }
   std::cout << '\n';
 }
@@ -59,13 +75,13 @@ int ShowRules(const std::string& glob, bool markdown) {
     ShowTables(rules);
     return 0;
   }
-  for (const Rule* rule : rules) {
-    const std::string_view level = reports::NameOf(rule->level);
-    std::cout << (rules.size() > 1
-                      ? fmt::format("{:{}}  {:6}  {}\n", rule->id, width, level, rule->text)
-                      : fmt::format("{} ({})\n{}\n\nEvidence:  {}\nJudged by: {}\n", rule->id,
-                                    level, rule->text, rule->evidence, CommandsThatJudge(*rule)));
+  if (rules.size() == 1) {
+    ExplainRule(*rules.front());
+    return 0;
   }
+  for (const Rule* rule : rules)
+    std::cout << fmt::format("{:{}}  {:6}  {}\n", rule->id, width, reports::NameOf(rule->level),
+                             rule->text);
   return 0;
 }
 

@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "cli/outputs.h"
+
 namespace pipecheck::cli {
 namespace {
 
@@ -55,6 +57,14 @@ CLI::Option* Running::AddAttachOptions(CLI::App& parser) {
   return attach;
 }
 
+void Running::AddLogOption(CLI::App& parser, std::string& folder) {
+  parser
+      .add_option("--log-dir", folder,
+                  "Keep each case's standard output, standard error and trace there")
+      ->type_name("DIR")
+      ->check([](const std::string& text) { return text.empty() ? "the name is empty" : ""; });
+}
+
 conformance::RunOptions Running::Options(Side side, const Invocation& invocation) const {
   DemandRange("--startup-timeout", options_.startup_seconds, 0.01, 86400);
   DemandRange("--timeout-scale", options_.timeout_scale, 0.01, 1000);
@@ -63,6 +73,7 @@ conformance::RunOptions Running::Options(Side side, const Invocation& invocation
         "--attach starts no program, so nothing may follow --. To have a command run before each "
         "case, quote it as one word after --restart.");
   }
+  if (!options_.log_dir.empty()) OpenFolder(options_.log_dir);
   conformance::RunOptions options = options_;
   options.side = side;
   options.command = invocation.program;

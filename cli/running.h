@@ -22,6 +22,9 @@ class Running {
   // Adds --attach, which it returns, --restart and --allow-harmful.
   CLI::Option* AddAttachOptions(CLI::App& parser);
 
+  void AddLogOption(CLI::App& parser) { AddLogOption(parser, options_.log_dir); }
+  static void AddLogOption(CLI::App& parser, std::string& folder);
+
   // Throws if an option is wrong. `side` is what the program is.
   conformance::RunOptions Options(Side side, const Invocation& invocation) const;
 

@@ -27,6 +27,15 @@ if(PIPECHECK_BUILD_TOOLS)
   if(NOT UTFCPP_INCLUDE_DIR)
     string(APPEND missing "\n  utfcpp (Debian: libutfcpp-dev; conda-forge: utfcpp)")
   endif()
+  find_path(LIBMD_INCLUDE_DIR sha2.h)
+  if(PIPECHECK_STATIC_DEPENDENCIES)
+    find_library(LIBMD_LIBRARY libmd.a)
+  else()
+    find_library(LIBMD_LIBRARY md)
+  endif()
+  if(NOT LIBMD_INCLUDE_DIR OR NOT LIBMD_LIBRARY)
+    string(APPEND missing "\n  libmd (Debian: libmd-dev; conda-forge: libmd)")
+  endif()
   find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
 else()
   find_package(fmt QUIET)
@@ -63,6 +72,10 @@ if(NOT MUSTACHE_INCLUDE_DIR)
   message(WARNING "kainjow/mustache.hpp was not found (Debian: libkainjow-mustache-dev), so this "
                   "pipecheck will not write HTML reports.")
 endif()
+
+add_library(pipecheck_sha256 UNKNOWN IMPORTED)
+set_target_properties(pipecheck_sha256 PROPERTIES IMPORTED_LOCATION ${LIBMD_LIBRARY}
+                      INTERFACE_INCLUDE_DIRECTORIES ${LIBMD_INCLUDE_DIR})
 
 # The compiled {fmt} saves seconds for each folder, but Debian has it only as a shared library.
 # The installed libraries always use the header-only form, so that their users need no {fmt}.

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "reference/trace/json_fields.h"
+#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::trace {
@@ -44,6 +45,9 @@ inline auto Names(Tag<Level> /*tag*/) { return std::array{"MUST", "SHOULD"}; }
 inline auto Names(Tag<Status> /*tag*/) {
   return std::array{"pass", "fail", "warn", "known", "skip"};
 }
+inline auto Names(Tag<ProgramFile::Role> /*tag*/) {
+  return std::array{"executable", "script", "library"};
+}
 inline auto Names(Tag<Conclusion> /*tag*/) { return std::array{"pass", "fail", "none"}; }
 
 template <typename Io>
@@ -53,6 +57,7 @@ void Fields(Io& io, RuleInfo& rule) {
   io.Required("side", rule.side);
   io.Required("text", rule.text);
   io.Required("evidence", rule.evidence);
+  io.Optional("usual_cause", rule.usual_cause);
 }
 
 template <typename Io>
@@ -62,6 +67,7 @@ void Fields(Io& io, Place& place) {
   io.Required("packet", place.packet);
   io.Required("offset", place.offset);
   io.Required("length", place.length);
+  io.Optional("hang_up", place.hang_up);
 }
 
 template <typename Io>
@@ -73,6 +79,30 @@ void Fields(Io& io, Finding& finding) {
   io.Optional("hint", finding.hint);
   io.Optional("place", finding.place);
   io.Required("count", finding.count);
+  io.Optional("crash", finding.crash);
+  io.Optional("sanitizer", finding.sanitizer);
+}
+
+template <typename Io>
+void Fields(Io& io, ProgramFile& file) {
+  io.Required("role", file.role);
+  io.Optional("path", file.path);
+  io.Optional("sha256", file.sha256);
+  io.Optional("build_id", file.build_id);
+  io.Optional("unknown", file.unknown);
+  io.Optional("stamp", file.stamp);
+}
+
+template <typename Io>
+void Fields(Io& io, Program& program) {
+  io.Required("files", program.files);
+  io.Optional("unknown", program.unknown);
+}
+
+template <typename Io>
+void Fields(Io& io, GivenOption& option) {
+  io.Required("name", option.name);
+  io.Optional("value", option.value);
 }
 
 template <typename Io>
@@ -98,6 +128,9 @@ void Fields(Io& io, Outcome& outcome) {
   io.Optional("implementation", outcome.implementation);
   io.Required("exercised", outcome.exercised);
   io.Optional("skipped", outcome.skipped);
+  io.Optional("excused", outcome.excused);
+  io.Optional("unfinished", outcome.unfinished);
+  io.Optional("program_files", outcome.program_files);
   io.Required("findings", outcome.findings);
   io.Optional("measurements", outcome.measurements);
   io.Optional("notes", outcome.notes);
@@ -133,17 +166,22 @@ void Fields(Io& io, Policy& policy) {
   io.Required("strict", policy.strict);
   io.Required("require", policy.required);
   io.Required("known_failures", policy.known_failures);
+  io.Optional("claims", policy.claims);
 }
 
 template <typename Io>
 void Fields(Io& io, Report& report) {
   io.Required("suite_version", report.suite_version);
+  io.Optional("specification_version", report.specification_version);
   io.Required("command", report.command);
+  io.Defaulted("options", report.options);
   io.Required("date", report.date);
   io.Required("seconds", report.seconds);
   io.Required("subject", report.subject);
+  io.Optional("program", report.program);
   io.Optional("shard", report.shard);
   io.Optional("filters", report.filters);
+  io.Optional("excludes", report.excludes);
   io.Required("notes", report.notes);
   io.Required("policy", report.policy);
   io.Required("rules", report.rules);
@@ -152,7 +190,7 @@ void Fields(Io& io, Report& report) {
   io.Required("outcomes", report.outcomes);
 }
 
-// The last two are derived, so they are written and never read.
+// The last three are derived, so they are written and never read.
 inline void Fields(FieldWriter& io, Sighting& sighting) {
   io.Required("case", sighting.outcome->case_id);
   io.json.update(trace::ToJson(*sighting.finding));
@@ -163,9 +201,22 @@ inline void Fields(FieldWriter& io, Sighting& sighting) {
 
 inline void Fields(FieldWriter& io, RuleVerdict& rule) {
   io.json = trace::ToJson(*rule.rule);
+  if (const Feature* const feature = FeatureOf(rule.rule->id))
+    io.Required("feature", std::string(feature->name));
+  io.Required("specification", SpecificationLink(rule.rule->id));
   io.Required("status", rule.status);
   io.Optional("skip_reason", rule.skip_reason);
   io.Required("findings", rule.sightings);
+}
+
+inline void Fields(FieldWriter& io, FeatureVerdict& feature) {
+  io.Required("name", std::string(feature.feature->name));
+  io.Required("side", std::string(NameOf(feature.feature->peer)));
+  io.Required("status", std::string(NameOf(feature.status)));
+  io.Optional("reason", feature.reason);
+  io.Optional("failures", feature.failures);
+  io.Optional("known_failures", feature.known);
+  io.Optional("claimed", feature.claimed);
 }
 
 std::string OutcomeToJson(const Outcome& outcome) { return trace::ToJson(outcome).dump(); }
@@ -186,6 +237,8 @@ std::string RenderJson(const Report& report, const Verdict& verdict) {
   for (std::size_t i = 0; i < statuses.size(); ++i) {
     io.json["counts"][statuses[i]] = verdict.Count(static_cast<Status>(i));
   }
+  io.Required("features", verdict.features);
+  io.Optional("partial", verdict.partial);
   io.Required("errors", verdict.errors);
   io.Required("now_passing", verdict.now_passing);
   for (const Outcome& outcome : report.outcomes) {
@@ -207,6 +260,41 @@ Report ReportFromJson(std::string_view json) {
   Report report;
   Fields(io, report);
   return report;
+}
+
+std::vector<std::string> StatedOtherwise(std::string_view json, const Report& report,
+                                         const Verdict& verdict) {
+  const trace::JsonIn stated = trace::ParseJson(json);
+  const trace::JsonIn derived = trace::ParseJson(RenderJson(report, verdict));
+  std::vector<std::string> sentences;
+  const auto compare = [&](const std::string& path, const std::string& what) {
+    const trace::JsonIn::json_pointer at(path);
+    const trace::JsonIn one = stated.contains(at) ? stated.at(at) : trace::JsonIn();
+    const trace::JsonIn other = derived.contains(at) ? derived.at(at) : trace::JsonIn();
+    if (one == other) return;
+    sentences.push_back(one.is_structured() || other.is_structured()
+                            ? "The report's " + what + " do not follow from its outcomes."
+                            : "The report gives " + what + " as " + one.dump() +
+                                  ", but its outcomes give " + other.dump() + ".");
+  };
+  compare("/verdict", "the verdict");
+  compare("/exit_code", "the exit code");
+  compare("/counts", "counts");
+  compare("/errors", "errors");
+  for (std::size_t i = 0; i < verdict.rules.size(); ++i) {
+    const std::string at = "/rules/" + std::to_string(i);
+    compare(at + "/status", "the status of " + verdict.rules[i].rule->id);
+    compare(at + "/findings", "findings of " + verdict.rules[i].rule->id);
+  }
+  if (!stated.contains("features") && report.specification_version.empty()) return sentences;
+  for (std::size_t i = 0; i <= verdict.features.size(); ++i) {
+    const std::string at = "/features/" + std::to_string(i);
+    const std::string name(i < verdict.features.size() ? verdict.features[i].feature->name
+                                                       : "a further feature");
+    compare(at + "/name", "the name of " + name);
+    compare(at + "/status", "the status of " + name);
+  }
+  return sentences;
 }
 
 }  // namespace pipecheck::reports

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "reports/verdict.h"
 
@@ -19,5 +20,9 @@ Outcome OutcomeFromJson(std::string_view json);
 std::string RenderJson(const Report& report, const Verdict& verdict);
 // The verdict in the file is not read: Judge gives it again. Unknown fields are ignored.
 Report ReportFromJson(std::string_view json);
+
+// A sentence for each verdict that the file states otherwise than its own outcomes give it.
+std::vector<std::string> StatedOtherwise(std::string_view json, const Report& report,
+                                         const Verdict& verdict);
 
 }  // namespace pipecheck::reports

@@ -1,5 +1,6 @@
 #include "reports/junit.h"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -8,6 +9,7 @@
 #include <pugixml.hpp>
 
 #include "reference/trace/text.h"
+#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -43,11 +45,41 @@ void AddRule(pugi::xml_node suite, const RuleVerdict& rule, const std::string& m
     failure.text() = (details + mended).c_str();
     return;
   }
-  if (rule.status == Status::kSkip || rule.status == Status::kKnown) {
-    SetAttribute(test.append_child("skipped"), "message",
-                 explained ? "known failure" : rule.skip_reason);
-  }
+  if (rule.status == Status::kPass) return;
+  // GitLab shows only the element's text, and nothing of a test that passes. Of a skipped test,
+  // Jenkins shows only the message.
+  const char* const kind = rule.status == Status::kKnown ? "known failure" : "warning";
+  pugi::xml_node skipped = test.append_child("skipped");
+  SetAttribute(
+      skipped, "message",
+      explained ? fmt::format("{}: {}", kind, fmt::join(Explain(rule), " ")) : rule.skip_reason);
+  skipped.text() =
+      (explained ? fmt::format("{}: {}", kind, details) : trace::Printable(rule.skip_reason))
+          .c_str();
   if (explained) test.append_child("system-out").text() = details.c_str();
+}
+
+void AddClaim(pugi::xml_node suite, const FeatureVerdict& feature, const Verdict& verdict) {
+  pugi::xml_node test = AddTestCase(suite, "claim", TitleOf(feature, verdict));
+  if (!feature.BreaksAClaim()) return;
+  const std::string text = fmt::format("The feature is claimed, but its status is \"{}\": {}",
+                                       NameOf(feature.status), DetailsOf(feature));
+  pugi::xml_node failure = test.append_child("failure");
+  SetAttribute(failure, "message", text);
+  failure.text() = text.c_str();
+}
+
+void AddError(pugi::xml_node suite, const Report& report, std::size_t number,
+              const std::string& error) {
+  // GitLab ignores a test whose name it has seen.
+  const std::string name = number == 1 ? "verdict" : fmt::format("verdict {}", number);
+  std::vector<std::string> lines{trace::Printable(error)};
+  const auto source = std::ranges::find(report.outcomes, error, &Outcome::error);
+  if (source != report.outcomes.end())
+    std::ranges::move(StderrAndRepeat(*source), std::back_inserter(lines));
+  pugi::xml_node node = AddTestCase(suite, "pipecheck", name).append_child("error");
+  SetAttribute(node, "message", error);
+  node.text() = fmt::to_string(fmt::join(lines, "\n")).c_str();
 }
 
 }  // namespace
@@ -71,10 +103,14 @@ std::string RenderJunit(const Report& report, const Verdict& verdict) {
   for (const KnownFailure& known : verdict.now_passing)
     mended[known.rule] = ExplainNowPassing(known);
   for (const RuleVerdict& rule : verdict.rules) AddRule(suite, rule, mended[rule.rule->id]);
-  for (const std::string& error : verdict.errors) {
-    SetAttribute(AddTestCase(suite, "pipecheck", "verdict").append_child("error"), "message",
-                 error);
+  for (const FeatureVerdict& feature : verdict.features) {
+    if (feature.claimed) AddClaim(suite, feature, verdict);
+    pugi::xml_node property = properties.append_child("property");
+    SetAttribute(property, "name", "feature " + TitleOf(feature, verdict));
+    SetAttribute(property, "value", NameOf(feature.status));
   }
+  for (std::size_t i = 0; i < verdict.errors.size(); ++i)
+    AddError(suite, report, i + 1, verdict.errors[i]);
 
   std::map<std::string_view, std::size_t> counts;
   for (const pugi::xml_node test : suite.children("testcase")) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
+#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -22,15 +23,25 @@ std::string MarkdownText(std::string_view bytes) {
 
 std::string RenderMarkdown(const Matrix& matrix) {
   std::string text = "| Implementation | Verdict | Rules |\n|---|---|---|\n";
-  std::string heading = "\n| Rule | Level |";
-  std::string ruler = "\n|---|---|";
+  std::string heading;
+  std::string ruler;
   for (const Matrix::Column& column : matrix.columns()) {
     text += fmt::format("| {} | {} | {} |\n", MarkdownText(column.name),
                         ConclusionOf(*column.report, column.verdict), CountsOf(column.verdict));
     heading += " " + MarkdownText(column.name) + " |";
     ruler += "---|";
   }
-  text += heading + ruler + "\n";
+  const std::vector<Matrix::FeatureRow> features = matrix.Features();
+  if (!features.empty()) text += "\n| Feature |" + heading + "\n|---|" + ruler + "\n";
+  for (const Matrix::FeatureRow& row : features) {
+    text += "| " + row.title + " |";
+    for (const FeatureVerdict* cell : row.cells) {
+      const char* const stress = cell && cell->status == FeatureStatus::kFails ? "**" : "";
+      text += cell ? fmt::format(" {0}{1}{0} |", stress, NameOf(cell->status)) : " |";
+    }
+    text += "\n";
+  }
+  text += "\n| Rule | Level |" + heading + "\n|---|---|" + ruler + "\n";
   for (const Matrix::Section& section : matrix.sections()) {
     text += "| **" + MarkdownText(section.title) + "** |\n";
     for (const Matrix::Row& row : section.rows) {

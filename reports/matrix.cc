@@ -4,10 +4,12 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
+#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -63,11 +65,47 @@ bool Matrix::ListChanges() {
     });
   }
   std::erase_if(sections_, [](const Section& section) { return section.rows.empty(); });
+  std::size_t& count = change_sections_.emplace(0);
   for (const auto& [change, rows] : changes) {
-    sections_.insert(sections_.begin() + static_cast<std::ptrdiff_t>(change_sections_++),
+    sections_.insert(sections_.begin() + static_cast<std::ptrdiff_t>(count++),
                      {kChangeTitles[static_cast<std::size_t>(change)], rows});
   }
-  return changes.contains(Change::kBroke);
+  return changes.contains(Change::kBroke) || !LostFeatures().empty();
+}
+
+std::vector<Matrix::FeatureRow> Matrix::Features() const {
+  std::vector<FeatureRow> rows;
+  std::set<Peer> peers;
+  for (const Column& column : columns_) {
+    for (const FeatureVerdict& feature : column.verdict.features)
+      peers.insert(feature.feature->peer);
+  }
+  for (const Feature& feature : AllFeatures()) {
+    if (!peers.contains(feature.peer)) continue;
+    FeatureRow& row = rows.emplace_back(
+        FeatureRow{peers.size() > 1 ? fmt::format("{} {}", NameOf(feature.peer), feature.name)
+                                    : std::string(feature.name),
+                   {}});
+    for (const Column& column : columns_) {
+      const auto found =
+          std::ranges::find(column.verdict.features, &feature, &FeatureVerdict::feature);
+      row.cells.push_back(found != column.verdict.features.end() ? &*found : nullptr);
+    }
+  }
+  return rows;
+}
+
+std::vector<std::string> Matrix::LostFeatures() const {
+  const auto is = [](const FeatureVerdict* cell, FeatureStatus status) {
+    return cell != nullptr && cell->status == status;
+  };
+  std::vector<std::string> lost;
+  for (const FeatureRow& row : Features()) {
+    const bool had = is(row.cells.front(), FeatureStatus::kConforms) ||
+                     is(row.cells.front(), FeatureStatus::kFails);
+    if (had && is(row.cells.back(), FeatureStatus::kAbsent)) lost.push_back(row.title);
+  }
+  return lost;
 }
 
 std::string Matrix::ChangesText() const {
@@ -75,7 +113,9 @@ std::string Matrix::ChangesText() const {
     return rule ? NameOf(rule->status) : "absent";
   };
   std::string text;
-  for (std::size_t i = 0; i < change_sections_; ++i) {
+  for (const std::string& name : LostFeatures())
+    text += "The program has lost a feature: " + name + "\n\n";
+  for (std::size_t i = 0; i < change_sections_.value_or(0); ++i) {
     text += sections_[i].title + ":\n";
     for (const Row& row : sections_[i].rows) {
       const RuleVerdict* const now = row.cells.back();

@@ -1,6 +1,7 @@
 // Several reports side by side.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,11 @@ class Matrix {
     std::vector<Row> rows;
   };
 
+  struct FeatureRow {
+    std::string title;
+    std::vector<const FeatureVerdict*> cells;  // Null where a report does not have the feature.
+  };
+
   // A report past the end of `names` is named after its implementation.
   Matrix(const std::vector<Report>& reports, const std::vector<std::string>& names);
   Matrix(const Matrix&) = delete;
@@ -32,17 +38,21 @@ class Matrix {
 
   const std::vector<Column>& columns() const { return columns_; }
   const std::vector<Section>& sections() const { return sections_; }
+  std::vector<FeatureRow> Features() const;
+  // After ListChanges: how many of the first sections are changes.
+  const std::optional<std::size_t>& change_sections() const { return change_sections_; }
 
   // For two columns, the earlier first: puts a section before the others for each kind of change.
-  // Returns whether a rule broke.
+  // Returns whether a rule broke, or the program has lost a feature.
   bool ListChanges();
+  std::vector<std::string> LostFeatures() const;
   // Those sections, as plain text.
   std::string ChangesText() const;
 
  private:
   std::vector<Column> columns_;
   std::vector<Section> sections_;
-  std::size_t change_sections_ = 0;
+  std::optional<std::size_t> change_sections_;
 };
 
 }  // namespace pipecheck::reports

@@ -22,8 +22,26 @@ void RequireSameRun(const Report& first, const Report& other) {
   };
   require(first.shard->count == other.shard->count, "the number of shards");
   require(first.suite_version == other.suite_version, "pipecheck's version");
-  require(first.cases == other.cases && first.filters == other.filters, "their cases or --filter");
-  require(first.policy == other.policy, "--strict, --require or --known-failures");
+  require(first.cases == other.cases && first.filters == other.filters &&
+              first.excludes == other.excludes,
+          "their cases, --filter or --exclude");
+  require(first.policy == other.policy, "--strict, --require, --claim or --known-failures");
+  const auto hashes = [](const Report& report) {
+    std::set<std::string> own;
+    for (const ProgramFile& file : report.program.files) {
+      if (file.role != ProgramFile::Role::kLibrary && !file.sha256.empty()) own.insert(file.sha256);
+    }
+    return own;
+  };
+  require(hashes(first) == hashes(other) || hashes(first).empty() || hashes(other).empty(),
+          "the program that was tested");
+}
+
+template <typename Item>
+void AddMissing(std::vector<Item>& to, const std::vector<Item>& from) {
+  for (const Item& item : from) {
+    if (std::ranges::count(to, item) == 0) to.push_back(item);
+  }
 }
 
 void RequireAll(const Shards& shards) {
@@ -52,12 +70,16 @@ Report Merged(Shards shards) {
     whole.date = std::min(whole.date, shard.date);
     whole.seconds += shard.seconds;
     whole.notes.insert(whole.notes.end(), shard.notes.begin(), shard.notes.end());
+    AddMissing(whole.options, shard.options);
+    AddMissing(whole.program.files, shard.program.files);
+    if (whole.program.unknown.empty()) whole.program.unknown = shard.program.unknown;
     whole.general_rules.merge(shard.general_rules);
     for (RuleInfo& rule : shard.rules) {
       if (rules.insert(rule.id).second) whole.rules.push_back(std::move(rule));
     }
     for (Outcome& outcome : shard.outcomes) whole.outcomes.push_back(std::move(outcome));
   }
+  std::erase_if(whole.options, [](const GivenOption& option) { return option.name == "--shard"; });
   std::map<std::string_view, std::size_t> position;
   for (const CaseInfo& info : whole.cases) position.emplace(info.id, position.size() + 1);
   std::ranges::stable_sort(whole.outcomes, {}, [&](const Outcome& outcome) {

@@ -22,6 +22,7 @@ struct RuleInfo {
   Side side = Side::kTarget;  // Who has to keep it.
   std::string text{};
   std::string evidence{};
+  std::string usual_cause{};  // May be empty.
 
   bool operator==(const RuleInfo&) const = default;
 };
@@ -33,6 +34,7 @@ struct Place {
   std::uint64_t packet = 0;  // Counts that sender's packets from 0.
   std::uint64_t offset = 0;  // From the start of that sender's stream.
   std::uint64_t length = 0;
+  bool hang_up = false;  // The sender closed the connection there.
 
   bool operator==(const Place&) const = default;
 };
@@ -46,6 +48,8 @@ struct Finding {
   std::string hint{};      // The likely cause, as a sentence. May be empty.
   std::optional<Place> place{};
   std::uint64_t count = 1;  // Repeats are counted, not listed.
+  bool crash = false;       // A death or a sanitizer's report. It counts whatever the filters.
+  std::string sanitizer{};  // The first lines of such a report.
 
   bool operator==(const Finding&) const = default;
 };
@@ -69,11 +73,29 @@ struct Implementation {
   bool operator==(const Implementation&) const = default;
 };
 
+// A file of the program that was tested.
+struct ProgramFile {
+  enum class Role : std::uint8_t { kExecutable, kScript, kLibrary };
+
+  Role role = Role::kExecutable;
+  std::string path{};
+  std::string sha256{};
+  std::string build_id{};
+  std::string unknown{};  // Why there is no hash.
+  std::string stamp{};    // Until it is hashed: its inode, size and time.
+
+  bool operator==(const ProgramFile&) const = default;
+};
+
 struct Outcome {
   std::string case_id{};
   std::set<std::string> exercised{};  // Rules that were put to the test, passed or not.
   std::vector<Finding> findings{};
   std::map<std::string, std::string> skipped{};  // Rule id, and why it was not exercised.
+  std::set<std::string> excused{};  // Rules that were not judged in all of the conversation.
+  std::string
+      unfinished{};  // Why the case did not get to its end, if no broken rule explains that.
+  std::vector<ProgramFile> program_files{};  // Until they go into the report's program.
   std::vector<Measurement> measurements{};
   std::vector<std::string> notes{};  // Such as "The timeline has the form of Arm NN 20.05."
   std::optional<Implementation> implementation{};

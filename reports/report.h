@@ -39,18 +39,38 @@ struct Policy {
   bool strict = false;                  // A broken SHOULD fails.
   std::vector<std::string> required{};  // Globs of the rules that may not be skipped.
   std::vector<KnownFailure> known_failures{};
+  std::vector<std::string> claims{};  // The features that have to conform.
 
   bool operator==(const Policy&) const = default;
 };
 
+struct Program {
+  std::vector<ProgramFile> files{};
+  std::string unknown{};  // Why there are none. Early reports have neither.
+
+  bool operator==(const Program&) const = default;
+};
+
+// An option that was given, and that bears on the verdict.
+struct GivenOption {
+  std::string name{};   // "--timeout-scale"
+  std::string value{};  // Empty for a flag.
+
+  bool operator==(const GivenOption&) const = default;
+};
+
 struct Report {
   std::string suite_version{};
+  std::string specification_version{};  // Early reports lack it, and the options too.
+  std::vector<GivenOption> options{};
+  Program program{};
   std::string command{};  // pipecheck's own command line, quoted for the shell.
   std::string date{};     // When the run began, in UTC: 2025-01-31T12:00:00Z.
   double seconds = 0;
   std::string subject{};  // The program or file. It stands in where no metadata gives a name.
   std::optional<Shard> shard{};
   std::vector<std::string> filters{};
+  std::vector<std::string> excludes{};
   std::vector<std::string> notes{};  // About the run, such as "Cases ran one at a time."
   Policy policy{};
 

@@ -1,6 +1,7 @@
 #include "reports/terminal.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
+#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -32,6 +34,10 @@ std::vector<std::string> WrapList(const std::vector<std::string>& items) {
   return lines;
 }
 
+std::string Painted(const std::string& text, Colour colour, bool wanted) {
+  return wanted ? fmt::format(fmt::fg(colour) | fmt::emphasis::bold, "{}", text) : text;
+}
+
 class Page {
  public:
   Page(const Report& report, const Verdict& verdict, bool colour)
@@ -54,13 +60,14 @@ class Page {
       Entry("FIXED", Colour::red, Printable(known.rule), {ExplainNowPassing(known)});
     }
     Errors();
+    if (verdict_.conclusion != Conclusion::kNoVerdict) text_ += RenderFeatures(verdict_, colour_);
     const bool good = verdict_.conclusion == Conclusion::kConforms;
     return text_ + Paint(Summary(report_, verdict_), good ? Colour::green : Colour::red) + "\n";
   }
 
  private:
   std::string Paint(const std::string& text, Colour colour) const {
-    return colour_ ? fmt::format(fmt::fg(colour) | fmt::emphasis::bold, "{}", text) : text;
+    return Painted(text, colour, colour_);
   }
 
   void Entry(std::string_view label, Colour colour, const std::string& title,
@@ -110,6 +117,34 @@ class Page {
 };
 
 }  // namespace
+
+std::string RenderFeatures(const Verdict& verdict, bool colour) {
+  // Neighbours that are untested for the same reason share a line.
+  std::vector<std::pair<std::string, const FeatureVerdict*>> lines;
+  std::size_t width = 0;
+  for (const FeatureVerdict& feature : verdict.features) {
+    const FeatureVerdict* const last = lines.empty() ? nullptr : lines.back().second;
+    if (last != nullptr && feature.status == FeatureStatus::kUntested &&
+        last->reason == feature.reason && !feature.claimed && !last->claimed) {
+      lines.back().first += fmt::format(", {}", feature.feature->name);
+    } else {
+      lines.emplace_back(TitleOf(feature, verdict), &feature);
+    }
+    width = std::max(width, lines.back().first.size());
+  }
+  std::string text;
+  for (const auto& [title, feature] : lines) {
+    constexpr std::array kColours{Colour::green, Colour::red, Colour::cyan, Colour::cyan};
+    const std::string details = DetailsOf(*feature);
+    text += fmt::format(
+        "{:{}}  {}{}{}\n", title, width,
+        Painted(std::string(NameOf(feature->status)),
+                kColours.at(static_cast<std::size_t>(feature->status)), colour),
+        feature->BreaksAClaim() ? Painted(", but it is claimed", Colour::red, colour) : "",
+        details.empty() ? "" : ": " + details);
+  }
+  return text;
+}
 
 std::string RenderTerminal(const Report& report, const Verdict& verdict, bool colour) {
   return Page(report, verdict, colour).Render();

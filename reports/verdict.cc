@@ -8,6 +8,11 @@
 #include <string_view>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "reports/features.h"
+#include "reports/untested.h"
+
 namespace pipecheck::reports {
 namespace {
 
@@ -53,7 +58,9 @@ class Bench {
     } else if (verdict.sightings.front().known) {
       verdict.status = Status::kKnown;
     } else {
-      const bool binding = rule.level == Level::kMust || report_.policy.strict;
+      const auto crashed = [](const Sighting& each) { return !each.known && each.finding->crash; };
+      const bool binding = rule.level == Level::kMust || report_.policy.strict ||
+                           std::ranges::any_of(verdict.sightings, crashed);
       verdict.status = binding ? Status::kFail : Status::kWarn;
     }
     return verdict;
@@ -133,14 +140,30 @@ std::vector<std::string> ErrorsOf(const Report& report, const Verdict& verdict) 
   if (errors.empty() && std::none_of(verdict.rules.begin(), verdict.rules.end(), exercised)) {
     errors.emplace_back("No rule was exercised.");
   }
-  if (!report.filters.empty()) return errors;
   for (const std::string& glob : report.policy.required) {
     const auto matches = [&](const RuleInfo& rule) { return MatchesGlob(glob, rule.id); };
     if (std::none_of(report.rules.begin(), report.rules.end(), matches)) {
       errors.push_back("--require " + glob + " matches no rule that this run can judge.");
     }
   }
+  for (const std::string& claim : report.policy.claims) {
+    const auto named = [&](const FeatureVerdict& each) { return each.feature->name == claim; };
+    if (errors.empty() && std::ranges::none_of(verdict.features, named))
+      errors.push_back("--claim " + claim + " names no feature of this kind of program.");
+  }
   return errors;
+}
+
+std::string WhyPartial(const Report& report) {
+  if (!IsCertification(report)) return {};
+  std::size_t unfinished = 0;
+  for (const Outcome& outcome : report.outcomes) unfinished += outcome.unfinished.empty() ? 0 : 1;
+  if (!report.excludes.empty()) return "--exclude left some out";
+  const bool whole = report.filters.empty() && !report.shard;
+  const std::size_t cases =
+      whole ? std::max(report.cases.size(), report.outcomes.size()) : report.outcomes.size();
+  const std::size_t finished = report.outcomes.size() - unfinished;
+  return finished < cases ? fmt::format("{} of {} cases ran to their end", finished, cases) : "";
 }
 
 }  // namespace
@@ -150,6 +173,16 @@ std::size_t Verdict::Count(Status status) const {
                        [&](const RuleVerdict& rule) { return rule.status == status; });
 }
 
+const RuleVerdict* Verdict::Find(std::string_view rule) const {
+  const auto found =
+      std::ranges::find_if(rules, [&](const RuleVerdict& each) { return each.rule->id == rule; });
+  return found != rules.end() ? &*found : nullptr;
+}
+
+bool Verdict::BreaksAClaim() const {
+  return std::ranges::any_of(features, &FeatureVerdict::BreaksAClaim);
+}
+
 Verdict Judge(const Report& report) {
   Bench bench(report);
   Verdict verdict;
@@ -157,6 +190,7 @@ Verdict Judge(const Report& report) {
   for (const RuleInfo& rule : report.rules) {
     if (in_scope.insert(rule.id).second) verdict.rules.push_back(bench.JudgeRule(rule));
   }
+  verdict.features = JudgeFeatures(report, verdict);
   verdict.errors = ErrorsOf(report, verdict);
   if (!verdict.errors.empty()) return verdict;
 
@@ -167,9 +201,20 @@ Verdict Judge(const Report& report) {
       verdict.now_passing.push_back(known);
     }
   }
-  const bool broken = verdict.Count(Status::kFail) > 0 || !verdict.now_passing.empty();
-  verdict.conclusion = broken ? Conclusion::kBroken : Conclusion::kConforms;
+  verdict.partial = WhyPartial(report);
+  if (verdict.Count(Status::kFail) > 0 || !verdict.now_passing.empty() || verdict.BreaksAClaim()) {
+    verdict.conclusion = Conclusion::kBroken;
+    return verdict;
+  }
+  verdict.errors = UntestedRequests(report, verdict);
+  if (verdict.errors.empty()) verdict.conclusion = Conclusion::kConforms;
   return verdict;
+}
+
+bool IsCertification(const Report& report) {
+  return std::ranges::none_of(report.cases, [](const CaseInfo& info) {
+    return info.id == "trace" || info.id == "certification";
+  });
 }
 
 bool MatchesGlob(const std::string& glob, const std::string& id) {

@@ -13,6 +13,7 @@
 #include <fmt/ranges.h>
 
 #include "reference/trace/text.h"
+#include "reports/shell.h"
 
 namespace pipecheck::reports {
 namespace {
@@ -47,6 +48,7 @@ std::string HowOften(const std::vector<Sighting>& sightings) {
 std::string_view ConclusionText(const Verdict& verdict) {
   if (verdict.conclusion == Conclusion::kNoVerdict) return "no verdict";
   if (verdict.Count(Status::kFail) > 0) return "not conforming";
+  if (verdict.BreaksAClaim()) return "not as claimed";
   if (!verdict.now_passing.empty()) return "the list of known failures is out of date";
   return verdict.Count(Status::kKnown) > 0 ? "conforming but for known failures" : "conforming";
 }
@@ -75,13 +77,46 @@ std::string Counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string SpecificationLink(const std::string& rule_id) {
+  // The first glob that matches counts.
+  static const std::vector<std::pair<std::string, std::string>> kSections{
+      {"*.no-sanitizer-report", "rules"},
+      {"framing.*", "framing"},
+      {"metadata.*", "stream-metadata"},
+      {"directory.*", "counter-directory"},
+      {"text.*", "common-types"},
+      {"selection.*", "periodic-selection"},
+      {"job.*", "per-job-selection"},
+      {"capture.*", "captures"},
+      {"timeline.directory-layout", "timeline-directory"},
+      {"timeline.directory-whole", "timeline-directory"},
+      {"timeline.current-form", "older-forms"},
+      {"timeline.messages-as-declared", "timeline-messages"},
+      {"timeline.relationship-type", "timeline-messages"},
+      {"timeline.*activation*", "what-a-target-does"},
+      {"timeline.directory-*", "what-a-target-does"},
+      {"timeline.*", "what-a-timeline-means"},
+      {"values.*", "values"},
+      {"host.*", "what-a-host-does"},
+      {"decoder.*", "decoder"},
+      {"*", "what-a-target-does"}};
+  const auto found = std::ranges::find_if(
+      kSections, [&](const auto& each) { return MatchesGlob(each.first, rule_id); });
+  return PIPECHECK_SPECIFICATION_URL "#" + found->second;
+}
+
 std::string Where(const Place& place) {
+  const char* const sender = place.sender == Side::kTarget ? "target" : "host";
+  const std::string connection =
+      place.connection != 0 ? fmt::format(", on connection {}", place.connection) : "";
+  if (place.hang_up)
+    return fmt::format("At: the {}'s hang-up, after {} of its stream{}.", sender,
+                       Counted(place.offset, "byte"), connection);
   const std::string bytes = place.length > 1 ? fmt::format("bytes {} to {}", place.offset,
                                                            place.offset + place.length - 1)
                                              : fmt::format("byte {}", place.offset);
-  return fmt::format("At: the {}'s packet {}, {} of its stream{}.",
-                     place.sender == Side::kTarget ? "target" : "host", place.packet, bytes,
-                     place.connection ? fmt::format(", on connection {}", place.connection) : "");
+  return fmt::format("At: the {}'s packet {}, {} of its stream{}.", sender, place.packet, bytes,
+                     connection);
 }
 
 std::string SubjectName(const Report& report) {
@@ -100,6 +135,7 @@ std::string ConclusionOf(const Report& report, const Verdict& verdict) {
   std::string text(ConclusionText(verdict));
   if (!report.filters.empty()) text += " (filtered)";
   if (report.shard) text += fmt::format(" (shard {}/{})", report.shard->index, report.shard->count);
+  if (!verdict.partial.empty()) text += " (partial: " + verdict.partial + ")";
   return text;
 }
 
@@ -126,6 +162,15 @@ std::vector<std::string> NotesOf(const Report& report) {
   };
   add(report.notes);
   for (const Outcome& outcome : report.outcomes) add(outcome.notes);
+  std::set<std::string_view> told;
+  for (const RuleInfo& rule : report.rules) told.insert(rule.id);
+  for (const Outcome& outcome : report.outcomes) {
+    for (const Finding& finding : outcome.findings) {
+      if (!told.insert(finding.rule).second) continue;
+      lines.push_back(fmt::format("Case {} also broke {}, which this run does not judge. {}",
+                                  Shown(outcome.case_id), Shown(finding.rule), Sentence(finding)));
+    }
+  }
   return lines;
 }
 
@@ -169,14 +214,50 @@ std::vector<std::string> Explain(const RuleVerdict& rule) {
     say(Sentence(finding));
     if (finding.place) say(Where(*finding.place));
     if (!finding.hint.empty()) say("Likely cause: " + Shown(finding.hint));
+    std::istringstream excerpt(finding.sanitizer);
+    for (std::string line; std::getline(excerpt, line);)
+      lines.push_back("sanitizer: " + Shown(line));
   }
   // Another case may have been the one to recognise the cause.
   const auto hinted = std::find_if(rule.sightings.begin(), rule.sightings.end(),
                                    [](const Sighting& s) { return !s.finding->hint.empty(); });
-  if (hinted != rule.sightings.end()) say("Likely cause: " + Shown(hinted->finding->hint));
+  if (hinted != rule.sightings.end()) {
+    say("Likely cause: " + Shown(hinted->finding->hint));
+  } else if (!rule.rule->usual_cause.empty()) {
+    say("Usual cause: " + Shown(rule.rule->usual_cause));
+  }
   say(HowOften(rule.sightings));
-  for (std::string& line : StderrAndRepeat(outcome)) lines.push_back(std::move(line));
+  say("Specification: " + SpecificationLink(rule.rule->id));
+  // The end of a sanitizer's report says less than its start.
+  const bool sanitized = !rule.sightings.front().finding->sanitizer.empty();
+  for (std::string& line : StderrAndRepeat(outcome)) {
+    if (!sanitized || !line.starts_with("stderr: ")) lines.push_back(std::move(line));
+  }
   return lines;
+}
+
+std::vector<std::string> DescribeProgram(const Program& program) {
+  std::vector<std::string> lines;
+  for (const ProgramFile& file : program.files) {
+    lines.push_back(trace::Printable(fmt::format(
+        "{}{}: {}{}",
+        std::array{"Executable", "Script", "Library"}.at(static_cast<std::size_t>(file.role)),
+        file.path.empty() ? "" : " " + file.path,
+        file.sha256.empty() ? "not known, because " + file.unknown : "SHA-256 " + file.sha256,
+        file.build_id.empty() ? "" : ", build id " + file.build_id)));
+  }
+  if (!program.unknown.empty())
+    lines.push_back("Not known, because " + Shown(program.unknown) + ".");
+  return lines;
+}
+
+std::string DescribeOptions(const Report& report) {
+  std::vector<std::string> words;
+  for (const GivenOption& option : report.options) {
+    words.push_back(option.name);
+    if (!option.value.empty()) words.push_back(option.value);
+  }
+  return ShellCommand(words);
 }
 
 std::string ExplainNowPassing(const KnownFailure& known) {

@@ -18,6 +18,9 @@ std::string SectionTitle(std::string_view rule_id);
 // "1 rule", "2 rules".
 std::string Counted(std::uint64_t count, std::string_view noun);
 
+// The address of the part of the specification that explains the rule.
+std::string SpecificationLink(const std::string& rule_id);
+
 std::string Where(const Place& place);
 
 // From the target's metadata, such as: ArmNN "Armnn 22.0". Failing that, the report's subject.
@@ -37,6 +40,10 @@ std::vector<std::string> Explain(const RuleVerdict& rule);
 
 // "Expected ... . ..."
 std::string Sentence(const Finding& finding);
+
+// A line for each file, or the reason why there are none.
+std::vector<std::string> DescribeProgram(const Program& program);
+std::string DescribeOptions(const Report& report);
 
 std::string ExplainNowPassing(const KnownFailure& known);
 

@@ -49,7 +49,7 @@ std::string NameOfOwner(const std::vector<Record>& records, Uid uid) {
 
 Adapter::Adapter(Trial& trial) : trial_(trial), streams_(StreamsOf(trial)) {
   trial_.on_pump = [this] { Exchange(); };
-  if (!trial_.WaitFor([&] { return greeted_; }, trial_.Timeout(Trial::kPatience))) {
+  if (!trial_.WaitFor([&] { return greeted_; }, trial_.FullPatience())) {
     throw NoVerdict(
         "The program never printed {\"adapter\": 1, \"supports\": [...]}. Was it started as an "
         "adapter, and does it flush each line?");
@@ -103,7 +103,7 @@ void Adapter::OnLine(std::string_view line) {
     if (unanswered_.empty()) Refuse("answered a request that was not made", line);
     if (object.contains("error") && refusal_.empty()) {
       refusal_ =
-          fmt::format("the adapter refused {}: {}", unanswered_.front(), Show(object["error"]));
+          fmt::format("{}{}: {}", reports::kRefused, unanswered_.front(), Show(object["error"]));
     }
     unanswered_.pop_front();
     if (on_answer) on_answer(object);
@@ -119,7 +119,7 @@ void Adapter::Tell(const Json& request) {
 
 void Adapter::AwaitAnswers(const Rule& rule) {
   const auto answered = [&] { return unanswered_.empty(); };
-  if (!trial_.WaitFor(answered, trial_.Timeout(Trial::kPatience))) {
+  if (!trial_.WaitFor(answered, trial_.FullPatience())) {
     trial_.FailAndEnd(rule, {"the adapter to answer " + unanswered_.front(), "It did not.",
                              std::nullopt, "It may hang, or not flush its output."});
   }

@@ -15,6 +15,7 @@ std::vector<Case> Gather(Side side, std::initializer_list<std::vector<Case>> lis
     each.side = side;
     if (each.id == "handshake") each.measures = "time from acknowledgement to directory";
     if (each.id == "period-rate") each.measures = "drift of the capture period";
+    each.goes_last = each.id == "period-huge";
     if (each.id == "period-tiny") each.measures = "shortest period";
   }
   return cases;

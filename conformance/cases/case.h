@@ -12,6 +12,7 @@
 #include "conformance/cases/subject.h"
 #include "conformance/rules/rule.h"
 #include "pipecheck/transport/clock.h"
+#include "reports/feature_table.h"
 #include "reports/outcome.h"
 
 namespace pipecheck::conformance {
@@ -26,6 +27,7 @@ struct Case {
   Script script{};
   bool harmful = false;  // It may kill an implementation that is not robust.
   bool needs_adapter = false;
+  bool goes_last = false;       // It leaves a period running that a target may wait out.
   bool on_demand = false;       // An option has added it to the run.
   bool generated = false;       // Its walk is long, and is shrunk when it fails.
   std::string_view measures{};  // The figure that it reports.
@@ -54,6 +56,9 @@ inline constexpr Duration kCaseLimit = std::chrono::seconds(240);
 // How long an answer may take, before the timeout scale.
 inline constexpr Duration kUsualPatience = std::chrono::seconds(5);
 
+// As long as anyone will wait, and still safe to scale and add up.
+inline constexpr Duration kNoTimeLimit = std::chrono::hours(24 * 30);
+
 struct CaseOptions {
   double timeout_scale = 1;
   Duration patience = kUsualPatience;
@@ -63,6 +68,8 @@ struct CaseOptions {
   bool shrinks = true;
   bool strict = false;
   std::set<std::string> known_failures{};
+  // Someone may stop the program in a debugger. It is started once, and its timing is not judged.
+  bool debugged = false;
 };
 
 struct CaseResult {
@@ -70,6 +77,9 @@ struct CaseResult {
   Walk walk{};          // What was played, if there are findings.
   std::string steps{};  // Which steps of the case's walk those are, unless they are all.
 };
+
+// Skips those of the case's rules that its walk did not get to, for that reason if there is one.
+void SkipTheRest(const Case& test_case, const std::string& reason, reports::Outcome& outcome);
 
 // Starts the subject, runs the case and stops the subject. NoVerdict becomes Outcome::error.
 CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,

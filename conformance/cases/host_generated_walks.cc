@@ -84,11 +84,14 @@ void SendEachSize(HostWalkBuilder& walk) {
   for (Guid guid = 1 << 20; many.messages.size() < 1500; ++guid)
     many.messages.emplace_back(Label{guid, "a"});
   target.Send(many);
-  // The longest selection, and a capture that is longer than 64 KiB.
-  for (const std::uint16_t cores : {65'535, 11'000}) {
-    target.Send(ArrayDirectory(cores));
-    target.Serve(cores < 20'000 ? 1 : 0);
-  }
+  // Every uid there is, which makes the longest selection.
+  CounterDirectory full = ArrayDirectory(UINT16_MAX);
+  full.categories.push_back(ProbeDirectory(UINT16_MAX).categories.front());
+  target.Send(full);
+  target.Serve(0);
+  // A capture that is longer than 64 KiB.
+  target.Send(ArrayDirectory(11'000));
+  target.Serve(1);
   target.Do(Step::Kind::kProbe);
   target.Serve();
 }

@@ -14,6 +14,7 @@ bool HasRead(const HostLine& line) {
 }  // namespace
 
 void HostWriter::StartBudget(Duration budget) {
+  if (trial_.options().debugged) return;
   deadline_ = trial_.Now() + patience_.Window(budget);
   last_deadline_ =
       trial_.Now() + patience_.Window(std::max(budget, std::min<Duration>(4 * budget, 45s)));
@@ -24,11 +25,12 @@ void HostWriter::CheckBudget() const {
 }
 
 bool HostWriter::Await(const Condition& condition) {
-  const TimePoint began = Watched();
+  const TimePoint began = trial_.Watched();
   const TimePoint give_up = std::max(began, busy_until_) + patience_.ForAnswer();
   bool met = false;
-  trial_.WaitFor([&] { return (met = condition()) || Watched() > give_up; }, 1h);
-  if (const Duration waited = Watched() - began; waited > 100us) {
+  trial_.WaitFor([&] { return (met = condition()) || trial_.Watched() > give_up; },
+                 Duration::max());
+  if (const Duration waited = trial_.Watched() - began; waited > 100us) {
     if (met) slowest_ = std::max(slowest_, waited);
     usual_wait_ += (waited - usual_wait_) / 8;
   }
@@ -47,15 +49,15 @@ bool HostWriter::AwaitCommands(HostLine& line, const Condition& condition) {
 
 bool HostWriter::AwaitRead(HostLine& line) {
   if (line.unread == 0) return true;
-  const TimePoint began = Watched();
+  const TimePoint began = trial_.Watched();
   const bool full = line.unread >= window_;
   const auto read = [&] { return HasRead(line); };
   // A host need not read a session that it may drop.
   if (!(line.excused || line.may_drop ? trial_.WaitFor(read, trial_.Window(1s)) : Await(read)))
     return false;
   constexpr std::size_t kWidestWindow = std::size_t{64} << 10;
-  if (full && Watched() - began < 1s) window_ = std::min(2 * window_, kWidestWindow);
-  prompt_reads_ = Watched() - began < 20ms ? prompt_reads_ + 1 : 0;
+  if (full && trial_.Watched() - began < 1s) window_ = std::min(2 * window_, kWidestWindow);
+  prompt_reads_ = trial_.Watched() - began < 20ms ? prompt_reads_ + 1 : 0;
   if (prompt_reads_ == 16) window_ = kWidestWindow;
   line.unread = 0;
   return true;
@@ -98,7 +100,7 @@ bool HostWriter::Write(HostLine& line, ByteView bytes) {
     if (line.excused || line.may_drop) return false;
     peeks_ = true;
   }
-  busy_until_ = std::max(busy_until_, Watched() + patience_.Timeout(decoding));
+  busy_until_ = std::max(busy_until_, trial_.Watched() + patience_.Timeout(decoding));
   return true;
 }
 

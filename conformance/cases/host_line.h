@@ -71,8 +71,6 @@ class HostWriter {
   void CheckBudget() const;
 
  private:
-  TimePoint Watched() const { return trial_.Now() - trial_.away(); }
-
   Trial& trial_;
   const Patience& patience_;
   std::size_t window_ = 4096 + kHeaderSize;

@@ -83,10 +83,11 @@ void SendBadMagic(HostWalkBuilder& walk) {
 void SendOtherMajor(HostWalkBuilder& walk) {
   std::vector<std::pair<std::string, Metadata>> all;
   for (const std::uint32_t major : {2, 0, 257, 3}) {
-    all.emplace_back(fmt::format("metadata of version {}.0.0", major), SampleMetadata());
-    Metadata& metadata = all.back().second;
+    Metadata metadata = SampleMetadata();
     metadata.version = MakeVersion(major, 0, 0);
+    all.emplace_back(fmt::format("metadata of version {}.0.0", major), metadata);
     for (PacketVersion& entry : metadata.versions) entry.version = metadata.version;
+    all.emplace_back(fmt::format("metadata and packet types of version {}.0.0", major), metadata);
   }
   SendRefusable(walk, all);
 }

@@ -57,17 +57,20 @@ Walk FirstSteps(Walk walk, std::size_t count) {
 void Remove(reports::Outcome& outcome, const std::string& rule) {
   std::erase_if(outcome.findings,
                 [&](const reports::Finding& finding) { return finding.rule == rule; });
+  outcome.excused.insert(rule);
 }
 
 // Moves what was found about one rule to another.
 void Refile(WalkResult& result, const std::string& from, const Rule& to,
-            const std::string& context) {
+            const std::optional<Provocation>& cause) {
   const std::string id(to.id);
   reports::Outcome& outcome = result.outcome;
   for (reports::Finding& finding : outcome.findings) {
     if (finding.rule != from) continue;
     finding.rule = id;
-    if (!context.empty()) finding.context = context;
+    if (!cause) continue;
+    finding.context = cause->context;
+    if (cause->place && IsLoss(result.playing.faults.at(from))) finding.place = cause->place;
   }
   outcome.exercised.insert(id);
   outcome.skipped.erase(id);
@@ -110,6 +113,12 @@ WalkResult Inquiry::Trying(const Script& script, const CaseOptions& options) {
   trial.SkipWhatIsOutOfSight();
   if (play_.keeps_conversation) trial.KeepConversation();
   trial.findings().outcome().stderr_tail = subject_.stderr_tail();
+  const Rule& of_sanitizers =
+      program_ == Side::kTarget ? kNoSanitizerReport : kHostNoSanitizerReport;
+  if (AddSanitizerReport(of_sanitizers, subject_.sanitizer_report(), trial.findings().outcome())) {
+    result.playing.faults[std::string(of_sanitizers.id)] = {
+        Symptom::kBytes, &of_sanitizers, {}, result.playing.walk.steps.size()};
+  }
   result.outcome = trial.TakeOutcome();
   std::erase_if(result.playing.faults, [&](const auto& entry) {
     return std::ranges::count(result.outcome.findings, entry.first, &reports::Finding::rule) == 0;
@@ -121,16 +130,17 @@ WalkResult Inquiry::RunOnce(const Script& script) {
   WalkResult result = Trying(script, options_);
   for (const auto& [rule, fault] : std::map(result.playing.faults)) {
     if (fault.provocation)
-      Refile(result, rule, ProvokedRule(fault, *fault.provocation), fault.provocation->context);
+      Refile(result, rule, ProvokedRule(fault, *fault.provocation), fault.provocation);
   }
   return result;
 }
 
-const Rule& Inquiry::Resolve(const WalkResult& result, const Fault& fault, int depth) {
+std::optional<Provocation> Inquiry::Resolve(const WalkResult& result, const Fault& fault,
+                                            int depth) {
   constexpr int kMostProvocations = 6;
-  if (!fault.provocation) return *fault.by_itself;
-  const Provocation& cause = *fault.provocation;
-  if (depth == kMostProvocations) return ProvokedRule(fault, cause);
+  if (!fault.provocation || depth == kMostProvocations) return fault.provocation;
+  // A cut can be taken out alone, but a packet only with its cuts.
+  const Provocation& cause = fault.cut ? *fault.cut : *fault.provocation;
   Walk plain = Without(cause, FirstSteps(result.playing.walk, fault.steps));
   plain.cut_short.clear();
   PlayOptions longer = play_;
@@ -138,7 +148,10 @@ const Rule& Inquiry::Resolve(const WalkResult& result, const Fault& fault, int d
   const WalkResult control =
       Inquiry(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
   const Fault* const again = SameFault(control.playing, fault);
-  return again != nullptr ? Resolve(control, *again, depth + 1) : ProvokedRule(fault, cause);
+  if (again == nullptr) return cause;
+  std::optional<Provocation> guilty = Resolve(control, *again, depth + 1);
+  if (guilty) guilty->place.reset();  // It is in the control's conversation.
+  return guilty;
 }
 
 std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Fault fault) {
@@ -288,12 +301,14 @@ WalkResult Inquiry::Run(const Script& script) {
     if (!fault.provocation) continue;
     if (program_ == Side::kHost && (sight.fresh || fault.symptom != Symptom::kDeath)) {
       const std::optional<Provocation> cause = ResolveOnHost(result, fault);
-      if (cause) Refile(result, rule, *cause->death, cause->context);
+      if (cause) Refile(result, rule, *cause->death, cause);
       continue;
     }
     const Rule& provoked = ProvokedRule(fault, *fault.provocation);
-    const Rule& blamed = sight.fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : provoked;
-    Refile(result, rule, blamed, &blamed == &provoked ? fault.provocation->context : "");
+    const std::optional<Provocation> cause =
+        sight.fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : fault.provocation;
+    const Rule& blamed = cause ? ProvokedRule(fault, *cause) : *fault.by_itself;
+    Refile(result, rule, blamed, &blamed == &provoked ? fault.provocation : cause);
     if (&blamed == &provoked || result.playing.faults.contains(std::string(provoked.id))) continue;
     result.outcome.exercised.erase(std::string(provoked.id));
     result.outcome.skipped[std::string(provoked.id)] = fmt::format("it breaks {}", blamed.id);

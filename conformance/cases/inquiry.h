@@ -34,8 +34,8 @@ class Inquiry {
 
  private:
   WalkResult Trying(const Script& script, const CaseOptions& options);
-  const Rule& Resolve(const WalkResult& result, const Fault& fault, int depth);
-  // The act without which the host does not fail so, if there is one.
+  // The act without which the program does not fail so, if there is one.
+  std::optional<Provocation> Resolve(const WalkResult& result, const Fault& fault, int depth);
   std::optional<Provocation> ResolveOnHost(const WalkResult& result, Fault fault);
   void Confirm(WalkResult& result);
   void ExplainLull(WalkResult& result);

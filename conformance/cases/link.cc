@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "conformance/cases/subject.h"
-
 namespace pipecheck::conformance {
 
 Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t index)
@@ -24,7 +22,9 @@ Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t i
 
 void Link::Record(Side sender, ByteView bytes) {
   const TimePoint now = bench_.clock.Now();
-  bench_.transcript.Add({sender, now - bench_.began, {bytes.begin(), bytes.end()}, index_});
+  trace::Chunk chunk{sender, now - bench_.began, {bytes.begin(), bytes.end()}, index_};
+  if (bench_.log != nullptr) bench_.log->Add(chunk);
+  bench_.transcript.Add(std::move(chunk));
   if (unjudged) return sender != own_side_ ? unjudged(bytes) : void();
   if (bench_.window) {
     bench_.window->now = static_cast<std::uint64_t>(now.time_since_epoch().count());
@@ -55,15 +55,19 @@ IoResult Link::Write(ByteView bytes) {
   const IoResult result = connection_->Write(bytes, {});
   refuses_writes_ = result.status == IoStatus::kClosed;
   if (result.size == 0) return result;
-  if (on_write) on_write(bytes.first(result.size));
   last_write_ = {own_side_, index_, monitor_.packets(own_side_), written_, result.size};
+  bench_.last_act = last_write_;
+  if (on_write) on_write(bytes.first(result.size));
   written_ += result.size;
   Record(own_side_, bytes.first(result.size));
   return result;
 }
 
 void Link::HangUp(bool recorded) {
-  if (open_ && recorded) Record(own_side_, {});
+  if (open_ && recorded) {
+    bench_.last_act = {own_side_, index_, monitor_.packets(own_side_), written_, 0, true};
+    Record(own_side_, {});
+  }
   open_ = vital = false;
   connection_->Close();
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "conformance/cases/subject.h"
 #include "conformance/cases/transcript.h"
 #include "conformance/monitor/monitor.h"
 #include "pipecheck/transport/connection.h"
@@ -24,6 +25,8 @@ struct Bench {
   std::uint64_t bytes_read = 0;
   // A peer that sends more than this in one case gets no verdict.
   std::uint64_t byte_limit = kMaxBytesRead;
+  std::optional<Place> last_act{};  // Our latest write or hang-up, on any link.
+  RunLog* log = nullptr;
 };
 
 class Link {

@@ -5,6 +5,8 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "conformance/cases/script.h"
 #include "conformance/cases/trial.h"
@@ -17,8 +19,9 @@ struct Fault {
   Symptom symptom = Symptom::kBytes;
   const Rule* by_itself = nullptr;  // The rule that the symptom breaks if nothing provoked it.
   std::optional<Provocation> provocation{};
-  std::size_t steps = 0;  // How many had been begun.
-  Scene scene{};          // For a host.
+  std::size_t steps = 0;             // How many had been begun.
+  Scene scene{};                     // For a host.
+  std::optional<Provocation> cut{};  // A cut in the packet of `provocation`.
 };
 
 // What a walk showed, besides the trial's findings.
@@ -35,6 +38,16 @@ struct Playing {
   std::optional<std::pair<Duration, Duration>> lull{};
   std::vector<Duration> events{};
   std::optional<CounterDirectory> directory{};  // The latest.
+  std::size_t findings_seen = 0;
+
+  // Calls `note` for each finding that has no fault yet.
+  template <typename Note>
+  void ForNewFindings(const std::vector<reports::Finding>& all, Note note) {
+    if (std::exchange(findings_seen, all.size()) == all.size()) return;
+    for (const reports::Finding& finding : all) {
+      if (!faults.contains(finding.rule)) note(finding);
+    }
+  }
 };
 
 struct PlayOptions {

@@ -130,7 +130,7 @@ void StopWithUnknownUid(WalkBuilder& walk) {
 void SelectJob(WalkBuilder& walk) {
   constexpr std::uint64_t kOne = 1;
   walk.Acknowledge();
-  walk.Require(walk.Obeys(PacketType::kJobSelection), "the target does not list 0/5");
+  walk.Require(walk.Obeys(PacketType::kJobSelection), reports::kNoJobs);
   const std::vector<Uid> known = walk.Uids(2);
   for (const std::uint64_t id :
        {0x0102'0304'0506'0708 * kOne, 0 * kOne, kOne, kOne << 31, (kOne << 32) - 1, kOne << 32,

@@ -11,6 +11,7 @@
 #include "conformance/model/growth.h"
 #include "pipecheck/transport/clock.h"
 #include "pipecheck/transport/connection.h"
+#include "reference/trace/chunk.h"
 
 namespace pipecheck::conformance {
 
@@ -50,9 +51,21 @@ inline Duration MeasureRawClockOffset() {
   }
 }
 
+// Keeps what each start of a subject says, for its author to read.
+class RunLog {
+ public:
+  virtual ~RunLog() = default;
+
+  // The subject is about to start. Gives the path that the names of this start's files begin with.
+  virtual std::string Begin() = 0;
+  virtual void Add(const trace::Chunk& chunk) = 0;
+};
+
 class Subject {
  public:
   virtual ~Subject() = default;
+
+  RunLog* log = nullptr;
 
   // Starts it afresh and gives the first connection: the one that a target makes, or one made to a
   // host once it listens. Throws NoVerdict if there is none within the start-up timeout.
@@ -87,6 +100,9 @@ class Subject {
 
   // The end of what it has written to standard error since it was last started.
   virtual std::string stderr_tail() const { return {}; }
+
+  // The first lines of the first report that a sanitizer has written there. Valid after Stop.
+  virtual std::string sanitizer_report() const { return {}; }
 
   // Its standard input and output, if it speaks the adapter protocol. Valid after Start.
   virtual Connection* adapter() { return nullptr; }

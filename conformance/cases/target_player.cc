@@ -77,11 +77,12 @@ class TargetPlayer {
     playing_.walk = {walk.program, walk.order, {}, walk.budget};
     DemandSameOrder(walk);
     by_number_ = {{walk.steps.empty() ? 0 : walk.steps.front().connection, line_}};
-    const TimePoint start = trial_.Now();
+    const TimePoint start = trial_.Watched();
     bool completed = false;
     for (std::size_t next = 0; next < walk.steps.size();) {
-      const Duration spent = trial_.Now() - start;
-      if (walk.budget > 0s && spent > patience_.Window(2 * walk.budget)) {
+      const Duration spent = trial_.Watched() - start;
+      if (walk.budget > 0s && spent > patience_.Window(2 * walk.budget) &&
+          !trial_.options().debugged) {
         findings_.Note(
             "The target answers slowly, so the long walks were not played to their end.");
         break;
@@ -155,7 +156,7 @@ class TargetPlayer {
     if (!playing_.walk.steps.empty() && playing_.walk.budget > 0s) {
       if (!has_counters()) trial_.WaitFor(has_counters, trial_.Window(500ms));
       if (has_counters() && !model.Obeys(PacketType::kPeriodicSelection)) {
-        Write(*line_, Encode(PeriodicSelection{.empty = true}));
+        Write(*line_, PeriodicSelection{.empty = true});
         trial_.WaitFor([&] { return model.Obeys(PacketType::kPeriodicSelection); },
                        trial_.Window(1s));
       }
@@ -242,8 +243,9 @@ class TargetPlayer {
 
   void Send(std::span<const Step> steps, const Walk& walk) {
     Line& line = *line_;
-    doing_ = "Sent " + Describe(steps.front(), walk) +
-             (steps.size() > 1 ? ", and more in the same write." : ".");
+    const auto sent = [&](const Step& step, std::size_t size) {
+      return "Sent " + Describe(step, walk, size) + ".";
+    };
     if (!line.model->acknowledged() && std::ranges::count(steps, true, &Step::handshake) != 0) {
       const Duration waited = trial_.Now() - line.opened.real;
       findings_.Exercise(kSilentUntilAck);
@@ -261,26 +263,38 @@ class TargetPlayer {
       if (line.model->timeline().state() == TimelineFlow::State::kOn &&
           step.bytes == Encode(ActivateTimeline{}))
         line.blame->Provoke(Act::kSecondActivation, "Sent 0/6 while the timeline was on.");
-      if (ledger_ && step.bytes.size() > 1024) line.blame->Provoke(Act::kBigSelection, doing_);
+      if (ledger_ && step.bytes.size() > 1024)
+        line.blame->Provoke(Act::kBigSelection, sent(step, SIZE_MAX));
       auto from = step.bytes.begin();
       for (const std::size_t cut : step.cuts) {
         const auto to = step.bytes.begin() + static_cast<std::ptrdiff_t>(cut);
         piece.insert(piece.end(), std::exchange(from, to), to);
-        Write(line, std::exchange(piece, {}));
+        Write(line, std::exchange(piece, {}), sent(step, cut));
         // A program may also leave the bytes where they are until it has enough of them.
         reads_pieces_ = reads_pieces_ && AwaitRead(line);
         trial_.Linger(step.time);
       }
       piece.insert(piece.end(), from, step.bytes.end());
     }
-    Write(line, piece);
+    Write(line, piece,
+          "Sent " + Describe(steps.front(), walk) +
+              (steps.size() > 1 ? ", and more in the same write." : "."));
   }
 
-  void Write(Line& line, ByteView bytes) {
+  void Write(Line& line, const Packet& command) {
+    const Step step{.bytes = Encode(command)};
+    Write(line, step.bytes, "Sent " + Describe(step, playing_.walk) + ".");
+  }
+
+  // `done` is what a finding says once these bytes have been written.
+  void Write(Line& line, ByteView bytes, const std::string& done) {
     if (!line.link.open()) return;
     // Only what has been written can be to blame.
+    std::size_t left = bytes.size();
     line.link.on_write = [&](ByteView written) {
-      line.blame->OnWrite(written);
+      left -= written.size();
+      doing_ = left == 0 ? done : fmt::format("Had {} bytes of a longer write left to send.", left);
+      line.blame->OnWrite(written, trial_.last_act());
       if (line.blame->malformed()) OnMalformed(line);
       Stake();
     };
@@ -341,8 +355,9 @@ class TargetPlayer {
 
   void HangUp(Line& line) {
     if (!line.link.open()) return;
-    line.blame->OnHangUp();
     line.link.HangUp();
+    line.blame->OnHangUp(trial_.last_act());
+    doing_ = "Closed the connection.";
     if (line.stalled) SetStalled(false);
     Stake();
     // It may notice only when it next writes.
@@ -404,8 +419,9 @@ class TargetPlayer {
 
   // The model sets the deadlines, and Tick ends the walk when one has passed.
   void Until(const Condition& condition) {
-    const TimePoint give_up = Now().watched() + patience_.Window(20s);
-    trial_.WaitFor([&] { return condition() || Now().watched() > give_up; }, 1h);
+    const TimePoint give_up =
+        Now().watched() + std::max(patience_.Window(20s), patience_.ForAnswer());
+    trial_.WaitFor([&] { return condition() || Now().watched() > give_up; }, Duration::max());
   }
 
   void Keep(const std::vector<const Rule*>& kept) {
@@ -519,18 +535,18 @@ class TargetPlayer {
     const Provocation* const cause = line_ != nullptr && line_->blame
                                          ? line_->blame->Explain(symptom, *fault.by_itself)
                                          : nullptr;
-    if (cause != nullptr) fault.provocation = *cause;
+    if (cause != nullptr) {
+      fault.provocation = *cause;
+      if (const Provocation* const cut = line_->blame->CutIn(*cause)) fault.cut = *cut;
+    }
     playing_.faults[std::string(rule.id)] = std::move(fault);
   }
 
   // For what the monitor and the model have found since the last time.
   void NoteFaults() {
-    const std::vector<reports::Finding>& all = findings_.outcome().findings;
-    if (std::exchange(findings_noted_, all.size()) == all.size()) return;
-    for (const reports::Finding& finding : all) {
-      if (!playing_.faults.contains(finding.rule))
-        NoteFault(*FindRule(finding.rule), Symptom::kBytes);
-    }
+    playing_.ForNewFindings(findings_.outcome().findings, [&](const reports::Finding& finding) {
+      NoteFault(*FindRule(finding.rule), Symptom::kBytes);
+    });
   }
 
   void Conclude() {
@@ -548,9 +564,7 @@ class TargetPlayer {
     trial_.Linger(began_ + options_.at_least - trial_.Now());
     care_ = Care::kUsual;
     Await(Wait::kReplies);
-    if (line.model->Obeys(PacketType::kDirectoryRequest)) {
-      Write(line, Encode(DirectoryRequest{}));
-    }
+    if (line.model->Obeys(PacketType::kDirectoryRequest)) Write(line, DirectoryRequest{});
     care_ = Care::kLast;
     Await(Wait::kEvidence);
     line.model->Finish();
@@ -580,7 +594,6 @@ class TargetPlayer {
   Duration stall_total_{};
   Care care_ = Care::kUsual;
   std::string doing_;
-  std::size_t findings_noted_ = 0;
   std::uint64_t replies_seen_ = 0;
   int helpers_ = 0;
   bool reconnected_ = false;

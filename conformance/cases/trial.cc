@@ -20,6 +20,7 @@ Trial::Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& opt
     : subject_(subject), options_(options), bench_{judged, clock} {
   const Rule& rule = judged == Side::kTarget ? rules::kStaysUp : rules::kHostAcknowledges;
   stakes_ = {&rule, &rule};
+  bench_.log = subject.log;
 }
 
 void Trial::Run(const std::function<void(Trial&)>& body) {
@@ -79,13 +80,9 @@ void Trial::Stake(Stakes stakes, std::string doing) {
   findings().set_context(std::move(doing));
 }
 
-Duration Trial::Timeout(Duration duration) const {
-  return std::chrono::duration_cast<Duration>(duration * options_.timeout_scale);
-}
-
 bool Trial::Write(Link& link, ByteView bytes) {
-  TimePoint deadline = Now() + Timeout(kPatience);
-  while (!bytes.empty() && link.open() && Now() < deadline) {
+  TimePoint deadline = Watched() + FullPatience();
+  while (!bytes.empty() && link.open() && Watched() < deadline) {
     const IoResult result = link.Write(bytes);
     if (result.status == IoStatus::kClosed) break;
     if (result.size == 0) {
@@ -93,8 +90,7 @@ bool Trial::Write(Link& link, ByteView bytes) {
       continue;
     }
     bytes = bytes.subspan(result.size);
-    last_write_ = link.last_write();
-    deadline = Now() + Timeout(kPatience);
+    deadline = Watched() + FullPatience();
   }
   return bytes.empty();
 }
@@ -131,12 +127,12 @@ void Trial::CheckPeer(bool idle) {
   for (Link& link : links_) {
     if (!link.vital) continue;
     Require(!link.monitor().lost(bench_.judged), "its packets could not be told apart");
-    if (!link.open()) OnLoss();
+    if (!link.open()) OnLoss(&link);
   }
-  if (idle && subject_.AwaitEnding({})) OnLoss();
+  if (idle && subject_.AwaitEnding({})) OnLoss(nullptr);
 }
 
-void Trial::OnLoss() {
+void Trial::OnLoss(const Link* closed) {
   const bool target = bench_.judged == Side::kTarget;
   const Duration after = Now() - connected_;
   // A program that has finished its work closes the connection some time before it ends.
@@ -147,7 +143,10 @@ void Trial::OnLoss() {
     if (ending->normal && on_normal_end) on_normal_end();
     Require(!ending->normal || (!target && !may_finish), kEndedEarly);
     loss_ = {stakes_.death, *ending, after};
-    FailAndEnd(*stakes_.death, {expected, kDeathWords + ending->description + ".", last_write_});
+    FailAndEnd(*stakes_.death, {.expected = expected,
+                                .actual = "The program " + ending->description + ".",
+                                .place = bench_.last_act,
+                                .crash = true});
   }
   if (!ShowsLife()) {
     if (stakes_.hang_up != stakes_.death) CannotTell(*stakes_.death, kEndUnseen);
@@ -161,23 +160,24 @@ void Trial::OnLoss() {
   if (stakes_.hang_up == nullptr) Abandon("it closed the connection, as it may");
   const bool unprovoked = stakes_.hang_up == &rules::kStaysUp;
   FailAndEnd(*stakes_.hang_up,
-             {expected, "It closed the connection.", last_write_,
+             {expected, "It closed the connection.",
+              closed != nullptr ? closed->last_write() : bench_.last_act,
               unprovoked ? "If it had finished profiling, make it loop until it is stopped." : ""});
 }
 
 // For a subject that has not been seen to end. Out of sight, only a connection shows that.
 bool Trial::ShowsLife() {
-  return subject_.sight().end || subject_.Connect(Timeout(kPatience)) != nullptr;
+  return subject_.sight().end || subject_.Connect(FullPatience()) != nullptr;
 }
 
 bool Trial::WaitFor(const Condition& condition, Duration timeout) {
-  const TimePoint deadline = Now() + timeout;
+  const TimePoint deadline = DeadlineAfter(Watched(), timeout);
   // Most waits for a host are for it to read, which wakes nobody.
   Duration slice = judged() == Side::kHost ? kSlice / 32 : kSlice;
   // If this process was held up past the deadline, what came meanwhile still counts.
   for (int last_reads = 16; !condition();) {
-    if (Now() >= deadline && --last_reads == 0) return false;
-    Pump(std::clamp(deadline - Now(), Duration::zero(), slice));
+    if (Watched() >= deadline && --last_reads == 0) return false;
+    Pump(std::clamp(deadline - Watched(), Duration::zero(), slice));
     slice = std::min(kSlice, slice + slice / 2);
   }
   return true;
@@ -193,6 +193,12 @@ void Trial::SkipWhatIsOutOfSight() {
   if (judged() == Side::kTarget && !sight.clock) {
     for (const Rule* rule : {&rules::kCaptureClock, &rules::kEventClock, &rules::kRawClock})
       CannotTell(*rule, "its timestamps can't be compared with this machine's clock");
+  }
+  if (options_.debugged) {
+    for (const Rule* rule : {&rules::kCaptureRate, &rules::kAnswersPromptly, &rules::kRunsEnd,
+                             &rules::kDeactivation, &rules::kCaptureClock, &rules::kEventClock}) {
+      findings().Withdraw(*rule, "time is not judged with --foreground");
+    }
   }
   // Only peaks can be read, and an earlier one would hide any growth.
   if (judged() == Side::kHost && !(sight.end && sight.fresh))

@@ -11,13 +11,11 @@
 #include "conformance/cases/case.h"
 #include "conformance/cases/link.h"
 #include "conformance/model/blame.h"
+#include "conformance/model/moment.h"
 
 namespace pipecheck::conformance {
 
 using namespace std::chrono_literals;
-
-// How the finding of a death begins.
-inline constexpr const char* kDeathWords = "The program ";
 
 using Condition = std::function<bool()>;
 
@@ -29,9 +27,6 @@ struct Stakes {
 
 class Trial {
  public:
-  // How long an answer usually may take, before the timeout scale.
-  static constexpr Duration kPatience = kUsualPatience;
-
   Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& options);
 
   // Runs `body` until it returns or ends itself, and stops the subject.
@@ -49,7 +44,7 @@ class Trial {
   // False if the peer stopped reading or closed the connection first.
   bool Write(Link& link, ByteView bytes);
 
-  // These read from every link meanwhile.
+  // These read from every link meanwhile. Time in which this process is held up does not count.
   bool WaitFor(const Condition& condition, Duration timeout);
   void Linger(Duration duration);
 
@@ -65,16 +60,22 @@ class Trial {
     if (!condition) Abandon(reason);
   }
 
-  // Running out of a timeout is a failure. Watching for a window shows that nothing happens, so
-  // the timeout scale only ever makes a window longer.
-  Duration Timeout(Duration duration) const;
-  Duration Window(Duration duration) const { return std::max(duration, Timeout(duration)); }
+  Duration Window(Duration duration) const {
+    return Patience{options_.timeout_scale}.Window(duration);
+  }
+  // How long an answer may take, even in a hurried search.
+  Duration FullPatience() const {
+    return Patience{options_.timeout_scale, std::max(options_.patience, kUsualPatience)}
+        .ForAnswer();
+  }
 
   TimePoint Now() const { return bench_.clock.Now(); }
   Side judged() const { return bench_.judged; }
   // How long this process has been kept from running, and by how much its waits overrun lately.
   Duration away() const { return away_; }
   Duration lateness() const { return lateness_; }
+  TimePoint Watched() const { return Now() - away_; }
+  const std::optional<Place>& last_act() const { return bench_.last_act; }
   void AllowBytes(std::uint64_t more) { bench_.byte_limit += more; }
   Findings& findings() { return bench_.findings; }
   Subject& subject() { return subject_; }
@@ -104,7 +105,7 @@ class Trial {
 
   void Pump(Duration timeout);
   void CheckPeer(bool idle);
-  [[noreturn]] void OnLoss();
+  [[noreturn]] void OnLoss(const Link* closed);
   bool ShowsLife();
 
   Subject& subject_;
@@ -114,7 +115,6 @@ class Trial {
   TimePoint connected_{};
   Stakes stakes_;
   std::uint32_t links_made_ = 0;
-  std::optional<Place> last_write_;
   std::optional<Loss> loss_;
   std::string abandoned_;
   bool keeps_conversation_ = false;

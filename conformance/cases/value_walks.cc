@@ -67,7 +67,7 @@ std::vector<Uid> OurUids(WalkBuilder& walk) {
       uids.push_back(uid);
   }
   walk.Require(!uids.empty(), "it breaks values.directory");
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
   return uids;
 }
 
@@ -143,7 +143,7 @@ void CountOnEachCore(WalkBuilder& walk) {
 void CaptureAJob(WalkBuilder& walk) {
   constexpr std::uint64_t kObject = 0x1122'3344'5566'7788;
   RequireFeature(walk, "jobs");
-  walk.Require(walk.Obeys(PacketType::kJobSelection), "the target does not list 0/5");
+  walk.Require(walk.Obeys(PacketType::kJobSelection), reports::kNoJobs);
   Register(walk, "Level", "absolute");
   walk.Acknowledge();
   walk.Send(JobSelection{kObject, OurUids(walk)});

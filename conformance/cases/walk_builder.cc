@@ -83,7 +83,7 @@ void WalkBuilder::StartTimeline(Duration patience) {
   Add({.kind = Step::Kind::kAwaitEvents, .time = patience});
 }
 
-void WalkBuilder::RequireTimeline() { Require(facts_.has_timeline, "the target has no timeline"); }
+void WalkBuilder::RequireTimeline() { Require(facts_.has_timeline, reports::kNoTimeline); }
 
 Packet WalkBuilder::Ping() {
   if (Obeys(PacketType::kDirectoryRequest)) return DirectoryRequest{};
@@ -96,8 +96,8 @@ std::vector<Uid> WalkBuilder::Uids(std::size_t most) const {
 }
 
 std::vector<Uid> WalkBuilder::RequireUids(std::size_t most) {
-  Require(!uids_.empty(), "the target has no counters");
-  Require(Obeys(PacketType::kPeriodicSelection), "the target does not list 0/4");
+  Require(!uids_.empty(), reports::kNoCounters);
+  Require(Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
   return Uids(most);
 }
 

@@ -7,6 +7,7 @@
 #include "conformance/cases/script.h"
 #include "conformance/model/moment.h"
 #include "conformance/monitor/declared_counters.h"
+#include "reports/feature_table.h"
 
 namespace pipecheck::conformance {
 
@@ -20,6 +21,7 @@ class WalkBuilder {
   static Script ScriptOf(std::function<void(WalkBuilder&)> write);
 
   const TargetFacts& facts() const { return facts_; }
+  const std::vector<Step>& steps() const { return walk_.steps; }
   bool Obeys(PacketType command) const { return facts_.commands.contains(command); }
   // Ends the walk here, and skips its rules for that reason, unless the condition holds.
   void Require(bool condition, const std::string& reason);

@@ -92,6 +92,15 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
   return test_case;
 }
 
+void SkipTheRest(const Case& test_case, const std::string& reason, reports::Outcome& outcome) {
+  if (reason.empty()) return;
+  if (reason == kEndedEarly || reason.starts_with(reports::kRefused)) outcome.unfinished = reason;
+  for (const Rule* rule : test_case.rules) {
+    if (!outcome.exercised.contains(std::string(rule->id)))
+      outcome.skipped.emplace(rule->id, reason);
+  }
+}
+
 CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
                    const CaseOptions& options) {
   const Script script = [&](const TargetFacts& facts) {
@@ -101,20 +110,20 @@ CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
   };
   Inquiry inquiry(test_case.side, subject, clock, options,
                   {.adapter = test_case.needs_adapter, .soak = options.soak});
-  WalkResult result = inquiry.Run(script);
+  WalkResult result = options.debugged ? inquiry.RunOnce(script) : inquiry.Run(script);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
   if (outcome.error.empty() && test_case.review)
     test_case.review(result.playing.directory, outcome);
-  if (test_case.generated && options.shrinks && options.steps.empty() && outcome.error.empty() &&
-      subject.sight().fresh)
+  if (test_case.generated && options.shrinks && !options.debugged && options.steps.empty() &&
+      outcome.error.empty() && subject.sight().fresh)
     Shrink(inquiry, result, options, whole);
 
+  SkipTheRest(test_case, result.abandoned, outcome);
   for (const Rule* rule : test_case.rules) {
     const std::string id(rule->id);
-    if (outcome.exercised.contains(id)) continue;
-    if (!result.abandoned.empty()) outcome.skipped.emplace(id, result.abandoned);
-    if (id.starts_with("timeline.") && result.playing.events.size() < 4)
+    if (id.starts_with("timeline.") && result.playing.events.size() < 4 &&
+        !outcome.exercised.contains(id))
       outcome.skipped.emplace(id, "the program records no steady stream of events");
   }
   // Each figure is reported by one case only.

@@ -9,6 +9,7 @@
 #include "conformance/decoder/decoder_case.h"
 #include "conformance/decoder/run_decoder.h"
 #include "conformance/rules/rules.h"
+#include "conformance/runner/program_files.h"
 #include "conformance/runner/progress.h"
 #include "conformance/runner/workers.h"
 #include "reports/json.h"
@@ -62,6 +63,7 @@ Outcomes RunChosen(const std::vector<Golden>& traces, const std::set<std::string
       options.jobs != 0 ? options.jobs : std::max(std::thread::hardware_concurrency(), 1U);
   DecoderTrial trial{options.command,
                      std::chrono::duration_cast<Duration>(kDecoderTimeout * options.timeout_scale)};
+  trial.log_dir = options.log_dir;
   Outcomes outcomes = RunSideBySide(plain, trial, jobs);
   for (const reports::Outcome& outcome : outcomes) {
     if (!outcome.error.empty()) return {outcome};
@@ -100,8 +102,7 @@ void CertifyDecoder(const std::vector<Golden>& traces, const DecoderOptions& opt
   std::set<std::string_view> chosen;
   for (const Case* each : plan.cases()) chosen.insert(each->id);
 
-  report.filters = options.selection.filters;
-  if (options.selection.shard.count > 1) report.shard = options.selection.shard;
+  report.program.files = FilesOfCommand(options.command);
   plan.Fill(RunChosen(traces, chosen, options, report.notes), report);
   for (reports::Outcome& outcome : report.outcomes) {
     outcome.repeat = fmt::format(

@@ -15,6 +15,7 @@ struct DecoderOptions {
   Selection selection{};
   unsigned jobs = 0;  // 0 is one for each core.
   double timeout_scale = 1;
+  std::string log_dir{};
 };
 
 // Sets the report's rules, cases and outcomes. Throws for a filter that matches nothing.

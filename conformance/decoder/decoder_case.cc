@@ -7,7 +7,9 @@
 
 #include "conformance/decoder/compare.h"
 #include "conformance/decoder/run_decoder.h"
+#include "conformance/monitor/findings.h"
 #include "conformance/rules/rules.h"
+#include "conformance/runner/case_log.h"
 #include "pipecheck/wire/framer.h"
 
 namespace pipecheck::conformance {
@@ -68,8 +70,10 @@ class FileJudge {
     bytes_ = file.generated.value_or(Bytes(stored.begin(), stored.end()));
   }
 
-  void Run() {
-    const DecoderRun run = RunDecoder(trial_.command, file_.sender, bytes_, trial_.timeout);
+  void Run(RunLog* log) {
+    const std::string stem = log != nullptr ? log->Begin() : "";
+    if (log != nullptr) log->Add({file_.sender, {}, bytes_});
+    const DecoderRun run = RunDecoder(trial_.command, file_.sender, bytes_, trial_.timeout, stem);
     const std::size_t findings = outcome_.findings.size();
     outcome_.exercised.emplace(rules::kDecoderFinishes.id);
     if (!run.ending) {
@@ -83,6 +87,9 @@ class FileJudge {
     } else {
       JudgeOutput(run.output, *run.ending);
     }
+    if (run.ending && IsCrash(*run.ending) && outcome_.findings.size() > findings)
+      outcome_.findings[findings].crash = true;
+    AddSanitizerReport(rules::kDecoderNoSanitizerReport, run.sanitizer_report, outcome_);
     if (outcome_.findings.size() == findings) return;
     outcome_.stderr_tail += run.stderr_tail;
     outcome_.conversation.push_back({file_.sender, {}, bytes_});
@@ -177,14 +184,16 @@ std::vector<const Rule*> DecoderRulesOf(const Golden& golden) {
 reports::Outcome RunDecoderCase(const Golden& golden, const DecoderTrial& trial) {
   reports::Outcome outcome{.case_id = golden.id};
   const TimePoint start = SystemClock().Now();
+  CaseLog log(trial.log_dir, golden.id);
   try {
     for (const GoldenFile& file : golden.files) {
-      FileJudge(golden, file, trial, outcome).Run();
+      FileJudge(golden, file, trial, outcome).Run(log.get());
       if (file.generated && !outcome.findings.empty()) break;  // A report holds one conversation.
     }
   } catch (const NoVerdict& error) {
     outcome.error = error.what();
   }
+  log.Finish();
   outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - start).count();
   return outcome;
 }

@@ -17,6 +17,7 @@ struct DecoderTrial {
   // The rules that the decoder breaks on plain traces. When a big-endian trace, say, shows the same
   // defect, that is no defect of its byte order.
   std::set<std::string> broken_when_plain{};
+  std::string log_dir{};
 };
 
 // Valid, and with no variation: only its packet types are put to the test.

@@ -16,12 +16,13 @@ inline constexpr std::size_t kMaxDecoderOutput = std::size_t{4} << 20;
 struct DecoderRun {
   std::optional<Ending> ending{};  // Nothing if it ran out of time, or printed too much.
   std::string output{};
+  std::string sanitizer_report{};
   std::string stderr_tail{};
 };
 
 // The trace is its standard input, and PIPECHECK_SENDER says whose it is. No process is left.
 // Throws NoVerdict if it can't be started.
 DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, ByteView trace,
-                      Duration timeout);
+                      Duration timeout, const std::string& log = {});
 
 }  // namespace pipecheck::conformance

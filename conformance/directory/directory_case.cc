@@ -28,6 +28,8 @@ Case DirectoryCase(std::optional<CounterList> expected,
   test_case.review = [expected = std::move(expected), save = std::move(save)](
                          const std::optional<CounterDirectory>& directory,
                          reports::Outcome& outcome) {
+    if (!directory && save)
+      outcome.error = "The counter list was not written: no counter directory could be read.";
     if (!directory) return;
     const CounterList counters = ListCounters(*directory);
     if (save) outcome.notes.push_back(save(counters));

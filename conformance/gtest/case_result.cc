@@ -14,15 +14,66 @@ std::string Explain(const conformance::Rule& rule, const reports::Finding& findi
   if (!finding.context.empty()) text += finding.context + "\n";
   // These two may quote the peer.
   text += fmt::format("Expected: {:?}\n  Actual: {:?}\n", finding.expected, finding.actual);
-  if (!finding.hint.empty()) text += finding.hint + "\n";
+  if (!finding.hint.empty()) {
+    text += finding.hint + "\n";
+  } else if (!UsualCause(rule).empty()) {
+    text += fmt::format("Usual cause: {}\n", UsualCause(rule));
+  }
   if (const auto& place = finding.place) {
-    text += fmt::format("At byte {} of the {}'s stream, in its packet {}.\n", place->offset,
-                        place->sender == Side::kTarget ? "target" : "host", place->packet);
+    text += fmt::format(
+        "At byte {} of the {}'s stream, {}.\n", place->offset,
+        place->sender == Side::kTarget ? "target" : "host",
+        place->hang_up ? "where it hung up" : fmt::format("in its packet {}", place->packet));
   }
   return text;
 }
 
+bool BreaksAClaim(const std::string& rule, const Options& options) {
+  const reports::Feature* const feature = reports::FeatureOf(rule);
+  return feature != nullptr && feature->all_binding &&
+         std::ranges::count(options.claims, feature->name) != 0;
+}
+
 }  // namespace
+
+std::vector<std::string> CheckClaim(
+    Side side, const std::string& name, const Options& options,
+    const std::function<reports::Outcome(const conformance::Case&)>& run) {
+  const reports::Peer peer = side == Side::kTarget ? reports::Peer::kTarget : reports::Peer::kHost;
+  const auto feature = std::ranges::find_if(
+      reports::AllFeatures(),
+      [&](const reports::Feature& each) { return each.peer == peer && each.name == name; });
+  if (feature == reports::AllFeatures().end())
+    return {fmt::format("The claim {:?} is no feature.", name)};
+  std::vector<std::string> failures;
+  for (const std::string& id : options.known_failures) {
+    if (reports::FeatureOf(id) == &*feature)
+      failures.push_back(fmt::format("{} is claimed, but {:?} is a known failure.", name, id));
+  }
+  std::vector<const conformance::Case*> cases;
+  for (const conformance::Case& each : conformance::CasesFor(side)) {
+    if (options.adapter || !each.needs_adapter) cases.push_back(&each);
+  }
+  std::ranges::sort(cases, {}, [](const conformance::Case* each) {
+    return std::pair(each->usual_length, each->id);
+  });
+  std::set<std::string> exercised;
+  for (const std::string_view key : feature->key_rules) {
+    const std::string id(key);
+    std::string reason = "it needs Options::adapter";
+    for (const conformance::Case* each : cases) {
+      if (exercised.contains(id) || std::ranges::count(feature->absent_if, reason) != 0) break;
+      if (std::ranges::count(each->rules, key, &conformance::Rule::id) == 0) continue;
+      reports::Outcome outcome = run(*each);
+      exercised.merge(outcome.exercised);
+      reason = outcome.skipped.contains(id) ? outcome.skipped.at(id) : outcome.error;
+    }
+    if (exercised.contains(id)) continue;
+    failures.push_back(fmt::format("{} is claimed, but {} was not tested: {:?}", name, id, reason));
+    break;
+  }
+  return failures;
+}
 
 CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& outcome,
                     const Options& options) {
@@ -48,7 +99,8 @@ CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& 
       // A known defect that every case meets must not hide what the others show.
       if (std::ranges::count(test_case.rules, &rule) == 0) continue;
       result.skip_reason = "Known failure: " + Explain(rule, finding);
-    } else if (options.strict || rule.level == reports::Level::kMust) {
+    } else if (options.strict || rule.level == reports::Level::kMust ||
+               BreaksAClaim(finding.rule, options)) {
       result.failures.push_back(Explain(rule, finding));
     } else {
       result.warnings.push_back(Explain(rule, finding));

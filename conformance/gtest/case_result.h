@@ -18,4 +18,10 @@ struct CaseResult {
 CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& outcome,
                     const Options& options);
 
+// Why the feature is not there to be tested, or can't conform. The cases' own tests judge its
+// rules.
+std::vector<std::string> CheckClaim(
+    Side side, const std::string& name, const Options& options,
+    const std::function<reports::Outcome(const conformance::Case&)>& run);
+
 }  // namespace pipecheck::gtest

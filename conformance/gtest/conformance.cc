@@ -17,6 +17,33 @@ struct Registration {
   int line;
   Factory factory;
   Options options;
+
+  reports::Outcome Run(const conformance::Case& test_case) const {
+    const auto startup = std::chrono::seconds(10) * options.timeout_scale;
+    ObjectSubject subject(factory, options.adapter, std::chrono::duration_cast<Duration>(startup));
+    const conformance::CaseOptions case_options{
+        .timeout_scale = options.timeout_scale,
+        .strict = options.strict,
+        .known_failures = {options.known_failures.begin(), options.known_failures.end()}};
+    return RunCase(test_case, subject, SystemClock(), case_options).outcome;
+  }
+};
+
+class ClaimTest : public testing::Test {
+ public:
+  ClaimTest(Side side, std::string feature, Registration registration)
+      : side_(side), feature_(std::move(feature)), given_(std::move(registration)) {}
+
+  void TestBody() override {
+    const auto run = [&](const conformance::Case& test_case) { return given_.Run(test_case); };
+    for (const std::string& text : CheckClaim(side_, feature_, given_.options, run))
+      ADD_FAILURE_AT(given_.file, given_.line) << text;
+  }
+
+ private:
+  Side side_;
+  std::string feature_;
+  Registration given_;
 };
 
 class CaseTest : public testing::Test {
@@ -25,16 +52,7 @@ class CaseTest : public testing::Test {
       : case_(test_case), given_(std::move(registration)) {}
 
   void TestBody() override {
-    const Options& options = given_.options;
-    const auto startup = std::chrono::seconds(10) * options.timeout_scale;
-    ObjectSubject subject(given_.factory, options.adapter,
-                          std::chrono::duration_cast<Duration>(startup));
-    const conformance::CaseOptions case_options{
-        .timeout_scale = options.timeout_scale,
-        .strict = options.strict,
-        .known_failures = {options.known_failures.begin(), options.known_failures.end()}};
-    const CaseResult result =
-        ResultOf(case_, RunCase(case_, subject, SystemClock(), case_options).outcome, options);
+    const CaseResult result = ResultOf(case_, given_.Run(case_), given_.options);
     for (const std::string& warning : result.warnings) std::cout << "Warning: " << warning;
     for (const std::string& text : result.failures)
       ADD_FAILURE_AT(given_.file, given_.line) << text;
@@ -53,7 +71,13 @@ int Register(Side side, const char* suite, const Registration& given) {
     std::string name(each.id);
     std::ranges::replace(name, '-', '_');  // A hyphen means "not" in --gtest_filter.
     testing::RegisterTest(suite, name.c_str(), nullptr, nullptr, given.file, given.line,
-                          [&each, given] { return new CaseTest(each, given); });
+                          [&each, given]() -> testing::Test* { return new CaseTest(each, given); });
+    ++count;
+  }
+  for (const std::string& feature : given.options.claims) {
+    testing::RegisterTest(suite, ("claim_" + feature).c_str(), nullptr, nullptr, given.file,
+                          given.line,
+                          [=]() -> testing::Test* { return new ClaimTest(side, feature, given); });
     ++count;
   }
   return count;

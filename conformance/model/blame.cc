@@ -107,6 +107,7 @@ void Blame::Provoke(Act act, std::string context) {
     provocations_.erase(earlier);
   }
   provocation.steps.insert(step_);
+  provocation.place = place_;
   provocations_.push_back(std::move(provocation));
   for (const Rule* rule : {of_act.death, of_act.failure}) {
     if (rule != nullptr) provoked_.insert(rule);
@@ -135,8 +136,17 @@ const Provocation* Blame::Explain(Symptom symptom, const Rule& rule) const {
   return found != provocations_.rend() ? &*found : nullptr;
 }
 
-void Blame::OnWrite(ByteView bytes) {
+const Provocation* Blame::CutIn(const Provocation& cause) const {
+  const auto is_cut = [](Act act) { return act == Act::kSplitHeader || act == Act::kSplitBody; };
+  const auto found = std::ranges::find_if(provocations_, [&](const Provocation& each) {
+    return is_cut(each.act) && each.steps.contains(*cause.steps.rbegin());
+  });
+  return found != provocations_.end() && !is_cut(cause.act) ? &*found : nullptr;
+}
+
+void Blame::OnWrite(ByteView bytes, const std::optional<reports::Place>& place) {
   if (framer_.refusal()) return;
+  place_ = place;
   framer_.Feed(bytes);
   for (int packets = 1; const std::optional<Frame> frame = framer_.Next(); ++packets) {
     Defects defects;
@@ -152,11 +162,14 @@ void Blame::OnWrite(ByteView bytes) {
     OnCommand(*frame, packet, !defects.empty());
   }
   OnUnfinished();
+  place_.reset();
 }
 
-void Blame::OnHangUp() {
+void Blame::OnHangUp(const std::optional<reports::Place>& place) {
+  place_ = place;
   Provoke(Act::kHangUp,
           between_packets() ? "Closed the connection." : "Closed the connection inside a command.");
+  place_.reset();
 }
 
 void Blame::OnUnfinished() {
@@ -266,7 +279,11 @@ Walk Without(const Provocation& provocation, Walk walk) {
       std::erase_if(steps, [&](const Step& step) {
         return did_it(step) && step.cuts.empty() && !step.handshake;
       });
-      for (Step& step : steps) step.cuts.clear();
+      for (Step& step : steps) {
+        std::erase_if(step.cuts, [&](std::size_t cut) {
+          return (cut < kHeaderSize) == (provocation.act == Act::kSplitHeader);
+        });
+      }
       break;
     case Act::kJoin:
     case Act::kBurst:

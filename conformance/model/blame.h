@@ -72,11 +72,12 @@ enum class Act : std::uint8_t {
 struct Provocation {
   Act act{};
   const Rule* death = nullptr;
-  const Rule* hang_up = nullptr;    // Null if the program may close the connection.
-  const Rule* failure = nullptr;    // For a silence, or for bytes that the act explains.
-  std::string context{};            // What was done, as a sentence.
-  std::set<std::uint32_t> steps{};  // The numbers of all steps that have done it.
-  std::map<Bytes, Bytes> plain{};   // For each selection that did it, one that does not.
+  const Rule* hang_up = nullptr;          // Null if the program may close the connection.
+  const Rule* failure = nullptr;          // For a silence, or for bytes that the act explains.
+  std::string context{};                  // What was done, as a sentence.
+  std::set<std::uint32_t> steps{};        // The numbers of all steps that have done it.
+  std::map<Bytes, Bytes> plain{};         // For each selection that did it, one that does not.
+  std::optional<reports::Place> place{};  // The write or the hang-up that last did it.
 };
 
 class Blame {
@@ -85,8 +86,8 @@ class Blame {
       : declared_(declared), framer_(order) {}
 
   void set_step(std::uint32_t number) { step_ = number; }
-  void OnWrite(ByteView bytes);
-  void OnHangUp();
+  void OnWrite(ByteView bytes, const std::optional<reports::Place>& place = {});
+  void OnHangUp(const std::optional<reports::Place>& place = {});
   // For what the bytes do not show.
   void Provoke(Act act, std::string context);
   // The program has shown that it follows the session, so the acts whose harm would have shown by
@@ -96,6 +97,8 @@ class Blame {
   // The latest provocation that may explain the symptom, or null. `rule` is the one that the
   // symptom breaks by itself.
   const Provocation* Explain(Symptom symptom, const Rule& rule) const;
+  // The cut in the packet that did `cause`, or null. Leaving that packet out removes both.
+  const Provocation* CutIn(const Provocation& cause) const;
 
   // We have sent a valid acknowledgement.
   bool greeted() const { return greeted_; }
@@ -117,6 +120,7 @@ class Blame {
   Framer framer_;
   Decoder decoder_{Side::kHost};
   std::uint32_t step_ = 0;
+  std::optional<reports::Place> place_;  // Of the write or the hang-up at hand.
   bool greeted_ = false;
   bool malformed_ = false;
   bool framed_ = true;

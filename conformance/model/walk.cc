@@ -199,6 +199,12 @@ std::string Describe(const Step& step, const Walk& walk) {
   return "the request " + text.substr(0, kShown) + (text.size() > kShown ? "..." : "");
 }
 
+std::string Describe(const Step& step, const Walk& walk, std::size_t written) {
+  if (written >= step.bytes.size()) return Describe(step, walk);
+  return fmt::format("{} of the {} bytes of {}", written, step.bytes.size(),
+                     step.remark.empty() ? DescribeBytes(step.bytes, walk) : step.remark);
+}
+
 std::string NumbersOf(const Walk& walk) {
   std::string text;
   for (std::size_t first = 0, last = 0; first < walk.steps.size(); first = ++last) {

@@ -99,6 +99,8 @@ trace::Conversation TraceOf(const Walk& walk);
 
 // "selection of uid 1 every 10 ms (0/4), cut after byte 4", "a pause of 20 ms".
 std::string Describe(const Step& step, const Walk& walk);
+// The same for as much of a kSend step as has been written.
+std::string Describe(const Step& step, const Walk& walk, std::size_t written);
 // The steps' numbers, as "0,4-7".
 std::string NumbersOf(const Walk& walk);
 // Leaves the steps whose index is wanted, and the handshakes that they need.

@@ -32,13 +32,15 @@ void EchoCheck::OnAcknowledgement() {
   if (!std::exchange(acknowledged_, true) && unanswered_.size() > kLookAhead / 2) Unreliable();
 }
 
+std::deque<EchoCheck::Asked>::const_iterator EchoCheck::EndOfLookAhead() const {
+  return unanswered_.begin() +
+         static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead));
+}
+
 bool EchoCheck::Awaits(Uid uid) const {
-  return std::any_of(
-      unanswered_.begin(),
-      unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead)),
-      [&](const Asked& asked) {
-        return !asked.selection.Stops() && std::ranges::binary_search(asked.selection.uids, uid);
-      });
+  return std::any_of(unanswered_.begin(), EndOfLookAhead(), [&](const Asked& asked) {
+    return !asked.selection.Stops() && std::ranges::binary_search(asked.selection.uids, uid);
+  });
 }
 
 bool EchoCheck::IsStop(const PeriodicSelection& selection) const {
@@ -106,10 +108,9 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
   const auto fits = [&](const Asked& asked) {
     return matches(asked) && Contradiction(asked.selection, echo) == nullptr;
   };
-  const auto end =
-      unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead));
-  auto found = std::find_if(unanswered_.begin(), end, fits);
-  if (found == end) found = std::find_if(unanswered_.begin(), end, matches);
+  const auto end = EndOfLookAhead();
+  auto found = std::find_if(unanswered_.cbegin(), end, fits);
+  if (found == end) found = std::find_if(unanswered_.cbegin(), end, matches);
   if (found != end) {
     auto i = found - unanswered_.begin();
     if (i == 0) passed_over_.clear();
@@ -153,12 +154,10 @@ void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,
       findings_.Fail(rules::kPeriodMinimum, {"a longer period in the echo", "It is 1 µs.", place});
   }
   // If a selection was ignored or its echo was lost, this may be the echo of a later one.
-  const auto end =
-      unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(unanswered_.size(), kLookAhead));
   const auto explains_it = [&](const Asked& later) {
     return later.selection.period > asked.selection.period && Matches(later.selection, echo);
   };
-  if (std::any_of(unanswered_.begin(), end, explains_it)) return;
+  if (std::any_of(unanswered_.cbegin(), EndOfLookAhead(), explains_it)) return;
   if (const Rounding* const other = Contradiction(asked.selection, echo)) {
     findings_.Fail(
         rules::kEchoMatches,

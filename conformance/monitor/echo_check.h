@@ -49,6 +49,7 @@ class EchoCheck {
   };
 
   bool Matches(const PeriodicSelection& asked, const PeriodicSelection& echo) const;
+  std::deque<Asked>::const_iterator EndOfLookAhead() const;
   bool IsStop(const PeriodicSelection& selection) const;
   // An earlier rounding that this one can't be squared with.
   const Rounding* Contradiction(const PeriodicSelection& asked,

@@ -26,7 +26,8 @@ void Findings::Fail(const Rule& rule, Breach breach) {
   }
   Exercise(rule);
   outcome_.findings.push_back({std::string(rule.id), context_, std::move(breach.expected),
-                               std::move(breach.actual), std::move(breach.hint), breach.place});
+                               std::move(breach.actual), std::move(breach.hint), breach.place, 1,
+                               breach.crash});
 }
 
 void Findings::Skip(const Rule& rule, const std::string& reason) {
@@ -51,10 +52,30 @@ void Findings::Note(const std::string& note) {
   if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
 }
 
-void Findings::Excuse(RuleList rules) { excused_.insert(rules); }
+void Findings::Excuse(RuleList rules) {
+  for (const Rule* rule : rules) {
+    if (excused_.insert(rule).second) outcome_.excused.emplace(rule->id);
+  }
+}
 
 bool Findings::Failed(const Rule& rule) const {
   return std::ranges::count(outcome_.findings, rule.id, &reports::Finding::rule) != 0;
+}
+
+bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome) {
+  if (report.empty()) return false;
+  const auto crash = std::ranges::find(outcome.findings, true, &reports::Finding::crash);
+  if (crash != outcome.findings.end()) {
+    if (crash->sanitizer.empty()) crash->sanitizer = report;
+    return false;
+  }
+  outcome.exercised.emplace(rule.id);
+  outcome.findings.push_back({.rule = std::string(rule.id),
+                              .expected = "no report from a sanitizer",
+                              .actual = "The program wrote one to standard error.",
+                              .crash = true,
+                              .sanitizer = report});
+  return true;
 }
 
 }  // namespace pipecheck::conformance

@@ -20,6 +20,7 @@ struct Breach {
   std::string actual{};    // A sentence.
   std::optional<Place> place{};
   std::string hint{};
+  bool crash = false;
 };
 
 class Findings {
@@ -61,5 +62,9 @@ class Findings {
   std::set<const Rule*> own_breaches_;
   reports::Outcome outcome_;
 };
+
+// Adds a sanitizer's report, if there is one: to the crash that it explains, or else as a breach of
+// `rule`, and then this gives true.
+bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome);
 
 }  // namespace pipecheck::conformance

@@ -184,7 +184,9 @@ TEST(Rules, EachHasAMutant) {
       return !specimen.breaks.empty() && specimen.breaks.front() == rule;
     };
     // decoders/ has the mutants of the decoder rules.
-    EXPECT_EQ(std::ranges::any_of(AllSpecimens(), is_its_mutant), rule->needs != Needs::kDecoder)
+    // cli/tests/hidden_failure_test.py has the programs that break the sanitizers' rules.
+    EXPECT_EQ(std::ranges::any_of(AllSpecimens(), is_its_mutant),
+              rule->needs != Needs::kDecoder && rule->needs != Needs::kSanitizer)
         << rule->id;
   }
 }

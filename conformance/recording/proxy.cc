@@ -1,6 +1,7 @@
 #include "conformance/recording/proxy.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <list>
@@ -8,7 +9,11 @@
 #include <thread>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "conformance/cases/case.h"
 #include "conformance/cases/transcript.h"
+#include "conformance/monitor/describe.h"
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
 
@@ -27,6 +32,8 @@ struct Witness {
   Transcript transcript{};
   std::size_t announced = 0;
   bool host_hung_up = false;
+  bool shook_hands = false;  // On some connection.
+  std::string unfinished = "no target sent its metadata";
 
   void Announce() {
     const std::vector<reports::Finding>& all = findings.outcome().findings;
@@ -44,7 +51,10 @@ class Bridge {
         host_(std::move(host)),
         number_(number),
         witness_(witness),
-        monitor_(witness.findings, {.connection = number}),
+        monitor_(witness.findings,
+                 {.connection = number,
+                  .on_packet = [this](const Packet& packet,
+                                      const Place& place) { OnPacket(packet, place); }}),
         up_([this] { Carry(Side::kTarget, *target_, *host_); }),
         down_([this] { Carry(Side::kHost, *host_, *target_); }) {}
 
@@ -53,14 +63,51 @@ class Bridge {
   bool IsOpen() const { return !closed_; }
 
   void Finish() {
+    if (!closed_.exchange(true)) closed_at_ = SystemClock().Now();
     Close();
     up_.join();
     down_.join();
     const std::lock_guard lock(witness_.mutex);
     monitor_.Finish();
+    JudgeHandshake();
   }
 
  private:
+  void OnPacket(const Packet& packet, const Place& place) {
+    // Each step is owed once the one before it has come.
+    constexpr std::array kHandshake{PacketType::kMetadata, PacketType::kAcknowledgement,
+                                    PacketType::kCounterDirectory};
+    if (step_ == kHandshake.size() || TypeOf(packet) != kHandshake.at(step_)) return;
+    if (step_ == 1) witness_.findings.Exercise(rules::kHostAcknowledges);
+    if (step_ == 2) witness_.findings.Exercise(rules::kDirectoryAfterAck);
+    witness_.shook_hands = ++step_ == kHandshake.size() || witness_.shook_hands;
+    asked_ = {SystemClock().Now(), place};
+  }
+
+  void JudgeHandshake() {
+    if (step_ == 0 || step_ == 3) return;
+    const bool of_host = step_ == 1;
+    const Side owing = of_host ? Side::kHost : Side::kTarget;
+    // The other side may have given it a reason.
+    for (const reports::Finding& finding : witness_.findings.outcome().findings) {
+      const Rule& rule = *FindRule(finding.rule);
+      if (rule.side != owing && rule.level == reports::Level::kMust) return;
+    }
+    const char* const expected =
+        of_host ? "an acknowledgement (0/1)" : "the counter directory (0/2)";
+    const Duration waited = closed_at_ - asked_.first;
+    const bool refused = of_host && closer_ == Side::kHost;
+    if (waited < witness_.options.patience && !refused) {
+      witness_.unfinished =
+          fmt::format("the session ended after {} without {}", Describe(waited), expected);
+      return;
+    }
+    witness_.findings.Fail(
+        of_host ? rules::kHostAcknowledges : rules::kDirectoryAfterAck,
+        {expected, refused ? "It closed the connection." : "None came in " + Describe(waited) + ".",
+         asked_.second});
+  }
+
   void Close() {
     closed_ = true;
     target_->Close();
@@ -85,7 +132,11 @@ class Bridge {
         sender, SystemClock().Now() - witness_.began, {bytes.begin(), bytes.end()}, number_};
     witness_.files.Write(chunk);
     witness_.transcript.Add(chunk);
-    if (bytes.empty() && sender == Side::kHost) witness_.host_hung_up = true;
+    if (bytes.empty()) {
+      closer_ = sender;
+      closed_at_ = SystemClock().Now();
+      witness_.host_hung_up = witness_.host_hung_up || sender == Side::kHost;
+    }
     monitor_.Feed(sender, bytes);
     witness_.Announce();
   }
@@ -95,6 +146,10 @@ class Bridge {
   std::uint32_t number_;
   Witness& witness_;
   Monitor monitor_;
+  std::size_t step_ = 0;  // Of the handshake.
+  std::pair<TimePoint, Place> asked_;
+  std::optional<Side> closer_;
+  TimePoint closed_at_;
   std::atomic<bool> closed_ = false;
   std::jthread up_;
   std::jthread down_;
@@ -151,18 +206,28 @@ class Proxy {
 
   reports::Outcome Conclude() {
     Findings& findings = witness_.findings;
-    if (const std::optional<Ending>& ending = source_.own_ending(); ending && !ending->normal) {
+    if (const std::optional<Ending>& ending = source_.own_ending(); ending && !ending->known) {
+      findings.Skip(rules::kStaysUp, kEndUnexplained);
+    } else if (ending && !ending->normal) {
       const bool provoked = findings.Failed(rules::kHostWellFormed);
       findings.Fail(witness_.host_hung_up ? rules::kHangUpSurvived
                     : provoked            ? rules::kMalformedSurvived
                                           : rules::kStaysUp,
-                    {"the program to keep running", "It " + ending->description + "."});
+                    {.expected = "the program to keep running",
+                     .actual = "It " + ending->description + ".",
+                     .crash = true});
+    }
+    if (const ProcessSubject* const subject = source_.subject()) {
+      AddSanitizerReport(rules::kNoSanitizerReport, subject->sanitizer_report(),
+                         findings.outcome());
+      findings.outcome().program_files = subject->files();
     }
     witness_.Announce();
     witness_.files.Finish();
     reports::Outcome outcome = std::move(findings.outcome());
     outcome.case_id = "trace";
     outcome.error = witness_.files.error();
+    if (!witness_.shook_hands) outcome.unfinished = witness_.unfinished;
     outcome.seconds = std::chrono::duration<double>(clock_.Now() - witness_.began).count();
     if (!outcome.findings.empty()) witness_.transcript.MoveAllTo(outcome);
     return outcome;

@@ -12,6 +12,7 @@ namespace pipecheck::conformance {
 
 struct ProxyOptions {
   Duration host_timeout{};  // How long a target may have to wait for the host to listen.
+  Duration patience{};      // How long a step of the handshake may take.
   Duration duration = Duration::max();
   // Gets each new finding as it arises. Calls never overlap.
   std::function<void(const reports::Finding&)> on_finding{};

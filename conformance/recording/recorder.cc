@@ -106,8 +106,13 @@ RecordResult RecordTargets(TargetSource& source, RecordingFiles& files,
 
   RecordResult result;
   for (const RecordedTarget& target : targets) target.AddTo(result);
-  if (const std::optional<Ending>& ending = source.own_ending(); ending && !ending->normal) {
+  if (const std::optional<Ending>& ending = source.own_ending();
+      ending && !ending->normal && ending->known) {
     result.summary += "The program " + ending->description + ".\n";
+    result.faulty = true;
+  }
+  if (source.has_program() && !source.subject()->sanitizer_report().empty()) {
+    result.summary += "A sanitizer in the program has reported an error.\n";
     result.faulty = true;
   }
   if (files.paths().empty()) return result;

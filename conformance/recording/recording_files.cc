@@ -14,15 +14,32 @@
 
 namespace pipecheck::conformance {
 
+namespace {
+
+std::string PathOf(const std::string& name, std::uint32_t connection, Side sender) {
+  return fmt::format("{}{}.{}.bin", name, connection == 0 ? "" : fmt::format(".{}", connection + 1),
+                     sender == Side::kTarget ? "target" : "host");
+}
+
+}  // namespace
+
+std::vector<std::string> RecordingFiles::FirstPaths(const RecordingOptions& options) {
+  std::vector<std::string> paths;
+  if (options.name.empty()) return paths;
+  for (const std::uint32_t connection : {0, 1}) {
+    for (const Side sender : {Side::kTarget, Side::kHost})
+      paths.push_back(PathOf(options.name, connection, sender));
+  }
+  if (options.json_lines) paths.push_back(options.name + ".jsonl");
+  return paths;
+}
+
 RecordingFiles::RecordingFiles(RecordingOptions options) : options_(std::move(options)) {
   if (options_.name.empty()) return;
   if (options_.name == "-" || options_.name.ends_with('/')) {
     throw std::runtime_error("A recording is several files: give a NAME that starts their names.");
   }
-  std::vector<std::string> wanted{PathOf(0, Side::kTarget), PathOf(0, Side::kHost),
-                                  PathOf(1, Side::kTarget), PathOf(1, Side::kHost)};
-  if (options_.json_lines) wanted.push_back(options_.name + ".jsonl");
-  for (const std::string& path : wanted) {
+  for (const std::string& path : FirstPaths(options_)) {
     const bool exists = std::filesystem::exists(std::filesystem::symlink_status(path));
     if (exists && !options_.overwrite) {
       throw std::runtime_error(path + " exists. Choose another name, or replace it with --force.");
@@ -35,16 +52,11 @@ RecordingFiles::RecordingFiles(RecordingOptions options) : options_(std::move(op
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
 }
 
-std::string RecordingFiles::PathOf(std::uint32_t connection, Side sender) const {
-  return fmt::format("{}{}.{}.bin", options_.name,
-                     connection == 0 ? "" : fmt::format(".{}", connection + 1),
-                     sender == Side::kTarget ? "target" : "host");
-}
-
 void RecordingFiles::Write(const trace::Chunk& chunk) {
   if (options_.name.empty()) return;
   for (const Side side : {Side::kTarget, Side::kHost}) {
-    Append(PathOf(chunk.connection, side), side == chunk.sender ? chunk.bytes : ByteView{});
+    Append(PathOf(options_.name, chunk.connection, side),
+           side == chunk.sender ? chunk.bytes : ByteView{});
   }
   if (!options_.json_lines) return;
   writer_.Write(chunk);

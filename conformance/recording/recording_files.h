@@ -30,12 +30,14 @@ class RecordingFiles {
   void Write(const trace::Chunk& chunk);
   void Finish();
 
+  // The files that a recording with these options begins with.
+  static std::vector<std::string> FirstPaths(const RecordingOptions& options);
+
   // Why a file stopped growing, as a sentence. Empty if none has.
   const std::string& error() const { return error_; }
   std::vector<std::string> paths() const;
 
  private:
-  std::string PathOf(std::uint32_t connection, Side sender) const;
   void Append(const std::string& path, ByteView bytes);
   void AppendLines();
 

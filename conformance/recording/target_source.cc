@@ -4,7 +4,6 @@
 #include <chrono>
 #include <system_error>
 
-#include "conformance/runner/isolation.h"
 #include "conformance/runner/stage.h"
 
 namespace pipecheck::conformance {
@@ -25,21 +24,7 @@ void CatchSignals() {
 
 TargetSource::TargetSource(const RunOptions& options, Progress& progress)
     : options_(options), progress_(progress) {
-  if (options.command.empty()) return;
-  const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
-  SubjectOptions subject{
-      .process = {.command = options.command, .streams = Streams::kInherited, .show_stderr = true},
-      .startup_timeout = Scaled(options.startup_seconds * 1s, options)};
-  const bool isolated = !ObstacleToIsolation(options);
-  if (isolated) {
-    EnterPrivateNetwork();
-  } else {
-    lock_ = LockEndpoint(endpoint, [&] {
-      progress.Say("Waiting for another pipecheck run to finish with " + endpoint.ToString() + ".");
-    });
-  }
-  (isolated ? subject.private_endpoint : subject.shared_endpoint) = endpoint;
-  subject_.emplace(subject);
+  if (!options.command.empty()) subject_.emplace(PrepareToRunHere(options, progress, lock_));
 }
 
 std::unique_ptr<Connection> TargetSource::First() {

@@ -32,6 +32,8 @@ class TargetSource {
   // Kills the program. Only after this may connections close, because that kills Arm NN.
   void Stop();
 
+  // Null without a program.
+  const ProcessSubject* subject() const { return subject_ ? &*subject_ : nullptr; }
   bool has_program() const { return subject_.has_value(); }
   // Whether End was called or a signal has come.
   bool ending() const { return deadline_ != TimePoint::max(); }

@@ -14,6 +14,8 @@ PIPECHECK_RULE(kDecoderSurvives, "decoder.survives-invalid", kMust, kHost, kDeco
 PIPECHECK_RULE(kDecoderFinishes, "decoder.finishes", kMust, kHost, kDecoder,
                "On any trace a decoder ends in time, and its output is bounded.",
                "Counts and lengths come from the peer, and a recording may be cut off anywhere.")
+PIPECHECK_RULE(kDecoderNoSanitizerReport, "decoder.no-sanitizer-report", kMust, kHost, kSanitizer,
+               "A sanitizer in the decoder reports nothing.", "It has found a memory error, a race or undefined behaviour, which is a crash in another build.")
 
 // Packets.
 PIPECHECK_RULE(kDecoderMetadata, "decoder.metadata", kMust, kHost, kDecoder,

@@ -115,6 +115,8 @@ PIPECHECK_RULE(
     kHostSurvivesGreedy, "host.survives-greedy-target", kMust, kHost, kProgram,
     "A header that claims a huge body costs little memory, and the next target is served.",
     "gator 9.7.2 allocates the claimed length, and aborts when it cannot.")
+PIPECHECK_RULE(kHostNoSanitizerReport, "host.no-sanitizer-report", kMust, kHost, kSanitizer,
+               "A sanitizer in the host reports nothing.", "It has found a memory error, a race or undefined behaviour, which is a crash in another build.")
 
 // Decoding.
 PIPECHECK_RULE(

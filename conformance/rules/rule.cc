@@ -21,8 +21,12 @@ const Rule* FindRule(std::string_view id) {
 }
 
 reports::RuleInfo Describe(const Rule& rule) {
-  return {std::string(rule.id), rule.level, rule.side, std::string(rule.text),
-          std::string(rule.evidence)};
+  return {std::string(rule.id),
+          rule.level,
+          rule.side,
+          std::string(rule.text),
+          std::string(rule.evidence),
+          std::string(UsualCause(rule))};
 }
 
 }  // namespace pipecheck::conformance

@@ -11,7 +11,15 @@
 namespace pipecheck::conformance {
 
 // The least that it takes to see a rule broken. Only `pipecheck decoder` judges kDecoder rules.
-enum class Needs : std::uint8_t { kRecording, kProgram, kAdapter, kDecoder, kCounterList };
+// A kSanitizer rule is in a report only if it is broken: a silent sanitizer can't be seen.
+enum class Needs : std::uint8_t {
+  kRecording,
+  kProgram,
+  kAdapter,
+  kDecoder,
+  kCounterList,
+  kSanitizer
+};
 
 struct Rule {
   std::string_view id;  // "section.what-holds". Ids never change.
@@ -22,11 +30,17 @@ struct Rule {
   std::string_view evidence;
 };
 
+// It goes up when a rule is added or changed. docs/specification.md states it.
+inline constexpr const char* kSpecificationVersion = "2";
+
 // Every rule, in the order of the specification.
 std::span<const Rule* const> Catalogue();
 
 // Null for an unknown id.
 const Rule* FindRule(std::string_view id);
+
+// The mistake that most often breaks the rule, as a sentence. Empty if none stands out.
+std::string_view UsualCause(const Rule& rule);
 
 reports::RuleInfo Describe(const Rule& rule);
 

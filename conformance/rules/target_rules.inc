@@ -371,6 +371,8 @@ PIPECHECK_RULE(
     kStartsAfresh, "session.starts-afresh", kMust, kTarget, kProgram,
     "A target that connects again starts a new session, which shows nothing of the last.",
     "Each connection is a new target to gator, which has selected nothing and knows no GUID.")
+PIPECHECK_RULE(kNoSanitizerReport, "session.no-sanitizer-report", kMust, kTarget, kSanitizer,
+               "A sanitizer in the target reports nothing.", "It has found a memory error, a race or undefined behaviour, which is a crash in another build.")
 
 // Values.
 PIPECHECK_RULE(kValuesDirectory, "values.directory", kMust, kTarget, kAdapter,

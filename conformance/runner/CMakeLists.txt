@@ -1,6 +1,6 @@
 pipecheck_library(runner UNOPTIMISED
-                  PUBLIC pipecheck::rules pipecheck::reports pipecheck::transport
-                  PRIVATE ${PIPECHECK_FMT})
+                  PUBLIC pipecheck::cases pipecheck::reports pipecheck::transport
+                  PRIVATE ${PIPECHECK_FMT} pipecheck_sha256)
 
 if(PIPECHECK_BUILD_TESTS)
   pipecheck_tests(runner pipecheck::runner)

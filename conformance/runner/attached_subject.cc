@@ -1,13 +1,12 @@
 #include "conformance/runner/attached_subject.h"
 
 #include <algorithm>
-#include <array>
-#include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "conformance/runner/process_table.h"
+#include "conformance/runner/program_files.h"
 #include "conformance/runner/restart_command.h"
 
 namespace pipecheck::conformance {
@@ -17,10 +16,6 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMaxOffered = 64;
 constexpr Duration kTunnelTime = 300ms;
-
-// These hold a socket for another program, so their life, memory and clock say nothing about it.
-constexpr std::array<std::string_view, 9> kRelays{"adb",  "adbd",         "nc",    "ncat",   "ssh",
-                                                  "sshd", "sshd-session", "socat", "systemd"};
 
 }  // namespace
 
@@ -33,7 +28,7 @@ AttachedSubject::AttachedSubject(AttachOptions options) : options_(std::move(opt
 std::optional<AttachedSubject::Local> AttachedSubject::LocalPeerOf(
     const HeldConnection& connection) {
   const std::optional<int> pid = connection.PeerPid();
-  if (!pid || std::ranges::count(kRelays, NameOfProcess(*pid)) != 0) return std::nullopt;
+  if (!pid || IsRelay(*pid)) return std::nullopt;
   const std::optional<std::uint64_t> ticks = StartTicksOf(*pid);
   return ticks ? std::optional(Local{*pid, *ticks}) : std::nullopt;
 }
@@ -46,7 +41,7 @@ std::unique_ptr<Connection> AttachedSubject::Start() {
   if (!restarts) HangUp();
 
   bool saw_the_old_one = false;
-  HeldConnection* const met = Meet(options_.startup_timeout, [&](HeldConnection& offer) {
+  HeldConnection* const found = Meet(options_.startup_timeout, [&](HeldConnection& offer) {
     const std::optional<Local> peer = LocalPeerOf(offer);
     // Without restarts, another process is judged only in place of one that has ended.
     if (!restarts) return !local_ || peer == local_ || ended();
@@ -54,21 +49,24 @@ std::unique_ptr<Connection> AttachedSubject::Start() {
     saw_the_old_one = saw_the_old_one || old;
     return !old;
   });
-  if (met == nullptr) {
-    exhausted_ = met_ && !restarts;
+  if (found == nullptr) {
+    exhausted_ = met() && !restarts;
     GiveUp(saw_the_old_one || (restarts && local_ && !ended()), said);
   }
-  met_ = true;
-  local_ = LocalPeerOf(*met);
+  ++sessions_;
+  if (log != nullptr) log->Begin();
+  local_ = LocalPeerOf(*found);
   always_local_ = always_local_ && local_;
+  if (local_) NoteFilesOf(local_->pid, files_);
   declared_pid_.reset();
   if (door_ && !local_) {
     Clock& clock = SystemClock();
     const TimePoint deadline = clock.Now() + 500ms;
-    while (met->LookAhead() && !met->DeclaredPid() && clock.Now() < deadline) clock.SleepFor(1ms);
-    declared_pid_ = met->DeclaredPid();
+    while (found->LookAhead() && !found->DeclaredPid() && clock.Now() < deadline)
+      clock.SleepFor(1ms);
+    declared_pid_ = found->DeclaredPid();
   }
-  return met->Lend();
+  return found->Lend();
 }
 
 std::unique_ptr<Connection> AttachedSubject::Connect(Duration timeout) {
@@ -119,7 +117,7 @@ void AttachedSubject::HangUp() {
 void AttachedSubject::Leave() {
   door_.reset();
   offered_.clear();
-  if (met_ && !options_.restart.empty()) {
+  if (met() && !options_.restart.empty()) {
     Restart();
   } else {
     HangUp();

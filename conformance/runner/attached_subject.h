@@ -11,6 +11,7 @@
 #include "conformance/cases/subject.h"
 #include "conformance/runner/held_connection.h"
 #include "conformance/runner/rendezvous.h"
+#include "reports/outcome.h"
 
 namespace pipecheck::conformance {
 
@@ -41,7 +42,9 @@ class AttachedSubject final : public Subject {
 
   const Endpoint& endpoint() const { return options_.endpoint; }
   // Whether any Start has met the program, and whether all that did could watch its process.
-  bool met() const { return met_; }
+  bool met() const { return sessions_ > 0; }
+  int sessions() const { return sessions_; }
+  const std::vector<reports::ProgramFile>& files() const { return files_; }
   bool always_local() const { return always_local_; }
   // Without a restart command: it had a connection, and then no further one.
   bool exhausted() const { return exhausted_; }
@@ -74,7 +77,8 @@ class AttachedSubject final : public Subject {
   std::list<HeldConnection> retired_;  // Those from before the last restart.
   std::optional<Local> local_;
   std::optional<Bytes> declared_pid_;
-  bool met_ = false;
+  std::vector<reports::ProgramFile> files_;
+  int sessions_ = 0;
   bool always_local_ = true;
   bool exhausted_ = false;
   Duration longest_wait_{};

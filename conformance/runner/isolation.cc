@@ -34,9 +34,10 @@ void RaiseLoopback() {
 
 }  // namespace
 
-void EnterPrivateNetwork() {
+bool EnterPrivateNetwork() {
   // Root does without a user namespace, in which it would lose its access to others' files.
-  if (unshare(CLONE_NEWNET) != 0) {
+  const bool needs_user = unshare(CLONE_NEWNET) != 0;
+  if (needs_user) {
     const uid_t user = geteuid();
     const gid_t group = getegid();
     if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) transport::ThrowLastError("unshare");
@@ -45,6 +46,7 @@ void EnterPrivateNetwork() {
     WriteProcFile("/proc/self/gid_map", fmt::format("{0} {0} 1", group));
   }
   RaiseLoopback();
+  return needs_user;
 }
 
 bool CanIsolate(const Endpoint& endpoint) {
@@ -57,6 +59,12 @@ Endpoint UniqueEndpoint() {
   // A pid is not enough: containers that share a network each count their own.
   std::random_device random;
   return {.name = fmt::format("pipecheck-{:08x}{:08x}", random(), random())};
+}
+
+std::unique_ptr<Listener> LockEndpoint(const Endpoint& endpoint, Progress& progress) {
+  return LockEndpoint(endpoint, [&] {
+    progress.Say("Waiting for another pipecheck run to finish with " + endpoint.ToString() + ".");
+  });
 }
 
 std::unique_ptr<Listener> LockEndpoint(const Endpoint& endpoint,

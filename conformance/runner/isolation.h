@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "conformance/runner/progress.h"
 #include "pipecheck/transport/endpoint.h"
 #include "pipecheck/transport/socket.h"
 
@@ -12,7 +13,8 @@ namespace pipecheck::conformance {
 // Moves this process, which must have one thread, into a new network namespace with loopback up.
 // Without privileges that takes a user namespace too, in which it keeps its ids. Throws
 // std::system_error, after which the process may be half-way there and should only exit.
-void EnterPrivateNetwork();
+// Gives whether it took a user namespace.
+bool EnterPrivateNetwork();
 
 // Whether a private network gives a program its own copy of this endpoint.
 bool CanIsolate(const Endpoint& endpoint);
@@ -25,5 +27,7 @@ Endpoint UniqueEndpoint();
 // so it spans all users, reaches as far as Arm's name does, and never goes stale.
 std::unique_ptr<Listener> LockEndpoint(const Endpoint& endpoint,
                                        const std::function<void()>& on_wait);
+// The same, and it tells the user why it waits.
+std::unique_ptr<Listener> LockEndpoint(const Endpoint& endpoint, Progress& progress);
 
 }  // namespace pipecheck::conformance

@@ -18,8 +18,10 @@
 #include <string_view>
 #include <vector>
 
+#include "conformance/runner/elf_file.h"
 #include "conformance/runner/pipe.h"
 #include "conformance/runner/process_table.h"
+#include "conformance/runner/sanitizer_watch.h"
 #include "reference/transport/descriptor.h"
 
 namespace pipecheck::conformance {
@@ -32,7 +34,7 @@ int held_in_keepers = -1;
 
 // Drops what an exec would drop. A keeper that held its owner's sockets would hide a hang-up.
 void CloseOwnersDescriptors(const KeeperDescriptors& keep) {
-  const std::array kept{keep.lifeline, keep.input, keep.output, held_in_keepers};
+  const std::array kept{keep.lifeline, keep.input, keep.output, keep.error_log, held_in_keepers};
   for (const int fd : NumberedEntries("/proc/self/fd")) {
     const int flags = fcntl(fd, F_GETFD);
     if (flags > 0 && (flags & FD_CLOEXEC) != 0 && std::ranges::count(kept, fd) == 0) close(fd);
@@ -41,7 +43,7 @@ void CloseOwnersDescriptors(const KeeperDescriptors& keep) {
 
 // Returns only if the program can't be run.
 void BecomeProgram(const ProcessOptions& options, const std::array<int, 3>& streams) {
-  setpgid(0, 0);
+  if (!options.foreground) setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int fd = 0; fd < 3; ++fd) {
     if (streams[fd] >= 0) dup2(streams[fd], fd);
@@ -57,19 +59,23 @@ void BecomeProgram(const ProcessOptions& options, const std::array<int, 3>& stre
   rlimit core{};
   getrlimit(RLIMIT_CORE, &core);
   core.rlim_cur = std::min<rlim_t>(1, core.rlim_max);
-  setrlimit(RLIMIT_CORE, &core);
+  if (!options.foreground) setrlimit(RLIMIT_CORE, &core);
 
   for (const auto& [name, value] : options.environment) setenv(name.c_str(), value.c_str(), 1);
   std::vector<std::string> words = options.command;
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  execvp(arguments[0], arguments.data());
+  // execvp would give a program for another machine to the shell, as a script.
+  const std::string path = FindProgram(words[0]);
+  const bool is_binary = path.find('/') != std::string::npos && ReadElf(path);
+  is_binary ? execv(path.c_str(), arguments.data()) : execvp(arguments[0], arguments.data());
 }
 
 class Keeper {
  public:
-  explicit Keeper(int lifeline) : lifeline_(lifeline) {
-    setsid();
+  Keeper(const ProcessOptions& options, const KeeperDescriptors& descriptors)
+      : options_(options), lifeline_(descriptors.lifeline), error_log_(descriptors.error_log) {
+    if (!options.foreground) setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_NAME, "program-keeper");  // So that killing pipecheck by name spares it.
     std::signal(SIGCHLD, SIG_DFL);
@@ -82,14 +88,14 @@ class Keeper {
     if (!child_signals_) transport::ThrowLastError("signalfd");
   }
 
-  void Start(const ProcessOptions& options, Descriptor input, Descriptor output) {
-    Pipe errors = options.show_stderr ? Pipe{} : MakePipe();
+  void Start(Descriptor input, Descriptor output) {
+    Pipe errors = options_.foreground ? Pipe{} : MakePipe();
     Pipe failure = MakePipe();
     program_ = fork();
     if (program_ < 0) transport::ThrowLastError("fork");
     int error = 0;
     if (program_ == 0) {
-      BecomeProgram(options, {input.get(), output.get(), errors.write.get()});
+      BecomeProgram(options_, {input.get(), output.get(), errors.write.get()});
       error = errno;
       _exit(write(failure.write.get(), &error, sizeof error) > 0 ? 127 : 126);
     }
@@ -111,7 +117,7 @@ class Keeper {
 
   void KillAll() {
     // Only an unreaped leader keeps its group's number from being used again.
-    if (!program_reaped_) kill(-program_, SIGKILL);
+    if (!program_reaped_) kill(options_.foreground ? program_ : -program_, SIGKILL);
     // A process that became another user's, or is stuck in a driver, may never go.
     Clock& clock = SystemClock();
     const TimePoint give_up = clock.Now() + 5s;
@@ -122,6 +128,8 @@ class Keeper {
       next_search = clock.Now() + 10ms;
     }
     while (clock.Now() < give_up && transport::AwaitReady(stderr_.get(), POLLIN, {})) ReadStderr();
+    sanitizers_.Feed("\n");
+    Tell({KeeperNews::Kind::kSanitizerReport}, sanitizers_.report());
     Tell({KeeperNews::Kind::kStderr}, tail_);
   }
 
@@ -163,11 +171,19 @@ class Keeper {
       stderr_ = {};
       return;
     }
-    tail_.append(buffer.data(), size);
+    const std::string_view text(buffer.data(), size);
+    WriteToLog(options_.show_stderr ? STDERR_FILENO : error_log_, text);
+    sanitizers_.Feed(text);
+    tail_ += text;
     if (tail_.size() > kStderrTailSize) tail_.erase(0, tail_.size() - kStderrTailSize);
   }
 
+  static_assert(SanitizerWatch::kMostBytes <= kStderrTailSize, "It must fit into one message.");
+
+  const ProcessOptions& options_;
   int lifeline_;
+  int error_log_;
+  SanitizerWatch sanitizers_;
   Descriptor child_signals_;
   Descriptor stderr_;
   std::string tail_;
@@ -182,8 +198,8 @@ class Keeper {
 void BecomeKeeper(const ProcessOptions& options, KeeperDescriptors descriptors) {
   try {
     CloseOwnersDescriptors(descriptors);
-    Keeper keeper(descriptors.lifeline);
-    keeper.Start(options, Descriptor(descriptors.input), Descriptor(descriptors.output));
+    Keeper keeper(options, descriptors);
+    keeper.Start(Descriptor(descriptors.input), Descriptor(descriptors.output));
     keeper.WatchUntilLifelineEnds();
     keeper.KillAll();
   } catch (const std::system_error& error) {

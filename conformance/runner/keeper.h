@@ -23,7 +23,8 @@ struct KeeperNews {
     kNotStarted,  // `value` is errno.
     kEnded,       // The program or an orphan of it. `value` is the wait status.
     kAllEnded,
-    kStderr,  // Comes last. The end of standard error follows in the same message.
+    kSanitizerReport,  // Its first lines follow in the same message.
+    kStderr,           // Comes last. The end of standard error follows in the same message.
   };
 
   Kind kind{};
@@ -35,6 +36,7 @@ struct KeeperDescriptors {
   int lifeline = -1;
   int input = -1;   // The program's standard input and output,
   int output = -1;  // or -1 for the keeper's own.
+  int error_log = -1;
 };
 
 // Turns a freshly forked child into the keeper.

@@ -18,14 +18,25 @@ Pipe MakePipe() {
   return {transport::Descriptor(ends[0]), transport::Descriptor(ends[1])};
 }
 
+void WriteToLog(int fd, std::string_view text) {
+  while (fd >= 0 && !text.empty()) {
+    const ssize_t written = write(fd, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return;
+    if (written > 0) text.remove_prefix(written);
+  }
+}
+
 void OccupyStandardStreams() {
   for (int fd = 0; fd < 3; ++fd) {
     if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }
 }
 
-PipeConnection::PipeConnection(transport::Descriptor from_program, transport::Descriptor to_program)
-    : from_program_(std::move(from_program)), to_program_(std::move(to_program)) {
+PipeConnection::PipeConnection(transport::Descriptor from_program, transport::Descriptor to_program,
+                               transport::Descriptor log)
+    : from_program_(std::move(from_program)),
+      to_program_(std::move(to_program)),
+      log_(std::move(log)) {
   std::signal(SIGPIPE, SIG_IGN);
   fcntl(from_program_.get(), F_SETFL, O_NONBLOCK);
   fcntl(to_program_.get(), F_SETFL, O_NONBLOCK);
@@ -60,6 +71,7 @@ IoResult PipeConnection::Read(std::span<std::uint8_t> buffer, Duration timeout) 
   const IoResult result =
       Transfer(fd, POLLIN, timeout, [&] { return read(fd, buffer.data(), buffer.size()); });
   if (result.status == IoStatus::kClosed) ended_ = true;
+  WriteToLog(log_.get(), {reinterpret_cast<const char*>(buffer.data()), result.size});
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <string_view>
 
 #include "pipecheck/transport/connection.h"
 #include "reference/transport/descriptor.h"
@@ -16,6 +17,9 @@ struct Pipe {
 // Neither end is inherited across exec. Throws std::system_error.
 Pipe MakePipe();
 
+// As much as the file takes. Does nothing if `fd` is negative.
+void WriteToLog(int fd, std::string_view text);
+
 // Opens /dev/null for each standard stream that is closed, so that nothing else gets its number.
 void OccupyStandardStreams();
 
@@ -23,7 +27,8 @@ void OccupyStandardStreams();
 // /dev/stdin. Creating one makes this process ignore SIGPIPE.
 class PipeConnection final : public Connection {
  public:
-  PipeConnection(transport::Descriptor from_program, transport::Descriptor to_program);
+  PipeConnection(transport::Descriptor from_program, transport::Descriptor to_program,
+                 transport::Descriptor log = {});
 
   bool IsOpen() const override { return !closed_ && !ended_; }
   void Close() override;
@@ -39,6 +44,7 @@ class PipeConnection final : public Connection {
 
   transport::Descriptor from_program_;
   transport::Descriptor to_program_;
+  transport::Descriptor log_;  // Gets all that is read.
   std::atomic<bool> closed_ = false;
   std::atomic<bool> ended_ = false;
 };

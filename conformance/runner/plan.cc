@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
+#include "reports/feature_table.h"
 #include "reports/verdict.h"
 
 namespace pipecheck::conformance {
@@ -37,25 +38,40 @@ reports::Shard ParseShard(std::string_view text) {
   return shard;
 }
 
-Plan::Plan(Suite suite, const Selection& selection) : suite_(std::move(suite)) {
-  if (selection.filters.empty()) AddFilter("*");
-  for (const std::string& glob : selection.filters) AddFilter(std::string(trace::Trim(glob)));
+Plan::Plan(Suite suite, Selection selection)
+    : suite_(std::move(suite)), selection_(std::move(selection)) {
+  if (selection_.filters.empty()) Match("--filter", "*", whole_cases_, wanted_rules_);
+  for (std::string& glob : selection_.filters) {
+    glob = std::string(trace::Trim(glob));
+    Match("--filter", glob, whole_cases_, wanted_rules_);
+  }
+  for (std::string& glob : selection_.excludes) {
+    glob = std::string(trace::Trim(glob));
+    Match("--exclude", glob, excluded_cases_, excluded_rules_);
+  }
+  for (const std::string& id : excluded_rules_) wanted_rules_.erase(id);
+  any_case_may_meet_them_ = std::ranges::any_of(suite_.rules, [&](const Rule* rule) {
+    const auto lists_it = [&](const Case& test_case) { return Lists(test_case, rule); };
+    return wanted_rules_.contains(rule->id) && std::ranges::none_of(suite_.cases, lists_it);
+  });
 
   std::vector<const Case*> selected;
   for (const Case& test_case : suite_.cases) {
     if (Selects(test_case)) selected.push_back(&test_case);
   }
-  const auto can_run = [&](const Case* each) { return selection.adapter || !each->needs_adapter; };
+  const auto can_run = [&](const Case* each) { return selection_.adapter || !each->needs_adapter; };
   std::stable_sort(selected.begin(), selected.end(), [&](const Case* a, const Case* b) {
     return std::pair(can_run(a), a->usual_length) > std::pair(can_run(b), b->usual_length);
   });
   // Dealt out in that order, the shards take about equally long.
-  for (std::size_t i = selection.shard.index - 1; i < selected.size(); i += selection.shard.count) {
+  for (std::size_t i = selection_.shard.index - 1; i < selected.size();
+       i += selection_.shard.count) {
     (can_run(selected[i]) ? cases_ : unavailable_).push_back(selected[i]);
   }
+  if (selected.empty()) throw std::invalid_argument("--exclude leaves no case to run.");
 }
 
-void Plan::AddFilter(const std::string& glob) {
+void Plan::Match(const char* option, const std::string& glob, Ids& cases, Ids& rules) const {
   bool matched = false;
   const auto matches = [&](std::string_view id) {
     const bool match = reports::MatchesGlob(glob, std::string(id));
@@ -63,23 +79,24 @@ void Plan::AddFilter(const std::string& glob) {
     return match;
   };
   for (const Case& test_case : suite_.cases) {
-    if (matches(test_case.id)) whole_cases_.emplace(test_case.id);
+    if (matches(test_case.id)) cases.emplace(test_case.id);
   }
   for (const Rule* rule : suite_.rules) {
-    if (!matches(rule->id)) continue;
-    wanted_rules_.emplace(rule->id);
-    const auto lists_it = [&](const Case& test_case) { return Lists(test_case, rule); };
-    if (std::ranges::none_of(suite_.cases, lists_it)) any_case_may_meet_them_ = true;
+    if (matches(rule->id)) rules.emplace(rule->id);
   }
   if (!matched) {
     throw std::invalid_argument(
-        fmt::format("--filter {} matches no case or rule of this command. --list shows the cases, "
+        fmt::format("{} {} matches no case or rule of this command. --list shows the cases, "
                     "and `pipecheck rules` the rules.",
-                    glob));
+                    option, glob));
   }
 }
 
 bool Plan::Selects(const Case& test_case) const {
+  const auto excluded = [&](const Rule* rule) { return excluded_rules_.contains(rule->id); };
+  if (excluded_cases_.contains(test_case.id) ||
+      (!test_case.rules.empty() && std::ranges::all_of(test_case.rules, excluded)))
+    return false;
   return any_case_may_meet_them_ || whole_cases_.contains(test_case.id) ||
          std::ranges::any_of(test_case.rules,
                              [&](const Rule* rule) { return wanted_rules_.contains(rule->id); });
@@ -96,31 +113,41 @@ void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report)
     reports::Outcome& outcome = outcomes.emplace_back();
     outcome.case_id = test_case->id;
     for (const Rule* rule : test_case->rules) {
-      if (OnlyAdapterCasesList(rule)) outcome.skipped.emplace(rule->id, "it needs --adapter");
+      if (OnlyAdapterCasesList(rule)) outcome.skipped.emplace(rule->id, reports::kNeedsAdapter);
     }
   }
 
+  report.filters = selection_.filters;
+  report.excludes = selection_.excludes;
+  if (selection_.shard.count > 1) report.shard = selection_.shard;
   auto reported = wanted_rules_;
   for (const Case& test_case : suite_.cases) {
     reports::CaseInfo info{std::string(test_case.id), std::string(test_case.summary)};
     for (const Rule* rule : test_case.rules) info.rules.emplace(rule->id);
-    if (whole_cases_.contains(info.id)) reported.insert(info.rules.begin(), info.rules.end());
+    if (whole_cases_.contains(info.id) && Selects(test_case))
+      reported.insert(info.rules.begin(), info.rules.end());
     report.cases.push_back(std::move(info));
   }
-  const auto unwanted = [&](const std::string& rule) { return !wanted_rules_.contains(rule); };
+  std::set<std::string> crashed;
   for (reports::Outcome& outcome : outcomes) {
-    if (!whole_cases_.contains(outcome.case_id)) {
-      std::erase_if(outcome.exercised, unwanted);
-      std::erase_if(outcome.findings, [&](const auto& finding) { return unwanted(finding.rule); });
-      std::erase_if(outcome.skipped, [&](const auto& skip) { return unwanted(skip.first); });
-      if (outcome.findings.empty()) outcome.conversation.clear();
-    }
+    const bool whole = whole_cases_.contains(outcome.case_id);
+    const auto unwanted = [&](const std::string& rule) {
+      return !whole && !wanted_rules_.contains(rule);
+    };
+    std::erase_if(outcome.exercised, unwanted);
+    std::erase_if(outcome.skipped, [&](const auto& skip) { return unwanted(skip.first); });
+    if (outcome.findings.empty()) outcome.conversation.clear();
     reported.insert(outcome.exercised.begin(), outcome.exercised.end());
-    for (const reports::Finding& finding : outcome.findings) reported.insert(finding.rule);
+    for (const reports::Finding& finding : outcome.findings) {
+      if (!unwanted(finding.rule)) reported.insert(finding.rule);
+      if (finding.crash) crashed.insert(finding.rule);
+    }
   }
   for (const Rule* rule : suite_.rules) {
-    if (reported.contains(rule->id)) report.rules.push_back(Describe(*rule));
+    const bool asked = reported.contains(rule->id) && !excluded_rules_.contains(rule->id);
+    if (crashed.erase(std::string(rule->id)) != 0 || asked) report.rules.push_back(Describe(*rule));
   }
+  for (const std::string& id : crashed) report.rules.push_back(Describe(*FindRule(id)));
 
   // In the suite's order, so that a report does not depend on which case happened to end first.
   std::map<std::string_view, std::size_t> position;

@@ -25,6 +25,8 @@ struct Selection {
   std::vector<std::string> filters{};
   reports::Shard shard{};
   bool adapter = false;
+  // Cases and rules to leave out after that. A case goes too if none of its rules is left.
+  std::vector<std::string> excludes{};
 };
 
 // Reads "I/N". Throws std::invalid_argument.
@@ -33,24 +35,31 @@ reports::Shard ParseShard(std::string_view text);
 class Plan {
  public:
   // Throws std::invalid_argument for a filter that matches nothing.
-  Plan(Suite suite, const Selection& selection);
+  Plan(Suite suite, Selection selection);
 
   // Longest first.
   const std::vector<const Case*>& cases() const { return cases_; }
   // Selected, but they need an adapter and there is none.
   const std::vector<const Case*>& unavailable() const { return unavailable_; }
 
-  // Sets the report's cases, rules and outcomes, keeping only what was asked for.
+  // Sets the report's selection, cases, rules and outcomes. Its rules are those that were asked
+  // for, and any under which a crash is filed.
   void Fill(std::vector<reports::Outcome> outcomes, reports::Report& report) const;
 
  private:
-  void AddFilter(const std::string& glob);
+  using Ids = std::set<std::string, std::less<>>;
+
+  // Adds the cases and rules that match.
+  void Match(const char* option, const std::string& glob, Ids& cases, Ids& rules) const;
   bool Selects(const Case& test_case) const;
   bool OnlyAdapterCasesList(const Rule* rule) const;
 
   Suite suite_;
-  std::set<std::string, std::less<>> whole_cases_;
-  std::set<std::string, std::less<>> wanted_rules_;
+  Selection selection_;
+  Ids whole_cases_;
+  Ids wanted_rules_;
+  Ids excluded_cases_;
+  Ids excluded_rules_;
   bool any_case_may_meet_them_ = false;
   std::vector<const Case*> cases_;
   std::vector<const Case*> unavailable_;

@@ -16,7 +16,10 @@
 
 #include <fmt/format.h>
 
+#include "conformance/runner/countdown.h"
+#include "conformance/runner/elf_file.h"
 #include "conformance/runner/keeper.h"
+#include "conformance/runner/process_limit.h"
 #include "conformance/runner/process_table.h"
 
 namespace pipecheck::conformance {
@@ -33,7 +36,8 @@ std::string StartHint(const std::string& program, int error) {
   const auto has = [&](char letter) { return program.find(letter) != std::string::npos; };
   if (exists && S_ISDIR(file.st_mode)) return " It is a folder.";
   if (error == EACCES) return " Is it executable (chmod +x)?";
-  if (error != ENOENT) return {};
+  if (std::string hint = ForeignProgramHint(FindProgram(program)); !hint.empty()) return hint;
+  if (error != ENOENT) return ProcessLimitHint(error);
   if (exists && !has('/')) return fmt::format(" For the file in this folder, write ./{}.", program);
   if (exists) {
     return " The file is there, so its interpreter or loader is missing. A script with CRLF line "
@@ -44,7 +48,19 @@ std::string StartHint(const std::string& program, int error) {
   return {};
 }
 
+transport::Descriptor OpenLog(const std::string& stem, const char* suffix) {
+  if (stem.empty()) return {};
+  const std::string path = stem + suffix;
+  transport::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) transport::ThrowLastError("cannot write " + path);
+  return file;
+}
+
 }  // namespace
+
+std::string CannotFork(int error) {
+  return fmt::format("Can't start a process: {}.{}", std::strerror(error), ProcessLimitHint(error));
+}
 
 Ending DescribeStatus(int status) {
   if (WIFSIGNALED(status)) return {false, "died of " + SignalName(WTERMSIG(status))};
@@ -56,7 +72,7 @@ Ending DescribeStatus(int status) {
   return {code == 0, description};
 }
 
-Process::Process(const ProcessOptions& options) {
+Process::Process(const ProcessOptions& options) : foreground_(options.foreground) {
   if (options.command.empty()) throw NoVerdict("There is no command to run.");
   OccupyStandardStreams();
   std::array<int, 2> ends{};
@@ -68,18 +84,23 @@ Process::Process(const ProcessOptions& options) {
     const transport::Descriptor keepers_end(ends[1]);
     Pipe input;
     Pipe output;
+    transport::Descriptor output_log = OpenLog(options.log, ".stdout");
+    const transport::Descriptor error_log = OpenLog(options.log, ".stderr");
     if (options.streams == Streams::kPiped) {
       input = MakePipe();
       output = MakePipe();
-      streams_ = std::make_unique<PipeConnection>(std::move(output.read), std::move(input.write));
+      streams_ = std::make_unique<PipeConnection>(std::move(output.read), std::move(input.write),
+                                                  std::move(output_log));
     } else if (options.streams == Streams::kNull) {
       input.read = transport::Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
-      output.write = transport::Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
+      output.write = output_log ? std::move(output_log)
+                                : transport::Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
     }
     keeper_ = fork();
-    if (keeper_ < 0) transport::ThrowLastError("can't start a process");
+    if (keeper_ < 0) throw NoVerdict(CannotFork(errno));
     if (keeper_ == 0) {
-      BecomeKeeper(options, {keepers_end.get(), input.read.get(), output.write.get()});
+      BecomeKeeper(options,
+                   {keepers_end.get(), input.read.get(), output.write.get(), error_log.get()});
     }
   }
   ReadNews(TimePoint::max());
@@ -120,6 +141,9 @@ bool Process::ReadNews(TimePoint deadline) {
     case KeeperNews::Kind::kAllEnded:
       all_ended_ = true;
       break;
+    case KeeperNews::Kind::kSanitizerReport:
+      sanitizer_report_.assign(message.data() + sizeof news, size - sizeof news);
+      break;
     case KeeperNews::Kind::kStderr:
       stderr_tail_.assign(message.data() + sizeof news, size - sizeof news);
       break;
@@ -134,6 +158,10 @@ std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) {
     const auto reported = statuses_.find(followed_->pid());
     const std::optional<int> status =
         reported != statuses_.end() ? reported->second : followed_->Status();
+    if (only_failure_ && status.value_or(0) == 0) {
+      followed_.reset();
+      return EndingSoFar(false);
+    }
     if (status) return DescribeStatus(*status);
     // A wrapper may be about to pass the status on.
     const TimePoint now = SystemClock().Now();
@@ -149,15 +177,14 @@ std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) {
 std::optional<Ending> Process::AwaitEnding(Duration timeout) {
   // A followed process that has a living parent ends without news.
   constexpr std::chrono::milliseconds kGlance(10);
-  Clock& clock = SystemClock();
-  const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);
+  Countdown countdown(timeout);
   while (!ending_ && keeper_ != 0) {
     const bool followed_is_gone = followed_ && followed_->HasEnded();
     while (ReadNews({})) {
     }
     ending_ = EndingSoFar(followed_is_gone);
-    if (ending_ || clock.Now() >= deadline) break;
-    ReadNews(std::min(deadline, clock.Now() + kGlance));
+    if (ending_ || countdown.Over()) break;
+    ReadNews(SystemClock().Now() + std::min<Duration>(countdown.Left(), kGlance));
   }
   return ending_;
 }
@@ -189,9 +216,21 @@ void Process::Signal(int number) {
   if (keeper_ != 0 && !AwaitEnding({})) kill(-program_, number);
 }
 
+void Process::LetFinish() {
+  if (!followed_) return;
+  for (const int number : {SIGTERM, SIGKILL}) {
+    if (!followed_->HasEnded()) kill(followed_->pid(), number);
+    for (Countdown grace(std::chrono::seconds(5)); !followed_->HasEnded() && !grace.Over();)
+      SystemClock().SleepFor(Countdown::kGlance);
+  }
+  while (!statuses_.contains(program_) && ReadNews(TimePoint::max())) {
+  }
+}
+
 void Process::Stop() {
   if (keeper_ == 0) return;
   AwaitEnding({});  // What happens after this is our doing.
+  if (foreground_) LetFinish();
   shutdown(lifeline_.get(), SHUT_WR);
   while (ReadNews(TimePoint::max())) {
   }

@@ -27,7 +27,10 @@ struct ProcessOptions {
   std::vector<std::string> command{};                // Looked up in PATH. No shell reads it.
   std::map<std::string, std::string> environment{};  // On top of this process's.
   Streams streams = Streams::kNull;
-  bool show_stderr = false;  // Pass it on, instead of keeping its end.
+  bool show_stderr = false;  // Pass it on too.
+  // It stays on this process's terminal and in its group, and writes to standard error by itself.
+  bool foreground = false;
+  std::string log{};  // Its output is also written to LOG.stdout and LOG.stderr.
 };
 
 // The program has its own process group, default signal handling and no core dumps. Neither it nor
@@ -44,9 +47,11 @@ class Process {
   // daemon's starter does, has not ended until they have.
   std::optional<Ending> AwaitEnding(Duration timeout);
   // From now on it has also ended when `pid` has, whatever started that. Only the first call
-  // counts.
-  void Follow(pid_t pid) {
-    if (!followed_) followed_.emplace(pid);
+  // counts. With `only_failure`, other processes may carry on when that one has not failed.
+  void Follow(pid_t pid, bool only_failure = false) {
+    if (followed_) return;
+    followed_.emplace(pid);
+    only_failure_ = only_failure;
   }
   // Forgets the followed process and its ending.
   void Unfollow() {
@@ -63,17 +68,20 @@ class Process {
 
   // To the program's process group.
   void Signal(int number);
-  // Kills them all and waits until they are gone. Safe to repeat.
+  // Kills them all and waits until they are gone. Safe to repeat. In the foreground it first ends
+  // the followed process, and waits for the user to leave the debugger.
   void Stop();
 
   // Null unless the streams are piped.
   PipeConnection* streams() { return streams_.get(); }
   // The last kStderrTailSize bytes at most. Valid after Stop.
   const std::string& stderr_tail() const { return stderr_tail_; }
+  const std::string& sanitizer_report() const { return sanitizer_report_; }
 
  private:
   // False if there was none by the deadline, or will be no more.
   bool ReadNews(TimePoint deadline);
+  void LetFinish();
   std::optional<Ending> EndingSoFar(bool followed_is_gone);
 
   transport::Descriptor lifeline_;
@@ -89,7 +97,13 @@ class Process {
   std::optional<Ending> ending_;
   std::optional<Subject::Memory> peak_;
   std::string stderr_tail_;
+  std::string sanitizer_report_;
+  bool only_failure_ = false;
+  bool foreground_ = false;
 };
+
+// The message for an error of fork.
+std::string CannotFork(int error);
 
 // A wait status in words.
 Ending DescribeStatus(int status);

@@ -7,7 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "conformance/runner/countdown.h"
+#include "conformance/runner/elf_file.h"
 #include "conformance/runner/process_table.h"
+#include "conformance/runner/program_files.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -35,18 +38,21 @@ void ProcessSubject::OpenDoors(const Endpoint& endpoint, bool shared, bool watch
 
 void ProcessSubject::Launch(bool watch_unpadded) {
   process_.reset();
+  peer_.reset();
   met_at_ = nullptr;
   doors_.clear();
   if (options_.private_endpoint) OpenDoors(*options_.private_endpoint, false, watch_unpadded);
   if (options_.shared_endpoint) OpenDoors(*options_.shared_endpoint, true, watch_unpadded);
   ProcessOptions process = options_.process;
+  process.log = log_stem_;
   process.environment[kEndpointVariable] = doors_.at(0).rendezvous->endpoint().ToString();
   process_ = std::make_unique<Process>(process);
 }
 
 std::unique_ptr<Connection> ProcessSubject::Start() {
   const TimePoint began = SystemClock().Now();
-  Launch(true);
+  if (log != nullptr) log_stem_ = log->Begin();
+  Launch(!options_.process.foreground);
   std::unique_ptr<SocketConnection> connection = Meet(options_.startup_timeout);
   std::optional<Endpoint> unpadded;
   if (connection && met_at_->unpadded) {
@@ -70,27 +76,40 @@ std::unique_ptr<Connection> ProcessSubject::Connect(Duration timeout) {
 
 std::unique_ptr<SocketConnection> ProcessSubject::Meet(Duration timeout) {
   Clock& clock = SystemClock();
-  const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);
+  Countdown countdown(timeout);
   // A target may have connected just before it ended, so the doors are tried once after that.
   for (bool last_try = false; !last_try;) {
-    last_try = process_->AwaitEnding({}) || clock.Now() >= deadline;
+    last_try = process_->AwaitEnding({}) || countdown.Over();
     for (const Door& door : doors_) {
-      while (auto connection = door.rendezvous->Meet(deadline - clock.Now())) {
+      while (auto connection = door.rendezvous->Meet(countdown.Left())) {
         if (!door.shared || IsOurs(*connection)) {
-          // A host's pid is that of whoever listened, which a daemon may have left behind.
-          const std::optional<int> pid = connection->PeerPid();
-          if (options_.side == Side::kTarget && pid && process_->Owns(*pid)) process_->Follow(*pid);
+          Follow(*connection);
           met_at_ = &door;
           return connection;
         }
         if (strangers_.size() < kMaxStrangers) strangers_.push_back(std::move(connection));
         if (options_.side == Side::kHost) return nullptr;  // It took the name before ours could.
-        if (clock.Now() >= deadline) break;
+        if (countdown.Over()) break;
       }
     }
-    if (!last_try) clock.SleepUntil(std::min(deadline, clock.Now() + kMeetingInterval));
+    if (!last_try) clock.SleepFor(std::min(countdown.Left(), kMeetingInterval));
   }
   return nullptr;
+}
+
+void ProcessSubject::Follow(const SocketConnection& connection) {
+  const std::optional<int> pid = peer_ ? std::nullopt : connection.PeerPid();
+  if (!pid || !process_->Owns(*pid)) return;
+  peer_ = pid;
+  // A host's pid is that of whoever listened, which may leave the work to a daemon.
+  process_->Follow(*pid, /*only_failure=*/options_.side == Side::kHost);
+  NoteFilesOf(*pid, files_);
+}
+
+void ProcessSubject::FollowAnother() {
+  if (process_) process_->Unfollow();
+  peer_.reset();
+  files_.clear();
 }
 
 bool ProcessSubject::IsOurs(const SocketConnection& connection) {
@@ -126,6 +145,12 @@ void ProcessSubject::GiveUp(const std::optional<Endpoint>& unpadded) {
     message += fmt::format(" A process that pipecheck did not start ({}) did, and was ignored.",
                            stranger_name_);
   }
+  const std::vector<std::string>& command = options_.process.command;
+  if (ending && std::ranges::none_of(command, [](const std::string& word) {
+        return word.find("qemu") != std::string::npos;
+      })) {
+    for (const std::string& word : command) message += ForeignProgramHint(word);
+  }
   if (!ending || ending->normal) {
     message += target ? " Is profiling switched on? In Arm NN, set "
                         "m_ProfilingOptions.m_EnableProfiling and leave m_FileOnly off."
@@ -144,7 +169,9 @@ std::optional<Ending> ProcessSubject::AwaitEnding(Duration timeout) {
 }
 
 void ProcessSubject::Stop() {
-  if (process_) process_->Stop();
+  if (!process_) return;
+  if (peer_ && process_->Owns(*peer_)) NoteFilesOf(*peer_, files_);  // It may have loaded more.
+  process_->Stop();
 }
 
 std::optional<Subject::Memory> ProcessSubject::PeakMemory() {

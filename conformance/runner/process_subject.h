@@ -10,6 +10,7 @@
 #include "conformance/runner/process.h"
 #include "conformance/runner/rendezvous.h"
 #include "pipecheck/transport/endpoint.h"
+#include "reports/outcome.h"
 
 namespace pipecheck::conformance {
 
@@ -34,9 +35,7 @@ class ProcessSubject final : public Subject {
   std::unique_ptr<Connection> Start() override;
   std::unique_ptr<Connection> Connect(Duration timeout) override;
   std::optional<Ending> AwaitEnding(Duration timeout) override;
-  void FollowAnother() override {
-    if (process_) process_->Unfollow();
-  }
+  void FollowAnother() override;
   void Stop() override;
   std::optional<Memory> PeakMemory() override;
   std::optional<Usage> CurrentUsage() override {
@@ -48,6 +47,11 @@ class ProcessSubject final : public Subject {
   Process* process() { return process_.get(); }
   // Valid after Stop.
   std::string stderr_tail() const override { return process_ ? process_->stderr_tail() : ""; }
+  std::string sanitizer_report() const override {
+    return process_ ? process_->sanitizer_report() : "";
+  }
+  // Those of the process that connected, in all starts. Valid after Stop.
+  const std::vector<reports::ProgramFile>& files() const { return files_; }
   // Whether Start met the program, and whether that was at the shared endpoint.
   bool met() const { return met_at_ != nullptr; }
   bool used_shared_endpoint() const { return met_at_ != nullptr && met_at_->shared; }
@@ -62,6 +66,7 @@ class ProcessSubject final : public Subject {
   void Launch(bool watch_unpadded);
   void OpenDoors(const Endpoint& endpoint, bool shared, bool watch_unpadded);
   std::unique_ptr<SocketConnection> Meet(Duration timeout);
+  void Follow(const SocketConnection& connection);
   bool IsOurs(const SocketConnection& connection);
   [[noreturn]] void GiveUp(const std::optional<Endpoint>& unpadded);
 
@@ -71,6 +76,9 @@ class ProcessSubject final : public Subject {
   // Left unanswered but open, because a hang-up kills some programs.
   std::vector<std::unique_ptr<SocketConnection>> strangers_;
   std::string stranger_name_;
+  std::string log_stem_;
+  std::optional<pid_t> peer_;
+  std::vector<reports::ProgramFile> files_;
   std::unique_ptr<Process> process_;
 };
 

@@ -120,6 +120,19 @@ TimePoint TimeOfTicks(std::uint64_t ticks) {
   return std::max(TimePoint{}, now - (SinceBoot() - Tick() * static_cast<std::int64_t>(ticks)));
 }
 
+std::int64_t ThreadsOfUser(uid_t user) {
+  std::int64_t threads = 0;
+  for (const pid_t pid : NumberedEntries("/proc")) {
+    if (StatusNumber(pid, "Uid") == user)
+      threads += static_cast<std::int64_t>(StatusNumber(pid, "Threads"));
+  }
+  return threads;
+}
+
+bool HasCapabilities(pid_t pid) {
+  return StatusField(pid, "CapEff").find_first_not_of('0') != std::string::npos;
+}
+
 std::string NameOfProcess(pid_t pid) { return StatusField(pid, "Name"); }
 
 Subject::Memory PeakMemoryOf(pid_t pid) {

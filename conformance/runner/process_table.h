@@ -31,6 +31,11 @@ std::uint64_t TicksNow();
 // On the monotonic clock. Too early by as long as the machine has been suspended since.
 TimePoint TimeOfTicks(std::uint64_t ticks);
 
+// Of all processes whose real user that is.
+std::int64_t ThreadsOfUser(uid_t user);
+
+bool HasCapabilities(pid_t pid);
+
 // Empty if it is gone.
 std::string NameOfProcess(pid_t pid);
 

@@ -51,7 +51,7 @@ std::string RunRestartCommand(const std::string& command, const Endpoint& endpoi
   if (!output) transport::ThrowLastError("can't create a temporary file");
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, there is no status to wait for.
   const pid_t shell = fork();
-  if (shell < 0) transport::ThrowLastError("can't start a process");
+  if (shell < 0) throw NoVerdict(CannotFork(errno));
   if (shell == 0) BecomeShell(command, endpoint, fileno(output.get()));
 
   Clock& clock = SystemClock();

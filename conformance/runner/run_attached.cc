@@ -8,6 +8,7 @@
 
 #include "conformance/rules/rules.h"
 #include "conformance/runner/attached_subject.h"
+#include "conformance/runner/case_log.h"
 #include "conformance/runner/isolation.h"
 #include "conformance/runner/pipe.h"
 
@@ -18,6 +19,10 @@ using namespace std::chrono_literals;
 
 constexpr const char* kNotAllowed =
     "its cases may kill the program; give --restart, or --allow-harmful";
+constexpr const char* kWentAway =
+    "The program went away during the run, and whether it crashed, was killed or had finished "
+    "can't "
+    "be seen from here. Keep it running, or give --restart.";
 constexpr const char* kNoConnection = "the program offered no further connection; give --restart";
 
 // There may be only one connection, so what the user asked for comes first, and then the case that
@@ -27,7 +32,7 @@ void PutInOrder(std::vector<const Case*>& cases) {
     const auto lists = [&](const Rule& rule) {
       return std::ranges::count(each->rules, &rule) != 0;
     };
-    return std::tuple(each->harmful, !each->on_demand,
+    return std::tuple(each->harmful, each->goes_last, !each->on_demand,
                       !lists(rules::kStaysUp) && !lists(rules::kHostAcknowledges),
                       each->usual_length);
   };
@@ -37,7 +42,8 @@ void PutInOrder(std::vector<const Case*>& cases) {
 
 reports::Outcome Skipped(const Case& test_case, const char* reason) {
   reports::Outcome outcome{.case_id = std::string(test_case.id)};
-  for (const Rule* rule : test_case.rules) outcome.skipped.emplace(rule->id, reason);
+  SkipTheRest(test_case, reason, outcome);
+  outcome.unfinished = reason;
   return outcome;
 }
 
@@ -57,6 +63,10 @@ void SpreadDoubts(std::vector<reports::Outcome>& outcomes) {
       }
     }
   }
+}
+
+bool HasCrash(const reports::Outcome& outcome) {
+  return std::ranges::count(outcome.findings, true, &reports::Finding::crash) != 0;
 }
 
 void Explain(const AttachedSubject& subject, std::vector<std::string>& notes) {
@@ -79,13 +89,12 @@ void Explain(const AttachedSubject& subject, std::vector<std::string>& notes) {
 }  // namespace
 
 std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector<const Case*> cases,
-                                          const CaseRunner& run, Progress& progress,
-                                          std::vector<std::string>& notes, const IsLast& is_last) {
+                                          const CaseRunner& run, const SessionRunner& run_together,
+                                          Progress& progress, std::vector<std::string>& notes,
+                                          const IsLast& is_last) {
   OccupyStandardStreams();
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
-  const auto lock = LockEndpoint(endpoint, [&] {
-    progress.Say("Waiting for another pipecheck run to finish with " + endpoint.ToString() + ".");
-  });
+  const auto lock = LockEndpoint(endpoint, progress);
   AttachedSubject subject({.side = options.side,
                            .endpoint = endpoint,
                            .restart = options.restart,
@@ -97,26 +106,48 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
   }
   PutInOrder(cases);
   std::vector<reports::Outcome> outcomes;
-  for (const Case* test_case : cases) {
-    if (test_case->harmful && options.restart.empty() && !options.allow_harmful) {
-      outcomes.push_back(Skipped(*test_case, kNotAllowed));
-      continue;
-    }
-    progress.Status(fmt::format("[{}/{}] {}", outcomes.size(), cases.size(), test_case->id));
-    const TimePoint began = SystemClock().Now();
-    reports::Outcome& outcome = outcomes.emplace_back(run(*test_case, subject));
-    outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - began).count();
-    if (outcome.error.empty()) {
-      progress.Log(fmt::format("[{}/{}] {} ({:.1f} s)", outcomes.size(), cases.size(),
-                               outcome.case_id, outcome.seconds));
-      if (is_last && is_last(outcome)) break;
-    } else if (subject.exhausted()) {
-      outcome = Skipped(*test_case, kNoConnection);
+  const std::size_t total = cases.size();
+  const bool alone = options.restart.empty();
+  for (bool over = false; !cases.empty() && !over;) {
+    const Case& next = *cases.front();
+    const bool together = alone && options.side == Side::kTarget && !subject.met() && total > 1;
+    const std::string name(together ? "first-session" : next.id);
+    std::vector<reports::Outcome> results;
+    if (next.harmful && alone && !options.allow_harmful) {
+      results = {Skipped(next, kNotAllowed)};
     } else {
-      break;
+      progress.Status(fmt::format("[{}/{}] {}", outcomes.size(), total, name));
+      CaseLog log(options.log_dir, name);
+      subject.log = log.get();
+      const TimePoint began = SystemClock().Now();
+      results = together && !next.harmful ? run_together(cases, subject)
+                                          : std::vector{run(next, subject)};
+      const double seconds = std::chrono::duration<double>(SystemClock().Now() - began).count();
+      subject.log = nullptr;
+      log.Finish();
+      reports::Outcome& last = results.back();
+      last.seconds = seconds;
+      // Some programs end with their first host. One that outlived it had another reason.
+      const bool gone = last.unfinished == kEndedEarly ||
+                        (!last.error.empty() && subject.sessions() > 1 && subject.ended() &&
+                         std::ranges::none_of(outcomes, HasCrash));
+      if (alone && gone) {
+        last.error = kWentAway;
+      } else if (!last.error.empty() && subject.exhausted()) {
+        last = Skipped(next, kNoConnection);
+      } else if (last.error.empty()) {
+        progress.Log(fmt::format("[{}/{}] {} ({:.1f} s)", outcomes.size() + results.size(), total,
+                                 name, seconds));
+      }
+    }
+    for (reports::Outcome& outcome : results) {
+      std::erase_if(cases, [&](const Case* each) { return each->id == outcome.case_id; });
+      over = over || !outcome.error.empty() || (is_last && is_last(outcome));
+      outcomes.push_back(std::move(outcome));
     }
   }
   progress.Status("");
+  outcomes.front().program_files = subject.files();
   SpreadDoubts(outcomes);
   Explain(subject, notes);
   try {

@@ -25,7 +25,7 @@ std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case*
     for (; next < cases.size() && running.size() < stage.jobs(); ++next) {
       const Case& test_case = *cases[next];
       const auto script = [&](ProcessSubject& subject) { return run(test_case, subject); };
-      workers.Start(next, stage.MakeJob(script, case_limit));
+      workers.Start(next, stage.MakeJob(script, case_limit, std::string(test_case.id)));
       running.emplace(next, test_case.id);
     }
     std::string status = fmt::format("[{}/{}]", outcomes.size(), cases.size());

@@ -19,6 +19,8 @@ struct RunOptions {
   double timeout_scale = 1;
   bool isolation = true;
   bool adapter = false;
+  bool foreground = false;
+  std::string log_dir{};
 
   bool attach = false;         // Someone else starts it, so there is no command.
   std::string restart{};       // With `attach`: a shell command that gives a fresh program.

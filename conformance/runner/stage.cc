@@ -1,6 +1,9 @@
 #include "conformance/runner/stage.h"
 
 #include <sched.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -8,8 +11,11 @@
 
 #include <fmt/format.h>
 
+#include "conformance/runner/case_log.h"
+#include "conformance/runner/elf_file.h"
 #include "conformance/runner/isolation.h"
 #include "conformance/runner/pipe.h"
+#include "conformance/runner/process_table.h"
 #include "reports/json.h"
 
 namespace pipecheck::conformance {
@@ -24,17 +30,50 @@ std::size_t UsualJobs() {
   return std::clamp(8 * CPU_COUNT(&cores), 8, 32);
 }
 
+bool HasPrivileges(const std::string& program) {
+  const std::string path = FindProgram(program);
+  struct stat file {};
+  return HasCapabilities(getpid()) ||
+         getxattr(path.c_str(), "security.capability", nullptr, 0) > 0 ||
+         (stat(path.c_str(), &file) == 0 && (file.st_mode & (S_ISUID | S_ISGID)) != 0);
+}
+
 }  // namespace
 
-std::optional<std::string> ObstacleToIsolation(const RunOptions& options) {
-  if (!options.isolation) return "--no-isolation was given";
+Isolation TryIsolation(const RunOptions& options) {
+  if (!options.isolation) return {"--no-isolation was given"};
   if (options.endpoint && !CanIsolate(*options.endpoint)) {
-    return "no network namespace can keep " + options.endpoint->ToString() + " apart";
+    return {"no network namespace can keep " + options.endpoint->ToString() + " apart"};
   }
   // Ubuntu 24.04 grants the namespace and then refuses to set it up, so it is tried in full.
-  const JobResult attempt = RunInWorker({.work = [] { return std::string(); }, .isolated = true});
-  if (attempt.done) return std::nullopt;
-  return "this machine forbids network namespaces (" + attempt.text + ")";
+  const JobResult attempt =
+      RunInWorker({.work = [] { return EnterPrivateNetwork() ? "user" : ""; }});
+  if (!attempt.done) return {"this machine forbids network namespaces (" + attempt.text + ")"};
+  if (attempt.text.empty() || !HasPrivileges(options.command.at(0))) return {};
+  return {.caveat =
+              "The program ran in a user namespace, which takes its capabilities, such as "
+              "root's right to open any device. If it needs them, give --no-isolation."};
+}
+
+SubjectOptions PrepareToRunHere(const RunOptions& options, Progress& progress,
+                                std::unique_ptr<Listener>& lock) {
+  const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
+  SubjectOptions subject{
+      .side = options.side,
+      .process = {.command = options.command,
+                  .streams = options.adapter ? Streams::kPiped : Streams::kInherited,
+                  .show_stderr = true},
+      .startup_timeout = Scaled(options.startup_seconds * 1s, options)};
+  const Isolation isolation = TryIsolation(options);
+  if (isolation.obstacle.empty()) {
+    if (!isolation.caveat.empty()) progress.Say(isolation.caveat);
+    EnterPrivateNetwork();
+    subject.private_endpoint = endpoint;
+  } else {
+    lock = LockEndpoint(endpoint, progress);
+    subject.shared_endpoint = endpoint;
+  }
+  return subject;
 }
 
 Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options) {
@@ -46,22 +85,47 @@ Stage::Stage(const RunOptions& options, std::size_t copies, Progress& progress)
                .process = {.command = options.command,
                            .streams = options.adapter ? Streams::kPiped : Streams::kNull},
                .startup_timeout = Scaled(options.startup_seconds * 1s, options)},
-      jobs_(std::min<std::size_t>(options.jobs != 0 ? options.jobs : UsualJobs(), copies)) {
+      jobs_(std::min<std::size_t>(options.jobs != 0 ? options.jobs : UsualJobs(), copies)),
+      log_dir_(options.log_dir) {
   OccupyStandardStreams();
-  if (const std::optional<std::string> obstacle = ObstacleToIsolation(options)) {
-    ShareTheNetwork(options, *obstacle, progress);
-    return;
+  const std::optional<ProcessLimit> limit = FindProcessLimit();
+  constexpr std::int64_t kLittleRoom = 16;
+  if (limit && limit->room < kLittleRoom) {
+    Warn(
+        fmt::format("Only {} more processes or threads can be started, because {}. If the program "
+                    "can't start a thread, raise that limit.",
+                    limit->room, limit->name));
   }
-  isolated_ = true;
-  subject_.private_endpoint = options.endpoint.value_or(Endpoint{});
-  if (jobs_ > 1) Rehearse(progress);
+  const Isolation isolation = TryIsolation(options);
+  if (isolation.obstacle.empty()) {
+    isolated_ = true;
+    if (!isolation.caveat.empty()) Warn(isolation.caveat);
+    subject_.private_endpoint = options.endpoint.value_or(Endpoint{});
+    if (jobs_ > 1) Rehearse(progress);
+  } else {
+    ShareTheNetwork(options, isolation.obstacle, progress);
+  }
+  if (limit) FitProcessLimit(*limit);
+}
+
+void Stage::Warn(const std::string& caveat) {
+  notes_.push_back(caveat);
+  caveat_ += " " + caveat;
+}
+
+void Stage::FitProcessLimit(const ProcessLimit& limit) {
+  // A worker and a keeper, and the threads that come later: a host may have two for each target.
+  const std::int64_t each = 2 + 2 * threads_ + (subject_.side == Side::kHost ? 128 : 8);
+  const auto fit = static_cast<std::size_t>(std::max<std::int64_t>(limit.room / each, 1));
+  if (fit >= jobs_) return;
+  jobs_ = fit;
+  notes_.push_back(
+      fmt::format("Cases run {} at a time, because processes are limited: {}.", fit, limit.name));
 }
 
 void Stage::ShareTheNetwork(const RunOptions& options, const std::string& why, Progress& progress) {
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
-  lock_ = LockEndpoint(endpoint, [&] {
-    progress.Say("Waiting for another pipecheck run to finish with " + endpoint.ToString() + ".");
-  });
+  lock_ = LockEndpoint(endpoint, progress);
   subject_.shared_endpoint = endpoint;
   if (!options.endpoint) {
     unique_names_ = true;
@@ -86,28 +150,34 @@ bool Stage::Rehearse(Progress& progress) {
                                                  : "Waiting for the program to listen");
   const Script start = [](ProcessSubject& subject) {
     const auto connection = subject.Start();
+    const auto threads = static_cast<double>(subject.CurrentUsage().value_or(Usage{}).threads);
     subject.Stop();  // Before the connection closes.
-    return reports::Outcome{.notes = {subject.used_shared_endpoint() ? kShared : "private"}};
+    return reports::Outcome{.measurements = {{"threads", threads}},
+                            .notes = {subject.used_shared_endpoint() ? kShared : "private"}};
   };
-  reports::Outcome outcome = OutcomeOf(RunInWorker(MakeJob(start, {})));
+  reports::Outcome outcome = OutcomeOf(RunInWorker(MakeJob(start, {}, "start-up")));
   if (!outcome.error.empty()) {
     outcome.case_id = "start-up";
     failure_ = std::move(outcome);
     return false;
   }
   rehearsed_ = true;
+  threads_ = static_cast<std::int64_t>(outcome.measurements.at(0).value);
   // Copies that start together slow each other down, which is not the program's fault.
   const auto crowded = std::chrono::duration_cast<Duration>(2s * outcome.seconds * jobs_);
   subject_.startup_timeout = std::max(subject_.startup_timeout, crowded);
   return outcome.notes.at(0) == kShared;
 }
 
-Job Stage::MakeJob(Script script, Duration limit) const {
+Job Stage::MakeJob(Script script, Duration limit, const std::string& name) const {
   SubjectOptions options = subject_;
   if (unique_names_) options.private_endpoint = UniqueEndpoint();
-  const auto work = [options, script = std::move(script), crowd = rehearsed_ && jobs_ > 1] {
+  const auto work = [options, script = std::move(script), crowd = rehearsed_ && jobs_ > 1, name,
+                     log_dir = name.empty() ? "" : log_dir_, caveat = caveat_] {
     const TimePoint began = SystemClock().Now();
     ProcessSubject subject(options);
+    CaseLog log(log_dir, name);
+    subject.log = log.get();
     reports::Outcome outcome;
     try {
       outcome = script(subject);
@@ -118,9 +188,15 @@ Job Stage::MakeJob(Script script, Duration limit) const {
       outcome.error += " It did start on its own: if two copies can't run at once, use --jobs 1.";
     }
     subject.Stop();
+    if (!outcome.error.empty()) outcome.error += caveat;
+    for (reports::Finding& finding : outcome.findings) {
+      if (finding.crash && finding.hint.empty() && !caveat.empty()) finding.hint = caveat.substr(1);
+    }
+    outcome.program_files = subject.files();
     // A case that started the program more than once has kept what belongs to its findings.
     if (outcome.case_id.empty()) outcome.stderr_tail = subject.stderr_tail();
     outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - began).count();
+    log.Finish();
     return reports::OutcomeToJson(outcome);
   };
   // A subject may be started several times, and stopping it may take some seconds.

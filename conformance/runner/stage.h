@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/runner/process_limit.h"
 #include "conformance/runner/process_subject.h"
 #include "conformance/runner/progress.h"
 #include "conformance/runner/run_options.h"
@@ -36,17 +37,23 @@ class Stage {
   const std::vector<std::string>& notes() const { return notes_; }
 
   // A job that runs `script` on a subject not yet started. `limit` comes on top of the start-up.
-  Job MakeJob(Script script, Duration limit) const;
+  // With a name, its output and trace go to the options' log folder.
+  Job MakeJob(Script script, Duration limit, const std::string& name = {}) const;
   // What the script gave, with its time and the end of stderr. Whatever it threw is the error.
   static reports::Outcome OutcomeOf(const JobResult& result);
 
  private:
   // Gives whether the program came to the shared endpoint.
   bool Rehearse(Progress& progress);
+  void Warn(const std::string& caveat);
+  void FitProcessLimit(const ProcessLimit& limit);
   void ShareTheNetwork(const RunOptions& options, const std::string& why, Progress& progress);
 
   SubjectOptions subject_;
   std::size_t jobs_;
+  std::string log_dir_;
+  std::string caveat_;        // What the machine may have done to the program, as sentences.
+  std::int64_t threads_ = 1;  // The program's, when it connects.
   bool isolated_ = false;
   bool unique_names_ = false;
   bool rehearsed_ = false;
@@ -55,8 +62,16 @@ class Stage {
   std::vector<std::string> notes_;
 };
 
-// Why the program must share the machine's network, if it must.
-std::optional<std::string> ObstacleToIsolation(const RunOptions& options);
+struct Isolation {
+  std::string obstacle{};  // Why the program must share the machine's network, if it must.
+  std::string caveat{};    // What a private network takes from the program, as sentences.
+};
+Isolation TryIsolation(const RunOptions& options);
+
+// For a program that this process, which must have one thread, runs by itself. It moves into a
+// private network if it can, and otherwise takes the endpoint's `lock`.
+SubjectOptions PrepareToRunHere(const RunOptions& options, Progress& progress,
+                                std::unique_ptr<Listener>& lock);
 
 // `seconds`, times the timeout scale.
 Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options);

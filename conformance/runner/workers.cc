@@ -80,7 +80,7 @@ void Workers::Start(std::size_t id, const Job& job) {
   Pipe output = MakePipe();
   const pid_t parent = getpid();
   const pid_t pid = fork();
-  if (pid < 0) transport::ThrowLastError("can't start a worker");
+  if (pid < 0) throw NoVerdict(CannotFork(errno));
   if (pid == 0) {
     sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
     BecomeWorker(job, output.write.get(), parent);

@@ -67,6 +67,8 @@ class Fuzzer {
       progress_.Status(fmt::format("{} sessions, {} rules broken", sessions_, failures_.size()));
     }
     progress_.Status("");
+    if (steps_ == 0 && total_.unfinished.empty())
+      total_.unfinished = "no session got past the handshake";
     total_.seconds = std::chrono::duration<double>(clock_.Now() - began_).count();
     total_.measurements = {{"Sessions", static_cast<double>(sessions_)},
                            {"Steps after the handshake", static_cast<double>(steps_)}};
@@ -109,7 +111,7 @@ class Fuzzer {
       return !IsInBytes(finding) && reported_.contains(FindRule(finding.rule));
     };
     if (std::ranges::none_of(outcome.findings, ends_it)) return true;
-    total_.notes.emplace_back("The program fails a plain handshake, so it was not fuzzed further.");
+    total_.unfinished = "the program fails a plain handshake, so it was not fuzzed";
     return false;
   }
 
@@ -139,6 +141,7 @@ class Fuzzer {
   }
 
   void Examine(const Walk& session, const Outcome& outcome) {
+    if (total_.program_files.empty()) total_.program_files = outcome.program_files;
     if (!outcome.error.empty()) {
       constexpr int kMostErrorsInARow = 3;
       if (++errors_in_a_row_ == kMostErrorsInARow) total_.error = outcome.error;
@@ -173,7 +176,7 @@ class Fuzzer {
         .set_aside = generator_.set_aside};
     const auto [shrunk, latest, out_of_time] = pursuit.Run(session, finding);
     // A death is never the machine's fault. Anything else may be, if it does not come again.
-    if (!latest && !finding.actual.starts_with(conformance::kDeathWords)) {
+    if (!latest && !finding.crash) {
       return Note(fmt::format("Seen once and not again, so not judged: {}. {}", finding.rule,
                               reports::Sentence(finding)));
     }

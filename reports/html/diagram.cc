@@ -102,7 +102,9 @@ class Diagram {
             record.time.value_or(std::chrono::nanoseconds{}),
             extent};
     row.at_fault = place_ && row.stream == StreamId(place_->connection, place_->sender) &&
-                   place_->offset >= extent.offset && place_->offset - extent.offset < extent.size;
+                   (place_->hang_up ? extent.size == 0
+                                    : place_->offset >= extent.offset &&
+                                          place_->offset - extent.offset < extent.size);
     row.title = extent.size == 0 ? "hangs up" : "part of a packet";
     if (extent.size > 0) row.remark = SizeAndWrites(record, extent.size);
 
@@ -173,7 +175,8 @@ class Diagram {
                    {"at_fault", row.at_fault},
                    {"hangs_up", bytes.empty()},
                    {"fields", FieldsView(row.fields, row.at_fault, row.marked_field)},
-                   {"hex", HexView(bytes, row.extent.offset, row.at_fault ? &*place_ : nullptr)}});
+                   {"hex", HexView(bytes, row.extent.offset,
+                                   row.at_fault && !bytes.empty() ? &*place_ : nullptr)}});
   }
 
   const Outcome& outcome_;

@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <span>
+
+#include <fmt/format.h>
+
 #include "reports/html/html.h"
 #include "reports/html/view.h"
 #include "reports/wording.h"
@@ -6,18 +11,63 @@ namespace pipecheck::reports {
 namespace html {
 namespace {
 
-View MatrixRowView(const Matrix::Row& row) {
+View MatrixRowView(const Matrix& matrix, const Matrix::Row& row) {
   View cells = List();
-  for (const RuleVerdict* cell : row.cells) {
+  for (auto column = matrix.columns().begin(); const RuleVerdict* cell : row.cells) {
     std::string why = cell ? cell->skip_reason : "";
     if (cell && !cell->sightings.empty()) why = Sentence(*cell->sightings.front().finding);
-    cells.push_back(
-        Object({{"status", Text(cell ? NameOf(cell->status) : "")}, {"why", Text(why)}}));
+    cells.push_back(Object({{"name", Text(column++->name)},
+                            {"status", Text(cell ? NameOf(cell->status) : "")},
+                            {"why", Text(why)}}));
   }
   return Object({{"id", Text(row.rule->id)},
                  {"level", std::string(NameOf(row.rule->level))},
                  {"text", Text(row.rule->text)},
                  {"cells", cells}});
+}
+
+View FeatureRowsView(const Matrix& matrix) {
+  View rows = List();
+  for (const Matrix::FeatureRow& row : matrix.Features()) {
+    View cells = List();
+    for (auto column = matrix.columns().begin(); const FeatureVerdict* cell : row.cells) {
+      View view = FeatureView(cell);
+      view.set("name", Text(column++->name));
+      cells.push_back(view);
+    }
+    rows.push_back(Object({{"feature", row.title}, {"cells", cells}}));
+  }
+  return rows;
+}
+
+// For a comparison with a baseline: each kind of change, with its rules.
+View ChangesView(const Matrix& matrix) {
+  View changes = List();
+  for (const Matrix::Section& section :
+       std::span(matrix.sections()).first(matrix.change_sections().value_or(0))) {
+    View rules = List();
+    for (const Matrix::Row& row : section.rows)
+      rules.push_back(Object({{"id", Text(row.rule->id)}}));
+    changes.push_back(Object({{"change", section.title},
+                              {"tone", section.title == "Broke"    ? "fail"
+                                       : section.title == "Mended" ? "pass"
+                                                                   : "skip"},
+                              {"rules", rules}}));
+  }
+  return changes;
+}
+
+std::string TitleOfMatrix(const Matrix& matrix) {
+  if (!matrix.change_sections()) return "Conformance matrix";
+  const auto count = [&](const char* title) {
+    const auto changes = std::span(matrix.sections()).first(*matrix.change_sections());
+    const auto found = std::ranges::find(changes, title, &Matrix::Section::title);
+    return found != changes.end() ? found->rows.size() : 0;
+  };
+  std::string title = fmt::format("Since the baseline: {} broke, {} mended",
+                                  Counted(count("Broke"), "rule"), count("Mended"));
+  for (const std::string& name : matrix.LostFeatures()) title += ", " + name + " lost";
+  return title;
 }
 
 View MatrixView(const Matrix& matrix) {
@@ -33,10 +83,12 @@ View MatrixView(const Matrix& matrix) {
   View sections = List();
   for (const Matrix::Section& section : matrix.sections()) {
     View rows = List();
-    for (const Matrix::Row& row : section.rows) rows.push_back(MatrixRowView(row));
+    for (const Matrix::Row& row : section.rows) rows.push_back(MatrixRowView(matrix, row));
     sections.push_back(Object({{"section", Text(section.title)}, {"rows", rows}}));
   }
-  return Object({{"page_title", "Conformance matrix"},
+  return Object({{"page_title", TitleOfMatrix(matrix)},
+                 {"changes", ChangesView(matrix)},
+                 {"features", FeatureRowsView(matrix)},
                  {"columns", columns},
                  {"width", std::to_string(matrix.columns().size() + 1)},
                  {"sections", sections}});

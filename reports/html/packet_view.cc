@@ -44,17 +44,24 @@ template <typename AddRow>
 View Window(std::size_t count, std::size_t shown, std::size_t focus, AddRow add_row) {
   shown = count <= shown + 1 ? count : shown;
   const std::size_t first = std::min(focus - std::min(focus, shown / 2), count - shown);
-  MarkedText text;
+  View lines = List();
+  const auto add_line = [&](const auto& fill) {
+    MarkedText text;
+    fill(text);
+    text.Add("\n");
+    lines.push_back(Object({{"parts", text.Finish()}}));
+  };
   const auto omit = [&](std::size_t rows) {
-    if (rows > 0) text.Add(fmt::format("… {} more line{}\n", rows, rows == 1 ? "" : "s"));
+    if (rows > 0)
+      add_line([&](MarkedText& text) {
+        text.Add(fmt::format("… {} more line{}", rows, rows == 1 ? "" : "s"));
+      });
   };
   omit(first);
-  for (std::size_t row = first; row < first + shown; ++row) {
-    add_row(text, row);
-    text.Add("\n");
-  }
+  for (std::size_t row = first; row < first + shown; ++row)
+    add_line([&](MarkedText& text) { add_row(text, row); });
   omit(count - first - shown);
-  return text.Finish();
+  return lines;
 }
 
 }  // namespace

@@ -1,8 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "reports/features.h"
 #include "reports/html/diagram.h"
 #include "reports/html/html.h"
 #include "reports/wording.h"
@@ -33,6 +37,7 @@ View FindingView(const Sighting& sighting, bool opened) {
                  {"context", Text(finding.context)},
                  {"sentence", Sentence(finding)},
                  {"hint", Text(finding.hint)},
+                 {"sanitizer", Lines(finding.sanitizer)},
                  {"place", Text(finding.place ? Where(*finding.place) : "")},
                  {"diagram", opened ? DiagramView(outcome, finding) : false},
                  {"stderr", Lines(opened ? outcome.stderr_tail : "")},
@@ -47,7 +52,14 @@ View RuleView(const RuleVerdict& rule) {
     (i == 0 ? findings : further).push_back(FindingView(rule.sightings[i], i < kFindingsOpened));
   }
   const std::size_t total = rule.sightings.size();
+  std::set<std::string> cases;
+  for (const Sighting& sighting : rule.sightings) cases.insert(sighting.outcome->case_id);
+  const Feature* const feature = FeatureOf(rule.rule->id);
   return Object({{"id", Text(rule.rule->id)},
+                 {"feature", Text(feature != nullptr ? feature->name : "")},
+                 {"cases", Text(total > 1 ? fmt::to_string(fmt::join(cases, ", ")) : "")},
+                 {"usual_cause", Text(total > 0 ? rule.rule->usual_cause : "")},
+                 {"specification", SpecificationLink(rule.rule->id)},
                  {"level", std::string(NameOf(rule.rule->level))},
                  {"text", Text(rule.rule->text)},
                  {"evidence", Text(rule.rule->evidence)},
@@ -95,6 +107,8 @@ View RecordView(const Report& report) {
     add("Process", who.process_name);
   }
   add("Suite", "pipecheck " + report.suite_version);
+  if (!report.specification_version.empty())
+    add("Specification", "version " + report.specification_version);
   add("Date", report.date);
   // A case that could not run, for want of an adapter for instance, has an outcome too.
   const auto judged = std::ranges::count_if(report.outcomes, [](const Outcome& each) {
@@ -135,7 +149,23 @@ View ReportView(const Report& report, const Verdict& verdict) {
   const char* tone = verdict.conclusion == Conclusion::kNoVerdict ? "skip" : "fail";
   if (verdict.conclusion == Conclusion::kConforms)
     tone = verdict.Count(Status::kKnown) > 0 ? "known" : "pass";
-  return Object({{"page_title", Summary(report, verdict)},
+  View features = List();
+  for (const FeatureVerdict& feature : verdict.features) {
+    View view = FeatureView(&feature);
+    view.set("feature", TitleOf(feature, verdict));
+    features.push_back(view);
+  }
+  Program own = report.program;
+  Program libraries;
+  const auto is_library = [](const ProgramFile& file) {
+    return file.role == ProgramFile::Role::kLibrary;
+  };
+  std::ranges::copy_if(own.files, std::back_inserter(libraries.files), is_library);
+  std::erase_if(own.files, is_library);
+  return Object({{"features", features},
+                 {"program", TextList(DescribeProgram(own))},
+                 {"libraries", TextList(DescribeProgram(libraries))},
+                 {"page_title", Summary(report, verdict)},
                  {"subject", SubjectName(report)},
                  {"conclusion", ConclusionOf(report, verdict)},
                  {"tone", tone},

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "reference/trace/text.h"
+#include "reports/features.h"
 
 namespace pipecheck::reports::html {
 
@@ -28,6 +29,18 @@ View Lines(std::string_view bytes) {
   }
   if (text.empty()) return false;
   return text;
+}
+
+View FeatureView(const FeatureVerdict* feature) {
+  if (feature == nullptr)
+    return Object({{"word", false}, {"feature_tone", false}, {"details", false}});
+  const bool bad = feature->status == FeatureStatus::kFails || feature->BreaksAClaim();
+  return Object({{"word", std::string(NameOf(feature->status)) +
+                              (feature->BreaksAClaim() ? ", but claimed" : "")},
+                 {"feature_tone", bad                                           ? "fail"
+                                  : feature->status == FeatureStatus::kConforms ? "pass"
+                                                                                : "skip"},
+                 {"details", Text(DetailsOf(*feature))}});
 }
 
 std::string RenderAsset(const std::string& name, View view) {

@@ -8,6 +8,8 @@
 
 #include <kainjow/mustache.hpp>
 
+#include "reports/verdict.h"
+
 namespace pipecheck::reports::html {
 
 using View = kainjow::mustache::data;
@@ -19,6 +21,9 @@ inline View List() { return View::type::list; }
 View Text(std::string_view bytes);
 // The same, but it keeps the ends of lines.
 View Lines(std::string_view bytes);
+
+// A feature's status in words, with its tone and details. All are false for null.
+View FeatureView(const FeatureVerdict* feature);
 
 // Fills the asset `name`. Every asset can be included as a partial.
 std::string RenderAsset(const std::string& name, View view);

@@ -40,6 +40,9 @@ struct Options {
   // Rule ids. A test that breaks only these is skipped. An id that does not exist fails.
   std::vector<std::string> known_failures{};
   double timeout_scale = 1;
+  // Features, such as "timeline". Each adds a test, claim_FEATURE, which fails unless the
+  // implementation has the feature, and none of its rules may be a known failure.
+  std::vector<std::string> claims{};
 };
 
 // Register one test for each case, named `suite`.case_id with _ for each hyphen. Call them before

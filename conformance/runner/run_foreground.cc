@@ -1,0 +1,37 @@
+#include "conformance/runner/run_foreground.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "conformance/runner/case_log.h"
+
+namespace pipecheck::conformance {
+
+reports::Outcome RunInForeground(const RunOptions& options, const Case& test_case,
+                                 const CaseRunner& run, Progress& progress) {
+  std::unique_ptr<Listener> lock;
+  SubjectOptions how = PrepareToRunHere(options, progress, lock);
+  how.process.foreground = true;
+  how.startup_timeout = kNoTimeLimit;
+  progress.Say("Case " + std::string(test_case.id) +
+               " begins when the program has connected. At its end the "
+               "program gets SIGTERM. The verdict comes when the whole command has ended.");
+  ProcessSubject subject(how);
+  CaseLog log(options.log_dir, test_case.id);
+  subject.log = log.get();
+
+  const auto on_interrupt = std::signal(SIGINT, SIG_IGN);
+  reports::Outcome outcome = run(test_case, subject);
+  std::signal(SIGINT, on_interrupt);
+
+  log.Finish();
+  outcome.program_files = subject.files();
+  const auto by_user = [](const reports::Finding& finding) {
+    return finding.crash && finding.actual.ends_with("SIGINT.");
+  };
+  if (std::ranges::any_of(outcome.findings, by_user))
+    return {.case_id = outcome.case_id, .error = "The program was interrupted."};
+  return outcome;
+}
+
+}  // namespace pipecheck::conformance
