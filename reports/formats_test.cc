@@ -61,6 +61,7 @@ FAIL  a.must (MUST)   It must.
       At: the target's packet 2, bytes 100 to 103 of its stream.
       Likely cause: It sleeps.
       Seen 6 times, in 2 cases: one, two.
+      Specification: docs/specification.md#what-a-target-does
       stderr: terminate called
       Repeat: pipecheck target --filter one
 

@@ -70,7 +70,7 @@ class WithRestarts(AttachTest):
     def test_over_tcp_the_clock_is_not_judged(self) -> None:
         self.use_tcp()
         report = self.attach("target", *self.restarting(TARGET), *only("hang-up", "capture.clock"))
-        self.assertEqual(report["exit_code"], 0)
+        self.assertRegex(report["errors"][0], "--filter capture.clock was not tested")
         self.assertIn("session.hang-up-survived", with_status(report, "pass"))
         self.assertIn("this machine's clock", why_skipped(report, "capture.clock"))
 
@@ -98,9 +98,30 @@ class WithoutRestarts(AttachTest):
         self.start("sh", "-c", once, "sh", *tiny("target", "dies-on-split"), endpoint=self.endpoint)
         report = self.attach("target", "--allow-harmful", "--startup-timeout=5",
                              *only("split-header", "handshake"))
-        self.assertEqual(report["exit_code"], 0)
+        self.assertRegex(report["errors"][0], "--filter split-header was not tested")
         self.assertIn("handshake.directory-follows", with_status(report, "pass"))
         self.assertIn("no further connection", why_skipped(report, "framing.split-header"))
+
+    def test_a_single_connection_gets_every_safe_walk_and_is_called_partial(self) -> None:
+        once = 'until [ -S "$PIPECHECK_ENDPOINT" ]; do sleep 0.01; done; exec "$@"'
+        self.start("sh", "-c", once, "sh", *tiny("target"), endpoint=self.endpoint)
+        report = self.attach("target", "--startup-timeout=5",
+                             *only("handshake", "directory-request", "joined-*"))
+        self.assertLessEqual({"directory.on-request", "framing.joined-commands"},
+                             set(with_status(report, "pass")))
+        self.assertIn("(partial: 3 of 4 cases ran to their end)", report["summary"])
+
+    def test_a_target_that_is_killed_gets_no_verdict(self) -> None:
+        once = 'until [ -S "$PIPECHECK_ENDPOINT" ]; do sleep 0.01; done; exec "$@"'
+        target = self.start("sh", "-c", once, "sh", *tiny("target", "talks"),
+                            endpoint=self.endpoint)
+        with ThreadPoolExecutor() as pool:
+            run = pool.submit(self.attach, "target", *only("session-idle", "session-quiet"))
+            assert target.stdout is not None
+            target.stdout.readline()
+            target.kill()
+        self.assertEqual(run.result()["exit_code"], 2)
+        self.assertIn("went away", run.result()["errors"][0])
 
     def test_a_running_host_is_judged_and_stays(self) -> None:
         host = self.start(HOST, "--quiet", endpoint=self.endpoint)

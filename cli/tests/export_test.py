@@ -132,7 +132,7 @@ class Export(CommandTest):
         output = self.file("out.json", b"earlier")
         self.refuses("no whole packet from a target", "export", REAL / "armnn-23.08.host.bin",
                      "-o", output)
-        self.refuses("the trace itself", "export", output, "-o", "out.json")
+        self.refuses("which this command reads", "export", output, "-o", "out.json")
         self.assertEqual(output.read_bytes(), b"earlier")
         self.refuses("No space left", "export", REAL / "armnn-23.08.target.bin", "-o", "/dev/full")
 

@@ -1,13 +1,15 @@
 """Reports and exports of real Arm NN, as Chromium shows them. ci/browser runs these."""
 
+import base64
 import json
+import subprocess
 import tempfile
 from pathlib import Path
 
 from selenium.webdriver import ActionChains, Keys
 
 from browser import Browser, certify_armnn
-from support import HOSTILE, REAL, CommandTest, Json, json_lines
+from support import HOSTILE, REAL, CommandTest, Json, json_lines, with_status
 from trace_viewer import view_trace
 
 
@@ -77,7 +79,7 @@ class ReportPage(BrowserTest):
         self.assertEqual(self.browser.one("#matches").text,
                          f"1 of {len(self.saved['rules'])} rules")
         self.assertEqual(self.browser.visible("mark"), [])
-        self.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER)
+        self.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER)
 
         finding = next(rule["findings"][0] for rule in self.saved["rules"]
                        if rule["id"] == "timeline.directory-whole")
@@ -113,10 +115,96 @@ class ReportPage(BrowserTest):
         self.browser.one("#theme").click()
         self.assertFalse(is_dark())
 
-    def test_fits_a_phone(self) -> None:
+    def comparisons(self) -> list[Path]:
+        """The matrix, and the baseline page."""
+        saved = self.page.with_suffix(".json")
+        self.call("lint", REAL / "armnn-20.02.target.bin", "--json", "old.json", status=1)
+        self.call("report", saved, "old.json", saved, "--html", "matrix.html")
+        self.call("report", saved, "--baseline", "old.json", "--html", "baseline.html", status=1)
+        return [self.folder / "matrix.html", self.folder / "baseline.html"]
+
+    def in_view(self, selector: str) -> bool:
+        return bool(self.browser.script("""
+            const box = document.querySelector(arguments[0]).getBoundingClientRect();
+            const toolbar = document.querySelector(".toolbar").getBoundingClientRect();
+            return box.height > 0 && box.top >= toolbar.bottom && box.top < innerHeight""",
+                                        selector))
+
+    def printed(self) -> str:
+        """The text of its PDF, without white space."""
+        pdf = base64.b64decode(self.browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+        text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode()
+        return "".join(text.split())
+
+    def test_every_page_fits_a_phone(self) -> None:
         self.browser.resize(390, 800)
-        self.browser.script("document.querySelectorAll('details').forEach(d => d.open = true)")
-        self.assertEqual(self.browser.script("return document.documentElement.scrollWidth"), 390)
+        for page in (self.page, *self.comparisons()):
+            self.browser.get(page.as_uri())
+            self.browser.script("document.querySelectorAll('details').forEach(d => d.open = true)")
+            self.assertEqual(self.browser.script("return document.documentElement.scrollWidth"), 390)
+            self.assertEqual(self.browser.script("""
+                return [...document.querySelectorAll("mark")].filter(mark =>
+                    mark.getBoundingClientRect().right >
+                    mark.closest("pre").getBoundingClientRect().right).length"""), 0)
+            self.assertGreater(self.browser.script("""
+                return Math.min(...[...document.querySelectorAll("[data-rule] > :first-child")]
+                    .map(rule => rule.clientWidth))"""), 300)
+
+    def test_prints_the_whole_record_in_black(self) -> None:
+        self.browser.one("#theme").click()
+        self.press("/", "metadata.magic")
+        text = self.printed()
+        for rule in self.saved["rules"]:
+            wanted = [rule["id"], rule.get("skip_reason", "")]
+            for finding in rule["findings"][:1]:
+                wanted += [finding["actual"], finding["repeat"]]
+            for part in wanted:
+                self.assertIn("".join(part.split()), text)
+        self.assertEqual(self.shown_rules(), ["metadata.magic"])
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        self.assertEqual(self.browser.script("""
+            return [...new Set([...document.querySelectorAll("body *")]
+                .map(each => getComputedStyle(each).color))]"""), ["rgb(0, 0, 0)"])
+
+    def test_the_filter_finds_what_a_rule_shows_and_its_status(self) -> None:
+        def found(words: str) -> list[str]:
+            self.browser.one("#filter").clear()
+            self.browser.one("#filter").send_keys(words)
+            return sorted(self.shown_rules())
+        self.assertIn("framing.split-body", found("SIGABRT"))
+        self.assertIn("framing.split-header", found("hang-up-in-header"))
+        self.assertEqual(found("failed"), with_status(self.saved, "fail"))
+        self.assertEqual(found("known"), [])
+
+    def test_a_link_gets_past_the_filter(self) -> None:
+        self.press("/", "metadata.magic")
+        self.browser.one('.tally [href="#group-skip"]').click()
+        self.assertTrue(self.in_view("#group-skip"))
+        self.assertIn("it needs --adapter", self.browser.one('[id="values.delta"]').text)
+        for page in (self.page, *self.comparisons()):
+            self.browser.get(page.as_uri())
+            link = self.browser.one('[id="text.padding"] .link').get_attribute("href")
+            self.press("/", "metadata.magic")
+            self.browser.get(link)
+            self.assertTrue(self.in_view('[id="text.padding"]'), page)
+
+    def test_the_filter_and_the_list_agree_and_the_first_match_is_in_view(self) -> None:
+        self.browser.script("scrollTo(0, 5000)")
+        self.press("/")
+        self.assertEqual(self.browser.script("return scrollY"), 5000)
+        self.press("timeline")
+        self.assertTrue(self.in_view(f'[id="{self.shown_rules()[0]}"]'))
+        filtered = self.shown_rules()
+        self.browser.get("about:blank")
+        self.browser.back()
+        self.assertEqual(self.shown_rules() == filtered,
+                         self.browser.one("#filter").get_property("value") == "timeline")
+
+    def test_the_top_says_what_works_and_a_baseline_what_changed(self) -> None:
+        self.assertRegex(self.browser.one(".features").text, r"core\s+fails.*\scounters\s+conforms")
+        self.browser.get(self.comparisons()[1].as_uri())
+        self.assertRegex(self.browser.one("header").text,
+                         r"Since the baseline.*\nBroke:.*framing.split-header.*\nMended: ")
 
     def test_a_matrix_can_be_filtered(self) -> None:
         self.call("lint", REAL / "armnn-23.08.target.bin", "--json", "new.json")
@@ -124,7 +212,7 @@ class ReportPage(BrowserTest):
         self.browser.get((self.folder / "matrix.html").as_uri())
         self.press("/", "framing.split-header")
         self.assertEqual([cell.text for cell in self.browser.visible("td .badge")], ["FAIL"])
-        self.assertIn("SIGABRT", self.browser.visible("td")[0].text)
+        self.assertIn("SIGABRT", self.browser.visible("[data-rule] td")[0].text)
 
     def test_a_peers_text_stays_text(self) -> None:
         image = '<img src=x onerror="console.error(1)">'

@@ -29,12 +29,17 @@ def receive(peer: socket.socket, size: int) -> bytes:
             raise ConnectionError
         if QUIRK == "dies-on-split" and len(more) < size == 8:
             os.abort()
+        if QUIRK == "dies-late-on-split" and data and size == 8:
+            os.abort()
         data += more
     return data
 
 
 def obey(host: socket.socket) -> None:
     directory = packet(DIRECTORY, struct.pack("<6I", 0, 24, 0, 24, 0, 0))
+    if QUIRK == "reports":
+        print("tiny.c:7:3: runtime error: signed integer overflow\n    #0 obey", file=sys.stderr,
+              flush=True)
     host.sendall(metadata() if QUIRK != "bad-magic" else packet(0, bytes(60)))
     active = stopped = False
     while True:
@@ -42,6 +47,9 @@ def obey(host: socket.socket) -> None:
         if size > 4096 or word & 0xffff:
             return
         body = receive(host, size)
+        if QUIRK == "talks":
+            print(f"out {word >> 16}", flush=True)
+            print(f"err {word >> 16}", file=sys.stderr, flush=True)
         if word == ACK and not active or word == REQUEST and active:
             active = True
             host.sendall(directory)
@@ -72,7 +80,10 @@ def serve(target: socket.socket) -> None:
             receive(target, max(struct.unpack(order + "I", start[4:8])[0] - 4, 0))
             if QUIRK == "selects-first":
                 target.sendall(struct.pack(order + "II", SELECT, 0))
-            target.sendall(struct.pack(order + "II", ACK, 0))
+            if QUIRK == "reports":
+                print("WARNING: ThreadSanitizer: data race (pid=1)", file=sys.stderr, flush=True)
+            if QUIRK != "never-acknowledges":
+                target.sendall(struct.pack(order + "II", ACK, 0))
             while QUIRK != "hangs-up":
                 word, size = struct.unpack(order + "II", receive(target, 8))
                 receive(target, size)
@@ -80,6 +91,12 @@ def serve(target: socket.socket) -> None:
                     os.abort()
         except OSError:
             pass
+
+
+def refuse_requests() -> None:
+    print('{"adapter": 1, "supports": ["counters", "timeline"]}', flush=True)
+    for _ in sys.stdin:
+        print('{"error": "not today"}', flush=True)
 
 
 def main() -> None:
@@ -93,6 +110,8 @@ def main() -> None:
         while True:
             threading.Thread(target=serve, args=(end.accept()[0],)).start()
     end.connect(address)
+    if QUIRK == "refuses":
+        threading.Thread(target=refuse_requests, daemon=True).start()
     try:
         obey(end)
     except OSError:

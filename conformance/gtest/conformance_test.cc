@@ -74,6 +74,22 @@ TEST(Kit, ACaseThatTheTargetLacksTheFeatureForIsSkipped) {
   EXPECT_THAT(result.skip_reason, HasSubstr("no counters"));
 }
 
+TEST(Kit, AClaimFailsForAFeatureThatIsMissingOrKnownToFail) {
+  const auto check = [](const std::string& feature, const Options& options) {
+    return CheckClaim(Side::kTarget, feature, options, [](const conformance::Case& test_case) {
+      ObjectSubject subject(TargetFactory([](const TargetSetup& setup) {
+        return std::make_shared<Profiler>(ProfilerOptions{.connect = setup.connect});
+      }), false, 60s);
+      return RunCase(test_case, subject, SystemClock()).outcome;
+    });
+  };
+  EXPECT_THAT(check("jobs", {}), IsEmpty());
+  EXPECT_THAT(check("jobs", {.known_failures = {"job.echo-matches"}}), ElementsAre(HasSubstr("known failure")));
+  EXPECT_THAT(check("counters", {}), ElementsAre(HasSubstr("the target has no counters")));
+  EXPECT_THAT(check("values", {}), ElementsAre(HasSubstr("Options::adapter")));
+  EXPECT_THAT(check("speed", {}), ElementsAre(HasSubstr("no feature")));
+}
+
 TEST(Kit, AnImplementationThatIsNotThereFails) {
   EXPECT_THAT(RunOne("session", TargetFactory([](const auto&) { return nullptr; })).failures,
               ElementsAre(HasSubstr("never called TargetSetup::connect")));

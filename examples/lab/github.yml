@@ -12,6 +12,7 @@ jobs:
       - uses: ./third_party/pipecheck
         with:
           command: ./my-driver
+          claims: core counters timeline
           options: --strict
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
