@@ -29,12 +29,19 @@ function(pipecheck_add_to_product target)
   endif()
 endfunction()
 
-# pipecheck_library(NAME [UNOPTIMISED] [PUBLIC libs...] [PRIVATE libs...])
+# For code that is linked into other people's programs and plugins. A symbol that GCC marks as
+# unique is shared by all copies, and keeps a plugin from being unloaded.
+function(pipecheck_hide_symbols target)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+endfunction()
+
+# pipecheck_library(NAME [UNOPTIMISED | GUEST] [PUBLIC libs...] [PRIVATE libs...])
 # Builds this folder's sources as pipecheck::NAME. Headers in include/ are the public ones;
 # all others are included by their path from the project's root. A library with public headers is
 # installed and exported, and so are the libraries that it links.
 function(pipecheck_library name)
-  cmake_parse_arguments(ARG UNOPTIMISED "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "UNOPTIMISED;GUEST" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
   set(target pipecheck_${name})
@@ -43,7 +50,9 @@ function(pipecheck_library name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  if(ARG_UNOPTIMISED)
+  if(ARG_GUEST)
+    pipecheck_hide_symbols(${target})
+  elseif(ARG_UNOPTIMISED)
     pipecheck_compile_as(${target} unoptimised)
   else()
     pipecheck_compile_as(${target} optimised)

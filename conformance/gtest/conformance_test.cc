@@ -1,4 +1,7 @@
 // examples/consumer/conformance_test.cc runs every case through the kit. This shows its failures.
+#include <sys/socket.h>
+#include <unistd.h>
+
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -7,6 +10,7 @@
 #include "conformance/gtest/object_subject.h"
 #include "pipecheck/target/profiler.h"
 #include "pipecheck/wire/encoder.h"
+#include "reference/transport/stream_socket.h"
 
 namespace pipecheck::gtest {
 namespace {
@@ -77,17 +81,38 @@ TEST(Kit, ACaseThatTheTargetLacksTheFeatureForIsSkipped) {
 TEST(Kit, AClaimFailsForAFeatureThatIsMissingOrKnownToFail) {
   const auto check = [](const std::string& feature, const Options& options) {
     return CheckClaim(Side::kTarget, feature, options, [](const conformance::Case& test_case) {
-      ObjectSubject subject(TargetFactory([](const TargetSetup& setup) {
-        return std::make_shared<Profiler>(ProfilerOptions{.connect = setup.connect});
-      }), false, 60s);
+      ObjectSubject subject(
+          TargetFactory([](const TargetSetup& setup) {
+            return std::make_shared<Profiler>(ProfilerOptions{.connect = setup.connect});
+          }),
+          false, 60s);
       return RunCase(test_case, subject, SystemClock()).outcome;
     });
   };
   EXPECT_THAT(check("jobs", {}), IsEmpty());
-  EXPECT_THAT(check("jobs", {.known_failures = {"job.echo-matches"}}), ElementsAre(HasSubstr("known failure")));
+  EXPECT_THAT(check("jobs", {.known_failures = {"job.echo-matches"}}),
+              ElementsAre(HasSubstr("known failure")));
   EXPECT_THAT(check("counters", {}), ElementsAre(HasSubstr("the target has no counters")));
   EXPECT_THAT(check("values", {}), ElementsAre(HasSubstr("Options::adapter")));
   EXPECT_THAT(check("speed", {}), ElementsAre(HasSubstr("no feature")));
+}
+
+TEST(Kit, ADriverOrAHostMayHaveOnlyADescriptor) {
+  const auto adopt = [](int fd) {
+    return transport::AdoptSocket(transport::Descriptor(fd), AF_UNIX);
+  };
+  const CaseResult target = RunOne("split-header", TargetFactory([&](const TargetSetup& setup) {
+                                     return std::make_shared<Profiler>(ProfilerOptions{
+                                         .connect = [=]() -> std::unique_ptr<Connection> {
+                                           const int fd = setup.connect_socket();
+                                           return fd >= 0 ? adopt(fd) : nullptr;
+                                         }});
+                                   }));
+  EXPECT_THAT(target.failures, IsEmpty());
+  EXPECT_EQ(target.skip_reason, "");
+  const auto rude = [](const HostSetup&) { return ServeSockets([](int fd) { close(fd); }); };
+  EXPECT_THAT(RunOne("host-session", HostFactory(rude)).failures,
+              ElementsAre(HasSubstr("It closed the connection.")));
 }
 
 TEST(Kit, AnImplementationThatIsNotThereFails) {

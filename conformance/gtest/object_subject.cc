@@ -1,13 +1,18 @@
 #include "conformance/gtest/object_subject.h"
 
+#include <sys/socket.h>
+
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <future>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <utility>
 
 #include "pipecheck/mocks/memory_pair.h"
+#include "reference/transport/stream_socket.h"
 
 namespace pipecheck::gtest {
 namespace {
@@ -29,7 +34,25 @@ class SharedEnd final : public Connection {
   std::shared_ptr<Connection> end_;
 };
 
+// Our end as a connection, and the implementation's as a descriptor.
+std::pair<std::shared_ptr<Connection>, int> MakeSocketPair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {nullptr, -1};
+  return {transport::AdoptSocket(transport::Descriptor(ends[0]), AF_UNIX), ends[1]};
+}
+
+// Its type tells the subject to call `serve` instead.
+struct SocketServer {
+  void operator()(std::unique_ptr<Connection> /*connection*/) const {
+    throw std::logic_error("Return the result of ServeSockets as it is.");
+  }
+
+  std::function<void(int)> serve;
+};
+
 }  // namespace
+
+Serve ServeSockets(std::function<void(int)> serve) { return SocketServer{std::move(serve)}; }
 
 // Connections that a target has made and the case has not taken yet.
 struct ObjectSubject::Lobby {
@@ -40,6 +63,15 @@ struct ObjectSubject::Lobby {
     waiting.push_back(std::move(pair.host));
     entered.notify_one();
     return std::move(pair.target);
+  }
+
+  int EnterBySocket() {
+    const std::lock_guard lock(mutex);
+    if (closed) return -1;
+    auto [ours, theirs] = MakeSocketPair();
+    if (ours) waiting.push_back(std::move(ours));
+    entered.notify_one();
+    return theirs;
   }
 
   std::mutex mutex;
@@ -55,7 +87,8 @@ std::unique_ptr<Connection> ObjectSubject::Start() {
   adapter_ = std::move(streams.host);
   if (const auto* make_target = std::get_if<TargetFactory>(&factory_)) {
     target_ =
-        (*make_target)({[lobby = lobby_] { return lobby->Enter(); }, std::move(streams.target)});
+        (*make_target)({[lobby = lobby_] { return lobby->Enter(); }, std::move(streams.target),
+                        [lobby = lobby_] { return lobby->EnterBySocket(); }});
   } else {
     serve_ = std::get<HostFactory>(factory_)({std::move(streams.target)});
     if (!serve_) throw conformance::NoVerdict("The factory gave no function that serves a target.");
@@ -65,7 +98,14 @@ std::unique_ptr<Connection> ObjectSubject::Start() {
 }
 
 std::unique_ptr<Connection> ObjectSubject::Connect(Duration timeout) {
-  if (serve_) {
+  if (const auto* const server = serve_.target<SocketServer>()) {
+    auto [ours, theirs] = MakeSocketPair();
+    if (!ours) return nullptr;
+    server->serve(theirs);
+    // Thousands of targets come and go, and a closed socket is freed with its last owner.
+    std::erase_if(ends_, [](const auto& end) { return end.use_count() == 1 && !end->IsOpen(); });
+    ends_.push_back(std::move(ours));
+  } else if (serve_) {
     mocks::MemoryPair pair = mocks::MakeMemoryPair();
     ends_.push_back(std::move(pair.target));
     serve_(std::move(pair.host));

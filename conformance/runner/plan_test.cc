@@ -72,7 +72,9 @@ TEST(Plan, MixedFiltersEachKeepTheirMeaning) {
   const reports::Report report = ReportOf({{"short", "*.stop"}});
   ASSERT_EQ(report.outcomes.size(), 3);
   EXPECT_EQ(report.outcomes[0].findings.size(), 1);
-  EXPECT_EQ(report.outcomes[1].findings.size(), 0);
+  // What the other case broke is kept, to be shown.
+  EXPECT_EQ(report.outcomes[1].findings.size(), 1);
+  EXPECT_THAT(report.outcomes[1].exercised, testing::Each("selection.stop"));
 }
 
 TEST(Plan, EveryFilterMustMatch) {

@@ -15,3 +15,14 @@ if(TARGET debian_armnn)
   target_sources(pipecheck-bench PRIVATE armnn_network.cc)
   target_link_libraries(pipecheck-bench PRIVATE debian_armnn)
 endif()
+
+# ci/bench fetches Tracy's client library to there.
+set(tracy ${PROJECT_SOURCE_DIR}/build/conda/tracy)
+if(EXISTS ${tracy}/lib/libTracyClient.so AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  add_executable(pipecheck-bench-tracy EXCLUDE_FROM_ALL tracy_scopes.cc workloads.cc)
+  target_compile_definitions(pipecheck-bench-tracy PRIVATE TRACY_ENABLE)
+  target_include_directories(pipecheck-bench-tracy PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(pipecheck-bench-tracy SYSTEM PRIVATE ${tracy}/include/tracy)
+  target_link_libraries(pipecheck-bench-tracy PRIVATE pipecheck::target fmt::fmt-header-only
+                                                      ${tracy}/lib/libTracyClient.so)
+endif()

@@ -19,6 +19,22 @@ Row InstructionRow(std::string work, const Cost& cost, int most) {
           .met = cost.instructions <= most};
 }
 
+// The sender copies each buffer once. valgrind counts glibc's `rep movsb` once for each byte.
+double CountCopy(Callgrind& callgrind) {
+  const Bytes from(ProfilerOptions{}.buffer_size - 2 * kEventBytes);
+  Bytes to(from.size());
+  constexpr std::size_t kCopies = 100;
+  return callgrind
+      .Measure(kCopies * from.size() / kEventBytes,
+               [&] {
+                 for (std::size_t done = 0; done < kCopies; ++done) {
+                   std::ranges::copy(from, to.begin());
+                   asm volatile("" ::"r"(to.data()) : "memory");
+                 }
+               })
+      .instructions;
+}
+
 Row CountEvents(Callgrind& callgrind, std::size_t thread_count) {
   constexpr std::size_t kEvents = 2'000'000;
   const auto profiler = MakeSinkProfiler();
@@ -31,10 +47,14 @@ Row CountEvents(Callgrind& callgrind, std::size_t thread_count) {
     Require(profiler->WaitUntilSent(kPatience), "all is sent");
   };
   work();  // The buffers are allocated on first use.
-  const Cost cost = callgrind.Measure(kEvents, work);
+  Cost cost = callgrind.Measure(kEvents, work);
+  const double copy = CountCopy(callgrind);
+  cost.instructions -= copy;
   Row row = InstructionRow(
       fmt::format("Write an event, {} thread{}", thread_count, thread_count == 1 ? "" : "s"), cost,
       100);
+  row.measured += fmt::format(", and {:.0f} for copying its bytes once", copy);
+  row.goal += " besides the copy";
   row.beside =
       fmt::format("per 1,000 events: {:.2f} allocations, {:.0f} atomics, {:.1f} system calls",
                   1000 * cost.allocations, 1000 * cost.atomics, 1000 * cost.system_calls);

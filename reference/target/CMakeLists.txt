@@ -1,2 +1,2 @@
-pipecheck_library(target PUBLIC pipecheck::transport PRIVATE Threads::Threads)
+pipecheck_library(target GUEST PUBLIC pipecheck::transport PRIVATE Threads::Threads)
 pipecheck_tests(target pipecheck::target pipecheck::mocks rapidcheck)

@@ -29,6 +29,7 @@ struct alignas(64) Buffer {
   Bytes bytes;
   // The rest belongs to the pool.
   const std::uint8_t* sent = nullptr;
+  const std::uint8_t* taken = nullptr;
   Epoch epoch = 0;
   bool committed = false;
   bool spent = false;
@@ -48,19 +49,27 @@ class BufferPool {
   void RemoveWriter();
 
   // Null if none is free and the policy is to drop, or if `epoch` is over.
-  Buffer* Reserve(Epoch epoch, WhenFull policy);
+  // For a record of more than the usual size, the buffer is made for it, and counts as several.
+  // Throws std::bad_alloc.
+  Buffer* Reserve(Epoch epoch, WhenFull policy, std::size_t size);
   // The writer has finished with it. True if so many are in use that the sender should not wait for
   // its next flush. Waking it for each buffer would cost a writer more than filling that did.
   bool Commit(Buffer* buffer);
 
   // What was published in `epoch` since the last call, each writer's in order. What other epochs
-  // left is skipped. The views are valid until Release.
+  // left is skipped. The views are valid until Release. Without that, the next call gives them
+  // again.
   const std::vector<ByteView>& Take(Epoch epoch);
   // Frees the committed buffers that Take has emptied.
   void Release();
 
+  std::mutex& mutex() { return mutex_; }
+  // In a child of fork, where no writer is left.
+  void ResetInChild();
+
  private:
   void NoteRoom();
+  std::size_t WeightOf(const Buffer& buffer) const { return buffer.bytes.size() / size_; }
 
   const std::size_t size_;
   std::atomic<Epoch> epoch_ = 0;
@@ -69,9 +78,10 @@ class BufferPool {
   alignas(64) std::mutex mutex_;
   std::condition_variable room_;
   std::size_t limit_;
+  std::size_t used_ = 0;  // The weight of those in use.
   std::vector<std::unique_ptr<Buffer>> free_;
   std::vector<std::unique_ptr<Buffer>> in_use_;  // In the order of their reservation.
-  std::vector<ByteView> taken_;
+  std::vector<ByteView> taken_;                  // Only the sender touches it.
 };
 
 }  // namespace pipecheck::target

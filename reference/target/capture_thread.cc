@@ -1,5 +1,8 @@
 #include "reference/target/capture_thread.h"
 
+#include <memory>
+
+#include "reference/target/quiet_thread.h"
 #include "reference/target/settings.h"
 
 namespace pipecheck::target {
@@ -7,7 +10,7 @@ namespace pipecheck::target {
 void CaptureThread::Start() {
   if (running_.exchange(true)) return;
   try {
-    thread_ = std::thread(&CaptureThread::Run, this);
+    thread_ = StartQuietThread([this] { Run(); });
   } catch (...) {
     running_ = false;
     throw;
@@ -18,6 +21,13 @@ void CaptureThread::Stop() {
   if (!running_.exchange(false)) return;
   Wake();
   thread_.join();
+}
+
+void CaptureThread::ResetInChild() {
+  std::construct_at(&thread_);
+  std::construct_at(&mutex_);
+  std::construct_at(&work_);
+  running_ = false;
 }
 
 void CaptureThread::Wake() {

@@ -27,6 +27,9 @@ class CaptureThread {
   void Stop();
   bool IsRunning() const { return running_; }
 
+  // In a child of fork: forgets the parent's thread, and what that held or waited for.
+  void ResetInChild();
+
   // Takes a step now, whatever the deadline.
   void Wake();
 

@@ -18,14 +18,21 @@ constexpr std::size_t kCounterRecordSize = 36;
 
 std::string Quoted(std::string_view text) { return '"' + ToAscii(text, 80) + '"'; }
 
+template <typename Item>
+void MakeRoom(std::vector<Item>& items, std::size_t more) {
+  if (items.capacity() < items.size() + more) items.reserve(2 * items.size() + more);
+}
+
 }  // namespace
 
 Device CounterRegistry::AddDevice(const DeviceSpec& spec) {
   Device device;
   if (Admit(device, "device " + Quoted(spec.name), Check(spec),
             kOwnerRecordSize + StringSize(spec.name), directory_.devices.size() + 1)) {
-    directory_.devices.push_back({.uid = device.uid(), .cores = spec.cores, .name = spec.name});
+    DeviceRecord record{.uid = device.uid(), .cores = spec.cores, .name = spec.name};
+    MakeRoom(directory_.devices, 1);
     device_names_.insert(spec.name);
+    directory_.devices.push_back(std::move(record));
   }
   return device;
 }
@@ -34,8 +41,10 @@ CounterSet CounterRegistry::AddSet(const SetSpec& spec) {
   CounterSet set;
   if (Admit(set, "set " + Quoted(spec.name), Check(spec), kOwnerRecordSize + StringSize(spec.name),
             directory_.sets.size() + 1)) {
-    directory_.sets.push_back({.uid = set.uid(), .count = spec.count, .name = spec.name});
+    SetRecord record{.uid = set.uid(), .count = spec.count, .name = spec.name};
+    MakeRoom(directory_.sets, 1);
     set_names_.insert(spec.name);
+    directory_.sets.push_back(std::move(record));
   }
   return set;
 }
@@ -49,35 +58,51 @@ Counter CounterRegistry::AddCounter(const CounterSpec& spec, std::optional<Backe
     size += kCategoryRecordSize + StringSize(spec.category);
   }
   Counter counter;
-  if (!Admit(counter, "counter " + Quoted(spec.name), std::move(reason), size, entries_.size())) {
-    return counter;
-  }
+  if (Admit(counter, "counter " + Quoted(spec.name), std::move(reason), size, entries_.size()))
+    Enter(spec, key, counter);
+  return counter;
+}
 
+void CounterRegistry::Enter(const CounterSpec& spec, std::optional<BackendKey> key,
+                            Counter& counter) {
+  // First all that may throw, and none of that shows in the directory.
+  const std::uint32_t cores = CoresOf(spec.device);
+  CounterRecord record{.first_uid = counter.uid(),
+                       .last_uid = static_cast<Uid>(counter.uid() + cores - 1),
+                       .device = spec.device.uid(),
+                       .set = spec.set.uid(),
+                       .counter_class = spec.counter_class,
+                       .interpolation = spec.interpolation,
+                       .multiplier = spec.multiplier,
+                       .name = spec.name,
+                       .description = spec.description,
+                       .units = spec.units};
+  std::map<std::string, std::size_t> index{{spec.category, category_index_.size()}};
+  decltype(counter_names_) name{{spec.category, spec.device.uid(), spec.set.uid(), spec.name}};
+  std::map<BackendKey, Uid> uids;
+  for (std::uint32_t core = 0; key && core < cores; ++core)
+    uids[{key->backend, key->id + core}] = static_cast<Uid>(counter.uid() + core);
+  CategoryRecord fresh{.name = spec.category};
+  MakeRoom(directory_.categories, 1);
+  const auto known = category_index_.find(spec.category);
+  CategoryRecord& category =
+      known != category_index_.end() ? directory_.categories[known->second] : fresh;
+  MakeRoom(category.counters, 1);
+  MakeRoom(entries_, cores);
+  counter.cells_ = cells_.emplace_back(cores).data();
+
+  counter.cores_ = cores;
   const bool delta = spec.counter_class == CounterClass::kDelta;
-  counter.cores_ = CoresOf(spec.device);
-  counter.cells_ = cells_.emplace_back(counter.cores_).data();
   for (Cell& cell : cells_.back()) {
     if (!delta) cell.watchers = 1;  // An absolute value must stay right while nobody looks.
-    if (key) backend_uids_[*key] = static_cast<Uid>(entries_.size());
     entries_.push_back({.cell = &cell, .delta = delta, .key = key});
     if (key) ++key->id;
   }
-
-  const auto [category, added] = category_index_.emplace(spec.category, category_index_.size());
-  if (added) directory_.categories.push_back({.name = spec.category});
-  directory_.categories[category->second].counters.push_back(
-      {.first_uid = counter.uid(),
-       .last_uid = static_cast<Uid>(entries_.size() - 1),
-       .device = spec.device.uid(),
-       .set = spec.set.uid(),
-       .counter_class = spec.counter_class,
-       .interpolation = spec.interpolation,
-       .multiplier = spec.multiplier,
-       .name = spec.name,
-       .description = spec.description,
-       .units = spec.units});
-  counter_names_.emplace(spec.category, spec.device.uid(), spec.set.uid(), spec.name);
-  return counter;
+  category.counters.push_back(std::move(record));
+  if (&category == &fresh) directory_.categories.push_back(std::move(fresh));
+  category_index_.merge(index);
+  counter_names_.merge(name);
+  backend_uids_.merge(uids);
 }
 
 std::optional<Uid> CounterRegistry::Find(BackendKey key) const {

@@ -16,6 +16,9 @@
 
 namespace pipecheck::target {
 
+// Short enough for a std::string to hold it without an allocation.
+inline constexpr const char* kOutOfMemory = "out of memory";
+
 // A counter as its backend knows it. Backends are numbered from 0.
 struct BackendKey {
   std::size_t backend = 0;
@@ -39,6 +42,14 @@ class CounterRegistry {
   // Refuses whatever would make the directory, or an echo, longer than `max_packet_size`.
   explicit CounterRegistry(std::size_t max_packet_size) : max_packet_size_(max_packet_size) {}
 
+  template <typename Result>
+  static Result OutOfMemory() {
+    Result result;
+    result.error_ = kOutOfMemory;
+    return result;
+  }
+
+  // If these throw std::bad_alloc, nothing is registered.
   Device AddDevice(const DeviceSpec& spec);
   CounterSet AddSet(const SetSpec& spec);
   Counter AddCounter(const CounterSpec& spec, std::optional<BackendKey> key = std::nullopt);
@@ -60,6 +71,7 @@ class CounterRegistry {
   // Makes room for a record of `size` bytes and sets the uid, or sets the error.
   bool Admit(Registration& result, const std::string& what, std::string reason, std::size_t size,
              std::size_t uid);
+  void Enter(const CounterSpec& spec, std::optional<BackendKey> key, Counter& counter);
   std::uint32_t CoresOf(const Device& device) const;
 
   std::size_t max_packet_size_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 
 namespace pipecheck::target {
 
@@ -35,6 +36,20 @@ bool CounterSender::CaptureIfDue(TimePoint now) {
   if (!next_capture_ || now < *next_capture_) return false;
   *next_capture_ += ((now - *next_capture_) / period_ + 1) * period_;
   Capture(PacketType::kPeriodicCapture, std::array{TimestampOf(now)}, periodic_, own_uids_);
+  return true;
+}
+
+bool CounterSender::CaptureChanges(TimePoint now) {
+  // A sample holds 32 bits of a delta. Another thread may go on counting, so this has to end.
+  constexpr int kMostSamples = 1024;
+  const auto changed = [&](Uid uid) { return periodic_.HasChanged(uid); };
+  const auto full = [](const CounterValue& value) { return value.value == UINT32_MAX; };
+  for (int samples = 0; samples < kMostSamples && std::ranges::any_of(own_uids_, changed);
+       ++samples) {
+    if (!Capture(PacketType::kPeriodicCapture, std::array{TimestampOf(now)}, periodic_, own_uids_))
+      return false;
+    if (std::ranges::none_of(values_, full)) break;
+  }
   return true;
 }
 
@@ -85,17 +100,26 @@ void CounterSender::SetJob(const JobSelection& selection) {
   job_object_ = selection.uids.empty() ? std::nullopt : std::optional(selection.object_id);
 }
 
-void CounterSender::Capture(PacketType type, std::span<const std::uint64_t> head,
+bool CounterSender::Capture(PacketType type, std::span<const std::uint64_t> head,
                             Selection& selection, const std::vector<Uid>& uids) {
-  if (uids.empty()) return;
-  if (!has_room()) {
-    ++dropped_;
-    return;
+  if (uids.empty()) return true;
+  bool fits = has_room();
+  try {
+    // A sample takes its delta from the counter, so nothing may fail after that.
+    constexpr std::size_t kMostPerValue = 8;
+    values_.resize(uids.size());
+    if (fits) outbox_.Reserve(kHeaderSize + head.size_bytes() + kMostPerValue * uids.size());
+  } catch (const std::bad_alloc&) {
+    fits = false;
   }
-  values_.resize(uids.size());
+  if (!fits) {
+    ++dropped_;
+    return false;
+  }
   std::transform(uids.begin(), uids.end(), values_.begin(),
                  [&](Uid uid) { return selection.Sample(uid); });
   outbox_.AddCapture(type, head, values_);
+  return true;
 }
 
 }  // namespace pipecheck::target

@@ -44,6 +44,9 @@ class CounterSender {
   // Sends a capture if one is due, and says whether one was. Missed deadlines are not made up.
   bool CaptureIfDue(TimePoint now);
 
+  // Sends what has changed since the last periodic capture, out of turn. False if that was dropped.
+  bool CaptureChanges(TimePoint now);
+
   std::chrono::microseconds period() const { return period_; }
   // Changes with the periodic selection.
   std::uint64_t selection_serial() const { return selection_serial_; }
@@ -61,7 +64,8 @@ class CounterSender {
   void SetPeriodic(const PeriodicSelection& selection, TimePoint now);
   std::uint64_t TimestampOf(TimePoint time);
   void SetJob(const JobSelection& selection);
-  void Capture(PacketType type, std::span<const std::uint64_t> head, Selection& selection,
+  // False if it was dropped.
+  bool Capture(PacketType type, std::span<const std::uint64_t> head, Selection& selection,
                const std::vector<Uid>& uids);
 
   std::chrono::microseconds min_period_;
@@ -70,7 +74,8 @@ class CounterSender {
   CounterRegistry registry_;
   std::uint64_t sent_revision_ = 0;
 
-  std::vector<std::uint64_t> sent_;  // By uid: the running total that the host knows of.
+  std::vector<std::uint64_t>
+      sent_;  // By uid: the running total or the level that the host knows of.
   Selection periodic_{registry_, sent_};
   std::vector<Uid> own_uids_;  // Those of periodic_ that belong to no backend.
   std::chrono::microseconds period_{};

@@ -1,48 +1,74 @@
 #include "reference/target/lane.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <list>
+#include <cerrno>
+#include <memory>
 
 namespace pipecheck::target {
-namespace {
 
-std::atomic<std::uint32_t> last_lane_id = 0;
-thread_local bool lanes_destroyed = false;
-
-struct ThreadLanes {
-  ~ThreadLanes() { lanes_destroyed = true; }
-  std::list<Lane> lanes;
-};
-
-}  // namespace
-
-Lane::Lane(const std::shared_ptr<BufferPool>& owner, std::uint64_t recorder_id)
-    : recorder(recorder_id),
-      id(++last_lane_id),
-      thread(static_cast<std::uint32_t>(gettid())),
-      pool(owner) {
-  owner->AddWriter();
-}
-
-Lane::~Lane() {
-  last_used = nullptr;
-  if (const auto owner = pool.lock()) {
-    if (buffer != nullptr) owner->Commit(buffer);
-    owner->RemoveWriter();
+std::uint64_t UniqueNumber() {
+  // The time in nanoseconds keeps copies apart, and the last number the calls of one copy.
+  static constinit std::atomic<std::uint64_t> last = 0;
+  const auto now = static_cast<std::uint64_t>(SystemClock().Now().time_since_epoch().count());
+  std::uint64_t before = last;
+  while (!last.compare_exchange_weak(before, std::max(before + 1, now))) {
   }
+  return std::max(before + 1, now);
 }
 
-Lane* Lane::Find(const std::shared_ptr<BufferPool>& owner, std::uint64_t recorder_id) {
-  if (lanes_destroyed) return nullptr;
-  thread_local ThreadLanes mine;
-  mine.lanes.remove_if([](const Lane& lane) { return lane.pool.expired(); });
-  const auto found = std::find_if(mine.lanes.begin(), mine.lanes.end(),
-                                  [&](const Lane& lane) { return lane.recorder == recorder_id; });
-  last_used = found != mine.lanes.end() ? &*found : &mine.lanes.emplace_back(owner, recorder_id);
-  return last_used;
+Lane& Lanes::Mine() {
+  for (const Known& known : cache.recent) {
+    if (known.key == id_) return *known.lane;
+  }
+  const auto thread = static_cast<std::uint32_t>(gettid());
+  const std::lock_guard lock(mutex_);
+  if (lanes_.size() >= next_sweep_) FreeThoseOfEndedThreads();
+  const auto [entry, is_new] = lanes_.try_emplace(thread);
+  Lane& lane = entry->second;
+  if (is_new) {
+    lane.id = ++last_lane_id_;
+    lane.thread = thread;
+    pool_.AddWriter();
+  } else {
+    TakeOver(lane);  // An ended thread may have had this id.
+  }
+  cache.recent.at(cache.next++ % cache.recent.size()) = {id_, &lane};
+  return lane;
+}
+
+// Makes all that the lane's thread did visible to this one.
+void Lanes::TakeOver(const Lane& lane) {
+  static_cast<void>(lane.used.load(std::memory_order_acquire));
+  if (lane.buffer != nullptr)
+    static_cast<void>(lane.buffer->published.load(std::memory_order_acquire));
+}
+
+void Lanes::FreeThoseOfEndedThreads() {
+  const int error = errno;  // It is the program's.
+  const pid_t process = getpid();
+  std::erase_if(lanes_, [&](const auto& entry) {
+    const Lane& lane = entry.second;
+    if (syscall(SYS_tgkill, process, lane.thread, 0) == 0 || errno != ESRCH) return false;
+    TakeOver(lane);
+    if (lane.buffer != nullptr) pool_.Commit(lane.buffer);
+    pool_.RemoveWriter();
+    return true;
+  });
+  errno = error;
+  next_sweep_ = 2 * lanes_.size() + 8;
+}
+
+void Lanes::ResetInChild() {
+  // Other threads were using their labels without a lock, so those can't safely be freed.
+  for (auto& [thread, lane] : lanes_) {
+    std::construct_at(&lane.labels);
+    pool_.RemoveWriter();
+  }
+  lanes_.clear();
+  id_ = UniqueNumber();
 }
 
 }  // namespace pipecheck::target

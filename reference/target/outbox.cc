@@ -10,9 +10,6 @@ namespace {
 
 using wire::kPairSize;
 
-// glibc may copy more than this with `rep movsb`, which valgrind counts once for each byte.
-constexpr std::size_t kCopySize = 2048;
-
 }  // namespace
 
 void Outbox::Add(const Packet& packet) { AddPackets(Encoder(order_).Encode(packet)); }
@@ -21,15 +18,13 @@ void Outbox::Add(const Outbox& other) { AddPackets(other.bytes()); }
 
 void Outbox::AddMessages(ByteView messages) {
   if (messages.empty()) return;
+  Reserve(kHeaderSize + messages.size());
   if (!open_packet_ || size_ - *open_packet_ + messages.size() > timeline_packet_size_) {
     open_packet_ = size_;
     Extend(kHeaderSize);
   }
   const std::size_t start = *open_packet_;
-  std::uint8_t* const to = Extend(messages.size());
-  for (std::size_t at = 0; at < messages.size(); at += kCopySize) {
-    std::copy_n(&messages[at], std::min(kCopySize, messages.size() - at), to + at);
-  }
+  std::copy(messages.begin(), messages.end(), Extend(messages.size()));
   StoreHeader(&storage_[start], PacketType::kTimelineMessages,
               static_cast<std::uint32_t>(size_ - start - kHeaderSize), order_);
 }
@@ -54,9 +49,13 @@ void Outbox::Clear() {
   open_packet_.reset();
 }
 
+void Outbox::Reserve(std::size_t more) {
+  if (size_ + more > storage_.size()) storage_.resize(size_ + more);
+}
+
 std::uint8_t* Outbox::Extend(std::size_t size) {
+  Reserve(size);
   size_ += size;
-  if (size_ > storage_.size()) storage_.resize(size_);
   return storage_.data() + size_ - size;
 }
 

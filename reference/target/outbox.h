@@ -14,7 +14,8 @@ namespace pipecheck::target {
 // A longer capture is spread over several packets with the same timestamp.
 inline constexpr std::size_t kMaxCaptureSize = 4096;
 
-// It keeps its memory when cleared, so in steady use it neither allocates nor zeroes.
+// It keeps its memory when cleared, so in steady use it neither allocates nor zeroes. If it
+// throws std::bad_alloc, it still holds whole packets.
 class Outbox {
  public:
   explicit Outbox(const ProfilerOptions& options)
@@ -29,6 +30,9 @@ class Outbox {
   // `head` is the timestamp and, for a job, the object id. No values make no packet.
   void AddCapture(PacketType type, std::span<const std::uint64_t> head,
                   std::span<const CounterValue> values);
+
+  // After this, that many bytes can be added without an allocation.
+  void Reserve(std::size_t more);
 
   ByteView bytes() const { return {storage_.data(), size_}; }
   std::size_t size() const { return size_; }

@@ -1,5 +1,7 @@
 #include "pipecheck/target/profiler.h"
 
+#include <new>
+#include <system_error>
 #include <utility>
 
 #include "reference/target/shell.h"
@@ -10,7 +12,13 @@ Profiler::Profiler() : Profiler(ProfilerOptions{}) {}
 
 Profiler::Profiler(ProfilerOptions options)
     : shell_(std::make_unique<Shell>(std::move(options))), timeline_(shell_->recorder()) {
-  if (shell_->options().start) Start();
+  try {
+    if (shell_->options().start) Start();
+  } catch (const std::bad_alloc&) {
+    shell_->Report({ErrorKind::kResources, kOutOfMemory});
+  } catch (const std::system_error&) {
+    shell_->Report({ErrorKind::kResources, "out of threads"});
+  }
 }
 
 Profiler::~Profiler() { Stop(); }

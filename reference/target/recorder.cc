@@ -1,5 +1,7 @@
 #include "reference/target/recorder.h"
 
+#include <array>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -7,9 +9,6 @@
 
 namespace pipecheck::target {
 namespace {
-
-std::atomic<std::uint64_t> last_recorder_id = 0;
-std::atomic<Epoch> last_epoch_of_all = 0;
 
 std::pair<RelationshipType, Guid> Spell(LinkKind kind, const Structure::KnownLabels& labels) {
   switch (kind) {
@@ -28,14 +27,13 @@ std::pair<RelationshipType, Guid> Spell(LinkKind kind, const Structure::KnownLab
 }  // namespace
 
 Recorder::Recorder(const ProfilerOptions& options, std::function<void()> wake_sender)
-    : id_(++last_recorder_id),
-      order_(options.order),
+    : order_(options.order),
       form_(options.timeline_form),
       when_full_(options.when_full),
       buffer_size_(options.buffer_size - kHeaderSize),
       clock_(*options.clock),
       wake_sender_(std::move(wake_sender)),
-      pool_(std::make_shared<BufferPool>(buffer_size_, options.buffer_count)),
+      pool_(buffer_size_, options.buffer_count),
       structure_(options, last_guid_) {}
 
 inline bool Recorder::IsDeclared(const EntityRef& entity, Epoch epoch) {
@@ -58,7 +56,7 @@ inline Guid Recorder::Mention(const EntityRef& entity, const Lane& lane, Message
 
 template <typename Write>
 bool Recorder::WriteRecord(Epoch epoch, std::size_t size, Write write) {
-  Lane* lane = Lane::WithRoom(epoch, size);
+  Lane* lane = Lanes::WithRoom(epoch, size);
   if (lane == nullptr) [[unlikely]] {
     lane = MakeRoom(epoch, size);
     if (lane == nullptr) return false;
@@ -72,34 +70,52 @@ bool Recorder::WriteRecord(Epoch epoch, std::size_t size, Write write) {
 }
 
 Lane* Recorder::MakeRoom(Epoch epoch, std::size_t size) {
-  Lane* const lane = Lane::Of(pool_, id_);
-  if (lane != nullptr && (Lane::WithRoom(epoch, size) == lane || RollOver(*lane, epoch))) {
-    return lane;
+  Lane* lane = nullptr;
+  bool fits = false;
+  try {
+    lane = &lanes_.Mine();
+    fits = (lane->epoch == epoch && static_cast<std::size_t>(lane->end - lane->position) >= size) ||
+           RollOver(*lane, epoch, size);
+  } catch (const std::bad_alloc&) {
+    // It is dropped like any other for which there is no room.
   }
-  if (this->epoch() == epoch) ++dropped_;
-  return nullptr;
+  if (lane != nullptr) {
+    Lanes::Prefer(*lane);
+    lane->Leave();
+  }
+  if (!fits && this->epoch() == epoch) ++dropped_;
+  return fits ? lane : nullptr;
 }
 
-bool Recorder::RollOver(Lane& lane, Epoch epoch) {
+bool Recorder::RollOver(Lane& lane, Epoch epoch, std::size_t size) {
   if (lane.buffer != nullptr) {
     lane.epoch = 0;
-    if (pool_->Commit(std::exchange(lane.buffer, nullptr))) wake_sender_();
+    lane.end = lane.position;
+    if (pool_.Commit(std::exchange(lane.buffer, nullptr))) wake_sender_();
   }
-  lane.buffer = pool_->Reserve(epoch, when_full_);
+  lane.buffer = pool_.Reserve(epoch, when_full_, size);
   if (lane.buffer == nullptr) return false;
   lane.epoch = epoch;
   lane.position = lane.buffer->bytes.data();
-  lane.end = lane.position + buffer_size_;
+  lane.end = lane.position + lane.buffer->bytes.size();
   lane.guids.Ensure(buffer_size_ / kEntitySize, last_guid_);
   return true;
 }
 
-Guid Recorder::FindLabel(std::string_view text) {
-  Lane* const lane = Lane::Of(pool_, id_);
-  if (lane == nullptr) return structure_.AddLabel(text);
-  const auto found = lane->labels.find(text);
-  if (found != lane->labels.end()) return found->second;
-  return lane->labels[std::string(text)] = structure_.AddLabel(text);
+template <typename Add>
+Guid Recorder::LookUp(std::string_view text, Add add) {
+  Lane& lane = lanes_.Mine();
+  const auto found = lane.labels.find(text);
+  const Guid guid = found != lane.labels.end() ? found->second : add(text);
+  if (found == lane.labels.end() && guid != 0) lane.labels.emplace(text, guid);
+  lane.Leave();
+  return guid;
+}
+
+Guid Recorder::FindLabel(std::string_view text) try {
+  return LookUp(text, [&](std::string_view label) { return structure_.AddLabel(label); });
+} catch (const std::bad_alloc&) {
+  return 0;
 }
 
 [[gnu::flatten]] EntityRef Recorder::Begin(Guid type, const EntityRef& execution_of,
@@ -144,16 +160,25 @@ void Recorder::AddProperty(const EntityRef& entity, std::string_view key, std::s
   const Epoch now = epoch();
   if (!Admit(entity, now)) return;
   // A scope's values tend to differ each time, so they go with the record and aren't kept.
-  constexpr std::size_t kSize = kEntitySize + kLinkSize;
-  const bool in_record = IsAscii(value) && kSize + LabelSize(value) <= buffer_size_;
-  const Guid key_label = FindLabel(key);
-  const Guid kept_label = in_record ? 0 : structure_.AddLabel(value);
-  WriteRecord(now, kSize + (in_record ? LabelSize(value) : 0),
-              [&](MessageWriter& writer, const Lane& lane) {
-                const Guid label = in_record ? writer.AddLabel(value) : kept_label;
-                writer.AddLink(RelationshipType::kLabel, Mention(entity, lane, writer), label,
-                               key_label);
-              });
+  const Guid kept_key = LookUp(key, [&](std::string_view text) { return structure_.AddKey(text); });
+  // Both have to fit into one packet.
+  std::size_t room = structure_.max_label_size() - kEntitySize - kLinkSize;
+  std::array<std::string, 2> spelled;
+  const auto spell = [](std::string_view& text, std::size_t most, std::string& storage) {
+    text = IsAscii(text) ? text.substr(0, most) : std::string_view(storage = ToAscii(text, most));
+  };
+  if (kept_key == 0) {
+    spell(key, room / 2, spelled[0]);
+    room -= LabelSize(key);
+  }
+  spell(value, room, spelled[1]);
+  WriteRecord(
+      now, kEntitySize + kLinkSize + (kept_key == 0 ? LabelSize(key) : 0) + LabelSize(value),
+      [&](MessageWriter& writer, const Lane& lane) {
+        const Guid key_label = kept_key != 0 ? kept_key : writer.AddLabel(key);
+        const Guid label = writer.AddLabel(value);
+        writer.AddLink(RelationshipType::kLabel, Mention(entity, lane, writer), label, key_label);
+      });
 }
 
 void Recorder::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind) {
@@ -173,34 +198,54 @@ void Recorder::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind)
 
 void Recorder::Activate(Outbox& outbox) {
   clock_.Adjust();
-  Abandon();  // Frees the buffers of threads that have ended since the last epoch.
+  Abandon();  // Frees the buffers that were committed since the last epoch.
   structure_.StartSending(outbox);
-  last_epoch_ = ++last_epoch_of_all;
-  pool_->SetEpoch(last_epoch_);
+  last_epoch_ = UniqueNumber();
+  pool_.SetEpoch(last_epoch_);
 }
 
 bool Recorder::Collect(Outbox& outbox) {
   clock_.Adjust();
   // Taken first and sent last, so that the changes hold all the structure that they refer to.
-  const auto& records = pool_->Take(last_epoch_);
+  const auto& records = pool_.Take(last_epoch_);
   const bool whole = structure_.SendChanges(outbox);
+  std::size_t size = 0;
+  for (const ByteView messages : records) size += kHeaderSize + messages.size();
+  outbox.Reserve(size);
   for (const ByteView messages : records) outbox.AddMessages(messages);
-  pool_->Release();
+  pool_.Release();
   return whole;
 }
 
 bool Recorder::Deactivate(Outbox& outbox) {
-  pool_->SetEpoch(0);
+  pool_.SetEpoch(0);
   const bool whole = Collect(outbox);
   structure_.StopSending();
   return whole;
 }
 
 void Recorder::Abandon() {
-  pool_->SetEpoch(0);
-  pool_->Take(0);
-  pool_->Release();
+  pool_.SetEpoch(0);
+  pool_.Take(0);
+  pool_.Release();
   structure_.StopSending();
+}
+
+void Recorder::Lock() {
+  structure_.mutex().lock();
+  lanes_.mutex().lock();
+  pool_.mutex().lock();
+}
+
+void Recorder::Unlock() {
+  pool_.mutex().unlock();
+  lanes_.mutex().unlock();
+  structure_.mutex().unlock();
+}
+
+void Recorder::ResetInChild() {
+  pool_.ResetInChild();
+  lanes_.ResetInChild();
 }
 
 }  // namespace pipecheck::target

@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string_view>
 
 #include "pipecheck/target/options.h"
@@ -30,15 +29,18 @@ class Recorder {
 
   // For the program, from any thread.
   Structure& structure() { return structure_; }
-  const std::atomic<Epoch>& epoch() const { return pool_->epoch(); }
+  const std::atomic<Epoch>& epoch() const { return pool_.epoch(); }
   const WireClock& clock() const { return clock_; }
   std::uint64_t dropped() const { return dropped_; }
+  void CountDrop() { ++dropped_; }
   void WakeSender() const { wake_sender_(); }
 
+  // 0 if memory has run out.
   Guid FindLabel(std::string_view text);
   EntityRef Begin(Guid type, const EntityRef& execution_of, const EntityRef& parent,
                   TimePoint time);
   bool Record(const EntityRef& entity, Guid event_class, TimePoint time);
+  // These two throw std::bad_alloc.
   void AddProperty(const EntityRef& entity, std::string_view key, std::string_view value);
   void Link(const EntityRef& head, const EntityRef& tail, LinkKind kind);
 
@@ -47,10 +49,16 @@ class Recorder {
   // Sends the structure and starts a new epoch.
   void Activate(Outbox& outbox);
   // Both send what was recorded so far. False if structure was lost, so the stream can't go on.
+  // If Collect throws std::bad_alloc, all is kept for its next call.
   bool Collect(Outbox& outbox);
   bool Deactivate(Outbox& outbox);
   // Deactivates, and throws away what was not collected.
   void Abandon();
+
+  // Around a fork.
+  void Lock();
+  void Unlock();
+  void ResetInChild();
 
  private:
   // Whether the host of `epoch` is told of the entity.
@@ -64,16 +72,19 @@ class Recorder {
   bool WriteRecord(Epoch epoch, std::size_t size, Write write);
   // The calling thread's lane, with a new buffer if need be. Null if the record is dropped.
   [[gnu::noinline]] Lane* MakeRoom(Epoch epoch, std::size_t size);
-  bool RollOver(Lane& lane, Epoch epoch);
+  bool RollOver(Lane& lane, Epoch epoch, std::size_t size);
+  // From the calling thread's own table, or else from `add(text)`, which may give 0.
+  template <typename Add>
+  Guid LookUp(std::string_view text, Add add);
 
-  const std::uint64_t id_;
   const ByteOrder order_;
   const TimelineForm form_;
   const WhenFull when_full_;
   const std::size_t buffer_size_;
   WireClock clock_;
   const std::function<void()> wake_sender_;
-  const std::shared_ptr<BufferPool> pool_;  // Shared with threads that are ending.
+  BufferPool pool_;
+  Lanes lanes_{pool_};
 
   alignas(64) std::atomic<std::uint64_t> dropped_ = 0;
   std::atomic<Guid> last_guid_ = 0;

@@ -18,15 +18,20 @@ std::vector<Uid> Selection::Valid(const std::vector<Uid>& uids) const {
 
 void Selection::Replace(const std::vector<Uid>& uids) {
   const auto& entries = registry_.entries();
-  sent_.resize(entries.size());
+  // All that may throw comes first, and stopping needs none of it.
+  std::vector<Uid> next = uids;
+  if (!uids.empty()) {
+    sent_.resize(entries.size());
+    selected_.resize(entries.size());
+  }
   for (const Uid uid : uids) {
     if (entries[uid].cell->watchers == 0) sent_[uid] = entries[uid].cell->value;
     ++entries[uid].cell->watchers;
   }
   for (const Uid uid : uids_) --entries[uid].cell->watchers;
 
-  uids_ = uids;
-  selected_.assign(entries.size(), false);
+  uids_ = std::move(next);
+  std::fill(selected_.begin(), selected_.end(), false);
   for (const Uid uid : uids) selected_[uid] = true;
 }
 
@@ -39,8 +44,14 @@ CounterValue Selection::Sample(Uid uid) {
     if (static_cast<std::int64_t>(value - sent_[uid]) < 0) sent_[uid] = value;
     value = std::min(value - sent_[uid], kMost);
     sent_[uid] += value;
+  } else {
+    sent_[uid] = value;
   }
   return {.uid = uid, .value = static_cast<std::uint32_t>(std::min(value, kMost))};
+}
+
+bool Selection::HasChanged(Uid uid) const {
+  return registry_.entries()[uid].cell->value.load(std::memory_order_relaxed) != sent_[uid];
 }
 
 }  // namespace pipecheck::target

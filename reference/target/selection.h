@@ -26,6 +26,8 @@ class Selection {
 
   // The value to send now for a selected counter.
   CounterValue Sample(Uid uid);
+  // Whether the host lacks some of its amount, or its present value.
+  bool HasChanged(Uid uid) const;
 
  private:
   const CounterRegistry& registry_;

@@ -1,8 +1,10 @@
 #include "reference/target/send_thread.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
+#include "reference/target/quiet_thread.h"
 #include "reference/target/settings.h"
 
 namespace pipecheck::target {
@@ -12,7 +14,7 @@ void SendThread::Start(Connection& connection, const ProfilerOptions& options) {
   connection_ = &connection;
   stopping_ = false;
   const std::lock_guard lock(mutex_);
-  thread_ = std::thread(&SendThread::Run, this, Outbox(options));
+  thread_ = StartQuietThread([this, &options] { Run(Outbox(options)); });
   running_ = true;
 }
 
@@ -22,6 +24,15 @@ void SendThread::Stop() {
   Wake();
   connection_->Close();
   thread_.join();
+}
+
+void SendThread::ResetInChild() {
+  std::construct_at(&thread_);
+  std::construct_at(&mutex_);
+  std::construct_at(&work_);
+  std::construct_at(&progress_);
+  running_ = false;
+  asked_ = sent_ = failed_ = 0;
 }
 
 void SendThread::Wake() {
@@ -49,11 +60,11 @@ void SendThread::Run(Outbox out) {
     const std::uint64_t ticket = asked_;
     const bool flush = ticket > sent_;
     lock.unlock();
-    const std::optional<Duration> pause = owner_.Fill(out, flush);
+    const auto [pause, whole] = owner_.Fill(out, flush);
     result = WriteAll(out.bytes());
     lock.lock();
     if (!pause || result.status != IoStatus::kOk) break;
-    sent_ = ticket;
+    if (whole) sent_ = ticket;
     progress_.notify_all();
     if (*pause > Duration::zero()) work_.wait_for(lock, *pause, [&] { return woken_; });
   }

@@ -19,12 +19,16 @@ namespace pipecheck::target {
 // Start and Stop are for one thread; the rest is for any.
 class SendThread {
  public:
+  struct Filled {
+    std::optional<Duration> pause;  // How long to pause unless woken. Nothing ends the thread.
+    bool whole = true;              // Otherwise some is left for the next time.
+  };
+
   // Both calls come on the send thread.
   class Owner {
    public:
-    // Replaces `out` with what to write next, and says how long to pause after that unless woken.
-    // Nothing ends the thread. With `flush`, someone is waiting for all there is.
-    virtual std::optional<Duration> Fill(Outbox& out, bool flush) = 0;
+    // Replaces `out` with what to write next. With `flush`, someone is waiting for all there is.
+    virtual Filled Fill(Outbox& out, bool flush) = 0;
     // The thread has closed the connection and is ending, for this reason if a write failed.
     virtual void OnSendEnded(std::error_code error) = 0;
 
@@ -35,10 +39,13 @@ class SendThread {
   explicit SendThread(Owner& owner) : owner_(owner) {}
   ~SendThread() { Stop(); }
 
-  // The connection must live until Stop, which closes it without sending what is left.
+  // The connection and the options must live until Stop, which closes the first without sending
+  // what is left.
   void Start(Connection& connection, const ProfilerOptions& options);
   void Stop();
   bool IsRunning() const { return running_; }
+  // In a child of fork: forgets the parent's thread, and what that held or waited for.
+  void ResetInChild();
 
   void Wake();
   // True once a Fill that began after this call is written. False on a timeout or if it ends first.

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "pipecheck/wire/decoder.h"
@@ -54,13 +55,21 @@ void Session::Receive(ByteView bytes, TimePoint now) {
   RunCommands(now);
 }
 
-void Session::TakeOutput(Outbox& out, TimePoint now, bool flush) {
-  if (state() == State::kWaitingForAck && now >= next_metadata_) SendMetadata(now);
-  if (state() == State::kActive) SendChangedDirectory(now, flush);
-  if (recorder_.active() && !recorder_.Collect(outbox_)) Fail(kStructureLost);
+bool Session::TakeOutput(Outbox& out, TimePoint now, bool flush) {
+  bool whole = true;
+  bool in_step = true;
+  try {
+    if (state() == State::kWaitingForAck && now >= next_metadata_) SendMetadata(now);
+    if (state() == State::kActive) SendChangedDirectory(now, flush);
+    in_step = !recorder_.active() || recorder_.Collect(outbox_);
+  } catch (const std::bad_alloc&) {
+    whole = false;  // Each of those keeps what it could not add.
+  }
+  if (!in_step) Fail(kStructureLost);
   std::swap(out, outbox_);
   outbox_.Clear();
   RunCommands(now);
+  return whole;
 }
 
 TimePoint Session::NextDeadline(TimePoint now) const {

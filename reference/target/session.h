@@ -53,7 +53,9 @@ class Session {
   // Replaces `out` with what is ready to send. Call it again once all that is written: the longer
   // that takes, the fuller the buffers get. A changed directory waits one flush interval for more
   // changes, unless `flush` is set.
-  void TakeOutput(Outbox& out, TimePoint now, bool flush = false);
+  // False if records or a directory have to wait for memory.
+  // This and the calls above throw std::bad_alloc if the session can't go on without it.
+  bool TakeOutput(Outbox& out, TimePoint now, bool flush = false);
   // When TakeOutput should be called, if nothing else happens first.
   TimePoint NextDeadline(TimePoint now) const;
 

@@ -8,7 +8,9 @@
 #include <system_error>
 #include <utility>
 
+#include "reference/target/quiet_thread.h"
 #include "reference/target/settings.h"
+#include "reference/transport/stream_socket.h"
 
 namespace pipecheck::target {
 namespace {
@@ -28,7 +30,14 @@ std::string DescribeException() {
 
 Profiler::Shell::Shell(ProfilerOptions options)
     : session_(std::move(options), [this] { send_thread_.Wake(); }),
-      capture_thread_(*session_.options().clock, [this] { return Capture(); }) {}
+      capture_thread_(*session_.options().clock, [this] { return Capture(); }) {
+  Watch();
+}
+
+Profiler::Shell::~Shell() {
+  Stop();
+  StopWatching();
+}
 
 void Profiler::Shell::Start() {
   Dialer dial;
@@ -45,7 +54,7 @@ void Profiler::Shell::Start() {
     const std::lock_guard lock(mutex_);
     stopping_ = false;
     session_.Start();
-    connect_thread_ = std::thread(&Shell::ConnectAndServe, this, std::move(dial));
+    connect_thread_ = StartQuietThread([this, dial = std::move(dial)] { ConnectAndServe(dial); });
   } catch (...) {
     capture_thread_.Stop();
     throw;
@@ -72,6 +81,23 @@ bool Profiler::Shell::WaitForHost(Duration timeout) {
                            [&] { return session_.state() == State::kActive; });
 }
 
+bool Profiler::Shell::WaitUntilSent(Duration timeout) {
+  const TimePoint deadline = SystemClock().Now() + std::min(timeout, kNever);
+  std::unique_lock lock(mutex_);
+  CounterSender& counters = session_.counters();
+  bool whole = true;
+  if (!backends_.empty() && counters.next_capture()) {
+    const std::uint64_t ticket = ++collections_asked_;
+    capture_thread_.Wake();
+    whole = changed_.wait_until(lock, deadline, [&] { return collections_done_ >= ticket; });
+  }
+  // With a full outbox, the capture has to wait for room.
+  changed_.wait_until(lock, deadline, [&] { return counters.has_room(); });
+  whole = counters.CaptureChanges(Now()) && whole;
+  lock.unlock();
+  return send_thread_.WaitUntilSent(deadline - SystemClock().Now()) && whole;
+}
+
 std::size_t Profiler::Shell::AddBackend(std::shared_ptr<Backend> backend) {
   const std::lock_guard lock(mutex_);
   backends_.push_back(std::make_unique<BackendLink>(BackendLink{std::move(backend)}));
@@ -92,20 +118,27 @@ void Profiler::Shell::CaptureJob(JobPhase phase, std::uint64_t object_id) {
 void Profiler::Shell::ConnectAndServe(const Dialer& dial) {
   std::string last_failure;
   while (true) {
-    std::unique_ptr<Connection> connection;
     try {
-      connection = dial();
-      last_failure.clear();
-    } catch (...) {
-      const std::string failure = "can't connect: " + DescribeException();
-      if (std::exchange(last_failure, failure) != failure) {
-        Report({ErrorKind::kConnection, failure});
-      }
+      Dial(dial, last_failure);
+    } catch (const std::bad_alloc&) {
+      if (std::exchange(last_failure, kOutOfMemory) != kOutOfMemory)
+        Report({ErrorKind::kConnection, kOutOfMemory});
     }
-    if (connection) Serve(*std::exchange(connection, nullptr));
     std::unique_lock lock(mutex_);
     if (changed_.wait_for(lock, options().retry_interval, [&] { return stopping_; })) return;
   }
+}
+
+void Profiler::Shell::Dial(const Dialer& dial, std::string& last_failure) {
+  std::unique_ptr<Connection> connection;
+  try {
+    connection = dial();
+    last_failure.clear();
+  } catch (...) {
+    const std::string failure = "can't connect: " + DescribeException();
+    if (std::exchange(last_failure, failure) != failure) Report({ErrorKind::kConnection, failure});
+  }
+  if (connection) Serve(*connection);
 }
 
 void Profiler::Shell::Serve(Connection& connection) {
@@ -114,12 +147,22 @@ void Profiler::Shell::Serve(Connection& connection) {
     send_thread_.Start(connection, options());
   } catch (const std::system_error& error) {
     lock.unlock();
-    Report({ErrorKind::kConnection, "can't start a thread: " + error.code().message()});
-    return;
+    return Report(ErrorKind::kConnection, "can't start a thread: ", error.code());
   }
   connection_ = &connection;
-  session_.Connect(Now());
+  const IoResult result = ReadCommands(connection, lock);
+  session_.Disconnect();
+  Announce(lock);
+  send_thread_.Stop();
+  lock.lock();
+  connection_ = nullptr;
+  lock.unlock();
+  if (result.error) Report(ErrorKind::kConnection, "can't read: ", result.error);
+}
 
+IoResult Profiler::Shell::ReadCommands(Connection& connection,
+                                       std::unique_lock<std::mutex>& lock) try {
+  session_.Connect(Now());
   std::array<std::uint8_t, 4096> buffer{};
   IoResult result;
   const auto over = [&] { return stopping_ || !session_.connected(); };
@@ -134,29 +177,37 @@ void Profiler::Shell::Serve(Connection& connection) {
     if (result.size != 0) send_thread_.Wake();
     lock.lock();
   }
-
-  connection_ = nullptr;
-  session_.Disconnect();
-  Announce(lock);
-  send_thread_.Stop();
-  if (result.error) Report({ErrorKind::kConnection, "can't read: " + result.error.message()});
+  return result;
+} catch (const std::bad_alloc&) {
+  // A command or its reply is lost, so the session can't go on.
+  if (!lock) lock.lock();
+  return {IoStatus::kClosed, 0, std::make_error_code(std::errc::not_enough_memory)};
 }
 
-std::optional<Duration> Profiler::Shell::Fill(Outbox& out, bool flush) {
+SendThread::Filled Profiler::Shell::Fill(Outbox& out, bool flush) {
   std::unique_lock lock(mutex_);
   const TimePoint now = Now();
-  session_.TakeOutput(out, now, flush);
-  std::optional<Duration> pause;
-  if (session_.connected()) pause = session_.NextDeadline(now) - now;
+  SendThread::Filled filled;
+  bool failed = false;
+  try {
+    filled.whole = session_.TakeOutput(out, now, flush);
+  } catch (const std::bad_alloc&) {
+    failed = true;
+    out.Clear();
+    session_.Disconnect();
+  }
+  if (session_.connected())
+    filled.pause = filled.whole ? session_.NextDeadline(now) - now : options().flush_interval;
   Announce(lock);
-  return pause;
+  if (failed) Report({ErrorKind::kConnection, kOutOfMemory});
+  return filled;
 }
 
 void Profiler::Shell::OnSendEnded(std::error_code error) {
   std::unique_lock lock(mutex_);
   session_.Disconnect();
   Announce(lock);
-  if (error) Report({ErrorKind::kConnection, "can't write: " + error.message()});
+  if (error) Report(ErrorKind::kConnection, "can't write: ", error);
 }
 
 std::optional<TimePoint> Profiler::Shell::Capture() {
@@ -164,12 +215,21 @@ std::optional<TimePoint> Profiler::Shell::Capture() {
   CounterSender& counters = session_.counters();
   const std::uint64_t serial = counters.selection_serial();
   const bool reselected = std::exchange(captured_selection_, serial) != serial;
+  const std::uint64_t ticket = collections_asked_;
+  const bool wanted = ticket > collections_done_;
   const bool due = counters.CaptureIfDue(Now());
   const std::optional<TimePoint> deadline = counters.next_capture();
   const std::size_t backend_count = backends_.size();
   lock.unlock();
 
-  for (std::size_t index = 0; index < backend_count; ++index) RunBackend(index, reselected, due);
+  for (std::size_t index = 0; index < backend_count; ++index)
+    RunBackend(index, reselected, due || wanted);
+  if (wanted) {
+    lock.lock();
+    collections_done_ = ticket;
+    changed_.notify_all();
+    lock.unlock();
+  }
   if (due) send_thread_.Wake();
   return deadline;
 }
@@ -194,7 +254,38 @@ void Profiler::Shell::RunBackend(std::size_t index, bool reselected, bool due) t
   lock.lock();
   for (const BackendSample& sample : samples) counters.CaptureBackend(index, sample);
 } catch (...) {
-  Report({ErrorKind::kBackend, "backend " + std::to_string(index) + ": " + DescribeException()});
+  try {
+    Report({ErrorKind::kBackend, "backend " + std::to_string(index) + ": " + DescribeException()});
+  } catch (const std::bad_alloc&) {
+    Report({ErrorKind::kBackend, kOutOfMemory});
+  }
+}
+
+void Profiler::Shell::BeforeFork() {
+  mutex_.lock();
+  recorder().Lock();
+}
+
+void Profiler::Shell::InParent() {
+  recorder().Unlock();
+  mutex_.unlock();
+}
+
+void Profiler::Shell::InChild() {
+  // The parent's threads are gone, with all that they held or waited for. Its connection stays on
+  // their stack, and is never used or destroyed.
+  InParent();
+  std::construct_at(&lifecycle_mutex_);
+  std::construct_at(&changed_);
+  std::construct_at(&connect_thread_);
+  send_thread_.ResetInChild();
+  capture_thread_.ResetInChild();
+  recorder().ResetInChild();
+  if (connection_ != nullptr && !options().connect) transport::CloseInChild(*connection_);
+  connection_ = nullptr;
+  job_selected_ = false;
+  if (session_.connected()) session_.Disconnect();
+  session_.TakeErrors();
 }
 
 void Profiler::Shell::Announce(std::unique_lock<std::mutex>& lock) {
@@ -208,6 +299,12 @@ void Profiler::Shell::Announce(std::unique_lock<std::mutex>& lock) {
 
   if (reselected) capture_thread_.Wake();
   for (const Error& error : errors) Report(error);
+}
+
+void Profiler::Shell::Report(ErrorKind kind, const char* what, std::error_code why) const try {
+  Report({kind, what + why.message()});
+} catch (const std::bad_alloc&) {
+  Report({kind, kOutOfMemory});
 }
 
 void Profiler::Shell::Report(const Error& error) const {

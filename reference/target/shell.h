@@ -6,23 +6,27 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <optional>
+#include <string>
 #include <thread>
+#include <type_traits>
 #include <vector>
 
 #include "pipecheck/target/profiler.h"
 #include "reference/target/capture_thread.h"
 #include "reference/target/dialer.h"
+#include "reference/target/fork_watch.h"
 #include "reference/target/send_thread.h"
 #include "reference/target/session.h"
 
 namespace pipecheck::target {
 
 // Its calls are Profiler's. Backends and on_error are never called under its lock.
-class Profiler::Shell final : private SendThread::Owner {
+class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
  public:
   explicit Shell(ProfilerOptions options);
-  ~Shell() { Stop(); }
+  ~Shell();
 
   const ProfilerOptions& options() const { return session_.options(); }
   Recorder& recorder() { return session_.recorder(); }
@@ -31,7 +35,8 @@ class Profiler::Shell final : private SendThread::Owner {
   void Stop();
   bool IsRunning() const { return capture_thread_.IsRunning(); }
   bool WaitForHost(Duration timeout);
-  bool WaitUntilSent(Duration timeout) { return send_thread_.WaitUntilSent(timeout); }
+  bool WaitUntilSent(Duration timeout);
+  void Report(const Error& error) const;
 
   // Gives `read(session)`.
   template <typename Read>
@@ -43,13 +48,19 @@ class Profiler::Shell final : private SendThread::Owner {
   // Gives `add(registry)`, and reports it if it is a refusal.
   template <typename Add>
   auto Register(Add add) {
-    auto result = Inspect([&](Session& session) { return add(session.counters().registry()); });
-    if (result.ok()) {
-      send_thread_.Wake();
-    } else {
-      Report({ErrorKind::kUsage, result.error()});
+    using Result = std::invoke_result_t<Add, CounterRegistry&>;
+    try {
+      Result result = Inspect([&](Session& session) { return add(session.counters().registry()); });
+      if (result.ok()) {
+        send_thread_.Wake();
+      } else {
+        Report({ErrorKind::kUsage, result.error()});
+      }
+      return result;
+    } catch (const std::bad_alloc&) {
+      Report({ErrorKind::kResources, kOutOfMemory});
+      return CounterRegistry::OutOfMemory<Result>();
     }
-    return result;
   }
 
   // Gives its number.
@@ -65,17 +76,24 @@ class Profiler::Shell final : private SendThread::Owner {
 
   // The connecting thread.
   void ConnectAndServe(const Dialer& dial);
+  void Dial(const Dialer& dial, std::string& last_failure);
   void Serve(Connection& connection);
+  IoResult ReadCommands(Connection& connection, std::unique_lock<std::mutex>& lock);
   // The send thread.
-  std::optional<Duration> Fill(Outbox& out, bool flush) override;
+  SendThread::Filled Fill(Outbox& out, bool flush) override;
   void OnSendEnded(std::error_code error) override;
   // The capture thread.
   std::optional<TimePoint> Capture();
   void RunBackend(std::size_t index, bool reselected, bool due);
 
+  // The thread that forks.
+  void BeforeFork() override;
+  void InParent() override;
+  void InChild() override;
+
   // Call it after each use that may have run commands. It unlocks, and tells whoever should know.
   void Announce(std::unique_lock<std::mutex>& lock);
-  void Report(const Error& error) const;
+  void Report(ErrorKind kind, const char* what, std::error_code why) const;
   TimePoint Now() const { return options().clock->Now(); }
 
   std::mutex lifecycle_mutex_;  // For Start and Stop.
@@ -87,6 +105,9 @@ class Profiler::Shell final : private SendThread::Owner {
   std::vector<std::unique_ptr<BackendLink>> backends_;  // Only the capture thread uses a link.
   std::uint64_t announced_selection_ = 0;
   std::uint64_t captured_selection_ = 0;
+  // Calls of WaitUntilSent that want the backends' samples are numbered.
+  std::uint64_t collections_asked_ = 0;
+  std::uint64_t collections_done_ = 0;
   std::atomic<bool> job_selected_ = false;
 
   SendThread send_thread_{*this};

@@ -8,18 +8,25 @@ template <typename Write>
 Guid Structure::AddItem(std::size_t size, std::array<Guid, 2> needs, Write write) {
   guids_.Ensure(16, guid_source_);
   const Guid key = guids_.next;
-  Item& item = items_[key] = {.messages = Bytes(size), .needs = needs};
+  Item item{.messages = Bytes(size), .needs = needs};
   MessageWriter writer(item.messages.data(), key, order_, form_);
   write(writer);
   guids_.next = writer.next_guid();
   item.messages.resize(static_cast<std::size_t>(writer.position() - item.messages.data()));
 
-  size_ += item.messages.size();
+  const bool sends = sending_ && !overflowed_;
+  if (sends) changes_.Reserve(kHeaderSize + size);
+  std::set<std::pair<Guid, Guid>> links;
   for (const Guid entity : needs) {
-    if (entity != 0) needed_by_.emplace(entity, key);
+    if (entity != 0) links.emplace(entity, key);
   }
+  const Bytes& messages = items_.emplace(key, std::move(item)).first->second.messages;
+
+  // Nothing throws from here on.
+  needed_by_.merge(links);
+  size_ += messages.size();
   if (changes_.size() > 2 * size_ + kStructureBacklog) overflowed_ = true;
-  if (sending_ && !overflowed_) changes_.AddMessages(item.messages);
+  if (sends && !overflowed_) changes_.AddMessages(messages);
   return key;
 }
 
@@ -44,6 +51,17 @@ Guid Structure::AddLabel(std::string_view text) {
   return Intern(text);
 }
 
+Guid Structure::AddKey(std::string_view text) {
+  constexpr std::size_t kMostKeys = 1024;
+  constexpr std::size_t kLongestKey = 256;
+  if (text.size() > kLongestKey) return 0;
+  const std::lock_guard lock(mutex_);
+  if (const auto found = labels_.find(text); found != labels_.end()) return found->second;
+  if (keys_ == kMostKeys || !IsAscii(text)) return 0;
+  ++keys_;
+  return Intern(text);
+}
+
 Guid Structure::AddEventClass(std::string_view name) {
   const std::lock_guard lock(mutex_);
   return InternClass(name, 0);
@@ -55,6 +73,12 @@ EntityRef Structure::AddEntity(const EntitySpec& spec) {
   const Guid type = spec.type.empty() ? 0 : Intern(spec.type);
   const Guid parent = Holds(spec.parent) ? spec.parent.guid_ : 0;
 
+  if (free_presences_.empty()) {
+    // With room for all of them, Remove never allocates.
+    if (free_presences_.capacity() <= presences_.size())
+      free_presences_.reserve(2 * presences_.size() + 1);
+    free_presences_.push_back(&presences_.emplace_back());
+  }
   EntityRef entity;
   entity.guid_ = AddItem(kEntitySize + 3 * kLinkSize, {parent}, [&](MessageWriter& writer) {
     const Guid guid = writer.NewGuid();
@@ -64,7 +88,6 @@ EntityRef Structure::AddEntity(const EntitySpec& spec) {
     if (parent != 0) writer.AddLink(RelationshipType::kRetention, parent, guid, known_.child);
   });
 
-  if (free_presences_.empty()) free_presences_.push_back(&presences_.emplace_back());
   entity.presence_ = items_[entity.guid_].presence = free_presences_.back();
   *free_presences_.back() = entity.guid_;
   free_presences_.pop_back();
@@ -74,13 +97,11 @@ EntityRef Structure::AddEntity(const EntitySpec& spec) {
 void Structure::Remove(const EntityRef& entity) {
   const std::lock_guard lock(mutex_);
   if (!Holds(entity)) return;
-  for (std::vector<Guid> doomed = {entity.guid_}; !doomed.empty();) {
-    const Guid key = doomed.back();
-    doomed.pop_back();
+  // The doomed items form a stack through their own fields.
+  for (Guid key = entity.guid_; key != 0;) {
     const auto node = items_.extract(key);
-    if (!node) continue;  // A link between two doomed entities comes up twice.
-
     const Item& item = node.mapped();
+    Guid next = item.next_doomed;
     size_ -= item.messages.size();
     if (item.presence != nullptr) {
       *item.presence = 0;
@@ -89,8 +110,12 @@ void Structure::Remove(const EntityRef& entity) {
     for (const Guid needed : item.needs) needed_by_.erase({needed, key});
     for (auto it = needed_by_.lower_bound({key, 0}); it != needed_by_.end() && it->first == key;
          ++it) {
-      doomed.push_back(it->second);
+      Item& dependent = items_.at(it->second);
+      // A link between two doomed entities comes up twice.
+      if (!std::exchange(dependent.doomed, true))
+        dependent.next_doomed = std::exchange(next, it->second);
     }
+    key = next;
   }
 }
 
@@ -141,11 +166,11 @@ Guid Structure::InternClass(std::string_view name, Guid fixed_guid) {
   const Guid label = Intern(name);
   Guid& guid = classes_[label];
   if (guid == 0) {
-    AddItem(kEventClassSize, {}, [&](MessageWriter& writer) {
-      const Guid fresh = writer.NewGuid();
-      guid = fixed_guid != 0 ? fixed_guid : fresh;
-      writer.AddEventClass(guid, label);
+    const Guid fresh = AddItem(kEventClassSize, {}, [&](MessageWriter& writer) {
+      const Guid next = writer.NewGuid();
+      writer.AddEventClass(fixed_guid != 0 ? fixed_guid : next, label);
     });
+    guid = fixed_guid != 0 ? fixed_guid : fresh;
   }
   return guid;
 }

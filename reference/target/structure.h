@@ -25,7 +25,8 @@ namespace pipecheck::target {
 // that doesn't read.
 inline constexpr std::size_t kStructureBacklog = std::size_t{16} << 20;
 
-// Safe from many threads. It starts with the well-known labels and the two event classes.
+// Safe from many threads. It starts with the well-known labels and the two event classes. A call
+// that throws std::bad_alloc leaves it consistent.
 class Structure {
  public:
   struct KnownLabels {
@@ -39,12 +40,16 @@ class Structure {
   Structure(const ProfilerOptions& options, std::atomic<Guid>& guid_source);
 
   const KnownLabels& labels() const { return known_; }
+  std::size_t max_label_size() const { return max_label_size_; }
+  std::mutex& mutex() { return mutex_; }
   static bool Holds(const EntityRef& entity) {
     return entity.presence_ != nullptr &&
            entity.presence_->load(std::memory_order_relaxed) == entity.guid_;
   }
 
   Guid AddLabel(std::string_view text);
+  // The same for a record's key, of which only so many are kept. 0 if this one is not.
+  Guid AddKey(std::string_view text);
   Guid AddEventClass(std::string_view name);
   EntityRef AddEntity(const EntitySpec& spec);
   // These do nothing unless it holds the entities.
@@ -64,6 +69,8 @@ class Structure {
     Bytes messages;
     std::array<Guid, 2> needs{};  // The entities that it goes with, or 0.
     std::atomic<Guid>* presence = nullptr;
+    Guid next_doomed = 0;
+    bool doomed = false;
   };
 
   // Adds an item of at most `size` bytes, under the first GUID that `write` takes.
@@ -84,6 +91,7 @@ class Structure {
   std::size_t size_ = 0;
   std::set<std::pair<Guid, Guid>> needed_by_;
   TextMap<Guid> labels_;
+  std::size_t keys_ = 0;
   std::map<Guid, Guid> classes_;             // By their name's label.
   std::deque<std::atomic<Guid>> presences_;  // Reused but never freed, as refs point here.
   std::vector<std::atomic<Guid>*> free_presences_;

@@ -6,12 +6,13 @@ using namespace pipecheck::target_c;
 
 namespace {
 
-template <typename Handle, typename Registered>
-pipecheck_status Keep(pipecheck_profiler& owner, std::deque<Handle>& handles,
-                      const Registered& registered, Handle*& handle) {
-  if (!registered.ok()) return Fail(PIPECHECK_REFUSED, registered.error().c_str());
-  const std::lock_guard lock(owner.mutex);
-  handle = &handles.emplace_back(Handle{registered});
+template <typename Handle, typename Add>
+pipecheck_status Keep(Handles<Handle>& handles, Handle*& handle, Add add) {
+  auto node = std::make_unique<typename Handles<Handle>::Node>();  // Nothing may fail afterwards.
+  node->handle = Handle{add()};
+  if (const std::string& error = node->handle.error(); !error.empty())
+    return Fail(error == kOutOfMemory ? PIPECHECK_NO_RESOURCES : PIPECHECK_REFUSED, error.c_str());
+  handle = handles.Keep(std::move(node));
   return PIPECHECK_OK;
 }
 
@@ -43,7 +44,9 @@ pipecheck_status pipecheck_add_device(pipecheck_profiler* profiler, const char* 
   return Guard([&] {
     Need(device, "device") = nullptr;
     auto& self = Need(profiler, "profiler");
-    return Keep(self, self.devices, self.profiler.AddDevice({Text(name), cores}), *device);
+    return Keep(self.devices, *device, [&] {
+      return self.profiler.AddDevice({Text(name), cores});
+    });
   });
 }
 
@@ -52,19 +55,27 @@ pipecheck_status pipecheck_add_set(pipecheck_profiler* profiler, const char* nam
   return Guard([&] {
     Need(set, "set") = nullptr;
     auto& self = Need(profiler, "profiler");
-    return Keep(self, self.sets, self.profiler.AddSet({Text(name), count}), *set);
+    return Keep(self.sets, *set, [&] { return self.profiler.AddSet({Text(name), count}); });
   });
 }
 
-pipecheck_status pipecheck_add_counter(pipecheck_profiler* profiler,
-                                       const pipecheck_counter_spec* spec,
-                                       pipecheck_counter** counter) {
+pipecheck_status pipecheck_add_counter_sized(size_t spec_size, pipecheck_profiler* profiler,
+                                             const pipecheck_counter_spec* spec,
+                                             pipecheck_counter** counter) {
   return Guard([&] {
     Need(counter, "counter") = nullptr;
     auto& self = Need(profiler, "profiler");
-    return Keep(self, self.counters, self.profiler.AddCounter(ToSpec(Need(spec, "spec"))),
-                *counter);
+    return Keep(self.counters, *counter, [&] {
+      return self.profiler.AddCounter(ToSpec(Widen(Need(spec, "spec"), spec_size, "spec")));
+    });
   });
+}
+
+pipecheck_status(pipecheck_add_counter)(pipecheck_profiler* profiler,
+                                        const pipecheck_counter_spec* spec,
+                                        pipecheck_counter** counter) {
+  return pipecheck_add_counter_sized(offsetof(pipecheck_counter_spec, set) + sizeof(void*),
+                                     profiler, spec, counter);
 }
 
 void pipecheck_counter_add(pipecheck_counter* counter, uint64_t amount, uint32_t core) {

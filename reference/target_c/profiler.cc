@@ -11,7 +11,8 @@ using namespace pipecheck::target_c;
 namespace {
 
 void PassOn(const Error& error, const pipecheck_options& options) {
-  if (error.kind == ErrorKind::kUsage) return;  // The call that made the mistake returns it.
+  // The call that met these returns them.
+  if (error.kind == ErrorKind::kUsage || error.kind == ErrorKind::kResources) return;
   const bool of_host = error.kind == ErrorKind::kHost;
   if (options.on_error != nullptr) {
     options.on_error(of_host ? PIPECHECK_HOST_ERROR : PIPECHECK_CONNECTION_ERROR,
@@ -42,12 +43,20 @@ ProfilerOptions ToOptions(const pipecheck_options& given) {
 
 }  // namespace
 
-pipecheck_status pipecheck_create(const pipecheck_options* options, pipecheck_profiler** profiler) {
+pipecheck_status pipecheck_create_sized(size_t options_size, const pipecheck_options* options,
+                                        pipecheck_profiler** profiler) {
   return Guard([&] {
     Need(profiler, "profiler") = nullptr;
-    *profiler = new pipecheck_profiler(ToOptions(options ? *options : pipecheck_options{}));
+    *profiler = new pipecheck_profiler(
+        ToOptions(options ? Widen(*options, options_size, "options") : pipecheck_options{}));
     return PIPECHECK_OK;
   });
+}
+
+pipecheck_status(pipecheck_create)(const pipecheck_options* options,
+                                   pipecheck_profiler** profiler) {
+  return pipecheck_create_sized(offsetof(pipecheck_options, context) + sizeof(void*), options,
+                                profiler);
 }
 
 void pipecheck_destroy(pipecheck_profiler* profiler) { delete profiler; }
@@ -84,11 +93,17 @@ pipecheck_status pipecheck_wait_until_sent(pipecheck_profiler* profiler, uint32_
   });
 }
 
-pipecheck_status pipecheck_get_losses(pipecheck_profiler* profiler, pipecheck_losses* losses) {
+pipecheck_status pipecheck_get_losses_sized(size_t losses_size, pipecheck_profiler* profiler,
+                                            pipecheck_losses* losses) {
   return Guard([&] {
-    Need(losses, "losses") = {};
+    std::memset(&Need(losses, "losses"), 0, losses_size);
     const Losses lost = Need(profiler, "profiler").profiler.losses();
-    *losses = {.records = lost.records, .captures = lost.captures};
+    const pipecheck_losses ours{.records = lost.records, .captures = lost.captures};
+    std::memcpy(losses, &ours, std::min(losses_size, sizeof ours));
     return PIPECHECK_OK;
   });
+}
+
+pipecheck_status(pipecheck_get_losses)(pipecheck_profiler* profiler, pipecheck_losses* losses) {
+  return pipecheck_get_losses_sized(2 * sizeof(uint64_t), profiler, losses);
 }

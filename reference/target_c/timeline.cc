@@ -49,8 +49,9 @@ pipecheck_status pipecheck_add_entity(pipecheck_profiler* profiler, const char* 
   return Guard([&] {
     const EntitySpec spec{.name = Text(name), .type = Text(type), .parent = ToRef(parent)};
     Need(entity, "entity") = {};
-    StoreRef(Need(profiler, "profiler").timeline.AddEntity(spec), *entity);
-    return PIPECHECK_OK;
+    const EntityRef added = Need(profiler, "profiler").timeline.AddEntity(spec);
+    StoreRef(added, *entity);
+    return added.guid() != 0 ? PIPECHECK_OK : Fail(PIPECHECK_NO_RESOURCES, kOutOfMemory);
   });
 }
 
@@ -68,7 +69,7 @@ pipecheck_status pipecheck_add_event_class(pipecheck_profiler* profiler, const c
     Need(event_class, "event_class") = {};
     *event_class = std::bit_cast<pipecheck_event_class>(
         Need(profiler, "profiler").timeline.AddEventClass(Text(name)));
-    return PIPECHECK_OK;
+    return event_class->opaque != 0 ? PIPECHECK_OK : Fail(PIPECHECK_NO_RESOURCES, kOutOfMemory);
   });
 }
 

@@ -1,2 +1,2 @@
-pipecheck_library(transport PUBLIC pipecheck::wire Threads::Threads)
+pipecheck_library(transport GUEST PUBLIC pipecheck::wire Threads::Threads)
 pipecheck_tests(transport pipecheck::transport)

@@ -11,12 +11,19 @@ class MonotonicClock final : public Clock {
   void SleepUntil(TimePoint deadline) override { std::this_thread::sleep_until(deadline); }
 };
 
+// Never destroyed, because threads may use the clock while the program exits.
+union Lasting {
+  constexpr Lasting() : clock() {}
+  ~Lasting() {}  // NOLINT(modernize-use-equals-default): that would be deleted.
+
+  MonotonicClock clock;
+};
+
 }  // namespace
 
 Clock& SystemClock() {
-  // Never destroyed, because threads may use it while the program exits.
-  static auto* const clock = new MonotonicClock;
-  return *clock;
+  static constinit Lasting lasting;
+  return lasting.clock;
 }
 
 }  // namespace pipecheck

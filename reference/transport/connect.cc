@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -20,6 +21,14 @@ bool IsOwnPeer(int fd, transport::Address& peer) {
   transport::Address own;
   return peer.family() != AF_UNIX && getsockname(fd, own.get(), &own.size) == 0 &&
          own.size == peer.size && std::memcmp(own.get(), peer.get(), own.size) == 0;
+}
+
+// A program that closes descriptors gets the lowest numbers back first, and prints to 1 and 2.
+transport::Descriptor MoveUp(transport::Descriptor fd) {
+  constexpr int kLowest = 48;  // From 64 on, the kernel would have to enlarge the program's table.
+  if (fd.get() >= kLowest) return fd;
+  transport::Descriptor higher(fcntl(fd.get(), F_DUPFD_CLOEXEC, kLowest));
+  return higher ? std::move(higher) : std::move(fd);
 }
 
 }  // namespace
@@ -53,7 +62,8 @@ std::unique_ptr<SocketConnection> Connect(const Endpoint& endpoint, Duration tim
   for (transport::Address& address : transport::Resolve(endpoint, why)) {
     transport::Descriptor fd(socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
     why = fd ? transport::ConnectBy(fd.get(), address, deadline) : transport::LastError();
-    if (!why) return transport::AdoptSocket(std::move(fd), address.family());
+    if (!why)
+      return transport::AdoptSocket(MoveUp(std::move(fd)), address.family(), /*guarded=*/true);
   }
   return nullptr;
 }

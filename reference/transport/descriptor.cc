@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,19 +34,43 @@ bool AwaitReady(int fd, short events, TimePoint deadline) {
   }
 }
 
+SharedSocket::SharedSocket(Descriptor socket, bool guarded)
+    : socket_(std::move(socket)), identity_(guarded ? IdentityOf(socket_.get()) : std::nullopt) {}
+
+std::optional<SharedSocket::Identity> SharedSocket::IdentityOf(int fd) {
+  struct stat file {};
+  if (fstat(fd, &file) != 0) return std::nullopt;
+  return Identity(file.st_dev, file.st_ino);
+}
+
+void SharedSocket::CheckNumber() {
+  if (!identity_ || !socket_ || IdentityOf(socket_.get()) == identity_) return;
+  socket_.Release();
+  open_ = false;
+}
+
+void SharedSocket::CloseInChild() {
+  CheckNumber();
+  socket_ = {};
+}
+
 SharedSocket::Use::Use(SharedSocket& socket) : socket_(socket) {
   const std::lock_guard lock(socket_.mutex_);
   ++socket_.users_;
+  socket_.CheckNumber();
   if (socket_.open_) fd_ = socket_.socket_.get();
 }
 
 SharedSocket::Use::~Use() {
   const std::lock_guard lock(socket_.mutex_);
-  if (--socket_.users_ == 0 && !socket_.open_) socket_.socket_ = {};
+  if (--socket_.users_ > 0 || socket_.open_) return;
+  socket_.CheckNumber();
+  socket_.socket_ = {};
 }
 
 bool SharedSocket::Close() {
   const std::lock_guard lock(mutex_);
+  CheckNumber();
   if (!std::exchange(open_, false)) return false;
   // A plain close where possible: a shutdown would show the peer an orderly end even when bytes
   // are unread.

@@ -1,7 +1,9 @@
 // Owning and waiting for file descriptors.
 #pragma once
 
+#include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -27,6 +29,8 @@ class Descriptor {
 
   int get() const { return fd_; }
   explicit operator bool() const { return fd_ >= 0; }
+  // Forgets the number without closing it.
+  void Release() { fd_ = -1; }
 
  private:
   int fd_ = -1;
@@ -37,6 +41,9 @@ bool AwaitReady(int fd, short events, TimePoint deadline);
 
 // A socket that one thread may close while others use it. It is closed when its last user has
 // left, so its number can't be given to another file under a user's feet.
+//
+// A guarded one lives in someone else's program, which may close the number and reuse it. Each use
+// first checks that the number is still this socket's, and otherwise the socket counts as closed.
 class SharedSocket {
  public:
   // Keeps the socket's number valid for its own lifetime.
@@ -55,15 +62,28 @@ class SharedSocket {
     int fd_ = -1;
   };
 
-  explicit SharedSocket(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit SharedSocket(Descriptor socket, bool guarded = false);
+  ~SharedSocket() { CheckNumber(); }
+  SharedSocket(const SharedSocket&) = delete;
+  SharedSocket& operator=(const SharedSocket&) = delete;
+
+  bool guarded() const { return identity_.has_value(); }
+  // In a child of fork: gives up the child's descriptor, and leaves the connection to the parent.
+  void CloseInChild();
 
   // Wakes the users. True the first time.
   bool Close();
   bool IsOpen() const;
 
  private:
+  using Identity = std::pair<std::uint64_t, std::uint64_t>;  // Device and inode.
+
+  static std::optional<Identity> IdentityOf(int fd);
+  void CheckNumber();
+
   mutable std::mutex mutex_;
   Descriptor socket_;
+  const std::optional<Identity> identity_;
   int users_ = 0;
   bool open_ = true;
 };

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <optional>
@@ -17,11 +18,12 @@ namespace {
 
 class StreamSocket final : public SocketConnection {
  public:
-  StreamSocket(Descriptor socket, bool local, std::optional<int> peer)
-      : socket_(std::move(socket)), local_(local), peer_(peer) {}
+  StreamSocket(Descriptor socket, bool guarded, bool local, std::optional<int> peer)
+      : socket_(std::move(socket), guarded), local_(local), peer_(peer) {}
 
   bool IsOpen() const override { return !ended_ && socket_.IsOpen(); }
   void Close() override { socket_.Close(); }
+  void CloseInChild() { socket_.CloseInChild(); }
 
   IoResult Write(ByteView bytes, Duration timeout) override {
     return Transfer(bytes.size(), POLLOUT, timeout, [&](int fd) {
@@ -50,17 +52,20 @@ class StreamSocket final : public SocketConnection {
  private:
   template <typename Call>
   IoResult Transfer(std::size_t offered, short event, Duration timeout, Call call) {
-    const SharedSocket::Use use(socket_);
-    if (!use) return {IoStatus::kClosed};
-    if (offered == 0) return {};
     const TimePoint deadline = DeadlineAfter(SystemClock().Now(), timeout);
     for (;;) {
+      const SharedSocket::Use use(socket_);
+      if (!use) return {IoStatus::kClosed};
+      if (offered == 0) return {};
       const ssize_t moved = call(use.fd());
       if (moved > 0) return {IoStatus::kOk, static_cast<std::size_t>(moved)};
       if (moved == 0) return {IoStatus::kClosed};
       if (errno != EAGAIN && errno != EINTR) return {IoStatus::kClosed, 0, LastError()};
-      if (!AwaitReady(use.fd(), event, deadline)) return {IoStatus::kTimeout};
-      if (!socket_.IsOpen()) return {IoStatus::kClosed};
+      // Nothing wakes a wait on a number that the program has closed.
+      constexpr std::chrono::milliseconds kGlance(250);
+      const TimePoint until =
+          socket_.guarded() ? std::min(deadline, SystemClock().Now() + kGlance) : deadline;
+      if (!AwaitReady(use.fd(), event, until) && until == deadline) return {IoStatus::kTimeout};
     }
   }
 
@@ -72,7 +77,7 @@ class StreamSocket final : public SocketConnection {
 
 }  // namespace
 
-std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family) {
+std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family, bool guarded) {
   std::optional<int> peer;
   if (family == AF_UNIX) {
     ucred credentials{};
@@ -83,7 +88,9 @@ std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family) {
     const int on = 1;
     setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   }
-  return std::make_unique<StreamSocket>(std::move(socket), family == AF_UNIX, peer);
+  return std::make_unique<StreamSocket>(std::move(socket), guarded, family == AF_UNIX, peer);
 }
+
+void CloseInChild(Connection& connection) { static_cast<StreamSocket&>(connection).CloseInChild(); }
 
 }  // namespace pipecheck::transport

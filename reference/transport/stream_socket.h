@@ -8,6 +8,10 @@
 
 namespace pipecheck::transport {
 
-std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family);
+// SharedSocket explains `guarded`.
+std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family, bool guarded = false);
+
+// In a child of fork, for a connection that AdoptSocket gave: see SharedSocket::CloseInChild.
+void CloseInChild(Connection& connection);
 
 }  // namespace pipecheck::transport

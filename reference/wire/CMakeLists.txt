@@ -1,2 +1,2 @@
-pipecheck_library(wire)
+pipecheck_library(wire GUEST)
 pipecheck_tests(wire pipecheck::wire rapidcheck)

@@ -22,6 +22,9 @@ struct TargetSetup {
   std::function<std::unique_ptr<Connection>()> connect{};
   // With Options::adapter: where to speak the adapter protocol.
   std::shared_ptr<Connection> adapter{};
+  // Instead of `connect`, for a driver that has only a file descriptor: gives a connected, blocking
+  // Unix stream socket, which the driver closes. -1 once the case is over.
+  std::function<int()> connect_socket{};
 };
 
 struct HostSetup {
@@ -30,6 +33,9 @@ struct HostSetup {
 
 // Hands a host the connection of a new target, and returns at once. It owns the host.
 using Serve = std::function<void(std::unique_ptr<Connection>)>;
+
+// For a host that takes a file descriptor: `serve` gets each target's socket, and closes it.
+Serve ServeSockets(std::function<void(int)> serve);
 
 using TargetFactory = std::function<std::shared_ptr<void>(const TargetSetup&)>;
 using HostFactory = std::function<Serve(const HostSetup&)>;

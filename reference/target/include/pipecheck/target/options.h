@@ -29,6 +29,7 @@ enum class ErrorKind : std::uint8_t {
   kHost,        // The host's: a malformed command.
   kConnection,  // Connecting, reading or writing failed. The profiler goes on trying to connect.
   kBackend,     // A backend threw.
+  kResources,   // Memory ran out for a registration, or a new profiler could not start its threads.
 };
 
 struct Error {

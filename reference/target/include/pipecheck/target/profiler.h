@@ -19,7 +19,7 @@
 
 namespace pipecheck::target {
 
-// What a slow host has cost since the profiler was made.
+// What a slow host, or a lack of memory, has cost since the profiler was made.
 struct Losses {
   std::uint64_t records = 0;   // A Begin, End or Record, or a link or property of a scope.
   std::uint64_t captures = 0;  // Their deltas are not lost: they go into the next capture.
@@ -27,8 +27,10 @@ struct Losses {
   bool operator==(const Losses&) const = default;
 };
 
-// Every call is safe from many threads. None throws, unless memory or threads run out, and none
-// waits for a host, unless it says so or the policy is WhenFull::kBlock.
+// Every call is safe from many threads. None waits for a host, unless it says so or the policy is
+// WhenFull::kBlock. Only the constructor, Start and AddBackend throw, if memory or threads run out;
+// a constructor that lacks only threads leaves the profiler stopped. In a child of fork it is
+// stopped.
 class Profiler {
  public:
   Profiler();
@@ -50,8 +52,8 @@ class Profiler {
 
   // True once a host has acknowledged, false if none has within the timeout.
   bool WaitForHost(Duration timeout);
-  // True once all that was registered and recorded before the call is written to the connection.
-  // False on a timeout, or if there is no connection or it ends first.
+  // True once all that was registered, counted and recorded before the call is written to the
+  // connection. False on a timeout, or if there is no connection or it ends first.
   bool WaitUntilSent(Duration timeout);
 
   // A refusal gives its reason in the result's error(), and to on_error. A host that is already

@@ -8,6 +8,8 @@
 // buffer is full. Nothing ever refers to a scope that the host was not told of: its events are left
 // out, and its children are recorded without their link to it.
 //
+// No call throws. What there is no memory for is dropped and counted, and its ref means none.
+//
 // Every call is safe from many threads. Text other than ASCII is sent as \xNN, and a label is cut
 // to fit max_data_length. Refs and scopes must not be used after their profiler is destroyed.
 #pragma once
@@ -124,7 +126,7 @@ class Timeline {
   // start of life. A type given as text costs a look-up, and becomes a label on its first use.
   Scope Begin(std::string_view type, const EntityRef& execution_of = {},
               const EntityRef& parent = {}, std::optional<TimePoint> time = std::nullopt) {
-    return enabled() ? Begin(FindLabel(type), execution_of, parent, time) : Scope();
+    return enabled() ? RecordBegin(type, execution_of, parent, time) : Scope();
   }
   Scope Begin(LabelRef type, const EntityRef& execution_of = {}, const EntityRef& parent = {},
               std::optional<TimePoint> time = std::nullopt) {
@@ -144,7 +146,8 @@ class Timeline {
   void Commit();
 
  private:
-  LabelRef FindLabel(std::string_view text);
+  Scope RecordBegin(std::string_view type, const EntityRef& execution_of, const EntityRef& parent,
+                    std::optional<TimePoint> time);
   Scope RecordBegin(LabelRef type, const EntityRef& execution_of, const EntityRef& parent,
                     std::optional<TimePoint> time);
   bool RecordEvent(const EntityRef& entity, EventClassRef event_class);

@@ -63,7 +63,7 @@ typedef struct pipecheck_options {
   void* context;
 } pipecheck_options;
 
-// `options` may be NULL. The profiler is made stopped.
+// `options` may be NULL. The profiler is made stopped, and is stopped in a child of fork.
 pipecheck_status pipecheck_create(const pipecheck_options* options, pipecheck_profiler** profiler);
 // Stops it, and frees it with all its handles.
 void pipecheck_destroy(pipecheck_profiler* profiler);
@@ -74,10 +74,11 @@ pipecheck_status pipecheck_start(pipecheck_profiler* profiler);
 pipecheck_status pipecheck_stop(pipecheck_profiler* profiler);
 
 pipecheck_status pipecheck_wait_for_host(pipecheck_profiler* profiler, uint32_t timeout_ms);
-// Waits until all that was registered and recorded before the call is written to the connection.
+// Waits until all that was registered, counted and recorded before the call is written to the
+// connection.
 pipecheck_status pipecheck_wait_until_sent(pipecheck_profiler* profiler, uint32_t timeout_ms);
 
-// What a slow host has cost since the profiler was made.
+// What a slow host, or a lack of memory, has cost since the profiler was made.
 typedef struct pipecheck_losses {
   uint64_t records;
   uint64_t captures;
@@ -185,6 +186,21 @@ pipecheck_status pipecheck_end(pipecheck_profiler* profiler, pipecheck_entity* s
                                uint64_t time);
 pipecheck_status pipecheck_record(pipecheck_profiler* profiler, const pipecheck_entity* entity,
                                   pipecheck_event_class event_class, uint64_t time);
+
+// Structs may gain fields at their end. These macros pass on the size that the program was compiled
+// with, so it keeps working with a later library. The functions of the same names are for programs
+// that were compiled without them, and take the structs as they first were.
+pipecheck_status pipecheck_create_sized(size_t options_size, const pipecheck_options* options,
+                                        pipecheck_profiler** profiler);
+pipecheck_status pipecheck_add_counter_sized(size_t spec_size, pipecheck_profiler* profiler,
+                                             const pipecheck_counter_spec* spec,
+                                             pipecheck_counter** counter);
+pipecheck_status pipecheck_get_losses_sized(size_t losses_size, pipecheck_profiler* profiler,
+                                            pipecheck_losses* losses);
+#define pipecheck_create(...) pipecheck_create_sized(sizeof(pipecheck_options), __VA_ARGS__)
+#define pipecheck_add_counter(...) \
+  pipecheck_add_counter_sized(sizeof(pipecheck_counter_spec), __VA_ARGS__)
+#define pipecheck_get_losses(...) pipecheck_get_losses_sized(sizeof(pipecheck_losses), __VA_ARGS__)
 
 // NOLINTEND(readability-identifier-naming)
 
