@@ -30,6 +30,7 @@ endif()
 add_subdirectory(fuzz)
 
 if(PIPECHECK_BUILD_TOOLS)
+  add_subdirectory(recording)
   add_subdirectory(cli)
   include(cli/first_run/first_run.cmake) # Ninja starts the targets of this folder first.
   add_subdirectory(examples/armnn)

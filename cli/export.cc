@@ -9,8 +9,8 @@
 #include "cli/files.h"
 #include "cli/outputs.h"
 #include "cli/trace_input.h"
-#include "reports/export/exporter.h"
-#include "reports/export/writers.h"
+#include "recording/export/exporter.h"
+#include "recording/export/writers.h"
 #include "reports/wording.h"
 
 namespace pipecheck::cli {

@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/recording.h"
-#include "conformance/recording/recorder.h"
+#include "recording/record/recorder.h"
 #include "reports/verdict.h"
 
 namespace pipecheck::cli {

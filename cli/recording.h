@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/running.h"
-#include "conformance/recording/recording_files.h"
+#include "recording/record/recording_files.h"
 
 namespace pipecheck::cli {
 

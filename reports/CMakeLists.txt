@@ -7,5 +7,4 @@ target_compile_definitions(pipecheck_reports
                            PRIVATE PIPECHECK_SPECIFICATION_URL="${PIPECHECK_SPECIFICATION_URL}")
 pipecheck_tests(reports pipecheck::reports ${PIPECHECK_PUGIXML})
 
-add_subdirectory(export)
 add_subdirectory(html)

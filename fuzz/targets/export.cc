@@ -9,8 +9,8 @@
 
 #include "fuzz/targets/script.h"
 #include "fuzz/targets/targets.h"
-#include "reports/export/exporter.h"
-#include "reports/export/writers.h"
+#include "recording/export/exporter.h"
+#include "recording/export/writers.h"
 
 namespace pipecheck::fuzz {
 namespace {

@@ -1,6 +1,7 @@
 // The figures that are counted, not timed.
 
 #include <array>
+#include <cstring>
 #include <thread>
 
 #include "pipecheck/wire/encoder.h"
@@ -28,7 +29,7 @@ double CountCopy(Callgrind& callgrind) {
       .Measure(kCopies * from.size() / kEventBytes,
                [&] {
                  for (std::size_t done = 0; done < kCopies; ++done) {
-                   std::ranges::copy(from, to.begin());
+                   std::memcpy(to.data(), from.data(), from.size());
                    asm volatile("" ::"r"(to.data()) : "memory");
                  }
                })

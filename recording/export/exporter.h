@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "recording/export/profile.h"
 #include "reference/trace/record.h"
-#include "reports/export/profile.h"
 
 namespace pipecheck::reports {
 

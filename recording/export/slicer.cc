@@ -1,4 +1,4 @@
-#include "reports/export/slicer.h"
+#include "recording/export/slicer.h"
 
 #include <algorithm>
 #include <vector>

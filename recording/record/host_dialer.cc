@@ -1,4 +1,4 @@
-#include "conformance/recording/host_dialer.h"
+#include "recording/record/host_dialer.h"
 
 #include <sys/socket.h>
 

@@ -1,4 +1,4 @@
-#include "reports/export/exporter.h"
+#include "recording/export/exporter.h"
 
 #include <cmath>
 #include <optional>
@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "pipecheck/wire/decoder.h"
-#include "reports/export/slicer.h"
+#include "recording/export/slicer.h"
 
 namespace pipecheck::reports {
 namespace {

@@ -1,4 +1,4 @@
-#include "conformance/recording/proxy.h"
+#include "recording/record/proxy.h"
 
 #include <algorithm>
 #include <array>

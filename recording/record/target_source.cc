@@ -1,4 +1,4 @@
-#include "conformance/recording/target_source.h"
+#include "recording/record/target_source.h"
 
 #include <atomic>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "conformance/recording/recording_files.h"
+#include "recording/record/recording_files.h"
 
 #include <unistd.h>
 

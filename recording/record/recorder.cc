@@ -1,4 +1,4 @@
-#include "conformance/recording/recorder.h"
+#include "recording/record/recorder.h"
 
 #include <algorithm>
 #include <chrono>
@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "conformance/recording/profile_summary.h"
+#include "recording/record/profile_summary.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::conformance {

@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <memory>
 
-#include "reports/export/profile.h"
+#include "recording/export/profile.h"
 
 namespace pipecheck::reports {
 

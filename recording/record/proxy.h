@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "conformance/recording/host_dialer.h"
-#include "conformance/recording/recording_files.h"
-#include "conformance/recording/target_source.h"
+#include "recording/record/host_dialer.h"
+#include "recording/record/recording_files.h"
+#include "recording/record/target_source.h"
 #include "reports/outcome.h"
 
 namespace pipecheck::conformance {

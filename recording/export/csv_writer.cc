@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "reports/export/writers.h"
+#include "recording/export/writers.h"
 
 namespace pipecheck::reports {
 namespace {

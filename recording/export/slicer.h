@@ -12,8 +12,8 @@
 #include <string>
 
 #include "pipecheck/wire/timeline_schema.h"
-#include "reports/export/keyed_map.h"
-#include "reports/export/profile.h"
+#include "recording/export/keyed_map.h"
+#include "recording/export/profile.h"
 
 namespace pipecheck::reports {
 

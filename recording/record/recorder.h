@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "conformance/recording/recording_files.h"
-#include "conformance/recording/target_source.h"
 #include "pipecheck/host/host_session.h"
+#include "recording/record/recording_files.h"
+#include "recording/record/target_source.h"
 
 namespace pipecheck::conformance {
 

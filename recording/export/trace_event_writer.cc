@@ -7,8 +7,8 @@
 
 #include <fmt/compile.h>
 
+#include "recording/export/writers.h"
 #include "reference/trace/text.h"
-#include "reports/export/writers.h"
 
 namespace pipecheck::reports {
 namespace {

@@ -1,4 +1,4 @@
-#include "conformance/recording/profile_summary.h"
+#include "recording/record/profile_summary.h"
 
 #include <algorithm>
 #include <optional>

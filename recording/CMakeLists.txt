@@ -1,0 +1,2 @@
+add_subdirectory(export)
+add_subdirectory(record)
