@@ -45,6 +45,11 @@ class LostFailures(ProgramTest):
                              "sh", "-c", noisy, PIPECHECK)
         self.assertEqual(with_status(report, "fail"), ["decoder.no-sanitizer-report"])
 
+    def test_a_sanitizers_report_that_a_wrapper_sends_to_standard_output(self) -> None:
+        report = self.report("target", "--filter", "metadata.magic", "--",
+                             "sh", "-c", '"$@" 2>&1', "sh", *tiny("target", "reports"))
+        self.assertEqual(with_status(report, "fail"), ["session.no-sanitizer-report"])
+
     def test_an_empty_list_of_known_failures_replaces_the_saved_one(self) -> None:
         trace = REAL / "armnn-20.02.target.bin"
         self.call("lint", trace, "--write-known-failures", "known.txt", status=1)

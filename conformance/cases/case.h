@@ -41,7 +41,7 @@ const std::vector<Case>& CasesFor(Side side);
 std::vector<const Rule*> RulesFor(Side side);
 
 inline constexpr const char* kEndedEarly =
-    "the program ended before the case was over; make it loop until it is stopped";
+    "the process that connected ended before the case was over; make it loop until it is stopped";
 
 // Why a rule is skipped that the subject may well have broken, out of sight.
 inline constexpr const char* kEndUnseen =

@@ -252,7 +252,7 @@ void Inquiry::ExplainLull(WalkResult& result) {
   for (const bool on_late : {false, true}) {
     if (!left_alone(on_late)) continue;
     const WalkResult again = Trying(ScriptOf(result.playing.walk), options_);
-    if (!again.playing.lull || !left_alone(on_late)) return;
+    if (!again.playing.lull || !left_alone(on_late)) break;
     const std::string id(kEventsFlow.id);
     result.outcome.findings.push_back(
         {id,
@@ -266,6 +266,9 @@ void Inquiry::ExplainLull(WalkResult& result) {
     result.playing.faults[id] = {Symptom::kSilence, &kEventsFlow, {}, result.playing.steps_at_lull};
     return;
   }
+  result.outcome.notes.emplace_back(
+      "The timeline's events came steadily and then stopped. pipecheck took that for a program "
+      "with no more work. If yours was still working, its timeline has died.");
 }
 
 WalkResult Inquiry::Run(const Script& script) {

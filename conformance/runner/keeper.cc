@@ -16,6 +16,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "conformance/runner/elf_file.h"
@@ -90,6 +91,12 @@ class Keeper {
 
   void Start(Descriptor input, Descriptor output) {
     Pipe errors = options_.foreground ? Pipe{} : MakePipe();
+    // A wrapper may send standard error on to standard output.
+    if (!options_.foreground && options_.streams == Streams::kNull) {
+      Pipe watched = MakePipe();
+      stdout_ = std::move(watched.read);
+      output_log_ = std::exchange(output, std::move(watched.write));
+    }
     Pipe failure = MakePipe();
     program_ = fork();
     if (program_ < 0) transport::ThrowLastError("fork");
@@ -106,12 +113,16 @@ class Keeper {
   }
 
   void WatchUntilLifelineEnds() {
-    std::array<pollfd, 3> watched{};
+    std::array<pollfd, 4> watched{};
     while (watched[0].revents == 0) {
-      watched = {{{lifeline_, POLLIN}, {child_signals_.get(), POLLIN}, {stderr_.get(), POLLIN}}};
+      watched = {{{lifeline_, POLLIN},
+                  {child_signals_.get(), POLLIN},
+                  {stderr_.get(), POLLIN},
+                  {stdout_.get(), POLLIN}}};
       poll(watched.data(), watched.size(), -1);
       if (watched[1].revents != 0) Reap();
       if (watched[2].revents != 0) ReadStderr();
+      if (watched[3].revents != 0) ReadStdout();
     }
   }
 
@@ -128,8 +139,11 @@ class Keeper {
       next_search = clock.Now() + 10ms;
     }
     while (clock.Now() < give_up && transport::AwaitReady(stderr_.get(), POLLIN, {})) ReadStderr();
+    while (clock.Now() < give_up && transport::AwaitReady(stdout_.get(), POLLIN, {})) ReadStdout();
     sanitizers_.Feed("\n");
-    Tell({KeeperNews::Kind::kSanitizerReport}, sanitizers_.report());
+    sanitizers_on_stdout_.Feed("\n");
+    Tell({KeeperNews::Kind::kSanitizerReport},
+         (sanitizers_.report().empty() ? sanitizers_on_stdout_ : sanitizers_).report());
     Tell({KeeperNews::Kind::kStderr}, tail_);
   }
 
@@ -164,14 +178,22 @@ class Keeper {
     }
   }
 
+  // Closes the pipe at its end. The text is valid until the next call.
+  std::string_view Read(Descriptor& pipe) {
+    const ssize_t size = read(pipe.get(), buffer_.data(), buffer_.size());
+    if (size > 0) return {buffer_.data(), static_cast<std::size_t>(size)};
+    pipe = {};
+    return {};
+  }
+
+  void ReadStdout() {
+    const std::string_view text = Read(stdout_);
+    WriteToLog(output_log_.get(), text);
+    sanitizers_on_stdout_.Feed(text);
+  }
+
   void ReadStderr() {
-    std::array<char, 65536> buffer;
-    const ssize_t size = read(stderr_.get(), buffer.data(), buffer.size());
-    if (size <= 0) {
-      stderr_ = {};
-      return;
-    }
-    const std::string_view text(buffer.data(), size);
+    const std::string_view text = Read(stderr_);
     WriteToLog(options_.show_stderr ? STDERR_FILENO : error_log_, text);
     sanitizers_.Feed(text);
     tail_ += text;
@@ -184,8 +206,12 @@ class Keeper {
   int lifeline_;
   int error_log_;
   SanitizerWatch sanitizers_;
+  SanitizerWatch sanitizers_on_stdout_;
   Descriptor child_signals_;
   Descriptor stderr_;
+  Descriptor stdout_;
+  Descriptor output_log_;
+  std::array<char, 65536> buffer_{};
   std::string tail_;
   pid_t program_ = 0;
   bool program_reaped_ = false;

@@ -1,4 +1,4 @@
-// Finds the first report of a sanitizer in a program's standard error.
+// Finds the first report of a sanitizer in a stream that a program writes.
 #pragma once
 
 #include <string>
