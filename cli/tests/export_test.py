@@ -1,41 +1,15 @@
-"""pipecheck export. ci/browser gives its output to a trace viewer."""
+"""pipecheck export. ci/browser and ci/perfetto give its output to trace viewers."""
 
 import csv
 import io
+import itertools
 import json
 import struct
 import subprocess
 from collections import Counter
 
 from support import GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, capped, json_lines
-
-WORDS = "name type inference start_of_life end_of_life".split()
-NAME, TYPE, INFERENCE, _, _, START, END = range(1001, 1008)
-OPENING: list[Json] = [
-    {"type": "metadata", "pid": 7}, {"type": "timeline_directory"},
-    {"type": "timeline_messages", "messages": [
-        *[{"type": "label", "guid": NAME + i, "text": text} for i, text in enumerate(WORDS)],
-        {"type": "event_class", "guid": START, "name": START - 2},
-        {"type": "event_class", "guid": END, "name": END - 2}]}]
-
-
-def link(kind: str, head: int, tail: int, attribute: int) -> Json:
-    return {"type": "relationship", "relationship_type": kind, "guid": 9000 + tail, "head": head,
-            "tail": tail, "attribute": attribute}
-
-
-def life(entity: int, name: str, start: int, end: int | None, end_thread: int = 1) -> list[Json]:
-    messages = [{"type": "label", "guid": entity + 1, "text": name},
-                link("label", entity, entity + 1, NAME),
-                {"type": "event", "guid": entity + 2, "timestamp": start, "thread": 1},
-                link("execution", entity, entity + 2, START),
-                {"type": "event", "guid": entity + 3, "timestamp": end, "thread": end_thread},
-                link("execution", entity, entity + 3, END)]
-    return messages if end is not None else messages[:-2]
-
-
-def timeline(messages: list[Json]) -> bytes:
-    return json_lines(*OPENING, {"type": "timeline_messages", "messages": messages})
+from timelines import END, INFERENCE, OPENING, START, TYPE, jobs, life, link, timeline
 
 
 class Export(CommandTest):
@@ -102,6 +76,65 @@ class Export(CommandTest):
         self.assertEqual([(each["ph"], each["name"]) for each in events], [
             ("X", "a"), ("b", "overlaps"), ("e", "overlaps"), ("b", "moves"), ("e", "moves"),
             ("i", "open: start_of_life")])
+
+    def drawn(self, trace: bytes, *options: str) -> list[str]:
+        """The slices' names, in brackets if they have a track of their own."""
+        events = json.loads(self.text("export", "-", "-o", "-", *options, stdin=trace))
+        return [("{}" if each["ph"] == "X" else "({})").format(each["name"])
+                for each in events["traceEvents"] if each["ph"] in "Xb"]
+
+    def test_a_crossing_is_found_in_any_order(self) -> None:
+        for lives in itertools.permutations([("a", 0, 100), ("c", 200, 300), ("b", 50, 150)]):
+            self.assertCountEqual(self.drawn(jobs(*lives)), ["a", "(b)", "c"])
+
+    def test_a_crossing_is_found_long_after_its_neighbour_was_written(self) -> None:
+        many = [(f"job {i}", 10 * i, 10 * i + 8) for i in range(8300)]
+        late = [("crosses", 15, 25), ("inside", 82_001, 82_002), ("encloses", 0, 10**6)]
+        drawn = self.drawn(jobs(*many, *late))
+        self.assertEqual([name for name in drawn if "(" in name], ["(crosses)"])
+        self.assertEqual(len(drawn), 8303)
+
+    def test_of_slices_that_share_a_start_the_parent_comes_first(self) -> None:
+        for lives in itertools.permutations([("a", 0, 9), ("b", 0, 9), ("c", 0, 5)]):
+            self.assertEqual(self.drawn(jobs(*lives, parents={"b": "a", "c": "b"})), list("abc"))
+
+    def test_no_slice_seems_to_have_another_parent(self) -> None:
+        self.assertCountEqual(self.drawn(jobs(("a", 0, 5), ("b", 0, 9), parents={"b": "a"})),
+                              ["(a)", "b"])
+        self.assertCountEqual(
+            self.drawn(jobs(("a", 0, 5), ("c", 3, 4), ("b", 2, 9), parents={"c": "b"})),
+            ["a", "(b)", "(c)"])
+
+    def test_from_and_to_count_from_the_earliest_time(self) -> None:
+        trace = jobs(*[(name, start * 10**8, end * 10**8) for name, start, end in [
+            ("b", 60, 70), ("a", 50, 55), ("c", 80, 90), ("all", 50, 90)]])
+        self.assertCountEqual(self.drawn(trace, "--from", "1.5", "--to", "2.5"), ["b", "all"])
+        self.assertCountEqual(self.drawn(trace, "--from", "2.5"), ["c", "all"])
+        self.assertCountEqual(self.drawn(trace, "--to", "0.9"), ["a", "all"])
+        self.refuses("They span 4 s", "export", "-", "-o", "-", "--from", "5", stdin=trace)
+        for options in (["--from", "2", "--to", "1"], ["--from", "-1"], ["--to", "nan"]):
+            self.refuses("--from must be", "export", "-", "-o", "-", *options, stdin=trace)
+
+    def captures(self, count: int, name: str) -> bytes:
+        """One each millisecond."""
+        counter = {"first_uid": 1, "name": name, "units": name}
+        return self.call("encode", "-", "-o", "-", stdin=json_lines(OPENING[0], {
+            "type": "counter_directory", "categories": [{"name": name, "counters": [counter]}]
+        })).stdout + b"".join(struct.pack("<IIQHI", 0x0c000000, 14, 10**6 * (k + 7), 1, k)
+                              for k in range(count))
+
+    def test_a_part_may_lie_beyond_what_is_read_to_find_the_start(self) -> None:
+        rows = csv.DictReader(io.StringIO(self.text(
+            "export", "-", "-o", "-", "--format", "csv", "--from", "399", "--to", "399.002",
+            stdin=self.captures(400_000, "x"))))
+        self.assertEqual([row["value"] for row in rows], ["399000", "399001", "399002"])
+
+    def test_says_when_the_output_is_too_big_for_a_viewer(self) -> None:
+        trace = self.captures(160_001, "x" * 512)
+        self.assertRegex(self.call("export", "-", "-o", "/dev/null", stdin=trace).stderr.decode(),
+                         r"has 25[6-9] MB.* too big .* --from and --to.* spans 160 s")
+        self.assertNotIn(b"too big", self.call("export", "-", "-o", "/dev/null", "--to", "1",
+                                               stdin=trace).stderr)
 
     def test_sessions_keep_their_own_guids(self) -> None:
         events = self.events((GOLDEN / "valid/two-sessions.target.bin").read_bytes(), "b")

@@ -9,23 +9,25 @@
 
 #include "fuzz/targets/script.h"
 #include "fuzz/targets/targets.h"
-#include "recording/export/exporter.h"
 #include "recording/export/writers.h"
+#include "recording/profile/profile_reader.h"
 
 namespace pipecheck::fuzz {
 namespace {
 
 struct Exported {
   std::string text;
-  reports::ExportTotals totals;
+  recording::ProfileTotals totals;
 };
 
 Exported Export(ByteView stream, std::size_t piece_size, bool csv) {
   std::ostringstream out;
-  const auto writer = csv ? reports::MakeCsvWriter(out) : reports::MakeTraceEventWriter(out);
-  reports::Exporter exporter(*writer);
-  InPieces(stream, piece_size, [&](ByteView piece) { exporter.Feed({.bytes = piece}); });
-  const reports::ExportTotals totals = exporter.Finish();
+  std::uint64_t size = 0;
+  const auto writer =
+      csv ? recording::MakeCsvWriter(out) : recording::MakeTraceEventWriter(out, size);
+  recording::ProfileReader reader(*writer);
+  InPieces(stream, piece_size, [&](ByteView piece) { reader.Feed({.bytes = piece}); });
+  const recording::ProfileTotals totals = reader.Finish();
   return {out.str(), totals};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "pipecheck/wire/encoder.h"
 #include "reference/bench/workloads.h"
@@ -46,7 +47,8 @@ class TraceFile {
   Bytes bytes_;
 };
 
-// Inferences as Arm NN reports them: one to a packet, and with scattered GUIDs for the labels.
+// Inferences as Arm NN reports them: one to a packet, with scattered GUIDs for the labels, and with
+// new workloads for the input and the output each time.
 class InferenceWriter {
  public:
   explicit InferenceWriter(const TraceKind& kind) : guid_(kind.guid) {}
@@ -55,10 +57,13 @@ class InferenceWriter {
     file.Add(CounterDirectory{});
     file.Add(StandardTimelineDirectory());
     const Guid network = AddEntity(AddLabel("network"));
-    std::vector<Guid> workloads(kLayers + 2);
-    for (Guid& workload : workloads) {
-      workload = AddEntity(AddLabel("workload"));
-      Link(RelationshipType::kRetention, network, workload, child_);
+    const Guid layer_type = AddLabel("layer");
+    std::vector<Guid> layers, workloads;
+    for (std::size_t i = 0; std::cmp_less(i, kLayers + 2); ++i) {
+      layers.push_back(AddEntity(layer_type));
+      Link(RelationshipType::kLabel, layers[i], AddLabel("layer " + std::to_string(i)), name_);
+      Link(RelationshipType::kRetention, network, layers[i], child_);
+      workloads.push_back(AddWorkload(layers[i]));
     }
     const Guid inference_type = AddLabel("inference");
     const Guid run_type = AddLabel("workload_execution");
@@ -72,6 +77,8 @@ class InferenceWriter {
       AddEvent(inference, end_);
       file.Add(packet_);
       messages_.clear();
+      workloads.front() = AddWorkload(layers.front());
+      workloads.back() = AddWorkload(layers.back());
     }
     return count_ + names_;
   }
@@ -84,7 +91,7 @@ class InferenceWriter {
   }
   Guid NewGuid() { return guid_(++count_); }
   Guid NewName() { return Scatter(-++names_); }
-  Guid AddLabel(const char* text) { return Add(Label{NewName(), text}); }
+  Guid AddLabel(const std::string& text) { return Add(Label{NewName(), text}); }
   Guid AddClass(const char* text) { return Add(EventClass{NewName(), AddLabel(text)}); }
   void Link(RelationshipType type, Guid head, Guid tail, Guid attribute) {
     Add(Relationship{type, NewGuid(), head, tail, attribute});
@@ -94,9 +101,15 @@ class InferenceWriter {
     Link(RelationshipType::kLabel, entity, type, type_);
     return entity;
   }
+  Guid AddWorkload(Guid layer) {
+    const Guid workload = AddEntity(workload_type_);
+    Link(RelationshipType::kLabel, workload, Add(Label{backend_, "CpuRef"}), backend_id_);
+    Link(RelationshipType::kRetention, layer, workload, child_);
+    return workload;
+  }
   void AddEvent(Guid entity, Guid event_class) {
-    Link(RelationshipType::kExecution, entity, Add(Event{time_ += 1000, 1, NewGuid()}),
-         event_class);
+    time_ += 1000 + Scatter(count_) % 4000;
+    Link(RelationshipType::kExecution, entity, Add(Event{time_, 1, NewGuid()}), event_class);
   }
   Guid Begin(Guid type, Guid execution_of) {
     const Guid entity = AddEntity(type);
@@ -112,6 +125,10 @@ class InferenceWriter {
   Packet packet_ = TimelineMessages{};
   std::vector<TimelineMessage>& messages_ = std::get<TimelineMessages>(packet_).messages;
   Guid type_ = AddLabel("type");
+  Guid name_ = AddLabel("name");
+  Guid backend_id_ = AddLabel("backendId");
+  Guid backend_ = AddLabel("CpuRef");
+  Guid workload_type_ = AddLabel("workload");
   Guid child_ = AddLabel("child");
   Guid execution_of_ = AddLabel("execution_of");
   Guid start_ = AddClass("start_of_life");

@@ -62,10 +62,11 @@ void MeasureLint(Table& table, const std::string& pipecheck, const std::string& 
   for (const TraceKind& kind : TraceKinds()) {
     if (IsFaulty(kind)) continue;
     const auto guids = static_cast<double>(WriteTrace(kind, 1000 * kMegabyte, path));
-    Usage lint, md5sum;
+    Usage lint, summary, md5sum;
     for (int run = 0; run < kRuns; ++run) {
       Run({"md5sum", path}, 0, md5sum);
       Run({pipecheck, "lint", "--strict", path}, 0, lint);
+      if (guids > 0) Run({pipecheck, "summary", path}, 0, summary);
     }
     const double ratio = lint.seconds / md5sum.seconds;
     const double allowed = 32 + kind.bytes_per_guid * guids / 1e6;
@@ -74,12 +75,19 @@ void MeasureLint(Table& table, const std::string& pipecheck, const std::string& 
                .beside = fmt::format("`md5sum`: {:.2f} s; ratio {:.2f}", md5sum.seconds, ratio),
                .goal = fmt::format("ratio at most 1.5; {:.0f} MB", allowed),
                .met = ratio <= 1.5 && lint.megabytes <= allowed});
+    if (guids == 0) continue;
+    const double times = summary.seconds / md5sum.seconds;
+    table.Add({.work = fmt::format("`summary` 1 GB, {}", kind.name),
+               .measured = fmt::format("{:.2f} s, {:.0f} MB", summary.seconds, summary.megabytes),
+               .beside = fmt::format("`md5sum`: {:.2f} s; ratio {:.2f}", md5sum.seconds, times),
+               .goal = "ratio at most 3; 300 MB",
+               .met = times <= 3 && summary.megabytes <= 300});
   }
 }
 
 void MeasureScale(Table& table, const std::string& pipecheck, const std::string& folder) {
   const std::vector<Words> commands = {
-      {"lint"}, {"dump"}, {"dump", "--format", "jsonl"}, {"export", "-o", "-"}};
+      {"lint"}, {"summary"}, {"dump"}, {"dump", "--format", "jsonl"}, {"export", "-o", "-"}};
   const std::string small_path = folder + "/small.bin";
   const std::string big_path = folder + "/trace.bin";
   for (const TraceKind& kind : TraceKinds()) {

@@ -1,36 +1,36 @@
-#include "recording/export/exporter.h"
+#include "recording/profile/profile_reader.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include <fmt/format.h>
 
 #include "pipecheck/wire/decoder.h"
-#include "recording/export/slicer.h"
+#include "recording/profile/slicer.h"
 
-namespace pipecheck::reports {
+namespace pipecheck::recording {
 namespace {
-
-using Counters = std::map<Uid, CounterInfo>;  // By last uid.
 
 template <typename Record>
 std::map<Uid, std::string> NamesByUid(const std::vector<Record>& records) {
   std::map<Uid, std::string> names;
-  for (const Record& record : records) names.emplace(record.uid, ExportText(record.name));
+  for (const Record& record : records) names.emplace(record.uid, ProfileText(record.name));
   names[0] = "";
   return names;
 }
 
-Counters CountersOf(const CounterDirectory& directory) {
+NamedCounters CountersOf(const CounterDirectory& directory) {
   auto devices = NamesByUid(directory.devices);
   auto sets = NamesByUid(directory.sets);
-  Counters counters;
+  NamedCounters counters;
   for (const CategoryRecord& category : directory.categories) {
     for (CounterRecord record : category.counters) {
-      record.name = ExportText(record.name);
-      record.units = ExportText(record.units);
-      counters.emplace(record.last_uid, CounterInfo{record, ExportText(category.name),
-                                                    devices[record.device], sets[record.set]});
+      record.name = ProfileText(record.name);
+      record.description = ProfileText(record.description);
+      record.units = ProfileText(record.units);
+      counters.emplace(record.last_uid, NamedCounter{record, ProfileText(category.name),
+                                                     devices[record.device], sets[record.set]});
     }
   }
   return counters;
@@ -38,9 +38,10 @@ Counters CountersOf(const CounterDirectory& directory) {
 
 }  // namespace
 
-class Exporter::Stream {
+class ProfileReader::Stream {
  public:
-  Stream(ProfileWriter& writer, ExportTotals& totals) : writer_(writer), totals_(totals) {}
+  explicit Stream(ProfileReader& reader)
+      : reader_(reader), writer_(reader.writer_), totals_(reader.totals_) {}
 
   void Feed(ByteView bytes) {
     framer_.Feed(bytes);
@@ -53,13 +54,18 @@ class Exporter::Stream {
 
   void Finish() {
     EndSession();
-    totals_.cut_off = totals_.cut_off || framer_.refusal() || framer_.Unfinished();
+    if (const auto& refusal = framer_.refusal()) {
+      totals_.refusal = ProfileText("Expected " + refusal->expected + ". " + refusal->actual);
+    } else if (framer_.Unfinished()) {
+      totals_.cut_off = true;
+    }
   }
 
  private:
   bool Read(const Frame& frame) {
     if (frame.type == PacketType::kTimelineMessages) {
       if (!writer_.WantsSlices()) return true;
+      if (!in_session_) BeginSession();
       if (!slicer_) slicer_.emplace([this](const Slice& slice) { OnSlice(slice); });
       return decoder_.VisitMessages(frame, *slicer_, defects_);
     }
@@ -67,11 +73,12 @@ class Exporter::Stream {
     if (auto* metadata = std::get_if<Metadata>(&packet); metadata && *metadata != metadata_) {
       EndSession();
       metadata_ = std::move(*metadata);
-      writer_.OnProcess(
-          metadata_.pid,
-          ExportText(metadata_.process_name.empty() ? metadata_.info : metadata_.process_name));
-    } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
+      BeginSession();
+    }
+    if (!in_session_) BeginSession();
+    if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
       counters_ = CountersOf(*directory);
+      writer_.OnCounters(session_, counters_);
     } else if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) {
       OnValues(capture->values, capture->timestamp, nullptr);
     } else if (const auto* job = std::get_if<JobCapture>(&packet)) {
@@ -89,15 +96,30 @@ class Exporter::Stream {
         ++totals_.lost_samples;
         continue;
       }
+      if (!reader_.Wants(time, time)) continue;
       ++totals_.samples;
-      writer_.OnSample(metadata_.pid, {found->second, pair, time, job});
+      writer_.OnSample(session_, {found->second, pair, time, job});
     }
   }
 
   void OnSlice(const Slice& slice) {
+    if (!reader_.Wants(slice.start.time, slice.end_time())) return;
     ++(slice.end ? totals_.slices : totals_.events);
     if (slice.doubtful_name) ++totals_.doubtful_slices;
-    writer_.OnSlice(metadata_.pid, slice);
+    writer_.OnSlice(session_, slice);
+  }
+
+  void BeginSession() {
+    session_ = {.index = reader_.sessions_++};
+    if (metadata_) {
+      session_.has_metadata = true;
+      session_.pid = metadata_->pid;
+      session_.process = ProfileText(metadata_->process_name);
+      session_.info = ProfileText(metadata_->info);
+      session_.software = ProfileText(metadata_->software_version);
+    }
+    in_session_ = true;
+    writer_.OnSession(session_);
   }
 
   void EndSession() {
@@ -108,36 +130,48 @@ class Exporter::Stream {
     slicer_.reset();
   }
 
+  ProfileReader& reader_;
   ProfileWriter& writer_;
-  ExportTotals& totals_;
+  ProfileTotals& totals_;
   Framer framer_;
   Decoder decoder_{Side::kTarget};
   Defects defects_;
-  Metadata metadata_;
-  Counters counters_;
+  std::optional<Metadata> metadata_;
+  bool in_session_ = false;
+  Session session_;
+  NamedCounters counters_;
   std::optional<Slicer> slicer_;
 };
 
-Exporter::Exporter(ProfileWriter& writer) : writer_(writer) {}
-Exporter::~Exporter() = default;
+ProfileReader::ProfileReader(ProfileWriter& writer) : writer_(writer) {}
+ProfileReader::~ProfileReader() = default;
 
-void Exporter::Feed(const trace::Piece& piece) {
+void ProfileReader::Feed(const trace::Piece& piece) {
   if (piece.sender != Side::kTarget) return;
   std::unique_ptr<Stream>& stream = streams_[piece.connection];
-  if (!stream) stream = std::make_unique<Stream>(writer_, totals_);
+  if (!stream) stream = std::make_unique<Stream>(*this);
   if (!piece.bytes.empty()) return stream->Feed(piece.bytes);
   stream->Finish();
   streams_.erase(piece.connection);
 }
 
-ExportTotals Exporter::Finish() {
+bool ProfileReader::Wants(std::uint64_t start, std::uint64_t end) {
+  totals_.times = {std::min(totals_.times.first, start), std::max(totals_.times.last, end)};
+  return start <= wanted_.last && end >= wanted_.first;
+}
+
+void ProfileReader::EndTrace() {
   for (const auto& [connection, stream] : streams_) stream->Finish();
   streams_.clear();
+}
+
+ProfileTotals ProfileReader::Finish() {
+  EndTrace();
   writer_.Finish();
   return totals_;
 }
 
-std::vector<std::string> ExportTotals::Caveats() const {
+std::vector<std::string> ProfileTotals::Caveats() const {
   std::vector<std::string> caveats;
   const auto add = [&](std::uint64_t count, const char* what) {
     if (count > 0) caveats.push_back(fmt::format("{}: {}.", what, count));
@@ -147,8 +181,10 @@ std::vector<std::string> ExportTotals::Caveats() const {
   add(lost_samples, "Samples left out, since their counter is not declared or has no finite scale");
   add(lost_packets, "Packets that could not be read whole (`pipecheck lint` says why)");
   if (cut_off)
-    caveats.emplace_back("The trace breaks off inside a packet. All before it is exported.");
+    caveats.emplace_back("The trace breaks off inside a packet. All before it was read.");
+  if (!refusal.empty())
+    caveats.push_back("A stream breaks off at a bad header. All before it was read. " + refusal);
   return caveats;
 }
 
-}  // namespace pipecheck::reports
+}  // namespace pipecheck::recording

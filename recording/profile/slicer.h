@@ -10,12 +10,13 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pipecheck/wire/timeline_schema.h"
-#include "recording/export/keyed_map.h"
-#include "recording/export/profile.h"
+#include "recording/profile/guid_map.h"
+#include "recording/profile/profile.h"
 
-namespace pipecheck::reports {
+namespace pipecheck::recording {
 
 class Slicer final : public MessageVisitor {
  public:
@@ -35,14 +36,40 @@ class Slicer final : public MessageVisitor {
   std::uint64_t lost_events() const { return lost_events_; }
 
  private:
+  // The labels that have a meaning. Their text is compared once, when they are declared.
+  enum class Word : std::uint8_t {
+    kNone,
+    kOther,
+    kName,
+    kType,
+    kBackend,
+    kChild,
+    kExecutionOf,
+    kLayer,
+    kWorkload,
+    kNetwork,
+    kInference,
+    kWorkloadExecution,
+    kStart,
+    kEnd,
+  };
+  struct Text {
+    std::string text;
+    Word word;
+  };
   struct Node {
-    const std::string* name = nullptr;
-    const std::string* type = nullptr;
-    const std::string* backend = nullptr;
-    const Node* parent = nullptr;
+    Guid guid = 0;
+    std::uint64_t order = 0;
+    const Text* name = nullptr;
+    const Text* type = nullptr;
+    const Text* backend = nullptr;
     const Node* run_of = nullptr;
+    Guid parent = 0;  // It may have ended, and be forgotten.
+    bool has_parent = false;
     bool several_parents = false;
-    bool referred_to = false;  // Another node points to it, so it stays.
+    bool referred_to = false;  // Later slices may need it, so it stays.
+
+    Word kind() const { return type ? type->word : Word::kNone; }
   };
   struct HalfLife {
     Moment moment;
@@ -59,29 +86,39 @@ class Slicer final : public MessageVisitor {
   void ApplyRetention(const Relationship& link);
   void ApplyEvent(const Relationship& link);
 
-  const std::string* Label(Guid guid) const;
-  std::optional<Guid> Qualifier(Guid guid) const;
-  std::string_view Attribute(const Relationship& link) const;
-  std::string_view ClassName(const Relationship& link) const;
+  static Word WordOf(std::string_view text);
+  const Text* Label(Guid guid) const;
+  Word Attribute(const Relationship& link) const;
+  std::pair<Word, std::string_view> ClassOf(const Relationship& link) const;
+  Node& NodeOf(Guid guid);
+  const Node* FindNode(Guid guid) const;
+  const Node* ParentOf(const Node* node) const;
+  void DescribeExecution(const Node& node, Slice& slice) const;
   Slice Describe(Guid entity) const;
   void EmitEvent(Guid entity, Moment moment, std::string_view event);
 
   std::function<void(const Slice&)> sink_;
   std::uint64_t clock_ = 0;  // Counts links.
+  std::uint64_t nodes_made_ = 0;
   std::uint64_t lost_events_ = 0;
 
-  KeyedMap<std::string> labels_;
-  KeyedMap<Guid> class_names_;
-  KeyedMap<Node> nodes_;
-  KeyedMap<Moment> events_;
-  KeyedMap<HalfLife> half_lives_;
+  std::deque<Text> texts_;
+  std::deque<Node> node_store_;
+  std::vector<Node*> free_nodes_;
+
+  GuidMap<const Text*> labels_;
+  GuidMap<Guid> class_names_;
+  GuidMap<Node*> nodes_;
+  GuidMap<Moment> events_;
+  GuidMap<HalfLife> half_lives_;
   // The old form gives a link its attribute, and an event its class, through a further link.
-  KeyedMap<Guid> qualifiers_;
+  GuidMap<Guid> qualifiers_;
 
   std::deque<Timed<Relationship>> structure_links_;
   std::deque<Timed<Relationship>> event_links_;
-  std::deque<Timed<Guid>> fleeting_;  // The keys of events_ and qualifiers_.
+  std::deque<Timed<Guid>> event_guids_;
+  std::deque<Timed<Guid>> qualified_guids_;
   std::deque<Timed<Guid>> ended_;
 };
 
-}  // namespace pipecheck::reports
+}  // namespace pipecheck::recording

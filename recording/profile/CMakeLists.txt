@@ -1,0 +1,1 @@
+pipecheck_library(profile PUBLIC pipecheck::trace PRIVATE ${PIPECHECK_FMT})

@@ -1,0 +1,248 @@
+#include "recording/profile/slicer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pipecheck::recording {
+namespace {
+
+constexpr std::string_view kStartOfLife = "start_of_life";
+constexpr std::string_view kEndOfLife = "end_of_life";
+
+std::string_view TextOf(const auto* label) { return label ? label->text : std::string_view(); }
+
+Owner OwnerOf(const auto& node) { return {node.guid, node.order, TextOf(node.name)}; }
+
+template <typename Queue, typename Use>
+void TakeOlder(Queue& queue, std::uint64_t age, std::uint64_t clock, Use use) {
+  for (; !queue.empty() && queue.front().clock + age <= clock; queue.pop_front())
+    use(queue.front().item);
+}
+
+}  // namespace
+
+Slicer::Word Slicer::WordOf(std::string_view text) {
+  using enum Word;
+  static constexpr std::pair<std::string_view, Word> kWords[] = {
+      {"", kNone},
+      {"name", kName},
+      {"type", kType},
+      {"backendId", kBackend},
+      {"child", kChild},
+      {"execution_of", kExecutionOf},
+      {"layer", kLayer},
+      {"workload", kWorkload},
+      {"network", kNetwork},
+      {"inference", kInference},
+      {"workload_execution", kWorkloadExecution},
+      {kStartOfLife, kStart},
+      {kEndOfLife, kEnd}};
+  for (const auto& [known, word] : kWords) {
+    if (text == known) return word;
+  }
+  return kOther;
+}
+
+void Slicer::OnLabel(const LabelView& label, MessagePlace /*place*/) {
+  const auto [text, is_new] = labels_.Add(label.guid);
+  if (is_new) text = &texts_.emplace_back(Text{ProfileText(label.text), WordOf(label.text)});
+}
+
+void Slicer::OnEventClass(const EventClass& event_class, MessagePlace /*place*/) {
+  if (event_class.name) class_names_.Add(event_class.guid, *event_class.name);
+}
+
+void Slicer::OnEvent(const Event& event, MessagePlace /*place*/) {
+  if (events_.Add(event.guid, {event.timestamp, event.thread}).second)
+    event_guids_.push_back({clock_, event.guid});
+}
+
+void Slicer::OnRelationship(const Relationship& link, MessagePlace /*place*/) {
+  using enum RelationshipType;
+  if ((link.type == kData || link.type == kLabel) && link.attribute == 0 &&
+      qualifiers_.Add(link.head, link.tail).second) {
+    qualified_guids_.push_back({clock_, link.head});
+  }
+  if (link.type == kExecution) event_links_.push_back({clock_, link});
+  if (link.type == kLabel || link.type == kRetention) structure_links_.push_back({clock_, link});
+  // Many at a time, so that the processor can wait for several places in memory at once.
+  constexpr std::uint64_t kStep = 256;
+  if (++clock_ % kStep == 0) Advance(clock_);
+}
+
+void Slicer::Advance(std::uint64_t clock) {
+  TakeOlder(structure_links_, kPatience, clock, [&](const Relationship& link) {
+    link.type == RelationshipType::kLabel ? ApplyProperty(link) : ApplyRetention(link);
+  });
+  TakeOlder(event_links_, 2 * kPatience, clock,
+            [&](const Relationship& link) { ApplyEvent(link); });
+  TakeOlder(event_guids_, 3 * kPatience, clock, [&](Guid guid) { events_.Erase(guid); });
+  TakeOlder(qualified_guids_, 3 * kPatience, clock, [&](Guid guid) { qualifiers_.Erase(guid); });
+  TakeOlder(ended_, kPatience, clock, [&](Guid guid) {
+    Node* const* const node = nodes_.Find(guid);
+    if (node == nullptr || (*node)->referred_to) return;
+    free_nodes_.push_back(*node);
+    nodes_.Erase(guid);
+  });
+}
+
+void Slicer::Finish() {
+  Advance(clock_ + 2 * kPatience);
+  auto rest = std::exchange(half_lives_, {}).Entries();
+  std::ranges::sort(
+      rest, {}, [](const auto& each) { return std::pair(each.second.moment.time, each.first); });
+  for (const auto& [entity, half] : rest)
+    EmitEvent(entity, half.moment, half.is_start ? kStartOfLife : kEndOfLife);
+}
+
+const Slicer::Text* Slicer::Label(Guid guid) const {
+  const Text* const* const text = labels_.Find(guid);
+  return text ? *text : nullptr;
+}
+
+Slicer::Word Slicer::Attribute(const Relationship& link) const {
+  const Guid* const label = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.guid);
+  if (!label) return link.type == RelationshipType::kRetention ? Word::kChild : Word::kNone;
+  const Text* const text = Label(*label);
+  return text ? text->word : Word::kNone;
+}
+
+std::pair<Slicer::Word, std::string_view> Slicer::ClassOf(const Relationship& link) const {
+  const Guid* const stated = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.tail);
+  const Guid event_class = stated ? *stated : 0;
+  const Guid* const name = class_names_.Find(event_class);
+  if (const Text* text = name ? Label(*name) : nullptr) return {text->word, text->text};
+  if (event_class == kOldStartOfLife) return {Word::kStart, kStartOfLife};
+  if (event_class == kOldEndOfLife) return {Word::kEnd, kEndOfLife};
+  return {Word::kOther, "event"};
+}
+
+Slicer::Node& Slicer::NodeOf(Guid guid) {
+  const auto [node, is_new] = nodes_.Add(guid);
+  if (!is_new) return *node;
+  if (free_nodes_.empty()) free_nodes_.push_back(&node_store_.emplace_back());
+  node = free_nodes_.back();
+  free_nodes_.pop_back();
+  return *node = {.guid = guid, .order = nodes_made_++};
+}
+
+const Slicer::Node* Slicer::FindNode(Guid guid) const {
+  Node* const* const node = nodes_.Find(guid);
+  return node ? *node : nullptr;
+}
+
+const Slicer::Node* Slicer::ParentOf(const Node* node) const {
+  return node && node->has_parent ? FindNode(node->parent) : nullptr;
+}
+
+void Slicer::ApplyProperty(const Relationship& link) {
+  const Word key = Attribute(link);
+  if (key == Word::kName) NodeOf(link.head).name = Label(link.tail);
+  if (key == Word::kType) NodeOf(link.head).type = Label(link.tail);
+  if (key == Word::kBackend) NodeOf(link.head).backend = Label(link.tail);
+}
+
+void Slicer::ApplyRetention(const Relationship& link) {
+  using enum Word;
+  const Word attribute = Attribute(link);
+  if (attribute != kChild && attribute != kExecutionOf) return;
+  Node& head = NodeOf(link.head);
+  Node& tail = NodeOf(link.tail);
+  const Word type = tail.kind();
+  // The old form has no execution_of.
+  if (attribute == kExecutionOf || (type == kWorkloadExecution && head.kind() == kWorkload) ||
+      (type == kInference && head.kind() == kNetwork)) {
+    if (tail.run_of != nullptr) return;
+    tail.run_of = &head;
+    head.referred_to = true;
+    return;
+  }
+  // A workload may be listed under each inference that runs it. Its layer is what names it.
+  if (type == kWorkload && head.kind() == kInference) return;
+  if (std::exchange(tail.has_parent, true)) {
+    if (tail.parent != head.guid && head.kind() != kInference) tail.several_parents = true;
+    return;
+  }
+  tail.parent = head.guid;
+  if (type == kWorkload || type == kLayer || head.kind() == kLayer) head.referred_to = true;
+}
+
+void Slicer::ApplyEvent(const Relationship& link) {
+  const Moment* const moment = events_.Find(link.tail);
+  if (moment == nullptr) {
+    ++lost_events_;
+    return;
+  }
+  const auto [word, event] = ClassOf(link);
+  if (word != Word::kStart && word != Word::kEnd) return EmitEvent(link.head, *moment, event);
+
+  const HalfLife half{*moment, word == Word::kStart};
+  const auto [entry, is_first] = half_lives_.Add(link.head, half);
+  if (is_first) return;
+  const HalfLife other = entry;
+  if (other.is_start == half.is_start && other.moment.time == half.moment.time)
+    return;  // A repeat.
+  const Moment start = (half.is_start ? half : other).moment;
+  const Moment end = (half.is_start ? other : half).moment;
+  if (other.is_start == half.is_start || end.time < start.time) {
+    entry = half;
+    return EmitEvent(link.head, other.moment, other.is_start ? kStartOfLife : kEndOfLife);
+  }
+  half_lives_.Erase(link.head);
+  Slice slice = Describe(link.head);
+  slice.start = start;
+  slice.end = end;
+  sink_(slice);
+  ended_.push_back({clock_, link.head});
+}
+
+void Slicer::DescribeExecution(const Node& node, Slice& slice) const {
+  const Node* const workload = node.run_of;
+  const Node* const layer = ParentOf(workload);
+  const Node* const inference = ParentOf(&node);
+  const Node* network =
+      inference && inference->kind() == Word::kInference ? inference->run_of : nullptr;
+  if (network == nullptr) network = ParentOf(layer);
+  if (network != nullptr) slice.network = OwnerOf(*network);
+  if (workload == nullptr) return;
+
+  slice.layer = OwnerOf(layer && !workload->several_parents ? *layer : *workload);
+  const std::string_view layer_name = layer ? TextOf(layer->name) : "";
+  slice.layer->name = layer_name.empty() ? slice.run_of : layer_name;
+  if (!slice.name.empty()) return;
+  slice.name = slice.layer->name;
+  slice.doubtful_name = workload->several_parents;
+}
+
+Slice Slicer::Describe(Guid entity) const {
+  const Node* const node = FindNode(entity);
+  if (node == nullptr) return {.entity = entity, .name = "entity"};
+  const Node* const subject = node->run_of;
+  Slice slice{.entity = entity,
+              .name = TextOf(node->name),
+              .type = TextOf(node->type),
+              .backend = TextOf(node->backend || !subject ? node->backend : subject->backend),
+              .run_of = subject ? TextOf(subject->name) : ""};
+  if (node->has_parent) slice.parent = node->parent;
+  if (node->kind() == Word::kWorkloadExecution) {
+    slice.kind = Slice::Kind::kWorkloadExecution;
+    DescribeExecution(*node, slice);
+  } else if (node->kind() == Word::kInference) {
+    slice.kind = Slice::Kind::kInference;
+    if (subject != nullptr) slice.network = OwnerOf(*subject);
+  } else if (node->kind() == Word::kNetwork) {
+    slice.kind = Slice::Kind::kNetwork;
+    slice.network = OwnerOf(*node);
+  }
+  if (slice.name.empty()) slice.name = slice.type.empty() ? "entity" : slice.type;
+  return slice;
+}
+
+void Slicer::EmitEvent(Guid entity, Moment moment, std::string_view event) {
+  Slice slice = Describe(entity);
+  slice.start = moment;
+  slice.event = event;
+  sink_(slice);
+}
+
+}  // namespace pipecheck::recording

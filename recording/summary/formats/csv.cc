@@ -1,0 +1,116 @@
+#include "recording/profile/csv.h"
+
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "recording/summary/formats/formats.h"
+#include "recording/summary/wording.h"
+
+namespace pipecheck::recording {
+namespace {
+
+constexpr std::array<std::string_view, 21> kColumns = {"kind",
+                                                       "session",
+                                                       "pid",
+                                                       "network",
+                                                       "name",
+                                                       "backend",
+                                                       "count",
+                                                       "share",
+                                                       "total_ns",
+                                                       "first_ns",
+                                                       "median_ns",
+                                                       "p95_ns",
+                                                       "worst_ns",
+                                                       "total",
+                                                       "mean",
+                                                       "min",
+                                                       "max",
+                                                       "units",
+                                                       "baseline_median_ns",
+                                                       "percent",
+                                                       "change"};
+
+using Row = std::map<std::string_view, std::string>;
+
+std::string Number(std::optional<double> number) {
+  return number ? fmt::format("{:.15g}", *number) : "";
+}
+
+std::string Line(Row row) {
+  std::vector<std::string> cells;
+  cells.reserve(kColumns.size());
+  for (const std::string_view column : kColumns) cells.push_back(row[column]);
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+Row RowOf(const char* kind, const Session& session, const std::string& name) {
+  return {{"kind", kind},
+          {"session", std::to_string(session.index)},
+          {"pid", std::to_string(session.pid)},
+          {"name", Cell(name)}};
+}
+
+std::string Line(Row row, const NetworkSummary& network, const Runs& runs) {
+  row["network"] = Cell(network.name);
+  row["count"] = std::to_string(runs.All().count);
+  row["total_ns"] = Number(runs.All().sum);
+  if (runs.first) row["first_ns"] = std::to_string(runs.first->duration);
+  if (runs.later.count() > 0) {
+    row["median_ns"] = Number(runs.later.Median());
+    row["p95_ns"] = Number(runs.later.Percentile(95));
+    row["worst_ns"] = Number(runs.later.tally().most);
+  }
+  return Line(std::move(row));
+}
+
+std::string Line(const Session& session, const CounterSummary& counter) {
+  Row row = RowOf("counter", session, counter.name);
+  row["count"] = std::to_string(counter.values.count);
+  if (counter.delta) row["total"] = Number(counter.values.sum);
+  row["mean"] = Number(counter.values.mean());
+  row["min"] = Number(counter.values.least);
+  row["max"] = Number(counter.values.most);
+  row["units"] = Cell(counter.units);
+  return Line(std::move(row));
+}
+
+std::string Line(const char* kind, const NetworkChange& network, const Change& change) {
+  return Line({{"kind", kind},
+               {"network", Cell(network.inferences.name)},
+               {"name", Cell(change.name)},
+               {"count", std::to_string(change.runs_after)},
+               {"median_ns", Number(change.after)},
+               {"baseline_median_ns", Number(change.before)},
+               {"percent", Number(change.percent)},
+               {"change", std::string(NameOf(change.kind))}});
+}
+
+}  // namespace
+
+std::string SummaryCsv(const Summary& summary, const std::optional<Comparison>& comparison) {
+  std::string text = fmt::format("{}\n", fmt::join(kColumns, ","));
+  for (const auto& [session, networks, counters, offered] : summary.sessions) {
+    for (const NetworkSummary& network : networks) {
+      text += Line(RowOf("network", session, network.name), network, network.inferences);
+      for (const LayerSummary& layer : network.layers) {
+        Row row = RowOf("layer", session, layer.name);
+        row["backend"] = Cell(layer.backend);
+        row["share"] = Number(layer.share);
+        text += Line(std::move(row), network, layer.runs);
+      }
+    }
+    for (const CounterSummary& counter : counters) text += Line(session, counter);
+  }
+  if (!comparison) return text;
+  for (const NetworkChange& network : comparison->networks) {
+    text += Line("network_change", network, network.inferences);
+    for (const Change& layer : network.layers) text += Line("layer_change", network, layer);
+  }
+  return text;
+}
+
+}  // namespace pipecheck::recording

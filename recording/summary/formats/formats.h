@@ -1,0 +1,17 @@
+// The files of `pipecheck summary`. docs/summary.md describes them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "recording/summary/comparison.h"
+#include "recording/summary/summary.h"
+
+namespace pipecheck::recording {
+
+std::string SummaryJson(const Summary& summary, const std::optional<Comparison>& comparison);
+std::string SummaryCsv(const Summary& summary, const std::optional<Comparison>& comparison);
+// Throws what reports::DemandHtml does.
+std::string SummaryPage(const Summary& summary, const std::optional<Comparison>& comparison);
+
+}  // namespace pipecheck::recording
