@@ -93,6 +93,12 @@ class Export(CommandTest):
         drawn = self.drawn(jobs(*many, *late))
         self.assertEqual([name for name in drawn if "(" in name], ["(crosses)"])
         self.assertEqual(len(drawn), 8303)
+        self.assertLess(drawn.index("encloses"), drawn.index("job 0"))
+
+    def test_a_length_survives_a_viewer_that_rounds_down(self) -> None:
+        lengths = range(4000, 4100)
+        events = self.events(jobs(*[(str(ns), 10_000 * ns, 10_001 * ns) for ns in lengths]), "X")
+        self.assertEqual([int(each["dur"] * 1000) for each in events], list(lengths))
 
     def test_of_slices_that_share_a_start_the_parent_comes_first(self) -> None:
         for lives in itertools.permutations([("a", 0, 9), ("b", 0, 9), ("c", 0, 5)]):

@@ -112,19 +112,20 @@ class Perfetto(CommandTest):
         parents = {"twin": "outer", "first": "twin", "middle": "twin", "last": "twin"}
         # In many orders, and at times such as a machine has after days, where a double is coarse.
         chance = random.Random(1)
-        rounds = [(f" {i}", 10**14 + 1001 * i) for i in range(200)]
+        rounds = [(f" {i}", 10**14 + 100_001 * i, i + 1) for i in range(200)]
         all_parents = {child + tag: parent + tag
-                       for tag, _ in rounds for child, parent in parents.items()}
-        self.load(jobs(*[(name + tag, time + start, time + end) for tag, time in rounds
+                       for tag, _, _ in rounds for child, parent in parents.items()}
+        self.load(jobs(*[(name + tag, time + scale * start, time + scale * end)
+                         for tag, time, scale in rounds
                          for name, start, end in chance.sample(lives, len(lives))],
                        parents=all_parents))
         self.assertEqual(self.parents(), all_parents)
 
     def test_a_long_parent_may_share_its_start_with_a_child_that_was_written_long_ago(self) -> None:
         children = [(f"job {i}", 10 * i, 10 * i + 10) for i in range(9000)]
-        parents = {name: "all" for name, _, _ in children}
-        self.load(jobs(*children, ("all", 0, 90_000), parents=parents))
-        self.assertEqual(self.parents(), parents)
+        parents = {name: "all" for name, _, _ in children} | {"all": "root"}
+        self.load(jobs(*children, ("all", 0, 90_000), ("root", 0, 90_000), parents=parents))
+        self.assertEqual(list(self.parents().items() ^ parents.items())[:5], [])
 
     def test_any_tangle_and_any_depth_is_kept(self) -> None:
         chance = random.Random(2)

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <ostream>
 #include <utility>
@@ -102,7 +103,7 @@ class TraceEventWriter final : public ProfileWriter {
     if (bar.shape != Shape::kApart) {
       Open(bar.shape == Shape::kNested ? 'X' : 'i', bar.pid, bar.tid);
       if (bar.shape == Shape::kNested) {
-        Time("dur", bar.end - bar.start);
+        Length(bar.end - bar.start);
       } else {
         line_ += R"(,"s":"t")";
       }
@@ -131,6 +132,14 @@ class TraceEventWriter final : public ProfileWriter {
   // In microseconds, with no rounding.
   void Time(const char* key, std::uint64_t ns) {
     line_ += fmt::format(FMT_COMPILE(R"(,"{}":{}.{:03})"), key, ns / 1000, ns % 1000);
+  }
+
+  // Perfetto multiplies it as a double and drops the fraction. It would make 4.039 us 4038 ns, and
+  // a slice would end before a child that shares its end. So such a number gets the next double.
+  void Length(std::uint64_t ns) {
+    const double us = static_cast<double>(ns) / 1000;
+    if (us * 1000 >= static_cast<double>(ns)) return Time("dur", ns);
+    line_ += fmt::format(FMT_COMPILE(R"(,"dur":{})"), std::nextafter(us, 2 * us));
   }
 
   // `fields` end inside "args".

@@ -10,8 +10,10 @@ namespace {
 
 constexpr std::size_t kDeepest = 250;  // Some versions of Perfetto keep the depth in a byte.
 constexpr std::size_t kMostStretches = 16'384;
+constexpr std::size_t kMostWaiting = 16;
 
-using EntityKey = std::pair<std::size_t, Guid>;
+std::uint64_t StartOf(const Bar* bar) { return bar->start; }
+std::pair<std::uint64_t, std::uint64_t> ExtentOf(const Bar* bar) { return {bar->start, bar->end}; }
 
 bool IsParent(const Bar& parent, const Bar& child) {
   return parent.session == child.session && child.parent == parent.entity;
@@ -27,7 +29,7 @@ void ForEachTie(std::span<Bar*> bars, auto key, auto use) {
 
 // Only their links tell which of these lies inside which.
 void PutParentsFirst(std::span<Bar*> twins) {
-  std::map<EntityKey, const Bar*> by_entity;
+  std::map<std::pair<std::size_t, Guid>, const Bar*> by_entity;
   for (const Bar* bar : twins) by_entity[{bar->session, bar->entity}] = bar;
   std::vector<std::pair<std::size_t, Bar*>> by_depth;
   for (Bar* const bar : twins) {
@@ -55,10 +57,15 @@ void StoreInThisOrder(std::span<Bar*> bars) {
 
 void Tracks::Add(Bar bar) {
   held_.push_back(std::move(bar));
-  if (held_.size() == 2 * kHeld) Release(kHeld);
+  if (held_.size() == 2 * kHeld) Release(kHeld, true);
 }
 
-void Tracks::Release(std::size_t count) {
+void Tracks::Finish() {
+  Release(held_.size(), false);
+  for (auto& [key, track] : tracks_) EndWaits(track, true);
+}
+
+void Tracks::Release(std::size_t count, bool more_to_come) {
   struct Batch {
     std::uint64_t end = 0;
     std::vector<Bar*> bars;
@@ -75,29 +82,58 @@ void Tracks::Release(std::size_t count) {
     released[i] = true;
     batch.bars.push_back(&bar);
   }
-  for (auto& [track, batch] : batches) Nest(batch.bars, drawn_[track]);
+  for (auto& [key, batch] : batches) {
+    Track& track = tracks_[key];
+    for (const Bar* bar : track.Nest(batch.bars)) track.Remember(*bar, more_to_come);
+    ForEachTie(batch.bars, StartOf, StoreInThisOrder);
+  }
 
   std::vector<Bar> rest;
   rest.reserve(held_.size());
   for (std::size_t i = 0; i < held_.size(); ++i) {
     if (released[i]) {
-      draw_(held_[i]);
+      DrawOrWait(held_[i]);
     } else {
       rest.push_back(std::move(held_[i]));
     }
   }
   held_ = std::move(rest);
+  for (const auto& [key, batch] : batches) EndWaits(tracks_[key], false);
 }
 
-void Tracks::Nest(std::span<Bar*> bars, Stretches& drawn) {
-  std::ranges::sort(bars, {}, [](Bar* bar) { return std::tuple(bar->start, ~bar->end, bar); });
-  ForEachTie(
-      bars, [](Bar* bar) { return std::pair(bar->start, bar->end); }, PutParentsFirst);
+void Tracks::DrawOrWait(Bar& bar) {
+  if (bar.shape != Shape::kNested) return draw_(bar);
+  auto& waiting = tracks_[{bar.pid, bar.tid}].waiting;
+  const auto found = waiting.find(bar.start);
+  if (found == waiting.end()) return draw_(bar);
+  Waiting& group = found->second;
+  group.bars.insert(group.bars.begin() + group.fresh++, std::move(bar));
+}
 
-  const auto is_covered = [&](std::uint64_t time) {
-    const auto after = drawn.lower_bound(time);
-    return after != drawn.begin() && std::prev(after)->second > time;
-  };
+void Tracks::EndWaits(Track& track, bool all) {
+  std::set<std::optional<EntityKey>> parents;
+  for (auto entry = track.waiting.begin(); entry != track.waiting.end();) {
+    auto& [start, group] = *entry;
+    group.fresh = 0;
+    if (!all && !track.Covers(start) && group.bars.size() < kDeepest &&
+        parents.insert(group.parent).second) {
+      ++entry;
+      continue;
+    }
+    for (const Bar& bar : group.bars) draw_(bar);
+    entry = track.waiting.erase(entry);
+  }
+}
+
+bool Tracks::Track::Covers(std::uint64_t time) const {
+  const auto after = drawn.lower_bound(time);
+  return after != drawn.begin() && std::prev(after)->second > time;
+}
+
+std::vector<const Bar*> Tracks::Track::Nest(std::span<Bar*> bars) const {
+  std::ranges::sort(bars, {}, [](Bar* bar) { return std::tuple(bar->start, ~bar->end, bar); });
+  ForEachTie(bars, ExtentOf, PutParentsFirst);
+
   std::vector<const Bar*> open;
   std::vector<const Bar*> outermost;
   std::set<EntityKey> apart;
@@ -107,7 +143,9 @@ void Tracks::Nest(std::span<Bar*> bars, Stretches& drawn) {
     const bool misfit =
         !open.empty() && (bar->end > open.back()->end || IsParent(*bar, *open.back()) ||
                           (bar->parent && apart.contains({bar->session, *bar->parent})));
-    if (misfit || open.size() == kDeepest || is_covered(bar->start) || is_covered(bar->end)) {
+    const bool late = Covers(bar->start) || Covers(bar->end) ||
+                      (drawn.contains(bar->start) && !waiting.contains(bar->start));
+    if (misfit || late || open.size() == kDeepest) {
       bar->shape = Shape::kApart;
       if (misfit) apart.emplace(bar->session, bar->entity);
       continue;
@@ -115,18 +153,26 @@ void Tracks::Nest(std::span<Bar*> bars, Stretches& drawn) {
     if (open.empty() && bar->start < bar->end) outermost.push_back(bar);
     open.push_back(bar);
   }
+  return outermost;
+}
 
-  for (const Bar* bar : outermost) {
-    const auto next = drawn.erase(drawn.lower_bound(bar->start), drawn.lower_bound(bar->end));
-    drawn.emplace_hint(next, bar->start, bar->end);
-  }
-  while (drawn.size() > kMostStretches) {
+void Tracks::Track::Remember(const Bar& outermost, bool more_to_come) {
+  const auto next =
+      drawn.erase(drawn.lower_bound(outermost.start), drawn.lower_bound(outermost.end));
+  drawn.emplace_hint(next, outermost.start, outermost.end);
+  if (drawn.size() > kMostStretches) {
     const auto second = std::next(drawn.begin());
     drawn.begin()->second = second->second;
     drawn.erase(second);
   }
-  ForEachTie(
-      bars, [](Bar* bar) { return bar->start; }, StoreInThisOrder);
+
+  std::optional<EntityKey> parent;
+  if (outermost.parent) parent.emplace(outermost.session, *outermost.parent);
+  const auto is_sibling = [&](const auto& entry) { return entry.second.parent == parent; };
+  if (waiting.contains(outermost.start) || (more_to_come && waiting.size() < kMostWaiting &&
+                                            std::ranges::none_of(waiting, is_sibling))) {
+    waiting[outermost.start].parent = parent;
+  }
 }
 
 }  // namespace pipecheck::recording

@@ -3,6 +3,9 @@
 // Slices come roughly as they end. They are held back, and decided in batches. Of those already
 // drawn, a track remembers only the stretches of time that they cover. So a slice that comes more
 // than kHeld slices late, and begins or ends inside such a stretch, is set apart to be safe.
+//
+// Of slices that share a start, Perfetto takes the first in the file for the outer one. So the
+// first child of a parent that has not come yet waits for it, however long that takes.
 #pragma once
 
 #include <cstdint>
@@ -38,24 +41,39 @@ class Tracks {
  public:
   static constexpr std::size_t kHeld = 4096;
 
-  // Bars are drawn in the order in which they came, but of those that share a start the outer one
-  // goes first. A bar that can't nest has become kApart.
+  // Bars are drawn roughly as they came, but of those that share a start the outer one goes first.
+  // A bar that can't nest has become kApart.
   explicit Tracks(std::function<void(const Bar&)> draw) : draw_(std::move(draw)) {}
 
   void Add(Bar bar);
-  void Finish() { Release(held_.size()); }
+  void Finish();
 
  private:
-  // Ends by starts. They don't overlap.
-  using Stretches = std::map<std::uint64_t, std::uint64_t>;
+  using EntityKey = std::pair<std::size_t, Guid>;
+  // Bars that share a start, the outermost first.
+  struct Waiting {
+    std::optional<EntityKey> parent{};  // Of the outermost.
+    std::vector<Bar> bars{};
+    std::ptrdiff_t fresh = 0;  // So many at the front are of this batch.
+  };
+  struct Track {
+    std::map<std::uint64_t, std::uint64_t> drawn;  // Ends by starts. They don't overlap.
+    std::map<std::uint64_t, Waiting> waiting;      // By start.
 
-  // Draws the oldest `count` bars, and all that end no later than one of them on the same track.
-  void Release(std::size_t count);
-  static void Nest(std::span<Bar*> bars, Stretches& drawn);
+    bool Covers(std::uint64_t time) const;
+    // Gives the outermost of those that stay on the track.
+    std::vector<const Bar*> Nest(std::span<Bar*> bars) const;
+    void Remember(const Bar& outermost, bool more_to_come);
+  };
+
+  // Decides the oldest `count` bars, and all that end no later than one of them on the same track.
+  void Release(std::size_t count, bool more_to_come);
+  void DrawOrWait(Bar& bar);
+  void EndWaits(Track& track, bool all);
 
   std::function<void(const Bar&)> draw_;
   std::vector<Bar> held_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Stretches> drawn_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Track> tracks_;
 };
 
 }  // namespace pipecheck::recording

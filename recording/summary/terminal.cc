@@ -20,7 +20,7 @@ std::size_t WidthOf(const std::string& text) {
 
 // `alignments` has < or > for each column.
 void PrintRows(const Rows& rows, std::string_view alignments, std::ostream& out) {
-  constexpr std::size_t kWidest = 48;
+  constexpr std::size_t kWidest = 64;
   std::vector<std::size_t> widths(alignments.size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i)

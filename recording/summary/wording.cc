@@ -42,8 +42,9 @@ std::string Explain(const NetworkChange& network, double limit) {
 
 std::string Milliseconds(std::optional<double> nanoseconds) {
   if (!nanoseconds) return "-";
-  const bool tiny = *nanoseconds > 0 && *nanoseconds < 1000;
-  return fmt::format("{:.{}f} ms", *nanoseconds / 1e6, tiny ? 6 : 3);
+  // At least two digits that are not leading zeros.
+  const int decimals = *nanoseconds <= 0 || *nanoseconds >= 1e4 ? 3 : *nanoseconds >= 1e3 ? 4 : 6;
+  return fmt::format("{:.{}f} ms", *nanoseconds / 1e6, decimals);
 }
 
 std::optional<double> MedianOf(const Durations& durations) {
