@@ -182,6 +182,10 @@ class Gate(SummaryTest):
         self.assertIn("PASS", self.gate(old, new, 0, "21"))
         self.assertIn("faster", self.gate(new, old, 0, "0"))
 
+    def test_blames_no_layer_if_all_got_slower(self) -> None:
+        old, new = (Program().run("abcde", steady(*[time] * 5)) for time in (1, 2))
+        self.assertIn("No single layer", self.gate(old, new, 1))
+
     def test_without_a_limit_it_only_shows(self) -> None:
         self.file("old", one_layer([1] * 9).trace())
         comparison = self.summary(one_layer([2] * 9).trace(), "--baseline", "old")["comparison"]

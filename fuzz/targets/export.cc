@@ -1,4 +1,5 @@
-// An export is JSON that a viewer can draw, and is the same however the stream is cut.
+// An export is JSON that a viewer can draw, and is the same however the stream is cut. A summary
+// can be made of any stream, and is no slower than itself.
 #include <algorithm>
 #include <cmath>
 #include <sstream>
@@ -11,6 +12,8 @@
 #include "fuzz/targets/targets.h"
 #include "recording/export/writers.h"
 #include "recording/profile/profile_reader.h"
+#include "recording/summary/summarizer.h"
+#include "recording/summary/terminal.h"
 
 namespace pipecheck::fuzz {
 namespace {
@@ -59,6 +62,19 @@ void CheckNesting(const nlohmann::json& events) {
   }
 }
 
+void CheckSummary(ByteView stream) {
+  recording::Summarizer summarizer;
+  recording::ProfileReader reader(summarizer);
+  reader.Feed({.bytes = stream});
+  const recording::Summary summary = summarizer.Take(reader.Finish());
+  const recording::Comparison comparison = Compare(summary, summary, 0);
+  Require(comparison.gate != recording::Gate::kFails, "a trace is no slower than itself");
+  std::ostringstream out;
+  Print(summary, out);
+  Print(comparison, out);
+  Require(out.str().find('\x1b') == std::string::npos, "a summary has no control sequence");
+}
+
 }  // namespace
 
 void FuzzExport(ByteView input) {
@@ -73,6 +89,7 @@ void FuzzExport(ByteView input) {
   Require(csv.totals.samples == whole.totals.samples &&
               std::cmp_equal(std::ranges::count(csv.text, '\n'), csv.totals.samples + 1),
           "the CSV has a line for each sample");
+  CheckSummary(input);
 }
 
 }  // namespace pipecheck::fuzz

@@ -24,28 +24,36 @@ class GuidMap {
   // Null if the GUID is unknown.
   const Value* Find(Guid guid) const {
     const Slot& slot = slots_[Probe(guid)];
-    return slot.used ? &slot.value : nullptr;
+    return slot.used() ? &slot.value : nullptr;
+  }
+
+  // Starts to load the memory that holds the GUID. GCC drops a call of it as one without effect,
+  // so it must be inlined.
+  [[gnu::always_inline]] void Prefetch(Guid guid) const {
+    const std::size_t home = Home(guid ^ key_);
+    __builtin_prefetch(&slots_[home]);
+    __builtin_prefetch(&slots_[(home + 2) & mask_]);
   }
 
   // Gives the GUID's value, and whether it is new. A known GUID keeps the value that it has.
   std::pair<Value&, bool> Add(Guid guid, const Value& value = {}) {
-    if (5 * size_ >= 3 * slots_.size()) Grow();
+    if (2 * size_ >= slots_.size()) Grow();
     Slot& slot = slots_[Probe(guid)];
-    if (slot.used) return {slot.value, false};
-    slot = {guid, value, true};
+    if (slot.used()) return {slot.value, false};
+    slot = {guid ^ key_, value};
     ++size_;
     return {slot.value, true};
   }
 
   void Erase(Guid guid) {
     std::size_t hole = Probe(guid);
-    if (!slots_[hole].used) return;
+    if (!slots_[hole].used()) return;
     // Later entries move up, unless that would put them before their home.
-    for (std::size_t at = (hole + 1) & mask_; slots_[at].used; at = (at + 1) & mask_) {
-      if (((at - Home(slots_[at].guid)) & mask_) < ((at - hole) & mask_)) continue;
+    for (std::size_t at = (hole + 1) & mask_; slots_[at].used(); at = (at + 1) & mask_) {
+      if (((at - Home(slots_[at].keyed)) & mask_) < ((at - hole) & mask_)) continue;
       slots_[std::exchange(hole, at)] = slots_[at];
     }
-    slots_[hole].used = false;
+    slots_[hole].keyed = 0;
     --size_;
   }
 
@@ -53,27 +61,29 @@ class GuidMap {
   std::vector<std::pair<Guid, Value>> Entries() const {
     std::vector<std::pair<Guid, Value>> entries;
     for (const Slot& slot : slots_) {
-      if (slot.used) entries.emplace_back(slot.guid, slot.value);
+      if (slot.used()) entries.emplace_back(slot.keyed ^ key_, slot.value);
     }
     return entries;
   }
 
  private:
+  // It holds the GUID xor the key, and is free if that is 0. No trace can know the key.
   struct Slot {
-    Guid guid = 0;
+    std::uint64_t keyed = 0;
     Value value{};
-    bool used = false;
+
+    bool used() const { return keyed != 0; }
   };
 
-  std::size_t Home(Guid guid) const {
-    std::uint64_t hash = (guid ^ key_) * 0x9e3779b97f4a7c15;
+  std::size_t Home(std::uint64_t keyed) const {
+    std::uint64_t hash = keyed * 0x9e3779b97f4a7c15;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
     return hash >> 32 & mask_;
   }
 
   std::size_t Probe(Guid guid) const {
-    std::size_t at = Home(guid);
-    while (slots_[at].used && slots_[at].guid != guid) at = (at + 1) & mask_;
+    std::size_t at = Home(guid ^ key_);
+    while (slots_[at].used() && slots_[at].keyed != (guid ^ key_)) at = (at + 1) & mask_;
     return at;
   }
 
@@ -81,7 +91,7 @@ class GuidMap {
     const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
     mask_ = slots_.size() - 1;
     for (const Slot& slot : old) {
-      if (slot.used) slots_[Probe(slot.guid)] = slot;
+      if (slot.used()) slots_[Probe(slot.keyed ^ key_)] = slot;
     }
   }
 

@@ -13,11 +13,29 @@ std::string_view TextOf(const auto* label) { return label ? label->text : std::s
 
 Owner OwnerOf(const auto& node) { return {node.guid, node.order, TextOf(node.name)}; }
 
-template <typename Queue, typename Use>
-void TakeOlder(Queue& queue, std::uint64_t age, std::uint64_t clock, Use use) {
-  for (; !queue.empty() && queue.front().clock + age <= clock; queue.pop_front())
-    use(queue.front().item);
-}
+// The tables are too big for the processor's cache. So links are handled this many at a time, and
+// the memory that they need is fetched for all of them at once.
+constexpr std::uint64_t kStep = 128;
+
+// The items at the front of a queue that have waited long enough. They leave it with this object.
+template <typename Queue>
+class Due {
+ public:
+  Due(Queue& queue, std::uint64_t age, std::uint64_t clock)
+      : queue_(queue), end_(std::ranges::find_if(queue, [&](const auto& each) {
+          return each.clock + age > clock;
+        })) {}
+  Due(const Due&) = delete;
+  Due& operator=(const Due&) = delete;
+  ~Due() { queue_.erase(begin(), end()); }
+
+  auto begin() const { return queue_.begin(); }
+  auto end() const { return end_; }
+
+ private:
+  Queue& queue_;
+  typename Queue::iterator end_;
+};
 
 }  // namespace
 
@@ -53,8 +71,17 @@ void Slicer::OnEventClass(const EventClass& event_class, MessagePlace /*place*/)
 }
 
 void Slicer::OnEvent(const Event& event, MessagePlace /*place*/) {
-  if (events_.Add(event.guid, {event.timestamp, event.thread}).second)
-    event_guids_.push_back({clock_, event.guid});
+  events_.Prefetch(event.guid);
+  new_events_.push_back(event);
+  if (new_events_.size() == kStep) StoreEvents();
+}
+
+void Slicer::StoreEvents() {
+  for (const Event& event : new_events_) {
+    if (events_.Add(event.guid, {event.timestamp, event.thread}).second)
+      event_guids_.push_back({clock_, event.guid});
+  }
+  new_events_.clear();
 }
 
 void Slicer::OnRelationship(const Relationship& link, MessagePlace /*place*/) {
@@ -65,25 +92,44 @@ void Slicer::OnRelationship(const Relationship& link, MessagePlace /*place*/) {
   }
   if (link.type == kExecution) event_links_.push_back({clock_, link});
   if (link.type == kLabel || link.type == kRetention) structure_links_.push_back({clock_, link});
-  // Many at a time, so that the processor can wait for several places in memory at once.
-  constexpr std::uint64_t kStep = 256;
   if (++clock_ % kStep == 0) Advance(clock_);
 }
 
 void Slicer::Advance(std::uint64_t clock) {
-  TakeOlder(structure_links_, kPatience, clock, [&](const Relationship& link) {
+  StoreEvents();
+  const Due structure(structure_links_, kPatience, clock);
+  for (const auto& [when, link] : structure) {
+    nodes_.Prefetch(link.type == RelationshipType::kLabel ? link.head : link.tail);
+  }
+  for (const auto& [when, link] : structure) {
     link.type == RelationshipType::kLabel ? ApplyProperty(link) : ApplyRetention(link);
-  });
-  TakeOlder(event_links_, 2 * kPatience, clock,
-            [&](const Relationship& link) { ApplyEvent(link); });
-  TakeOlder(event_guids_, 3 * kPatience, clock, [&](Guid guid) { events_.Erase(guid); });
-  TakeOlder(qualified_guids_, 3 * kPatience, clock, [&](Guid guid) { qualifiers_.Erase(guid); });
-  TakeOlder(ended_, kPatience, clock, [&](Guid guid) {
+  }
+
+  const Due events(event_links_, 2 * kPatience, clock);
+  for (const auto& [when, link] : events) {
+    events_.Prefetch(link.tail);
+    nodes_.Prefetch(link.head);
+  }
+  for (const auto& [when, link] : events) __builtin_prefetch(FindNode(link.head));
+  for (const auto& [when, link] : events) ApplyEvent(link);
+  Forget(clock);
+}
+
+void Slicer::Forget(std::uint64_t clock) {
+  const Due events(event_guids_, 3 * kPatience, clock);
+  const Due ended(ended_, kPatience, clock);
+  for (const auto& [when, guid] : events) events_.Prefetch(guid);
+  for (const auto& [when, guid] : ended) nodes_.Prefetch(guid);
+  for (const auto& [when, guid] : ended) __builtin_prefetch(FindNode(guid));
+  for (const auto& [when, guid] : events) events_.Erase(guid);
+  for (const auto& [when, guid] : ended) {
     Node* const* const node = nodes_.Find(guid);
-    if (node == nullptr || (*node)->referred_to) return;
+    if (node == nullptr || (*node)->referred_to) continue;
     free_nodes_.push_back(*node);
     nodes_.Erase(guid);
-  });
+  }
+  for (const auto& [when, guid] : Due(qualified_guids_, 3 * kPatience, clock))
+    qualifiers_.Erase(guid);
 }
 
 void Slicer::Finish() {
@@ -123,6 +169,7 @@ Slicer::Node& Slicer::NodeOf(Guid guid) {
   if (free_nodes_.empty()) free_nodes_.push_back(&node_store_.emplace_back());
   node = free_nodes_.back();
   free_nodes_.pop_back();
+  if (!free_nodes_.empty()) __builtin_prefetch(free_nodes_.back());
   return *node = {.guid = guid, .order = nodes_made_++};
 }
 

@@ -57,7 +57,7 @@ class Slicer final : public MessageVisitor {
     std::string text;
     Word word;
   };
-  struct Node {
+  struct alignas(64) Node {  // One line of the cache.
     Guid guid = 0;
     std::uint64_t order = 0;
     const Text* name = nullptr;
@@ -81,7 +81,9 @@ class Slicer final : public MessageVisitor {
     T item;
   };
 
+  void StoreEvents();
   void Advance(std::uint64_t clock);
+  void Forget(std::uint64_t clock);
   void ApplyProperty(const Relationship& link);
   void ApplyRetention(const Relationship& link);
   void ApplyEvent(const Relationship& link);
@@ -110,6 +112,7 @@ class Slicer final : public MessageVisitor {
   GuidMap<Guid> class_names_;
   GuidMap<Node*> nodes_;
   GuidMap<Moment> events_;
+  std::vector<Event> new_events_;  // Not yet in events_.
   GuidMap<HalfLife> half_lives_;
   // The old form gives a link its attribute, and an event its class, through a further link.
   GuidMap<Guid> qualifiers_;

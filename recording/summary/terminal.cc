@@ -53,10 +53,11 @@ void PrintCounters(const SessionSummary& session, std::ostream& out) {
 void PrintNetwork(const NetworkSummary& network, std::ostream& out) {
   out << "\n" << network.name << ": " << FiguresOf(network) << "\n";
   if (network.layers.empty()) return;
+  const std::size_t widest = Milliseconds(network.layers[0].runs.All().sum).size();
   Rows rows;
   for (const LayerSummary& layer : network.layers) {
     const Tally all = layer.runs.All();
-    rows.push_back({layer.name, "total " + Milliseconds(all.sum),
+    rows.push_back({layer.name, fmt::format("total {:>{}}", Milliseconds(all.sum), widest),
                     fmt::format("{:.1f}%", 100 * layer.share), "mean " + Milliseconds(all.mean()),
                     "median " + Milliseconds(MedianOf(layer.runs.later)), layer.backend,
                     "(" + reports::Counted(all.count, "run") + ")"});

@@ -13,11 +13,11 @@ namespace {
 std::string Culprit(const NetworkChange& network) {
   const auto layer = std::ranges::max_element(network.layers, {}, &Change::growth);
   if (layer == network.layers.end() || layer->growth() <= 0) return " No layer has grown.";
+  if (4 * layer->growth() < network.inferences.growth()) return " No single layer explains it.";
   const std::string growth = Milliseconds(layer->growth());
   if (layer->kind == Change::Kind::kNew)
     return fmt::format(" The new layer {} takes {}.", layer->name, growth);
-  return fmt::format(" The layer that grew most is {}, by {} of the {}.", layer->name, growth,
-                     Milliseconds(network.inferences.growth()));
+  return fmt::format(" The layer that grew most is {}, by {}.", layer->name, growth);
 }
 
 std::string Explain(const NetworkChange& network, double limit) {
@@ -53,8 +53,10 @@ std::optional<double> MedianOf(const Durations& durations) {
 
 std::string TitleOf(const Session& session) {
   if (!session.has_metadata) return "A target sent no valid metadata.";
-  return fmt::format("{}, pid {}: {} \"{}\"", session.process, session.pid, session.info,
-                     session.software);
+  std::string title =
+      session.process + (session.process.empty() ? "pid " : ", pid ") + std::to_string(session.pid);
+  if (!session.info.empty()) title += ": " + session.info;
+  return session.software.empty() ? title : fmt::format("{} \"{}\"", title, session.software);
 }
 
 std::string FiguresOf(const NetworkSummary& network) {
