@@ -1,4 +1,4 @@
-"""Exports as Perfetto imports them. ci/perfetto runs these, with PERFETTO as its viewer's folder."""
+"""Exports as Perfetto imports them. ci/perfetto runs these, and sets PERFETTO to its folder."""
 
 import itertools
 import json
@@ -55,7 +55,7 @@ class Perfetto(CommandTest):
         cls.browser.get(f"http://127.0.0.1:{server.server_port}/")
         WebDriverWait(cls.browser, 120).until(lambda _: cls.browser.one("input.trace_file"))
 
-    def query(self, sql: str) -> list[tuple[Any, ...]]:
+    def query(self, sql: str) -> list[Any]:
         return [tuple(row) for row in self.browser.script(QUERY, sql)]
 
     def load(self, trace: bytes, *options: str) -> None:
@@ -93,8 +93,8 @@ class Perfetto(CommandTest):
     def test_workloads_nest_in_their_inferences(self) -> None:
         trace = (REAL / "armnn-20.08-file-only.target.bin").read_bytes()
         layers = ["image", "block1/act", '<b>head</b> & "tail"', "=SUM(A1)", "scores"]
-        for options, count in (([], 5), (["--from", "0.01", "--to", "0.03"], 1)):
-            self.load(trace, *options)
+        for options, count in (("", 5), ("--from 0.01 --to 0.03", 1)):
+            self.load(trace, *options.split())
             self.assertEqual(self.parents(), dict.fromkeys(layers, "inference"))
             self.assertEqual(self.query("select count(*) from slice where depth = 1"),
                              [(str(5 * count),)])

@@ -75,8 +75,8 @@ class Summary(SummaryTest):
         program = one_layer([500, *range(1, 101)])
         for messages in (program.messages, program.messages[::-1]):
             network, = self.summary(timeline(messages))["networks"]
-            self.assertEqual([network[f"{key}_ns"] / MS for key in "first median p95 worst".split()],
-                             [500, 50.5, 95, 100])
+            keys = ["first_ns", "median_ns", "p95_ns", "worst_ns"]
+            self.assertEqual([network[key] / MS for key in keys], [500, 50.5, 95, 100])
         self.assertIn("network 1: 101 inferences. First 500.000 ms, then median 50.500 ms, 95th "
                       "percentile 95.000 ms, worst 100.000 ms",
                       self.text("summary", "-", stdin=program.trace()))
