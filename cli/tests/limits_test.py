@@ -20,7 +20,7 @@ from tiny_peer import ACK, DIRECTORY, metadata, packet
 MIB = 1 << 20
 MESSAGES = 0x04010000
 READERS = (("lint",), ("dump",), ("dump", "--format", "jsonl"), ("export", "-o", "-"),
-           ("encode", "-o", "-"))
+           ("encode", "-o", "-"), ("summary",))
 
 # Connects or listens as its first argument says, sends the second, and then the third for ever.
 FLOOD = """
