@@ -60,6 +60,7 @@ class Certification {
                     "The program speaks the adapter protocol on its standard streams");
     parser.add_flag("--list", list_, "List the cases and run nothing");
     running_.AddAttachOptions(parser)->excludes("--adapter");
+    if (side == Side::kTarget) running_.AddPreloadOption(parser);
     running_.AddLogOption(parser);
     parser
         .add_flag(

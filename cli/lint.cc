@@ -25,7 +25,10 @@ class Linter {
   explicit Linter(TraceJudge::Order order) : judge_(order) {}
 
   void Feed(const trace::Piece& piece) {
-    if (!piece.bytes.empty()) {
+    if (piece.between_runs) return judge_.EndRun(piece.connection);
+    if (piece.bytes.empty()) {
+      judge_.HangUp(piece.sender, piece.connection);
+    } else {
       sides_.insert(piece.sender);
       judge_.Feed(piece.sender, piece.bytes, piece.connection);
     }
@@ -74,7 +77,7 @@ class Linter {
       if (chunk.sender == Side::kHost) framer.Feed(chunk.bytes);
     }
     const std::optional<Frame> first = framer.Next();
-    return first && first->type == PacketType::kMetadata;
+    return first && first->type == PacketType::kMetadata && !trace::IsIdleMark(*first);
   }
 
   void Keep(const trace::Piece& piece) {

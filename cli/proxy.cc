@@ -6,7 +6,6 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "cli/command.h"
 #include "cli/judging.h"
@@ -50,7 +49,7 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
   }
   conformance::HostDialer dialer(host);  // While this process is still on the machine's network.
   conformance::Progress progress;
-  conformance::TargetSource source(options, progress);
+  conformance::TargetSource source(options, recording.keeps_listening(), progress);
   const Duration host_timeout =
       Scaled(std::chrono::duration<double>(options.startup_seconds), options);
   conformance::FillPartialReport(
@@ -59,8 +58,8 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
                 {host_timeout, Scaled(conformance::kUsualPatience, options), recording.duration(),
                  SayLive})},
       report);
-  if (!files.paths().empty())
-    report.notes.push_back(fmt::format("Recorded in {}", fmt::join(files.paths(), ", ")));
+  if (const std::string names = files.Describe(); !names.empty())
+    report.notes.push_back("Recorded in " + names);
   return judging.Finish(std::move(report));
 }
 

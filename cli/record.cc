@@ -4,11 +4,15 @@
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/recording.h"
+#include "cli/trace_input.h"
+#include "recording/record/profile_summary.h"
 #include "recording/record/recorder.h"
+#include "reference/trace/text.h"
 #include "reports/verdict.h"
 
 namespace pipecheck::cli {
@@ -39,6 +43,16 @@ void AddCaptureOptions(CLI::App& parser, CaptureSettings& capture) {
       "--no-timeline", [&] { capture.timeline = false; }, "Switch the timeline off");
 }
 
+void PrintSummary(std::span<const std::filesystem::path> traces, std::ostream& out) {
+  for (const std::filesystem::path& path : traces) {
+    const auto summary = std::make_shared<conformance::ProfileSummary>();
+    HostSession session({}, {});
+    session.AddHandler(summary);
+    ReadTraceFile(path, [&](const trace::Piece& piece) { session.Receive(piece.bytes, {}); });
+    out << summary->Text(session);
+  }
+}
+
 int RecordTo(const Recording& recording, const CaptureSettings& capture,
              const Invocation& invocation) {
   capture.Validate();
@@ -50,12 +64,16 @@ int RecordTo(const Recording& recording, const CaptureSettings& capture,
   outputs.Open();
   conformance::RecordingFiles files(recording.files());
   conformance::Progress progress;
-  conformance::TargetSource source(options, progress);
+  conformance::TargetSource source(options, recording.keeps_listening(), progress);
   const conformance::RecordResult result =
       RecordTargets(source, files, capture, recording.duration());
-  std::cout << result.summary << std::flush;
+  PrintSummary(result.traces, std::cout);
+  for (const std::string& fault : result.faults) std::cout << fault << "\n";
+  if (const std::string names = files.Describe(); !names.empty())
+    std::cout << fmt::format("Recorded {:.1f} s in {}\n", result.seconds, trace::Printable(names));
+  std::cout << std::flush;
   if (!files.error().empty()) throw std::runtime_error(files.error());
-  return result.faulty ? 1 : 0;
+  return result.faults.empty() ? 0 : 1;
 }
 
 }  // namespace
@@ -69,7 +87,7 @@ Command AddRecord(CLI::App& app) {
   AddCaptureOptions(*parser, *capture);
   parser->footer(
       "Without a COMMAND it waits for a target that someone else starts.\n"
-      "Exit status: 0 recorded, 1 the target failed, 2 no recording or a cut one.");
+      "Exit status: 0 recorded, 1 a target failed or was lost, 2 no recording or a cut one.");
   return {
       .parser = parser,
       .run =

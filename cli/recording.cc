@@ -27,6 +27,9 @@ Recording::Recording(CLI::App& parser) : running_(parser) {
           "--duration", [this](double seconds) { duration_ = SecondsOf("--duration", seconds); },
           "End this long after the target connects")
       ->type_name("SECONDS");
+  parser.add_flag("--keep-listening", keeps_listening_,
+                  "Without a COMMAND: go on after the last target has left");
+  running_.AddPreloadOption(parser);
 }
 
 }  // namespace pipecheck::cli

@@ -8,7 +8,8 @@ namespace pipecheck::cli {
 
 class Recording {
  public:
-  // Adds --output, --force and --duration, and those of Running that apply to one program.
+  // Adds --output, --force, --duration and --keep-listening, and those of Running that apply to one
+  // program.
   explicit Recording(CLI::App& parser);
 
   conformance::RunOptions Options(const Invocation& invocation) const {
@@ -16,11 +17,13 @@ class Recording {
   }
   const conformance::RecordingOptions& files() const { return files_; }
   Duration duration() const { return duration_; }
+  bool keeps_listening() const { return keeps_listening_; }
 
  private:
   Running running_;
   conformance::RecordingOptions files_;
   Duration duration_ = Duration::max();
+  bool keeps_listening_ = false;
 };
 
 // Throws unless `seconds` is from a millisecond to a year.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/outputs.h"
+#include "conformance/runner/armnn_preload.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -57,6 +58,13 @@ CLI::Option* Running::AddAttachOptions(CLI::App& parser) {
   return attach;
 }
 
+void Running::AddPreloadOption(CLI::App& parser) {
+  CLI::Option* const preload = parser.add_flag(
+      "--preload-armnn", options_.preload_armnn,
+      "Switch profiling on in an unmodified Arm NN program, and give it more buffers");
+  if (CLI::Option* const attach = parser.get_option_no_throw("--attach")) preload->excludes(attach);
+}
+
 void Running::AddLogOption(CLI::App& parser, std::string& folder) {
   parser
       .add_option("--log-dir", folder,
@@ -72,6 +80,12 @@ conformance::RunOptions Running::Options(Side side, const Invocation& invocation
     throw std::invalid_argument(
         "--attach starts no program, so nothing may follow --. To have a command run before each "
         "case, quote it as one word after --restart.");
+  }
+  if (options_.preload_armnn && invocation.program.empty()) {
+    throw std::invalid_argument(
+        fmt::format("--preload-armnn needs a program after --. To start the program yourself, set "
+                    "LD_PRELOAD={} for it.",
+                    conformance::FindPreloadLibrary()));
   }
   if (!options_.log_dir.empty()) OpenFolder(options_.log_dir);
   conformance::RunOptions options = options_;

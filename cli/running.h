@@ -22,6 +22,9 @@ class Running {
   // Adds --attach, which it returns, --restart and --allow-harmful.
   CLI::Option* AddAttachOptions(CLI::App& parser);
 
+  // Adds --preload-armnn. Call it after AddAttachOptions.
+  void AddPreloadOption(CLI::App& parser);
+
   void AddLogOption(CLI::App& parser) { AddLogOption(parser, options_.log_dir); }
   static void AddLogOption(CLI::App& parser, std::string& folder);
 

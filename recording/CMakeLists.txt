@@ -1,2 +1,3 @@
 add_subdirectory(export)
 add_subdirectory(record)
+add_subdirectory(preload)

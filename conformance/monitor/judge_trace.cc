@@ -4,6 +4,7 @@
 
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
+#include "reference/trace/record.h"
 
 namespace pipecheck::conformance {
 
@@ -19,6 +20,20 @@ struct TraceJudge::State {
   Order order;
   Findings findings{};
   std::map<std::uint32_t, Monitor> monitors{};  // By connection.
+  std::map<std::uint32_t, bool> ended{};  // Those with a hang-up, and whether the target's is one.
+
+  void JudgeEnd(const Monitor& monitor, Side side) {
+    if (monitor.packets(side) > 0 && !monitor.lost(side)) findings.Exercise(rules::kWholeRecording);
+    if (auto cut = monitor.Unfinished(side)) findings.Fail(rules::kWholeRecording, std::move(*cut));
+  }
+
+  void Finish(std::uint32_t connection) {
+    Monitor& monitor = monitors.at(connection);
+    monitor.Finish();
+    for (const Side side : {Side::kTarget, Side::kHost}) JudgeEnd(monitor, side);
+    monitors.erase(connection);
+    ended.erase(connection);
+  }
 };
 
 TraceJudge::TraceJudge(Order order) : state_(new State{order}) {}
@@ -26,6 +41,14 @@ TraceJudge::TraceJudge(Order order) : state_(new State{order}) {}
 TraceJudge::~TraceJudge() = default;
 
 void TraceJudge::Feed(Side sender, ByteView bytes, std::uint32_t connection) {
+  auto& ended = state_->ended;
+  if (const auto end = ended.find(connection);
+      end != ended.end() && end->second && sender == Side::kTarget) {
+    state_->Finish(connection);
+  } else if (state_->monitors.size() >= trace::kMaxConnections && !ended.empty() &&
+             !state_->monitors.contains(connection)) {
+    state_->Finish(ended.begin()->first);
+  }
   MonitorOptions options{.connection = connection,
                          .interleaved = state_->order == Order::kInterleaved,
                          .sessions = true};
@@ -34,17 +57,20 @@ void TraceJudge::Feed(Side sender, ByteView bytes, std::uint32_t connection) {
   monitor.Feed(sender, bytes);
 }
 
+void TraceJudge::HangUp(Side sender, std::uint32_t connection) {
+  if (state_->monitors.contains(connection)) state_->ended[connection] |= sender == Side::kTarget;
+}
+
+void TraceJudge::EndRun(std::uint32_t connection) {
+  const auto found = state_->monitors.find(connection);
+  if (found == state_->monitors.end()) return;
+  state_->JudgeEnd(found->second, Side::kTarget);
+  found->second.EndRun();
+}
+
 reports::Outcome TraceJudge::Finish() {
   Findings& findings = state_->findings;
-  for (auto& [connection, monitor] : state_->monitors) {
-    monitor.Finish();
-    for (const Side side : {Side::kTarget, Side::kHost}) {
-      if (monitor.packets(side) > 0 && !monitor.lost(side))
-        findings.Exercise(rules::kWholeRecording);
-      if (auto cut = monitor.Unfinished(side))
-        findings.Fail(rules::kWholeRecording, std::move(*cut));
-    }
-  }
+  while (!state_->monitors.empty()) state_->Finish(state_->monitors.begin()->first);
   findings.outcome().case_id = "trace";
   return std::move(findings.outcome());
 }

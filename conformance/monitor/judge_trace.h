@@ -26,6 +26,10 @@ class TraceJudge {
   ~TraceJudge();
 
   void Feed(Side sender, ByteView bytes, std::uint32_t connection = 0);
+  // If more of the target's bytes follow its own hang-up, they are a new conversation.
+  void HangUp(Side sender, std::uint32_t connection);
+  // See Monitor::EndRun.
+  void EndRun(std::uint32_t connection);
   // The outcome has the case id "trace".
   reports::Outcome Finish();
 

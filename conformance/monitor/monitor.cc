@@ -7,6 +7,7 @@
 
 #include "conformance/monitor/defect_rules.h"
 #include "conformance/rules/rules.h"
+#include "reference/trace/record.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -28,10 +29,13 @@ Place Monitor::Next(Side sender, std::uint64_t offset, std::uint64_t length) con
 
 void Monitor::Feed(Side sender, ByteView bytes) {
   Direction& direction = Of(sender);
+  direction.fed += bytes.size();
   if (direction.lost) return;
   if (sender == Side::kHost && order()) direction.framer.set_order(*order());
   direction.framer.Feed(bytes);
-  while (const auto frame = direction.framer.Next()) {
+  while (auto frame = direction.framer.Next()) {
+    frame->offset += direction.run_start;
+    if (sender == Side::kHost && SkipsIdleMark(*frame)) continue;
     if (!direction.lost && CheckFraming(sender, frame->bytes)) OnFrame(sender, *frame);
   }
   if (!direction.lost) CheckRest(sender);
@@ -48,7 +52,8 @@ void Monitor::DistrustCommands() {
 void Monitor::CheckRest(Side sender) {
   Direction& direction = Of(sender);
   const bool is_header = CheckFraming(sender, direction.framer.partial());
-  if (const auto& refusal = direction.framer.refusal()) {
+  if (auto refusal = direction.framer.refusal()) {
+    refusal->offset += direction.run_start;
     if (is_header && !SwallowedAHeader(sender)) Report(sender, {}, *refusal);
     direction.lost = true;
   }
@@ -164,13 +169,40 @@ Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
 
 void Monitor::StartSessionIfNew(const Frame& frame) {
   if (std::ranges::equal(frame.bytes, session_metadata_)) return;
-  if (!session_metadata_.empty()) {
-    target_->Finish(packets(Side::kTarget));
-    declared_ = {};
-    target_.emplace(findings_, declared_, echoes_, jobs_, clock_);
-    findings_.Note("The recording holds several sessions.");
-  }
+  if (!session_metadata_.empty()) StartSession();
   session_metadata_.assign(frame.bytes.begin(), frame.bytes.end());
+}
+
+void Monitor::StartSession() {
+  if (!lost(Side::kTarget)) target_->Finish(packets(Side::kTarget));
+  declared_ = {};
+  target_.emplace(findings_, declared_, echoes_, jobs_, clock_);
+  session_metadata_.clear();
+  findings_.Note("The recording holds several sessions.");
+}
+
+void Monitor::EndRun() {
+  StartSession();
+  Direction& direction = Of(Side::kTarget);
+  direction = {.packets = direction.packets,
+               .offset = direction.fed,
+               .fed = direction.fed,
+               .run_start = direction.fed};
+}
+
+// In file-only mode Arm NN acknowledges itself, and there is no other command.
+bool Monitor::SkipsIdleMark(const Frame& frame) {
+  if (!options_.sessions || !only_acknowledged_) return false;
+  if (!trace::IsIdleMark(frame)) {
+    only_acknowledged_ = frame.type == PacketType::kAcknowledgement;
+    return false;
+  }
+  Direction& direction = Of(Side::kHost);
+  direction.offset += kHeaderSize;
+  // The first command is judged as such, however many marks came before it.
+  if (direction.packets > 0) ++direction.packets;
+  findings_.Note(trace::kIdleMarkRemark);
+  return true;
 }
 
 Packet Monitor::OnHostFrame(const Frame& frame, const Place& place) {
@@ -196,7 +228,8 @@ void Monitor::Report(Side sender, PacketType type, const Defect& defect) {
 std::optional<Breach> Monitor::Unfinished(Side sender) const {
   const auto cut = Of(sender).framer.Unfinished();
   if (!cut || lost(sender)) return std::nullopt;
-  return Breach{cut->expected, cut->actual, Next(sender, cut->offset, cut->length), cut->hint};
+  return Breach{cut->expected, cut->actual,
+                Next(sender, Of(sender).run_start + cut->offset, cut->length), cut->hint};
 }
 
 void Monitor::Finish() {

@@ -36,6 +36,9 @@ class Monitor {
 
   // Bytes may be cut anywhere.
   void Feed(Side sender, ByteView bytes);
+  // In a file of joined runs: the target's next bytes start a session, whatever its metadata is.
+  // A packet that it has begun is dropped.
+  void EndRun();
   // Judges what only the end of the conversation shows. It lets off a packet that is cut off.
   void Finish();
 
@@ -58,6 +61,8 @@ class Monitor {
     Framer framer{};
     std::uint64_t packets = 0;
     std::uint64_t offset = 0;  // Of the next packet.
+    std::uint64_t fed = 0;
+    std::uint64_t run_start = 0;  // The framer's offsets count from here.
     Place last{};
     std::array<std::uint8_t, kHeaderSize> tail{};  // The end of the last packet's body.
     std::set<PacketType> decoded{};
@@ -76,6 +81,8 @@ class Monitor {
   Packet OnTargetFrame(const Frame& frame, const Place& place);
   Packet OnHostFrame(const Frame& frame, const Place& place);
   void StartSessionIfNew(const Frame& frame);
+  void StartSession();
+  bool SkipsIdleMark(const Frame& frame);
   void Report(Side sender, PacketType type, const Defect& defect);
 
   Findings& findings_;
@@ -90,6 +97,7 @@ class Monitor {
   CommandCheck commands_{findings_};
   Decoder host_decoder_{Side::kHost};
   Bytes session_metadata_;
+  bool only_acknowledged_ = true;  // The host has sent no other command.
   Defects defects_;
 };
 

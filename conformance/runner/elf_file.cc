@@ -46,7 +46,7 @@ std::string BuildIdIn(ByteView notes, std::uint64_t alignment, ByteOrder order) 
 }
 
 template <typename Header, typename Segment>
-std::string BuildIdOf(std::ifstream& file, const Bytes& header, ByteOrder order) {
+void ReadSegments(std::ifstream& file, const Bytes& header, ByteOrder order, ElfFile& elf) {
   using Offset = decltype(Header::e_phoff);
   const auto table = Load<Offset>(&header[offsetof(Header, e_phoff)], order);
   const auto count = Load<std::uint16_t>(&header[offsetof(Header, e_phnum)], order);
@@ -55,13 +55,13 @@ std::string BuildIdOf(std::ifstream& file, const Bytes& header, ByteOrder order)
     const auto field = [&](std::size_t offset) {
       return Load<Offset>(&segments[at + offset], order);
     };
-    if (Load<std::uint32_t>(&segments[at], order) != PT_NOTE) continue;
-    std::string id = BuildIdIn(
+    const auto type = Load<std::uint32_t>(&segments[at], order);
+    if (type == PT_INTERP) elf.has_loader = true;
+    if (type != PT_NOTE || !elf.build_id.empty()) continue;
+    elf.build_id = BuildIdIn(
         ReadAt(file, field(offsetof(Segment, p_offset)), field(offsetof(Segment, p_filesz))),
         field(offsetof(Segment, p_align)) == 8 ? 8 : 4, order);
-    if (!id.empty()) return id;
   }
-  return {};
 }
 
 std::string ArchitectureOf(std::uint16_t machine, bool wide, bool big) {
@@ -101,11 +101,11 @@ std::optional<ElfFile> ReadElf(const std::string& path) {
   const bool wide = header[EI_CLASS] == ELFCLASS64;
   const bool big = header[EI_DATA] == ELFDATA2MSB;
   const ByteOrder order = big ? ByteOrder::kBig : ByteOrder::kLittle;
-  return ElfFile{
-      ArchitectureOf(Load<std::uint16_t>(&header[offsetof(Elf64_Ehdr, e_machine)], order), wide,
-                     big),
-      wide ? BuildIdOf<Elf64_Ehdr, Elf64_Phdr>(file, header, order)
-           : BuildIdOf<Elf32_Ehdr, Elf32_Phdr>(file, header, order)};
+  ElfFile elf{ArchitectureOf(Load<std::uint16_t>(&header[offsetof(Elf64_Ehdr, e_machine)], order),
+                             wide, big)};
+  wide ? ReadSegments<Elf64_Ehdr, Elf64_Phdr>(file, header, order, elf)
+       : ReadSegments<Elf32_Ehdr, Elf32_Phdr>(file, header, order, elf);
+  return elf;
 }
 
 std::string FindProgram(const std::string& name) {

@@ -9,6 +9,7 @@ namespace pipecheck::conformance {
 struct ElfFile {
   std::string architecture{};  // As QEMU names it: "aarch64", "x86_64".
   std::string build_id{};      // In hex. Empty if it has none.
+  bool has_loader = false;     // False for a statically linked program.
 };
 
 // Nothing if the file can't be read or is no ELF file.

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/runner/armnn_preload.h"
 #include "conformance/runner/countdown.h"
 #include "conformance/runner/elf_file.h"
 #include "conformance/runner/process_table.h"
@@ -118,7 +119,9 @@ bool ProcessSubject::IsOurs(const SocketConnection& connection) {
   if (pid && process_->Owns(*pid)) return true;
   // A peer that is gone can't be traced. It is ours if it left a listening daemon, or if our
   // program went with it.
-  if (pid && !Exists(*pid)) return options_.side == Side::kHost || process_->AwaitEnding(100ms);
+  if (pid && !Exists(*pid))
+    return options_.side == Side::kHost || options_.takes_ended_peers ||
+           process_->AwaitEnding(100ms);
   stranger_name_ = pid ? fmt::format("{}, pid {}", NameOfProcess(*pid), *pid) : "in a container";
   return false;
 }
@@ -152,8 +155,7 @@ void ProcessSubject::GiveUp(const std::optional<Endpoint>& unpadded) {
     for (const std::string& word : command) message += ForeignProgramHint(word);
   }
   if (!ending || ending->normal) {
-    message += target ? " Is profiling switched on? In Arm NN, set "
-                        "m_ProfilingOptions.m_EnableProfiling and leave m_FileOnly off."
+    message += target ? SilentTargetHint(options_.process)
                       : " Is it a host? A target is certified with `pipecheck target`.";
   }
   if (!ending) {

@@ -24,6 +24,8 @@ struct SubjectOptions {
   // Others may use this one too, so only peers that the program started are taken.
   std::optional<Endpoint> shared_endpoint{};
   Duration startup_timeout = std::chrono::seconds(10);
+  // At the shared endpoint, also take a peer that has ended, and so can't be traced.
+  bool takes_ended_peers = false;
 };
 
 // The first connection made to a host is the one that Start returns: there is no probe.

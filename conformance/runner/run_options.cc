@@ -12,6 +12,7 @@ std::vector<std::string> RepeatArguments(const RunOptions& options) {
   };
   if (options.adapter) words.emplace_back("--adapter");
   if (options.foreground) words.emplace_back("--foreground");
+  if (options.preload_armnn) words.emplace_back("--preload-armnn");
   if (options.attach) words.emplace_back("--attach");
   if (!options.restart.empty()) add("--restart", options.restart);
   if (options.allow_harmful) words.emplace_back("--allow-harmful");

@@ -21,6 +21,7 @@ struct RunOptions {
   bool adapter = false;
   bool foreground = false;
   std::string log_dir{};
+  bool preload_armnn = false;  // See armnn_preload.h.
 
   bool attach = false;         // Someone else starts it, so there is no command.
   std::string restart{};       // With `attach`: a shell command that gives a fresh program.

@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/runner/armnn_preload.h"
 #include "conformance/runner/case_log.h"
 #include "conformance/runner/elf_file.h"
 #include "conformance/runner/isolation.h"
@@ -61,6 +62,7 @@ SubjectOptions PrepareToRunHere(const RunOptions& options, Progress& progress,
   SubjectOptions subject{
       .side = options.side,
       .process = {.command = options.command,
+                  .environment = PreloadEnvironment(options),
                   .streams = options.adapter ? Streams::kPiped : Streams::kInherited,
                   .show_stderr = true},
       .startup_timeout = Scaled(options.startup_seconds * 1s, options)};
@@ -83,6 +85,7 @@ Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options
 Stage::Stage(const RunOptions& options, std::size_t copies, Progress& progress)
     : subject_{.side = options.side,
                .process = {.command = options.command,
+                           .environment = PreloadEnvironment(options),
                            .streams = options.adapter ? Streams::kPiped : Streams::kNull},
                .startup_timeout = Scaled(options.startup_seconds * 1s, options)},
       jobs_(std::min<std::size_t>(options.jobs != 0 ? options.jobs : UsualJobs(), copies)),

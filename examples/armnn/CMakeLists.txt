@@ -23,11 +23,20 @@ target_compile_options(debian_armnn INTERFACE -Wno-deprecated-declarations)
 target_link_libraries(debian_armnn INTERFACE ${ARMNN_LIBRARY} Threads::Threads)
 
 add_executable(armnn-example main.cc)
-pipecheck_compile_as(armnn-example unoptimised)
-target_link_libraries(armnn-example PRIVATE debian_armnn)
-pipecheck_add_to_product(armnn-example)
+add_executable(armnn-networks networks.cc)
+foreach(program armnn-example armnn-networks)
+  pipecheck_compile_as(${program} unoptimised)
+  target_link_libraries(${program} PRIVATE debian_armnn)
+  pipecheck_add_to_product(${program})
+endforeach()
 
 if(PIPECHECK_BUILD_TESTS)
+  add_executable(armnn-networks-profiled networks.cc)
+  set_target_properties(armnn-networks-profiled PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(armnn-networks-profiled PRIVATE -O0 -DPROFILED)
+  target_link_libraries(armnn-networks-profiled PRIVATE debian_armnn)
+
   pipecheck_add_certification(NAME Certification.ArmNN KNOWN_FAILURES ${known_failures}
                               OPTIONS --strict COMMAND armnn-example)
 endif()

@@ -2,16 +2,16 @@
 // Usage: armnn-example [INFERENCES]      Without a count it runs until it is stopped.
 
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <cstdint>
 #include <iostream>
 #include <limits>
-#include <string_view>
 #include <thread>
 #include <utility>
 
 #include <armnn/ArmNN.hpp>
+
+#include "helpers.h"
 
 namespace {
 
@@ -41,13 +41,6 @@ armnn::INetworkPtr MakeNetwork() {
   connect(residual, softmax, 0);
   connect(softmax, scores, 0);
   return network;
-}
-
-// Newer releases of Arm NN take an input only if it is marked as constant.
-template <typename TensorInfo>
-TensorInfo Constant(TensorInfo info) {
-  if constexpr (requires { info.SetConstant(true); }) info.SetConstant(true);
-  return info;
 }
 
 void Run(std::uint64_t inferences) {
@@ -82,13 +75,9 @@ void Run(std::uint64_t inferences) {
 
 int main(int argc, char** argv) {
   std::uint64_t inferences = std::numeric_limits<std::uint64_t>::max();
-  if (argc > 1) {
-    const std::string_view count = argv[1];
-    const auto [end, error] = std::from_chars(count.begin(), count.end(), inferences);
-    if (argc > 2 || error != std::errc{} || end != count.end()) {
-      std::cerr << "Usage: armnn-example [INFERENCES]\n";
-      return 2;
-    }
+  if (argc > 2 || (argc == 2 && !ReadNumber(argv[1], inferences))) {
+    std::cerr << "Usage: armnn-example [INFERENCES]\n";
+    return 2;
   }
   // As in most programs, an exception from Arm NN ends this one.
   Run(inferences);

@@ -6,16 +6,21 @@
 #include <chrono>
 #include <list>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/cases/case.h"
 #include "conformance/cases/transcript.h"
 #include "conformance/monitor/describe.h"
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
+#include "conformance/runner/stage.h"
+#include "recording/record/buffer_fault.h"
+#include "recording/record/idle_wait.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -51,25 +56,32 @@ class Bridge {
         host_(std::move(host)),
         number_(number),
         witness_(witness),
-        monitor_(witness.findings,
-                 {.connection = number,
-                  .on_packet = [this](const Packet& packet,
-                                      const Place& place) { OnPacket(packet, place); }}),
-        up_([this] { Carry(Side::kTarget, *target_, *host_); }),
-        down_([this] { Carry(Side::kHost, *host_, *target_); }) {}
+        monitor_(witness.findings, {.connection = number,
+                                    .on_packet = [this](const Packet& packet, const Place& place) {
+                                      OnPacket(packet, place);
+                                    }}) {}
 
   ~Bridge() { Close(); }
 
+  // Throws std::system_error if there are no threads to be had.
+  void Start() {
+    down_ = std::jthread([this] { Carry(Side::kHost, *host_, *target_); });
+    up_ = std::jthread([this] { Carry(Side::kTarget, *target_, *host_); });
+  }
+
   bool IsOpen() const { return !closed_; }
+  // Whether bytes of the target are waiting for the host to read.
+  bool IsHeldUp() const { return writing_to_host_ && !closed_; }
 
   void Finish() {
     if (!closed_.exchange(true)) closed_at_ = SystemClock().Now();
     Close();
-    up_.join();
-    down_.join();
+    up_ = {};
+    down_ = {};
     const std::lock_guard lock(witness_.mutex);
     monitor_.Finish();
     JudgeHandshake();
+    witness_.files.Close(number_);
   }
 
  private:
@@ -116,11 +128,16 @@ class Bridge {
 
   void Carry(Side sender, Connection& from, Connection& to) {
     // Larger than a socket's buffer, so that no write is split here: that would abort Arm NN.
-    Bytes buffer(std::size_t{1} << 20);
+    // It is not filled first, so a brief connection touches little of it.
+    using Buffer = std::array<std::uint8_t, std::size_t{1} << 20>;
+    const auto memory = std::make_unique_for_overwrite<Buffer>();
+    Buffer& buffer = *memory;
     for (IoResult read; (read = from.Read(buffer, Duration::max())).size > 0;) {
       const ByteView bytes = ByteView(buffer).first(read.size);
       See(sender, bytes);  // First, so that no answer is seen before its question.
+      if (sender == Side::kTarget) writing_to_host_ = true;
       WriteAll(to, bytes, Duration::max());
+      if (sender == Side::kTarget) writing_to_host_ = false;
     }
     if (!closed_.exchange(true)) See(sender, {});
     Close();
@@ -151,6 +168,7 @@ class Bridge {
   std::optional<Side> closer_;
   TimePoint closed_at_;
   std::atomic<bool> closed_ = false;
+  std::atomic<bool> writing_to_host_ = false;
   std::jthread up_;
   std::jthread down_;
 };
@@ -164,44 +182,85 @@ class Proxy {
   reports::Outcome Run() {
     waiting_ = source_.First();
     witness_.began = clock_.Now();
-    for (Join(); !source_.IsOver(waiting_ || Connected()); Join()) {
+    for (TimePoint busy_at = clock_.Now(); !source_.IsOver(waiting_ || !bridges_.empty());) {
       if (clock_.Now() - witness_.began >= witness_.options.duration) source_.End();
-      clock_.SleepFor(10ms);
+      if (Serve()) {
+        busy_at = clock_.Now();
+      } else if (joined_ == 0 && clock_.Now() - witness_.began > witness_.options.host_timeout) {
+        throw NoHost();
+      } else {
+        clock_.SleepFor(IdleWait(clock_.Now() - busy_at));
+      }
     }
     source_.Stop();
-    // The program's last bytes are still on their way.
-    const TimePoint until = clock_.Now() + 2s;
-    while (source_.has_program() && Connected() && clock_.Now() < until) clock_.SleepFor(2ms);
-    for (Bridge& bridge : bridges_) bridge.Finish();
-    if (bridges_.empty()) throw NoHost();
+    Drain();
+    if (joined_ == 0) throw NoHost();
     return Conclude();
   }
 
  private:
-  bool Connected() const { return std::ranges::any_of(bridges_, &Bridge::IsOpen); }
-
   NoVerdict NoHost() const {
     return NoVerdict("No host listens at " + host_.endpoint().ToString() +
                      ". Start it first, or name its address with --host.");
   }
 
-  // A target waits, unanswered, until the host takes a connection for it.
-  void Join() {
-    if (!waiting_) waiting_ = source_.Another();
-    if (!waiting_) return;
-    if (bridges_.size() == HostDialer::kMostConnections)
-      return End("The proxy's limit of connections was reached.");
-    if (auto host = host_.Dial(100ms)) {
-      bridges_.emplace_back(std::move(waiting_), std::move(host), bridges_.size(), witness_);
-    } else if (bridges_.empty() && clock_.Now() - witness_.began > witness_.options.host_timeout) {
-      throw NoHost();
+  // False if no target came or went. A target waits, unanswered, until the host takes a connection
+  // for it.
+  bool Serve() {
+    const bool retired = bridges_.remove_if([](Bridge& bridge) {
+      if (bridge.IsOpen()) return false;
+      bridge.Finish();
+      return true;
+    }) > 0;
+    if (!waiting_) waiting_ = source_.Another(bridges_.size());
+    std::unique_ptr<Connection> host = waiting_ ? host_.Dial(100ms) : nullptr;
+    if (!host) return retired;
+    Bridge& bridge =
+        bridges_.emplace_back(std::move(waiting_), std::move(host), joined_++, witness_);
+    try {
+      bridge.Start();
+    } catch (const std::system_error&) {
+      bridge.Finish();
+      bridges_.pop_back();
+      ++without_threads_;
+    }
+    return true;
+  }
+
+  // Passes on what is still on its way, also from targets that have not been taken yet.
+  void Drain() {
+    for (TimePoint busy_at = clock_.Now();;) {
+      if (Serve()) {
+        busy_at = clock_.Now();
+        continue;
+      }
+      // A target that someone else started may stay for ever.
+      const bool owed = waiting_ || std::ranges::any_of(bridges_, &Bridge::IsHeldUp);
+      const Duration patience = owed || source_.has_program() ? 2s : 200ms;
+      const Duration idle_for = clock_.Now() - busy_at;
+      if ((!waiting_ && bridges_.empty()) || idle_for >= Scaled(patience, source_.options())) break;
+      clock_.SleepFor(IdleWait(idle_for));
+    }
+    held_up_ = std::ranges::count_if(bridges_, &Bridge::IsHeldUp);
+    for (Bridge& bridge : bridges_) bridge.Finish();
+    bridges_.clear();
+    while (waiting_ || (waiting_ = source_.Another(0))) {
+      waiting_.reset();
+      ++without_host_;
     }
   }
 
-  void End(const std::string& why) {
-    const std::lock_guard lock(witness_.mutex);
-    witness_.findings.Note(why);
-    source_.End();
+  std::string Losses() const {
+    std::vector<std::string> losses{witness_.files.error(), source_.loss()};
+    const auto add = [&](std::size_t count, const std::string& what) {
+      if (count > 0) losses.push_back(fmt::format("Targets {}: {}.", what, count));
+    };
+    add(without_host_, "that are lost, because no host at " + host_.endpoint().ToString() +
+                           " took their connections");
+    add(without_threads_, "that are lost, because no more threads could be started (ulimit -u)");
+    add(held_up_, "whose last bytes are lost, because the host had stopped reading");
+    std::erase(losses, "");
+    return fmt::format("{}", fmt::join(losses, " "));
   }
 
   reports::Outcome Conclude() {
@@ -226,7 +285,9 @@ class Proxy {
     witness_.files.Finish();
     reports::Outcome outcome = std::move(findings.outcome());
     outcome.case_id = "trace";
-    outcome.error = witness_.files.error();
+    outcome.error = Losses();
+    if (std::string fault = ExplainBufferFault(source_); !fault.empty())
+      outcome.notes.push_back(std::move(fault));
     if (!witness_.shook_hands) outcome.unfinished = witness_.unfinished;
     outcome.seconds = std::chrono::duration<double>(clock_.Now() - witness_.began).count();
     if (!outcome.findings.empty()) witness_.transcript.MoveAllTo(outcome);
@@ -239,6 +300,10 @@ class Proxy {
   Witness witness_;
   std::unique_ptr<Connection> waiting_;
   std::list<Bridge> bridges_;
+  std::uint32_t joined_ = 0;
+  std::size_t without_host_ = 0;
+  std::size_t without_threads_ = 0;
+  std::size_t held_up_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 // Plays the host and writes down what is said.
 #pragma once
 
+#include <filesystem>
 #include <string>
+#include <vector>
 
 #include "pipecheck/host/host_session.h"
 #include "recording/record/recording_files.h"
@@ -10,8 +12,11 @@
 namespace pipecheck::conformance {
 
 struct RecordResult {
-  std::string summary{};  // Printable lines.
-  bool faulty = false;    // The program failed, or a stream could not be followed.
+  // Of the targets that sent valid metadata, in the order in which they came.
+  std::vector<std::filesystem::path> traces{};
+  // Printable lines: the program failed, a stream could not be followed, or something was lost.
+  std::vector<std::string> faults{};
+  double seconds = 0;
 };
 
 // `duration` counts from the first connection. A target that can't be understood is still recorded,

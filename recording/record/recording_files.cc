@@ -9,12 +9,15 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/transport/descriptor.h"
 
 namespace pipecheck::conformance {
 
 namespace {
+
+constexpr std::size_t kMostNamed = 5;
 
 std::string PathOf(const std::string& name, std::uint32_t connection, Side sender) {
   return fmt::format("{}{}.{}.bin", name, connection == 0 ? "" : fmt::format(".{}", connection + 1),
@@ -63,6 +66,12 @@ void RecordingFiles::Write(const trace::Chunk& chunk) {
   AppendLines();
 }
 
+std::string RecordingFiles::Close(std::uint32_t connection) {
+  files_.erase(PathOf(options_.name, connection, Side::kHost));
+  const auto target = files_.extract(PathOf(options_.name, connection, Side::kTarget));
+  return target && target.mapped() ? target.key() : "";
+}
+
 void RecordingFiles::Finish() {
   if (!options_.json_lines || files_.empty()) return;
   writer_.Finish();
@@ -88,8 +97,10 @@ void RecordingFiles::Append(const std::string& path, ByteView bytes) {
   std::error_code failure;
   try {
     using enum CaptureFile::IfExists;
-    if (is_new)
+    if (is_new) {
       file = std::make_unique<CaptureFile>(path, options_.overwrite ? kOverwrite : kRefuse);
+      if (++created_ <= kMostNamed) first_paths_.insert(path);
+    }
   } catch (const std::system_error& error) {
     failure = error.code();
   }
@@ -102,12 +113,11 @@ void RecordingFiles::Append(const std::string& path, ByteView bytes) {
   }
 }
 
-std::vector<std::string> RecordingFiles::paths() const {
-  std::vector<std::string> paths;
-  for (const auto& [path, file] : files_) {
-    if (file) paths.push_back(path);
-  }
-  return paths;
+std::string RecordingFiles::Describe() const {
+  if (created_ <= kMostNamed) return fmt::format("{}", fmt::join(first_paths_, ", "));
+  return fmt::format("{0} files: {2}{1}.target.bin, {1}.host.bin, {1}.2.target.bin and so on",
+                     created_, options_.name,
+                     options_.json_lines ? options_.name + ".jsonl, " : "");
 }
 
 }  // namespace pipecheck::conformance

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ class RecordingFiles {
   explicit RecordingFiles(RecordingOptions options);
 
   void Write(const trace::Chunk& chunk);
+  // Gives up the descriptors of a connection that has ended. Returns the path of the target's side,
+  // or nothing if there is no such file.
+  std::string Close(std::uint32_t connection);
   void Finish();
 
   // The files that a recording with these options begins with.
@@ -35,7 +39,8 @@ class RecordingFiles {
 
   // Why a file stopped growing, as a sentence. Empty if none has.
   const std::string& error() const { return error_; }
-  std::vector<std::string> paths() const;
+  // The files that were written, in words. Empty if there is none.
+  std::string Describe() const;
 
  private:
   void Append(const std::string& path, ByteView bytes);
@@ -43,6 +48,8 @@ class RecordingFiles {
 
   RecordingOptions options_;
   std::map<std::string, std::unique_ptr<CaptureFile>> files_;  // Null if it could not be created.
+  std::set<std::string> first_paths_;
+  std::size_t created_ = 0;
   std::ostringstream lines_;
   trace::JsonLinesWriter writer_{lines_};
   std::uintmax_t lines_size_ = 0;

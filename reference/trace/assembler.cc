@@ -21,10 +21,21 @@ std::optional<Packet> DecodeOne(Decoder& decoder, ByteView bytes, ByteOrder orde
 }  // namespace
 
 Assembler::Stream& Assembler::StreamOf(std::uint32_t connection, Side sender) {
-  if (connection >= kMaxConnections) {
-    throw std::invalid_argument("connection: the limit is " + std::to_string(kMaxConnections - 1));
+  auto found = streams_.find(connection);
+  if (found == streams_.end()) {
+    // A side may still send after the other's hang-up, so a connection is kept while there is room.
+    if (streams_.size() == kMaxConnections) {
+      if (ended_.empty()) {
+        throw std::invalid_argument("connection: the limit is " +
+                                    std::to_string(kMaxConnections - 1) +
+                                    " others that are still open");
+      }
+      streams_.erase(ended_.extract(ended_.begin()).value());
+    }
+    found =
+        streams_.emplace(connection, std::array{Stream(Side::kTarget), Stream(Side::kHost)}).first;
   }
-  return streams_.try_emplace({connection, sender}, sender).first->second;
+  return found->second[sender == Side::kTarget ? 0 : 1];
 }
 
 Bytes Assembler::Encode(const Record& record, const Packet& packet) {
@@ -57,7 +68,10 @@ void Assembler::Add(const Record& record, const PieceSink& sink) {
   if (record.order) stream.order = record.order;
 
   Piece piece{sender_, record.connection, {}, record.time, record.joined};
-  if (std::holds_alternative<HangUp>(record.content)) return sink(piece);
+  if (std::holds_alternative<HangUp>(record.content)) {
+    ended_.insert(record.connection);
+    return sink(piece);
+  }
   const Bytes bytes = packet ? Encode(record, *packet) : std::get<LooseBytes>(record.content).bytes;
   std::size_t done = 0;
   for (const Split& split : record.splits) {

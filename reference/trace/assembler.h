@@ -1,11 +1,12 @@
 // Records to pieces: the inverse of Dissector.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
-#include <utility>
+#include <set>
 
 #include "pipecheck/wire/decoder.h"
 #include "reference/trace/record.h"
@@ -35,7 +36,8 @@ class Assembler {
   Stream& StreamOf(std::uint32_t connection, Side sender);
   Bytes Encode(const Record& record, const Packet& packet);
 
-  std::map<std::pair<std::uint32_t, Side>, Stream> streams_;
+  std::map<std::uint32_t, std::array<Stream, 2>> streams_;  // By connection and sender.
+  std::set<std::uint32_t> ended_;  // Those of them on which a side has hung up.
   Side sender_ = Side::kTarget;
 };
 

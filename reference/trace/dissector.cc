@@ -51,6 +51,12 @@ class Dissector::Stream {
     if (!loose_.empty()) EmitLoose();
   }
 
+  // Offsets go on counting, since they are still those of one file.
+  void EndRun() {
+    Finish();
+    framer_ = Framer();
+  }
+
   std::uint64_t size() const { return fed_; }
 
  private:
@@ -81,6 +87,7 @@ class Dissector::Stream {
     if (std::holds_alternative<RawPacket>(packet) && !defects.empty()) {
       record.problem = ProblemOf(defects.back());
     }
+    if (sender_ == Side::kHost && IsIdleMark(frame)) record.problem = kIdleMarkRemark;
     if (std::exchange(stated_order_, frame.order) != frame.order ||
         std::holds_alternative<Metadata>(packet)) {
       record.order = frame.order;
@@ -162,6 +169,7 @@ void Dissector::Feed(const Piece& piece) {
         std::make_unique<Stream>(piece, follows ? target->second->order() : std::nullopt, sink_);
   }
   if (!piece.bytes.empty()) return stream->Feed(piece);
+  if (piece.between_runs) return stream->EndRun();
   stream->Finish();
   sink_({.content = HangUp{},
          .sender = piece.sender,

@@ -12,7 +12,9 @@
 #include <fmt/ranges.h>
 
 #include "pipecheck/wire/framer.h"
+#include "reference/trace/foreign_file.h"
 #include "reference/trace/record_json.h"
+#include "reference/trace/run_splitter.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::trace {
@@ -62,9 +64,14 @@ class Blocks {
 std::optional<PacketType> FirstType(Blocks& blocks) {
   const ByteView start = AsBytes(blocks.Start(kHeaderSize));
   if (start.size() < kHeaderSize) return std::nullopt;
-  if (Load<std::uint64_t>(start.data(), kNativeOrder) == 0 &&
-      blocks.Start(2 * kHeaderSize).find_first_not_of('\0') >= 2 * kHeaderSize) {
-    return std::nullopt;
+  if (Load<std::uint64_t>(start.data(), kNativeOrder) == 0) {
+    // Arm NN's incoming file has a header of zeros for each time that it waited in vain.
+    const std::string_view longer = blocks.Start(kSniffSize);
+    const std::size_t next =
+        std::min(longer.find_first_not_of('\0'), longer.size()) / kHeaderSize * kHeaderSize;
+    if (longer.substr(next).starts_with(std::string_view("\0\0\1\0\0\0\0\0", kHeaderSize)))
+      return PacketType::kAcknowledgement;
+    if (longer.find_first_not_of('\0') >= 2 * kHeaderSize) return std::nullopt;
   }
   std::optional<PacketType> likely;
   for (const ByteOrder order : {ByteOrder::kLittle, ByteOrder::kBig}) {
@@ -97,15 +104,17 @@ std::string_view WithoutMark(std::string_view text) {
   return Trim(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
 }
 
+void RefuseIfForeign(std::string_view start) {
+  const std::string_view description = DescribeForeignFile(start.substr(0, kSniffSize));
+  if (!description.empty()) throw std::runtime_error(std::string(description));
+}
+
 void RequireJsonLines(Blocks& blocks) {
   if (WithoutMark(blocks.Start(kHeaderSize)).starts_with('{')) return;
   const std::string_view start = blocks.Start(kSniffSize);
   if (WithoutMark(start).starts_with('{')) return;
   if (WithoutMark(start).empty()) throw std::runtime_error("it is empty");
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-    throw std::runtime_error("it is UTF-16 text. Save it as UTF-8");
-  }
-  if (start.starts_with("\x1f\x8b")) throw std::runtime_error("it is compressed. Run gunzip first");
+  RefuseIfForeign(start);
   const std::string_view line = WithoutMark(start).substr(0, 40);
   if (std::ranges::all_of(line, [](char c) { return c >= '\t' && c <= '~'; })) {
     throw std::runtime_error(
@@ -125,12 +134,19 @@ void ReadJsonLines(Blocks& blocks, const PieceSink& sink) {
   const auto refuse = [&](std::string_view why) {
     throw std::runtime_error(fmt::format("line {}: {}", number, why));
   };
+  // If the first object is no record, this may tell what the file is instead.
+  std::string start(blocks.Start(kHeaderSize).substr(0, kSniffSize));
   const auto end_line = [&] {
     try {
-      if (!WithoutMark(line).empty()) assembler.Add(FromJsonLine(line), sink);
+      if (!WithoutMark(line).empty()) {
+        const Record record = FromJsonLine(line);
+        start.clear();
+        assembler.Add(record, sink);
+      }
     } catch (const std::bad_alloc&) {
       refuse("out of memory");
     } catch (const std::exception& error) {
+      RefuseIfForeign(start);
       refuse(error.what());
     }
     line.clear();
@@ -142,8 +158,10 @@ void ReadJsonLines(Blocks& blocks, const PieceSink& sink) {
       const auto* const end =
           std::ranges::find_if(block, [](char c) { return c == '\n' || c == '\r'; });
       const std::string_view text(block.begin(), end);
-      if (line.size() + text.size() > kMaxLineSize)
+      if (line.size() + text.size() > kMaxLineSize) {
+        RefuseIfForeign(start);
         refuse(fmt::format("it is over the limit of {} bytes", kMaxLineSize));
+      }
       line += text;
       if (!text.empty()) last = text.back();
       if (end == block.end()) break;
@@ -157,9 +175,7 @@ void ReadJsonLines(Blocks& blocks, const PieceSink& sink) {
   end_line();
 }
 
-}  // namespace
-
-void ReadTrace(std::istream& in, const PieceSink& sink, std::optional<Side> sender) {
+void ReadPieces(std::istream& in, const PieceSink& sink, std::optional<Side> sender) {
   Blocks blocks(in);
   const auto first = FirstType(blocks);
   if (!first) {
@@ -170,11 +186,20 @@ void ReadTrace(std::istream& in, const PieceSink& sink, std::optional<Side> send
   while (!(piece.bytes = AsBytes(blocks.Next())).empty()) sink(piece);
 }
 
+}  // namespace
+
+void ReadTrace(std::istream& in, const PieceSink& sink, std::optional<Side> sender) {
+  RunSplitter splitter(sink);
+  ReadPieces(
+      in, [&](const Piece& piece) { splitter.Feed(piece); }, sender);
+  splitter.Finish();
+}
+
 Conversation ReadConversation(std::istream& in) {
   Conversation chunks;
   std::map<std::pair<std::uint32_t, Side>, std::size_t> last;
   std::chrono::nanoseconds time{};
-  ReadTrace(in, [&](const Piece& piece) {
+  const auto add = [&](const Piece& piece) {
     const auto [entry, first] = last.try_emplace({piece.connection, piece.sender}, chunks.size());
     time = piece.time.value_or(time);
     if (first || !piece.joined || piece.bytes.empty()) {
@@ -187,7 +212,8 @@ Conversation ReadConversation(std::istream& in) {
     }
     Bytes& bytes = chunks[entry->second].bytes;
     bytes.insert(bytes.end(), piece.bytes.begin(), piece.bytes.end());
-  });
+  };
+  ReadPieces(in, add, std::nullopt);
   std::ranges::stable_sort(chunks, {}, &Chunk::time);
   return chunks;
 }

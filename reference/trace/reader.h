@@ -15,7 +15,7 @@ inline constexpr std::size_t kMaxLineSize = std::size_t{256} << 20;
 
 // The first bytes tell the form. They also tell a raw trace's direction, unless `sender` does.
 // Throws std::runtime_error for input that is empty or no trace, and for a bad line, which it
-// names.
+// names. Runs that were joined come with the target's hang-up between them: see run_splitter.h.
 void ReadTrace(std::istream& in, const PieceSink& sink, std::optional<Side> sender = std::nullopt);
 
 // The whole trace, in the order of its times. Without times, each packet of a JSON Lines trace is

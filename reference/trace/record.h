@@ -12,12 +12,13 @@
 #include <variant>
 #include <vector>
 
+#include "pipecheck/wire/framer.h"
 #include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
 
 namespace pipecheck::trace {
 
-// A trace may have this many connections.
+// A trace may have this many connections open at once.
 inline constexpr std::uint32_t kMaxConnections = 256;
 
 // Some bytes of one sender. Empty bytes mean that it hung up.
@@ -27,6 +28,8 @@ struct Piece {
   ByteView bytes{};
   std::optional<std::chrono::nanoseconds> time{};  // Without it, writes are not known either.
   bool joined = false;                             // It continues the sender's last write.
+  // The trace does not hold this hang-up: it stands for the end of a run that another follows.
+  bool between_runs = false;
 };
 
 // Bytes that are no packet: a cut-off tail, or what follows once framing is lost.
@@ -35,6 +38,13 @@ struct LooseBytes {
 
   bool operator==(const LooseBytes&) const = default;
 };
+
+// Whether a frame from a host is eight zeros, which need not have been sent at all.
+inline bool IsIdleMark(const Frame& frame) {
+  return frame.type == PacketType::kMetadata && frame.header_bits == 0 && frame.body.empty();
+}
+inline constexpr const char* kIdleMarkRemark =
+    "In file-only mode, Arm NN writes eight zeros to its incoming file whenever no command came.";
 
 struct HangUp {
   bool operator==(const HangUp&) const = default;
