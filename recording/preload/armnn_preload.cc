@@ -68,6 +68,8 @@ template <typename Result>
 Result CreateProfiled(const char* symbol, const Options& given) {
   auto* const create = Original<Result(const Options&)>(symbol);
   if (!IsOwnRelease()) {
+    static std::atomic<bool> told = false;
+    if (told.exchange(true)) return create(given);
     const std::string loaded = LoadedLibrary();
     std::fprintf(stderr,
                  "pipecheck: profiling stays off, because the preload library was built for %s and "

@@ -54,7 +54,7 @@ constexpr auto kKinds = std::to_array<Kind>({
      "was made from"},
     {kAsKey, R"("networks")",
      "it is a summary from pipecheck summary --json. Give the trace that it was made from"},
-    {kAsKey, R"("format_version")",
+    {kAsKey, R"("exit_code")",
      "it is a pipecheck report. Read it with pipecheck report, or give the trace that it was made "
      "from"},
     {kAsKey, R"("walk")", "it is a walk. Play it with pipecheck replay"},
