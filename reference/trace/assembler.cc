@@ -23,14 +23,17 @@ std::optional<Packet> DecodeOne(Decoder& decoder, ByteView bytes, ByteOrder orde
 Assembler::Stream& Assembler::StreamOf(std::uint32_t connection, Side sender) {
   auto found = streams_.find(connection);
   if (found == streams_.end()) {
+    const bool full = streams_.size() == kMaxConnections;
+    const std::uint64_t limit = kMaxConnections - 1 + forgotten_ + ended_.size();
+    if (connection > limit || (full && ended_.empty())) {
+      throw std::invalid_argument("connection: the limit is " +
+                                  std::to_string(kMaxConnections - 1) +
+                                  ", plus one for each connection that has hung up");
+    }
     // A side may still send after the other's hang-up, so a connection is kept while there is room.
-    if (streams_.size() == kMaxConnections) {
-      if (ended_.empty()) {
-        throw std::invalid_argument("connection: the limit is " +
-                                    std::to_string(kMaxConnections - 1) +
-                                    " others that are still open");
-      }
+    if (full) {
       streams_.erase(ended_.extract(ended_.begin()).value());
+      ++forgotten_;
     }
     found =
         streams_.emplace(connection, std::array{Stream(Side::kTarget), Stream(Side::kHost)}).first;

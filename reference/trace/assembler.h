@@ -38,6 +38,7 @@ class Assembler {
 
   std::map<std::uint32_t, std::array<Stream, 2>> streams_;  // By connection and sender.
   std::set<std::uint32_t> ended_;  // Those of them on which a side has hung up.
+  std::uint64_t forgotten_ = 0;
   Side sender_ = Side::kTarget;
 };
 
