@@ -41,7 +41,9 @@ int Export(const TraceInput& input, const std::string& output, const std::string
     });
     totals = excerpt.Finish();
     if (totals.packets == 0) {
-      throw std::runtime_error(InputName(input.path()) + ": it has no whole packet from a target");
+      throw std::runtime_error(InputName(input.path()) +
+                               ": it has no whole packet from a target. If it is the host's side, "
+                               "give the target's: PREFIX.target.bin, or Arm NN's outgoing file");
     }
     if (part != recording::Seconds() && totals.slices + totals.events + totals.samples == 0) {
       throw std::runtime_error(fmt::format(

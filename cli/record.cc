@@ -9,9 +9,8 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/recording.h"
-#include "cli/trace_input.h"
-#include "recording/record/profile_summary.h"
 #include "recording/record/recorder.h"
+#include "recording/summary/summarize.h"
 #include "reference/trace/text.h"
 #include "reports/verdict.h"
 
@@ -43,13 +42,13 @@ void AddCaptureOptions(CLI::App& parser, CaptureSettings& capture) {
       "--no-timeline", [&] { capture.timeline = false; }, "Switch the timeline off");
 }
 
-void PrintSummary(std::span<const std::filesystem::path> traces, std::ostream& out) {
-  for (const std::filesystem::path& path : traces) {
-    const auto summary = std::make_shared<conformance::ProfileSummary>();
-    HostSession session({}, {});
-    session.AddHandler(summary);
-    ReadTraceFile(path, [&](const trace::Piece& piece) { session.Receive(piece.bytes, {}); });
-    out << summary->Text(session);
+void SummarizeTheFirst(std::span<const std::filesystem::path> traces) {
+  constexpr std::size_t kMostShown = 20;
+  recording::PrintSummary(traces.first(std::min(traces.size(), kMostShown)), std::cout);
+  if (traces.size() > kMostShown) {
+    std::cout << fmt::format(
+        "These are the first {} of {} targets. For all, give their files to pipecheck summary.\n",
+        kMostShown, traces.size());
   }
 }
 
@@ -67,7 +66,7 @@ int RecordTo(const Recording& recording, const CaptureSettings& capture,
   conformance::TargetSource source(options, recording.keeps_listening(), progress);
   const conformance::RecordResult result =
       RecordTargets(source, files, capture, recording.duration());
-  PrintSummary(result.traces, std::cout);
+  SummarizeTheFirst(result.traces);
   for (const std::string& fault : result.faults) std::cout << fault << "\n";
   if (const std::string names = files.Describe(); !names.empty())
     std::cout << fmt::format("Recorded {:.1f} s in {}\n", result.seconds, trace::Printable(names));

@@ -40,7 +40,10 @@ recording::Summary Summarize(const std::vector<std::string>& paths) {
     if (reader.totals().packets == packets)
       notes.push_back(InputName(path) + ": it has no whole packet from a target");
   }
-  if (notes.size() == paths.size()) throw std::runtime_error(notes.front());
+  if (notes.size() == paths.size())
+    throw std::runtime_error(notes.front() +
+                             ". If it is the host's side, give the target's: PREFIX.target.bin, or "
+                             "Arm NN's outgoing file");
   recording::Summary summary = summarizer.Take(reader.Finish());
   for (const std::string& note : notes) summary.notes.push_back(trace::Printable(note) + ".");
   return summary;

@@ -94,7 +94,8 @@ class Certificates(ProgramTest):
         report = self.report("target", "--filter", "handshake", "--timeout-scale", "2", "--",
                              "sh", "-c", '"$0"; echo finished', TARGET)
         self.assertEqual([each["sha256"] for each in files(report, "executable")], [sha256(TARGET)])
-        self.assertIn(bytes.fromhex(files(report, "executable")[0]["build_id"]), TARGET.read_bytes())
+        build_id = bytes.fromhex(files(report, "executable")[0]["build_id"])
+        self.assertIn(build_id, TARGET.read_bytes())
         library = next(each for each in files(report, "library") if "libc." in each["path"])
         self.assertEqual(library["sha256"], sha256(library["path"]))
         self.assertIn({"name": "--timeout-scale", "value": "2"}, report["options"])

@@ -39,7 +39,8 @@ class Debugging(ProgramTest):
         os.write(ours, b"run\n")
         done = subprocess.run(
             ["setsid", "--ctty", "--wait", PIPECHECK, "target", "--foreground", "--startup-timeout",
-             "0.01", "--timeout-scale=0.01", "--filter=handshake", "--", "sh", "-c", script, TARGET],
+             "0.01", "--timeout-scale=0.01", "--filter=handshake", "--",
+             "sh", "-c", script, TARGET],
             stdin=its, stdout=its, stderr=its, cwd=self.folder, check=False)
         self.assertEqual(done.returncode, 0, os.read(ours, 9999))
         self.assertEqual((self.folder / "seen").read_text(), "run\n")
@@ -47,7 +48,8 @@ class Debugging(ProgramTest):
 
     def test_exclude_leaves_out_cases_and_rules_and_says_so(self) -> None:
         report = self.report("target", "--filter", "stop-*", "--exclude", "stop-[nu]*",
-                             "--exclude", "capture.rate", "--exclude", "capture.clock", "--", TARGET)
+                             "--exclude", "capture.rate", "--exclude", "capture.clock",
+                             "--", TARGET)
         self.assertEqual([each["case"] for each in report["outcomes"]],
                          ["stop-empty-body", "stop-period-zero"])
         self.assertNotIn("capture.clock", [rule["id"] for rule in report["rules"]])

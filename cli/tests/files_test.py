@@ -74,6 +74,7 @@ class Files(CommandTest):
         self.call("lint", "run.bin", "--json=report.json", "--junit=junit.xml", "--html=page.html")
         for name in ("export.json", "export.csv"):
             self.call("export", "run.bin", "-o", name)
+        self.call("summary", "run.bin", "--json=summary.json", "--csv=summary.csv")
         self.file("dump.txt", self.call("dump", "run.bin").stdout)
         for name, pack in (("run.gz", gzip.compress), ("run.xz", lzma.compress),
                            ("run.bz2", bz2.compress)):
@@ -84,6 +85,7 @@ class Files(CommandTest):
                 str(DATA / "internal-profiler.json"): "Arm NN's internal profiler",
                 "report.json": "pipecheck report", "junit.xml": "JUnit", "page.html": "HTML",
                 "export.json": "ui.perfetto.dev", "export.csv": "CSV", "dump.txt": "--format jsonl",
+                "summary.json": "summary --json", "summary.csv": "summary --csv",
                 "run.gz": "gunzip", "run.xz": "unxz", "run.bz2": "bunzip2", "run.zip": "unzip",
                 "run.tar": "tar xf"}.items():
             with self.subTest(name):

@@ -141,7 +141,8 @@ class ReportPage(BrowserTest):
         for page in (self.page, *self.comparisons()):
             self.browser.get(page.as_uri())
             self.browser.script("document.querySelectorAll('details').forEach(d => d.open = true)")
-            self.assertEqual(self.browser.script("return document.documentElement.scrollWidth"), 390)
+            width = self.browser.script("return document.documentElement.scrollWidth")
+            self.assertEqual(width, 390)
             self.assertEqual(self.browser.script("""
                 return [...document.querySelectorAll("mark")].filter(mark =>
                     mark.getBoundingClientRect().right >

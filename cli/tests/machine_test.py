@@ -51,7 +51,7 @@ class Machine(ProgramTest):
     def test_a_limit_on_processes_is_kept_to_or_named(self) -> None:
         self.folder.chmod(0o755)
         for file in (PIPECHECK, TARGET):
-            shutil.copy(file, self.folder)
+            shutil.copy(str(file), self.folder)
 
         def run(limit: int) -> "subprocess.CompletedProcess[str]":
             user = 2_000_000 + os.getpid()

@@ -52,7 +52,9 @@ constexpr auto kKinds = std::to_array<Kind>({
     {0, "pid,timestamp_ns,",
      "it is a CSV file from pipecheck export. Open it in a spreadsheet, or give the trace that it "
      "was made from"},
-    {kAsKey, R"("networks")",
+    {0, "kind,session,pid,",
+     "it is a summary from pipecheck summary --csv. Give the trace that it was made from"},
+    {kAsKey, R"("summary_version")",
      "it is a summary from pipecheck summary --json. Give the trace that it was made from"},
     {kAsKey, R"("exit_code")",
      "it is a pipecheck report. Read it with pipecheck report, or give the trace that it was made "
