@@ -15,6 +15,7 @@ pipecheck_program(pipecheck ${PIPECHECK_FMT}
 )
 # The linker keeps the first copy of each template that it meets, so optimised ones must come first.
 target_link_options(pipecheck PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
+                    $<TARGET_FILE:pipecheck::timeline>
                     $<TARGET_FILE:pipecheck::trace> $<TARGET_FILE:pipecheck::monitor>
                     $<TARGET_FILE:pipecheck::profile> $<TARGET_FILE:pipecheck::export>
                     $<TARGET_FILE:pipecheck::summary> LINKER:--no-whole-archive)

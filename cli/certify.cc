@@ -218,12 +218,12 @@ class Certification {
       return conformance::RunAttached(options, cases, run, run_together, progress, report.notes,
                                       is_last);
     }
-    const conformance::Stage stage(options, plan.cases().size(), progress);
-    report.notes = stage.notes();
+    const conformance::Launcher launcher(options, plan.cases().size(), progress);
+    report.notes = launcher.notes();
     const Duration limit =
         std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options)) +
         12 * case_options.soak;
-    return conformance::RunCases(stage, cases, run, limit, progress, is_last);
+    return conformance::RunCases(launcher, cases, run, limit, progress, is_last);
   }
 
   Side side_;

@@ -54,9 +54,9 @@ class FuzzCommand {
       return reports::ShellCommand(words);
     };
     conformance::Progress progress;
-    const conformance::Stage stage(run, SIZE_MAX, progress);
-    report.notes = stage.notes();
-    conformance::FillPartialReport({run.side}, blackbox::Fuzz(stage, run, options_, progress),
+    const conformance::Launcher launcher(run, SIZE_MAX, progress);
+    report.notes = launcher.notes();
+    conformance::FillPartialReport({run.side}, blackbox::Fuzz(launcher, run, options_, progress),
                                    report);
     return judging_.Finish(std::move(report));
   }

@@ -13,7 +13,7 @@
 #include "conformance/cases/case.h"
 #include "conformance/replay/partial_report.h"
 #include "conformance/rules/rule.h"
-#include "conformance/runner/stage.h"
+#include "conformance/runner/launcher.h"
 #include "reports/wording.h"
 
 namespace pipecheck::cli {

@@ -9,11 +9,11 @@
 #include "cli/files.h"
 #include "cli/judging.h"
 #include "cli/running.h"
-#include "conformance/cases/inquiry.h"
+#include "conformance/cases/diagnoser.h"
 #include "conformance/replay/partial_report.h"
 #include "conformance/replay/replay_input.h"
 #include "conformance/rules/rule.h"
-#include "conformance/runner/stage.h"
+#include "conformance/runner/launcher.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -64,14 +64,14 @@ class ReplayCommand {
     options.adapter = std::ranges::count(input.walk.steps, conformance::Step::Kind::kRequest,
                                          &conformance::Step::kind) != 0;
     conformance::Progress progress;
-    const conformance::Stage stage(options, 1, progress);
+    const conformance::Launcher launcher(options, 1, progress);
     const auto play = [&](conformance::Subject& subject) {
-      conformance::Inquiry inquiry(input.walk.program, subject, SystemClock(),
-                                   {.timeout_scale = options.timeout_scale},
-                                   {.adapter = options.adapter,
-                                    .last_wait = std::chrono::milliseconds(1500),
-                                    .keeps_conversation = true});
-      conformance::WalkResult result = inquiry.Run(conformance::ScriptOf(input.walk));
+      conformance::Diagnoser diagnoser(input.walk.program, subject, SystemClock(),
+                                       {.timeout_scale = options.timeout_scale},
+                                       {.adapter = options.adapter,
+                                        .last_wait = std::chrono::milliseconds(1500),
+                                        .keeps_conversation = true});
+      conformance::WalkResult result = diagnoser.Run(conformance::ScriptOf(input.walk));
       conformance::SkipTheRest({}, result.abandoned, result.outcome);
       if (result.outcome.findings.empty() && !result.abandoned.empty())
         result.outcome.notes.push_back("The replay ended early: " + result.abandoned + ".");
@@ -79,13 +79,13 @@ class ReplayCommand {
       return result.outcome;
     };
     reports::Outcome outcome =
-        stage.failure() ? *stage.failure()
-                        : conformance::Stage::OutcomeOf(
-                              RunInWorker(stage.MakeJob(play, Duration::max(), "trace")));
+        launcher.failure() ? *launcher.failure()
+                           : conformance::Launcher::OutcomeOf(
+                                 RunInWorker(launcher.MakeJob(play, Duration::max(), "trace")));
     outcome.case_id = "trace";
     outcome.repeat = report.command;
     report.notes = input.notes;
-    report.notes.insert(report.notes.end(), stage.notes().begin(), stage.notes().end());
+    report.notes.insert(report.notes.end(), launcher.notes().begin(), launcher.notes().end());
     CompareWithCase(input, outcome);
     conformance::FillPartialReport({input.walk.program}, {std::move(outcome)}, report);
     return judging_.Finish(std::move(report));

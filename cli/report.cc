@@ -41,7 +41,7 @@ std::vector<reports::Report> LoadReports(const std::vector<std::string>& paths,
 // A comparison judges a run only by what it is asked to: claims and required rules.
 int StatusOfDemands(const reports::Matrix::Column& column, const reports::Policy& given) {
   const auto unmet = [](const reports::RuleVerdict& rule) {
-    return rule.status == reports::Status::kFail && rule.sightings.empty();
+    return rule.status == reports::Status::kFail && rule.occurrences.empty();
   };
   if (given.claims.empty() && given.required.empty()) return 0;
   const reports::Verdict& verdict = column.verdict;

@@ -2,23 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <random>
 #include <utility>
+
+#include "mocks/dice.h"
 
 namespace pipecheck::mocks {
 namespace {
-
-// The standard's distributions differ between libraries; its engines don't.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-  bool Chance(double chance) { return static_cast<double>(engine_() >> 11) < chance * 0x1p53; }
-  // From 1 to `most`, or 0 if that is 0.
-  std::uint64_t UpTo(std::uint64_t most) { return most == 0 ? 0 : engine_() % most + 1; }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 class FaultyConnection final : public Connection {
  public:

@@ -1,4 +1,5 @@
 add_subdirectory(wire)
+add_subdirectory(timeline)
 add_subdirectory(transport)
 add_subdirectory(target)
 add_subdirectory(host)

@@ -24,7 +24,7 @@ void TallyRules(const Report& report, const Verdict& verdict, FeatureVerdict& re
         [&](const KnownFailure& known) { return known.intermittent && known.rule == id; });
     const bool binding = rule.status == Status::kFail ||
                          (rule.status == Status::kWarn && result.feature->all_binding);
-    if (binding && !rule.sightings.empty()) {
+    if (binding && !rule.occurrences.empty()) {
       result.failures.push_back(id);
     } else if (rule.status == Status::kKnown || admitted) {
       result.known.push_back(id);

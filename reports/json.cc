@@ -191,12 +191,12 @@ void Fields(Io& io, Report& report) {
 }
 
 // The last three are derived, so they are written and never read.
-inline void Fields(FieldWriter& io, Sighting& sighting) {
-  io.Required("case", sighting.outcome->case_id);
-  io.json.update(trace::ToJson(*sighting.finding));
-  io.Required("known", sighting.known);
-  io.Optional("stderr", sighting.outcome->stderr_tail);
-  io.Optional("repeat", sighting.outcome->repeat);
+inline void Fields(FieldWriter& io, Occurrence& occurrence) {
+  io.Required("case", occurrence.outcome->case_id);
+  io.json.update(trace::ToJson(*occurrence.finding));
+  io.Required("known", occurrence.known);
+  io.Optional("stderr", occurrence.outcome->stderr_tail);
+  io.Optional("repeat", occurrence.outcome->repeat);
 }
 
 inline void Fields(FieldWriter& io, RuleVerdict& rule) {
@@ -206,7 +206,7 @@ inline void Fields(FieldWriter& io, RuleVerdict& rule) {
   io.Required("specification", SpecificationLink(rule.rule->id));
   io.Required("status", rule.status);
   io.Optional("skip_reason", rule.skip_reason);
-  io.Required("findings", rule.sightings);
+  io.Required("findings", rule.occurrences);
 }
 
 inline void Fields(FieldWriter& io, FeatureVerdict& feature) {

@@ -39,8 +39,8 @@ void AddRule(pugi::xml_node suite, const RuleVerdict& rule, const std::string& m
     pugi::xml_node failure = test.append_child("failure");
     SetAttribute(failure, "message",
                  rule.status != Status::kFail ? mended
-                 : rule.sightings.empty()     ? Explain(rule).front()
-                                              : Sentence(*rule.sightings.front().finding));
+                 : rule.occurrences.empty()   ? Explain(rule).front()
+                                              : Sentence(*rule.occurrences.front().finding));
     SetAttribute(failure, "type", NameOf(info.level));
     failure.text() = (details + mended).c_str();
     return;

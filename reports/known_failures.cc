@@ -80,7 +80,7 @@ std::string WriteKnownFailures(const Report& report, const Verdict& verdict) {
   for (const RuleVerdict& rule : verdict.rules) {
     comments[rule.rule->id] =
         fmt::format("# {}: {}\n", NameOf(rule.rule->level), trace::Printable(rule.rule->text));
-    if (!rule.sightings.empty() && rule.status != Status::kKnown)
+    if (!rule.occurrences.empty() && rule.status != Status::kKnown)
       cases_by_rule[rule.rule->id] = {""};
   }
 

@@ -20,7 +20,7 @@ constexpr std::array kChangeTitles = {"Broke", "Mended", "No longer tested"};
 
 // By what was seen, so that --strict or a list of known failures changes nothing.
 std::optional<Change> ChangeOf(const RuleVerdict* before, const RuleVerdict* after) {
-  const auto broken = [](const RuleVerdict* rule) { return rule && !rule->sightings.empty(); };
+  const auto broken = [](const RuleVerdict* rule) { return rule && !rule->occurrences.empty(); };
   const auto tested = [](const RuleVerdict* rule) { return rule && rule->skip_reason.empty(); };
   if (broken(after) && !broken(before)) return Change::kBroke;
   if (broken(before) && tested(after) && !broken(after)) return Change::kMended;
@@ -121,8 +121,8 @@ std::string Matrix::ChangesText() const {
       const RuleVerdict* const now = row.cells.back();
       text += fmt::format("  {} ({}): {} -> {}\n", trace::Printable(row.rule->id),
                           NameOf(row.rule->level), status(row.cells.front()), status(now));
-      if (now && !now->sightings.empty())
-        text += "      " + Sentence(*now->sightings.front().finding) + "\n";
+      if (now && !now->occurrences.empty())
+        text += "      " + Sentence(*now->occurrences.front().finding) + "\n";
     }
     text += "\n";
   }

@@ -18,7 +18,7 @@ namespace {
 
 // What the report says about one rule.
 struct RuleRecord {
-  std::vector<Sighting> sightings;
+  std::vector<Occurrence> occurrences;
   std::set<std::string_view> exercised_in;
   std::set<std::string_view> broken_in;
   std::set<std::string_view> known_in;  // An empty id stands for every case.
@@ -26,9 +26,9 @@ struct RuleRecord {
   std::map<std::string_view, std::string_view> skipped_in;  // Case id, and the reason.
 };
 
-class Bench {
+class ReportIndex {
  public:
-  explicit Bench(const Report& report) : report_(report) {
+  explicit ReportIndex(const Report& report) : report_(report) {
     for (const KnownFailure& known : report.policy.known_failures) {
       records_[known.rule].known_in.insert(known.case_id);
     }
@@ -41,26 +41,28 @@ class Bench {
 
   RuleVerdict JudgeRule(const RuleInfo& rule) {
     const RuleRecord& record = records_[rule.id];
-    RuleVerdict verdict{.rule = &rule, .sightings = record.sightings};
-    const auto rank = [&](const Sighting& sighting) {
-      return std::pair(sighting.known, !record.own_cases.contains(sighting.outcome->case_id));
+    RuleVerdict verdict{.rule = &rule, .occurrences = record.occurrences};
+    const auto rank = [&](const Occurrence& occurrence) {
+      return std::pair(occurrence.known, !record.own_cases.contains(occurrence.outcome->case_id));
     };
-    std::stable_sort(verdict.sightings.begin(), verdict.sightings.end(),
-                     [&](const Sighting& a, const Sighting& b) { return rank(a) < rank(b); });
+    std::stable_sort(verdict.occurrences.begin(), verdict.occurrences.end(),
+                     [&](const Occurrence& a, const Occurrence& b) { return rank(a) < rank(b); });
 
     if (record.exercised_in.empty()) {
       verdict.skip_reason = SkipReason(record);
       // Another shard may exercise it.
       const bool undecided = report_.shard && !AllItsCasesRan(rule.id, record);
       verdict.status = IsRequired(rule.id) && !undecided ? Status::kFail : Status::kSkip;
-    } else if (verdict.sightings.empty()) {
+    } else if (verdict.occurrences.empty()) {
       verdict.status = Status::kPass;
-    } else if (verdict.sightings.front().known) {
+    } else if (verdict.occurrences.front().known) {
       verdict.status = Status::kKnown;
     } else {
-      const auto crashed = [](const Sighting& each) { return !each.known && each.finding->crash; };
+      const auto crashed = [](const Occurrence& each) {
+        return !each.known && each.finding->crash;
+      };
       const bool binding = rule.level == Level::kMust || report_.policy.strict ||
-                           std::ranges::any_of(verdict.sightings, crashed);
+                           std::ranges::any_of(verdict.occurrences, crashed);
       verdict.status = binding ? Status::kFail : Status::kWarn;
     }
     return verdict;
@@ -89,7 +91,7 @@ class Bench {
     for (const Finding& finding : outcome.findings) {
       RuleRecord& record = records_[finding.rule];
       const bool known = record.known_in.contains("") || record.known_in.contains(id);
-      record.sightings.push_back({&outcome, &finding, known});
+      record.occurrences.push_back({&outcome, &finding, known});
       record.exercised_in.insert(id);
       record.broken_in.insert(id);
     }
@@ -184,11 +186,11 @@ bool Verdict::BreaksAClaim() const {
 }
 
 Verdict Judge(const Report& report) {
-  Bench bench(report);
+  ReportIndex index(report);
   Verdict verdict;
   std::set<std::string_view> in_scope;
   for (const RuleInfo& rule : report.rules) {
-    if (in_scope.insert(rule.id).second) verdict.rules.push_back(bench.JudgeRule(rule));
+    if (in_scope.insert(rule.id).second) verdict.rules.push_back(index.JudgeRule(rule));
   }
   verdict.features = JudgeFeatures(report, verdict);
   verdict.errors = ErrorsOf(report, verdict);
@@ -197,7 +199,7 @@ Verdict Judge(const Report& report) {
   std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const KnownFailure& known : report.policy.known_failures) {
     if (!known.intermittent && in_scope.contains(known.rule) &&
-        seen.emplace(known.rule, known.case_id).second && bench.NowPasses(known)) {
+        seen.emplace(known.rule, known.case_id).second && index.NowPasses(known)) {
       verdict.now_passing.push_back(known);
     }
   }

@@ -17,7 +17,7 @@ enum class Status : std::uint8_t { kPass, kFail, kWarn, kKnown, kSkip };
 enum class Conclusion : std::uint8_t { kConforms = 0, kBroken = 1, kNoVerdict = 2 };
 
 // A finding, and the case that met it.
-struct Sighting {
+struct Occurrence {
   const Outcome* outcome = nullptr;
   const Finding* finding = nullptr;
   bool known = false;
@@ -27,7 +27,7 @@ struct RuleVerdict {
   const RuleInfo* rule = nullptr;
   Status status = Status::kSkip;
   // The most telling first: new before known, then from a case that is meant for the rule.
-  std::vector<Sighting> sightings{};
+  std::vector<Occurrence> occurrences{};
   // Why nothing exercised it. A required rule has this and the status kFail.
   std::string skip_reason{};
 };

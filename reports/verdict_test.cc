@@ -44,7 +44,7 @@ TEST_F(Verdicts, AShouldFailsOnlyWhenStrict) {
 TEST_F(Verdicts, TheCaseThatIsMeantForARuleExplainsIt) {
   Break(0, "a.should");
   Break(1, "a.should");
-  EXPECT_EQ(Judge(report).rules[1].sightings[0].outcome->case_id, "two");
+  EXPECT_EQ(Judge(report).rules[1].occurrences[0].outcome->case_id, "two");
 }
 
 TEST_F(Verdicts, AnErrorOrNothingExercisedIsNoVerdict) {
@@ -62,7 +62,7 @@ TEST_F(Verdicts, AKnownFailureCoversOnlyItsCase) {
   EXPECT_EQ(ExitCode(), 0);
   Break(1, "a.must");
   EXPECT_EQ(StatusOf(0), Status::kFail);
-  EXPECT_EQ(Judge(report).rules[0].sightings[0].outcome->case_id, "two");
+  EXPECT_EQ(Judge(report).rules[0].occurrences[0].outcome->case_id, "two");
   report.policy.known_failures = {{"a.must"}};
   EXPECT_EQ(StatusOf(0), Status::kKnown);
 }

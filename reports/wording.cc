@@ -27,15 +27,15 @@ std::string Shown(std::string_view text) {
   return trace::Printable(text.substr(0, kLongestLine)) + (text.size() > kLongestLine ? "..." : "");
 }
 
-// Empty for a single sighting in a run of one case.
-std::string HowOften(const std::vector<Sighting>& sightings) {
+// Empty for a single occurrence in a run of one case.
+std::string HowOften(const std::vector<Occurrence>& occurrences) {
   std::uint64_t times = 0;
   std::set<const Outcome*> cases;
   std::vector<std::string> named;
-  for (const Sighting& sighting : sightings) {
-    times += sighting.finding->count;
-    if (cases.insert(sighting.outcome).second && named.size() < kCasesNamed) {
-      named.push_back(Shown(sighting.outcome->case_id));
+  for (const Occurrence& occurrence : occurrences) {
+    times += occurrence.finding->count;
+    if (cases.insert(occurrence.outcome).second && named.size() < kCasesNamed) {
+      named.push_back(Shown(occurrence.outcome->case_id));
     }
   }
   const std::string seen = times == 1 ? "Seen once" : fmt::format("Seen {} times", times);
@@ -197,7 +197,7 @@ std::string Sentence(const Finding& finding) {
 }
 
 std::vector<std::string> Explain(const RuleVerdict& rule) {
-  if (rule.sightings.empty()) {
+  if (rule.occurrences.empty()) {
     return {"--require demands it, but it was skipped: " + Shown(rule.skip_reason)};
   }
   std::vector<std::string> lines;
@@ -205,10 +205,10 @@ std::vector<std::string> Explain(const RuleVerdict& rule) {
   const auto say = [&](const std::string& line) {
     if (!line.empty() && said.insert(line).second) lines.push_back(line);
   };
-  const Outcome& outcome = *rule.sightings.front().outcome;
-  for (std::size_t i = 0; i < std::min(rule.sightings.size(), kFindingsShown); ++i) {
-    if (rule.sightings[i].outcome != &outcome) break;
-    const Finding& finding = *rule.sightings[i].finding;
+  const Outcome& outcome = *rule.occurrences.front().outcome;
+  for (std::size_t i = 0; i < std::min(rule.occurrences.size(), kFindingsShown); ++i) {
+    if (rule.occurrences[i].outcome != &outcome) break;
+    const Finding& finding = *rule.occurrences[i].finding;
     if (said.contains(Sentence(finding))) continue;
     say(Shown(finding.context));
     say(Sentence(finding));
@@ -219,17 +219,17 @@ std::vector<std::string> Explain(const RuleVerdict& rule) {
       lines.push_back("sanitizer: " + Shown(line));
   }
   // Another case may have been the one to recognise the cause.
-  const auto hinted = std::find_if(rule.sightings.begin(), rule.sightings.end(),
-                                   [](const Sighting& s) { return !s.finding->hint.empty(); });
-  if (hinted != rule.sightings.end()) {
+  const auto hinted = std::find_if(rule.occurrences.begin(), rule.occurrences.end(),
+                                   [](const Occurrence& s) { return !s.finding->hint.empty(); });
+  if (hinted != rule.occurrences.end()) {
     say("Likely cause: " + Shown(hinted->finding->hint));
   } else if (!rule.rule->usual_cause.empty()) {
     say("Usual cause: " + Shown(rule.rule->usual_cause));
   }
-  say(HowOften(rule.sightings));
+  say(HowOften(rule.occurrences));
   say("Specification: " + SpecificationLink(rule.rule->id));
   // The end of a sanitizer's report says less than its start.
-  const bool sanitized = !rule.sightings.front().finding->sanitizer.empty();
+  const bool sanitized = !rule.occurrences.front().finding->sanitizer.empty();
   for (std::string& line : StderrAndRepeat(outcome)) {
     if (!sanitized || !line.starts_with("stderr: ")) lines.push_back(std::move(line));
   }

@@ -14,6 +14,7 @@ endforeach()
 target_compile_definitions(pipecheck-first-run PRIVATE PIPECHECK_VERSION="${PROJECT_VERSION}")
 # The linker keeps the first copy of each template that it meets, so optimised ones must come first.
 target_link_options(pipecheck-first-run PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
-                    $<TARGET_FILE:pipecheck::monitor> LINKER:--no-whole-archive)
+                    $<TARGET_FILE:pipecheck::timeline> $<TARGET_FILE:pipecheck::monitor>
+                    LINKER:--no-whole-archive)
 target_link_libraries(pipecheck-first-run PRIVATE pipecheck::cases CLI11::CLI11 ${PIPECHECK_FMT}
                                         ${PIPECHECK_PUGIXML} pipecheck_sha256)

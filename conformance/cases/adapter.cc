@@ -23,9 +23,9 @@ std::string Show(const Json& value) {
   throw NoVerdict(fmt::format("The adapter {}: {}", problem, Shorten(line)));
 }
 
-Connection& StreamsOf(Trial& trial) {
-  Connection* const streams = trial.subject().adapter();
-  if (streams == nullptr) trial.Abandon("it needs an adapter");
+Connection& StreamsOf(CaseRun& run) {
+  Connection* const streams = run.subject().adapter();
+  if (streams == nullptr) run.Abandon("it needs an adapter");
   return *streams;
 }
 
@@ -47,9 +47,9 @@ std::string NameOfOwner(const std::vector<Record>& records, Uid uid) {
 
 }  // namespace
 
-Adapter::Adapter(Trial& trial) : trial_(trial), streams_(StreamsOf(trial)) {
-  trial_.on_pump = [this] { Exchange(); };
-  if (!trial_.WaitFor([&] { return greeted_; }, trial_.FullPatience())) {
+Adapter::Adapter(CaseRun& run) : run_(run), streams_(StreamsOf(run)) {
+  run_.on_pump = [this] { Exchange(); };
+  if (!run_.WaitFor([&] { return greeted_; }, run_.FullPatience())) {
     throw NoVerdict(
         "The program never printed {\"adapter\": 1, \"supports\": [...]}. Was it started as an "
         "adapter, and does it flush each line?");
@@ -119,9 +119,9 @@ void Adapter::Tell(const Json& request) {
 
 void Adapter::AwaitAnswers(const Rule& rule) {
   const auto answered = [&] { return unanswered_.empty(); };
-  if (!trial_.WaitFor(answered, trial_.FullPatience())) {
-    trial_.FailAndEnd(rule, {"the adapter to answer " + unanswered_.front(), "It did not.",
-                             std::nullopt, "It may hang, or not flush its output."});
+  if (!run_.WaitFor(answered, run_.FullPatience())) {
+    run_.FailAndEnd(rule, {"the adapter to answer " + unanswered_.front(), "It did not.",
+                           std::nullopt, "It may hang, or not flush its output."});
   }
   RequireNoRefusal();
 }

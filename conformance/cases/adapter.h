@@ -10,7 +10,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "conformance/cases/trial.h"
+#include "conformance/cases/case_run.h"
 
 namespace pipecheck::conformance {
 
@@ -23,14 +23,14 @@ class Adapter {
   static constexpr int kMaxDepth = 16;
 
   // Waits for the program to say what it supports. The subject must have been started.
-  explicit Adapter(Trial& trial);
-  ~Adapter() { trial_.on_pump = nullptr; }
+  explicit Adapter(CaseRun& run);
+  ~Adapter() { run_.on_pump = nullptr; }
   Adapter(const Adapter&) = delete;
   Adapter& operator=(const Adapter&) = delete;
 
   bool Supports(const std::string& feature) const { return features_.contains(feature); }
   const std::set<std::string>& features() const { return features_; }
-  void RequireNoRefusal() { trial_.Require(refusal_.empty(), refusal_); }
+  void RequireNoRefusal() { run_.Require(refusal_.empty(), refusal_); }
 
   void Tell(const Json& request);
   // A refusal ends the case, and silence breaks `rule`.
@@ -46,7 +46,7 @@ class Adapter {
   void Exchange();
   void OnLine(std::string_view line);
 
-  Trial& trial_;
+  CaseRun& run_;
   Connection& streams_;
   std::string unsent_;
   std::string line_;

@@ -43,7 +43,7 @@ std::vector<const Rule*> RulesFor(Side side);
 inline constexpr const char* kEndedEarly =
     "the process that connected ended before the case was over; make it loop until it is stopped";
 
-// Why a rule is skipped that the subject may well have broken, out of sight.
+// Why a rule is skipped that the subject may well have broken, unseen.
 inline constexpr const char* kEndUnseen =
     "it did not connect again, and whether it still runs can't be seen from here";
 inline constexpr const char* kEndUnexplained =

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "conformance/cases/walk_builder.h"
-#include "conformance/model/dice.h"
+#include "mocks/dice.h"
 
 namespace pipecheck::conformance {
 

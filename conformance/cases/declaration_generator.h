@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "conformance/model/dice.h"
+#include "mocks/dice.h"
 #include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
 

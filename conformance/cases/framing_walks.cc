@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/trial.h"
+#include "conformance/cases/case_run.h"
 
 namespace pipecheck::conformance {
 namespace {

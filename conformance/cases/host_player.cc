@@ -14,47 +14,47 @@ namespace pipecheck::conformance {
 
 using namespace rules;
 
-Playing HostPlayer::Run() {
-  trial_.Run([this](Trial&) { PlayAll(); });
-  if (const auto& loss = trial_.loss()) {
-    playing_.lost_after = loss->after;
-    playing_.end_unexplained = !loss->ending.known || loss->ending.normal;
+Playback HostPlayer::Run() {
+  run_.Run([this](CaseRun&) { PlayAll(); });
+  if (const auto& loss = run_.loss()) {
+    playback_.lost_after = loss->after;
+    playback_.end_unexplained = !loss->ending.known || loss->ending.normal;
     NoteFault(*loss->rule, loss->symptom, scene_);
   }
   NoteFaults();
-  playing_.slowest = writer_.slowest();
-  return std::move(playing_);
+  playback_.slowest = writer_.slowest();
+  return std::move(playback_);
 }
 
 void HostPlayer::PlayAll() {
-  first_ = &trial_.Start();
+  first_ = &run_.Start();
   first_->vital = false;
-  started_ = trial_.Now();
-  raw_offset_ = trial_.subject().RawClockOffset();
-  TargetFacts facts{.has_adapter = trial_.subject().adapter() != nullptr, .soak = options_.soak};
+  started_ = run_.Now();
+  raw_offset_ = run_.subject().RawClockOffset();
+  TargetFacts facts{.has_adapter = run_.subject().adapter() != nullptr, .soak = options_.soak};
   if (facts.has_adapter) {
-    facts.adapter_features = adapter_.emplace(trial_).features();
+    facts.adapter_features = adapter_.emplace(run_).features();
     ledger_.emplace(findings_, facts.adapter_features);
-    adapter_->on_event = [this](const Json& line) {
-      if (ToldToCapture()) ledger_->OnReport(line);  // What an idle host prints is up to it.
+    adapter_->on_event = [this](const Json& session) {
+      if (ToldToCapture()) ledger_->OnReport(session);  // What an idle host prints is up to it.
     };
   }
   walk_ = script_(facts);
   blame_.emplace(walk_);
-  playing_.walk = {walk_.program, walk_.order, {}, walk_.budget, {}, walk_.alone};
-  trial_.on_tick = [this] { Tick(); };
+  playback_.walk = {walk_.program, walk_.order, {}, walk_.budget, {}, walk_.alone};
+  run_.on_tick = [this] { Tick(); };
   if (walk_.budget > 0s) writer_.StartBudget(walk_.budget);
   try {
     for (std::size_t next = 0; next < walk_.steps.size();) PlayStep(next);
     Conclude();
   } catch (const OutOfTime&) {
     findings_.Note("The host is slow, so some walks were not played to their end.");
-    trial_.Linger(trial_.Window(250ms));
+    run_.Linger(run_.Window(250ms));
     walk_.cut_short = "the host is too slow to get that far";
-    playing_.walk.steps.resize(step_);
+    playback_.walk.steps.resize(step_);
   }
   Keep();
-  if (!walk_.cut_short.empty()) trial_.Abandon(walk_.cut_short);
+  if (!walk_.cut_short.empty()) run_.Abandon(walk_.cut_short);
 }
 
 // Plays the step at `next` and those that share its write.
@@ -68,21 +68,21 @@ void HostPlayer::PlayStep(std::size_t& next) {
   };
   while (next < walk_.steps.size() && joins(walk_.steps[next])) ++next;
   const std::span steps(&step, next - step_);
-  playing_.walk.steps.insert(playing_.walk.steps.end(), steps.begin(), steps.end());
+  playback_.walk.steps.insert(playback_.walk.steps.end(), steps.begin(), steps.end());
   if (step.kind == Step::Kind::kPause) return Pause(step.time, next);
   if (step.kind == Step::Kind::kRequest) return Request(step);
 
-  const auto [entry, is_new] = lines_.try_emplace(step.connection);
-  HostLine& line = entry->second;
+  const auto [entry, is_new] = sessions_.try_emplace(step.connection);
+  SessionWithHost& session = entry->second;
   scene_.connection = step.connection;
-  if (is_new) Connect(line, step.connection, step.manner);
+  if (is_new) Connect(session, step.connection, step.manner);
   const auto excuses = [&](const Step& each) { return FactsOf(each).excuses; };
-  if (line.link != nullptr && std::ranges::any_of(steps, excuses)) Excuse(line);
-  if (line.open()) Finish(line);
-  if (line.open() || line.turned_away()) Do(line, steps);
+  if (session.connection != nullptr && std::ranges::any_of(steps, excuses)) Excuse(session);
+  if (session.open()) Finish(session);
+  if (session.open() || session.turned_away()) Do(session, steps);
   if (step.kind != Step::Kind::kHangUp) return;
-  Retire(line);
-  lines_.erase(entry);
+  Retire(session);
+  sessions_.erase(entry);
 }
 
 bool HostPlayer::ToldToCapture() const { return orders_ && orders_->capture; }
@@ -91,135 +91,136 @@ const HostBlame::Facts& HostPlayer::FactsOf(const Step& step) const {
   return (*blame_)[&step - walk_.steps.data()];
 }
 
-void HostPlayer::Do(HostLine& line, std::span<const Step> steps) {
+void HostPlayer::Do(SessionWithHost& session, std::span<const Step> steps) {
   const Step& step = steps.front();
   switch (step.kind) {
     case Step::Kind::kSend:
-      return Send(line, steps);
+      return Send(session, steps);
     case Step::Kind::kServe:
-      return Serve(line, step);
+      return Serve(session, step);
     case Step::Kind::kProbe:
-      return Probe(line, step.redeclares && step.joined);
+      return Probe(session, step.redeclares && step.joined);
     case Step::Kind::kStall:
     case Step::Kind::kResume:
-      return SetStalled(line, step.kind == Step::Kind::kStall);
+      return SetStalled(session, step.kind == Step::Kind::kStall);
     case Step::Kind::kHangUp:
-      return HangUp(line, step.wait);
+      return HangUp(session, step.wait);
     default:
       return;
   }
 }
 
-void HostPlayer::Connect(HostLine& line, std::uint32_t number,
+void HostPlayer::Connect(SessionWithHost& session, std::uint32_t number,
                          const std::optional<Manner>& manner) {
   const auto others = static_cast<std::size_t>(
-      std::ranges::count_if(lines_, [](const auto& entry) { return entry.second.open(); }));
-  line = {.number = number, .others = others};
+      std::ranges::count_if(sessions_, [](const auto& entry) { return entry.second.open(); }));
+  session = {.number = number, .others = others};
   if (others >= most_at_once_) return;
   // A host has 5 s to free what a session held.
-  while (!ends_.empty() && ends_.front() + patience_.ForAnswer() < trial_.Now()) ends_.pop_front();
-  line.recent = ends_.size();
-  if (manner) line.target.emplace(*manner, RawNow());
-  Dial(line);
+  while (!ends_.empty() && ends_.front() + patience_.ForAnswer() < run_.Now()) ends_.pop_front();
+  session.recent = ends_.size();
+  if (manner) session.target.emplace(*manner, RawNow());
+  Dial(session);
 }
 
-void HostPlayer::Dial(HostLine& line) {
-  line.opened = first_ != nullptr ? started_ : trial_.Now();
-  line.link =
-      first_ != nullptr ? std::exchange(first_, nullptr) : trial_.Connect(patience_.ForAnswer());
-  if (line.link == nullptr) {
-    if (line.others >= kSessionsThatMustFit) return Refused(line, "It took no further one.");
-    trial_.Linger({});  // Reports its death, if that is why.
-    Fail(line, kHostAcknowledges, {"the host to take a connection", "It no longer does."});
+void HostPlayer::Dial(SessionWithHost& session) {
+  session.opened = first_ != nullptr ? started_ : run_.Now();
+  session.connection =
+      first_ != nullptr ? std::exchange(first_, nullptr) : run_.Connect(patience_.ForAnswer());
+  if (session.connection == nullptr) {
+    if (session.others >= kSessionsThatMustFit) return Refused(session, "It took no further one.");
+    run_.Linger({});  // Reports its death, if that is why.
+    Fail(session, kHostAcknowledges, {"the host to take a connection", "It no longer does."});
   }
-  numbers_[line.link->index()] = line.number;
-  line.link->vital = false;
-  line.link->monitor().set_copies_messages(ledger_.has_value());
-  line.link->on_own_packet = [this, &line](const Packet& packet, const Place& place) {
-    line.model.OnSent(packet, place);
+  numbers_[session.connection->index()] = session.number;
+  session.connection->vital = false;
+  session.connection->monitor().set_copies_messages(ledger_.has_value());
+  session.connection->on_own_packet = [this, &session](const Packet& packet, const Place& place) {
+    session.model.OnSent(packet, place);
     families_sent_.insert(FamilyOf(TypeOf(packet)));
-    const bool owed = ToldToCapture() && !line.may_drop && !line.large;
+    const bool owed = ToldToCapture() && !session.may_drop && !session.large;
     if (ledger_) ledger_->OnSent(packet, place, owed);
   };
-  line.link->on_packet = [this, &line](const Packet& packet, const Place& place) {
-    OnCommand(line, packet, place);
+  session.connection->on_packet = [this, &session](const Packet& packet, const Place& place) {
+    OnCommand(session, packet, place);
   };
 }
 
-void HostPlayer::OnCommand(HostLine& line, const Packet& command, const Place& place) {
-  line.model.OnCommand(command, place);
-  if (!line.target || !line.model.acknowledged()) return;
+void HostPlayer::OnCommand(SessionWithHost& session, const Packet& command, const Place& place) {
+  session.model.OnCommand(command, place);
+  if (!session.target || !session.model.acknowledged()) return;
   try {
-    line.target->OnCommand(command, place.length);
+    session.target->OnCommand(command, place.length);
   } catch (const std::length_error& error) {
     throw NoVerdict(fmt::format("The program floods the connection: {}.", error.what()));
   }
 }
 
 // From now on the host may do what it likes with this connection.
-void HostPlayer::Excuse(HostLine& line) {
-  if (line.excused) return;
-  if (line.target && line.greeted) Await(line, Wait::kEvidence);
-  line.excused = true;
-  if (line.link == nullptr) return;
-  line.link->unjudged = [&line](ByteView bytes) {
-    if (line.heard.size() < kHeaderSize)
-      line.heard.insert(line.heard.end(), bytes.begin(), bytes.end());
+void HostPlayer::Excuse(SessionWithHost& session) {
+  if (session.excused) return;
+  if (session.target && session.greeted) Await(session, Wait::kEvidence);
+  session.excused = true;
+  if (session.connection == nullptr) return;
+  session.connection->unjudged = [&session](ByteView bytes) {
+    if (session.heard.size() < kHeaderSize)
+      session.heard.insert(session.heard.end(), bytes.begin(), bytes.end());
   };
   if (!ledger_) return;
-  ledger_->Excuse(line.link->index());
+  ledger_->Excuse(session.connection->index());
   ledger_->Distrust();
   adapter_->lenient = true;
 }
 
-void HostPlayer::HangUp(HostLine& line, Wait wait) {
-  if (line.target && !line.stalled) Await(line, wait);
-  if (!line.open()) return;
-  if (line.link->reading) line.link->Read({});
-  if (ledger_ && line.stalled) ledger_->Excuse(line.link->index());
-  line.link->HangUp();
+void HostPlayer::HangUp(SessionWithHost& session, Wait wait) {
+  if (session.target && !session.stalled) Await(session, wait);
+  if (!session.open()) return;
+  if (session.connection->reading) session.connection->Read({});
+  if (ledger_ && session.stalled) ledger_->Excuse(session.connection->index());
+  session.connection->HangUp();
   findings_.set_context("Closed a target's connection.");
 }
 
-void HostPlayer::Retire(HostLine& line) {
-  if (line.link == nullptr) return;
-  if (ledger_) ledger_->Close(line.link->index());
-  line.link->HangUp(/*recorded=*/false);
-  trial_.Retire(*std::exchange(line.link, nullptr));
-  ends_.push_back(trial_.Now());
+void HostPlayer::Retire(SessionWithHost& session) {
+  if (session.connection == nullptr) return;
+  if (ledger_) ledger_->Close(session.connection->index());
+  session.connection->HangUp(/*recorded=*/false);
+  run_.Retire(*std::exchange(session.connection, nullptr));
+  ends_.push_back(run_.Now());
   if (++ended_ % Growth::kSessionsPerSample != 0) return;
-  if (const std::optional<Usage> usage = trial_.subject().CurrentUsage()) growth_.Add(*usage);
+  if (const std::optional<Usage> usage = run_.subject().CurrentUsage()) growth_.Add(*usage);
 }
 
-void HostPlayer::SetStalled(HostLine& line, bool stalled) {
-  if (stalled && line.greeted) Await(line, Wait::kEvidence);
-  if (!line.open()) return;
-  line.stalled = stalled;
-  line.may_drop = true;
-  line.link->reading = !stalled;
+void HostPlayer::SetStalled(SessionWithHost& session, bool stalled) {
+  if (stalled && session.greeted) Await(session, Wait::kEvidence);
+  if (!session.open()) return;
+  session.stalled = stalled;
+  session.may_drop = true;
+  session.connection->reading = !stalled;
   if (stalled) return;
   // All that was queued meanwhile has to come in whole commands.
   const auto whole = [&] {
-    return !line.link->lagged() && !line.link->monitor().Unfinished(Side::kHost);
+    return !session.connection->lagged() && !session.connection->monitor().Unfinished(Side::kHost);
   };
-  trial_.Linger(trial_.Window(200ms));
-  if (!writer_.AwaitCommands(line, whole))
-    Fail(line, kHostKeepsSession, NotInTime("the rest of a command"));
+  run_.Linger(run_.Window(200ms));
+  if (!writer_.AwaitCommands(session, whole))
+    Fail(session, kHostKeepsSession, NotInTime("the rest of a command"));
 }
 
 void HostPlayer::Pause(Duration time, std::size_t next) {
   // What a host says to a target that is about to leave stays unread, as it did in the recording.
   const bool leaves = next < walk_.steps.size() && walk_.steps[next].kind == Step::Kind::kHangUp;
-  const auto found = leaves ? lines_.find(walk_.steps[next].connection) : lines_.end();
-  if (found != lines_.end()) {
-    HostLine& line = found->second;
-    if (line.open() && !line.target && !line.model.acknowledged()) line.link->reading = false;
+  const auto found = leaves ? sessions_.find(walk_.steps[next].connection) : sessions_.end();
+  if (found != sessions_.end()) {
+    SessionWithHost& session = found->second;
+    if (session.open() && !session.target && !session.model.acknowledged())
+      session.connection->reading = false;
   }
-  trial_.Linger(time);
+  run_.Linger(time);
 }
 
 void HostPlayer::Request(const Step& step) {
-  trial_.Require(adapter_.has_value(), "it needs an adapter");
+  run_.Require(adapter_.has_value(), "it needs an adapter");
   const Json request = Json::parse(step.bytes);
   AwaitAll(Wait::kEvidence);
   const Orders orders{request.value("op", "") == "capture",
@@ -234,25 +235,25 @@ void HostPlayer::Request(const Step& step) {
 
 void HostPlayer::Conclude() {
   const bool recording = IsRecording(walk_);
-  for (auto& [number, line] : lines_) Finish(line);
-  if (recording) trial_.Linger(100ms);
+  for (auto& [number, session] : sessions_) Finish(session);
+  if (recording) run_.Linger(100ms);
   AwaitAll(Wait::kEvidence);
   AwaitReports();
   if (recording && !walk_.alone) ServeTheNext();
-  trial_.Linger(trial_.Window(recording ? 100ms : 250ms));  // It may be slow to object.
+  run_.Linger(run_.Window(recording ? 100ms : 250ms));  // It may be slow to object.
   if (ended_ >= Growth::kSessionsPerSample) CheckGrowth();
 }
 
 void HostPlayer::ServeTheNext() {
   // A host may be meant for one target, and then end.
-  trial_.may_finish =
-      std::ranges::none_of(lines_, [](const auto& entry) { return entry.second.excused; });
-  for (auto& [number, line] : lines_) {
-    if (line.link != nullptr && line.link->dropped())
+  run_.may_finish =
+      std::ranges::none_of(sessions_, [](const auto& entry) { return entry.second.excused; });
+  for (auto& [number, session] : sessions_) {
+    if (session.connection != nullptr && session.connection->dropped())
       findings_.Note("The program closed the connection, as it may after what it was sent.");
-    Retire(line);
+    Retire(session);
   }
-  HostLine& next = ConnectExtra();
+  SessionWithHost& next = ConnectExtra();
   next.greeted = true;
   AwaitAcknowledgement(next);
 }
@@ -264,9 +265,9 @@ void HostPlayer::CheckGrowth() {
     return;
   }
   std::vector<Overdue> leaks;
-  for (const TimePoint end = trial_.Now() + patience_.Window(5s);; trial_.Linger(250ms)) {
-    leaks = growth_.Leaks(trial_.subject().CurrentUsage().value_or(Usage{}));
-    if (leaks.empty() || trial_.Now() > end) break;
+  for (const TimePoint end = run_.Now() + patience_.Window(5s);; run_.Linger(250ms)) {
+    leaks = growth_.Leaks(run_.subject().CurrentUsage().value_or(Usage{}));
+    if (leaks.empty() || run_.Now() > end) break;
   }
   findings_.Exercise(judged);
   findings_.set_context(fmt::format("{} targets came and went.", ended_));
@@ -274,7 +275,7 @@ void HostPlayer::CheckGrowth() {
 }
 
 void HostPlayer::Keep() {
-  std::set<const Rule*> kept = blame_->Provoked(playing_.walk.steps.size());
+  std::set<const Rule*> kept = blame_->Provoked(playback_.walk.steps.size());
   const auto unless_sent = [&](std::uint32_t family, const Rule& rule, const char* reason) {
     if (!families_sent_.contains(family) && kept.erase(&rule) != 0) findings_.Skip(rule, reason);
   };
@@ -287,39 +288,40 @@ void HostPlayer::Keep() {
 void HostPlayer::Tick() {
   NoteFaults();
   if (ledger_ && ledger_->wrong()) FailInReports(*ledger_->wrong());
-  for (auto& [number, line] : lines_) {
-    if (line.link == nullptr || line.excused) continue;
-    if (line.link->monitor().lost(Side::kHost))
-      trial_.Abandon("its packets could not be told apart");
-    if (!line.link->dropped()) {
-      AnswerLate(line);
-    } else if (line.model.acknowledged() && number != kExtraTarget) {
-      Dropped(line);
+  for (auto& [number, session] : sessions_) {
+    if (session.connection == nullptr || session.excused) continue;
+    if (session.connection->monitor().lost(Side::kHost))
+      run_.Abandon("its packets could not be told apart");
+    if (!session.connection->dropped()) {
+      AnswerLate(session);
+    } else if (session.model.acknowledged() && number != kExtraTarget) {
+      Dropped(session);
     }
   }
 }
 
 // A target answers within a second, also while the walk is busy with another.
-void HostPlayer::AnswerLate(HostLine& line) {
-  if (!line.target || line.busy || line.stalled || !line.open()) return;
-  if (!line.target->HasCommands()) {
-    line.asked.reset();
-  } else if (!line.asked) {
-    line.asked = trial_.Now();
-  } else if (trial_.Now() > *line.asked + 300ms && line.answers.empty()) {
-    std::ranges::move(line.target->Answer(), std::back_inserter(line.answers));
+void HostPlayer::AnswerLate(SessionWithHost& session) {
+  if (!session.target || session.busy || session.stalled || !session.open()) return;
+  if (!session.target->HasCommands()) {
+    session.asked.reset();
+  } else if (!session.asked) {
+    session.asked = run_.Now();
+  } else if (run_.Now() > *session.asked + 300ms && session.answers.empty()) {
+    std::ranges::move(session.target->Answer(), std::back_inserter(session.answers));
   }
-  if (line.answers.empty() || !line.link->PeerHasRead()) return;
-  line.unread = 0;
-  Bytes& next = line.answers.front();
+  if (session.answers.empty() || !session.connection->PeerHasRead()) return;
+  session.unread = 0;
+  Bytes& next = session.answers.front();
   const std::size_t written =
-      line.link->Write(ByteView(next).first(std::min<std::size_t>(next.size(), 2048))).size;
+      session.connection->Write(ByteView(next).first(std::min<std::size_t>(next.size(), 2048)))
+          .size;
   next.erase(next.begin(), next.begin() + static_cast<std::ptrdiff_t>(written));
-  if (next.empty()) line.answers.pop_front();
+  if (next.empty()) session.answers.pop_front();
 }
 
-Playing PlayAgainstHost(Trial& trial, const Script& script, const PlayOptions& options) {
-  return HostPlayer(trial, script, options).Run();
+Playback PlayAgainstHost(CaseRun& run, const Script& script, const PlayOptions& options) {
+  return HostPlayer(run, script, options).Run();
 }
 
 }  // namespace pipecheck::conformance

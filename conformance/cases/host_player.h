@@ -4,17 +4,17 @@
 #include <map>
 
 #include "conformance/cases/host_ledger.h"
-#include "conformance/cases/host_line.h"
 #include "conformance/cases/player.h"
+#include "conformance/cases/session_with_host.h"
 
 namespace pipecheck::conformance {
 
 class HostPlayer {
  public:
-  HostPlayer(Trial& trial, const Script& script, const PlayOptions& options)
-      : trial_(trial), script_(script), options_(options) {}
+  HostPlayer(CaseRun& run, const Script& script, const PlayOptions& options)
+      : run_(run), script_(script), options_(options) {}
 
-  Playing Run();
+  Playback Run();
 
  private:
   using Wait = Step::Wait;
@@ -26,47 +26,47 @@ class HostPlayer {
   void PlayStep(std::size_t& next);
   bool ToldToCapture() const;
   const HostBlame::Facts& FactsOf(const Step& step) const;
-  void Do(HostLine& line, std::span<const Step> steps);
+  void Do(SessionWithHost& session, std::span<const Step> steps);
 
   // Connections.
-  void Connect(HostLine& line, std::uint32_t number, const std::optional<Manner>& manner);
-  void Dial(HostLine& line);
-  void OnCommand(HostLine& line, const Packet& command, const Place& place);
-  void Excuse(HostLine& line);
-  void HangUp(HostLine& line, Wait wait);
-  void Retire(HostLine& line);
-  void SetStalled(HostLine& line, bool stalled);
+  void Connect(SessionWithHost& session, std::uint32_t number, const std::optional<Manner>& manner);
+  void Dial(SessionWithHost& session);
+  void OnCommand(SessionWithHost& session, const Packet& command, const Place& place);
+  void Excuse(SessionWithHost& session);
+  void HangUp(SessionWithHost& session, Wait wait);
+  void Retire(SessionWithHost& session);
+  void SetStalled(SessionWithHost& session, bool stalled);
   void Pause(Duration time, std::size_t next);
   void Request(const Step& step);
 
   // Sending.
-  void Send(HostLine& line, std::span<const Step> steps);
-  void Cut(HostLine& line, const Bytes& packet, const Step& step, Bytes& piece);
-  void Finish(HostLine& line);
-  void Write(HostLine& line, ByteView bytes, bool last);
-  void StoppedReading(HostLine& line);
-  void SendEach(HostLine& line, const std::vector<Bytes>& packets, const Step& step);
-  void Serve(HostLine& line, const Step& step);
+  void Send(SessionWithHost& session, std::span<const Step> steps);
+  void Cut(SessionWithHost& session, const Bytes& packet, const Step& step, Bytes& piece);
+  void Finish(SessionWithHost& session);
+  void Write(SessionWithHost& session, ByteView bytes, bool last);
+  void StoppedReading(SessionWithHost& session);
+  void SendEach(SessionWithHost& session, const std::vector<Bytes>& packets, const Step& step);
+  void Serve(SessionWithHost& session, const Step& step);
 
   // Waiting.
-  void Await(HostLine& line, Wait wait);
+  void Await(SessionWithHost& session, Wait wait);
   void AwaitAll(Wait wait);
   void AwaitReports();
-  void AwaitAcknowledgement(HostLine& line);
-  bool MayHaveBeenFull(const HostLine& line);
-  void Unacknowledged(HostLine& line);
-  void Refused(HostLine& line, const char* how);
-  void AwaitLargePacket(HostLine& line);
-  void TooLarge(HostLine& line, const char* how);
-  void DemandRefusal(HostLine& line, const Rule& rule);
-  void CheckClaim(HostLine& line, const Subject::Memory& before, std::uint64_t claim);
+  void AwaitAcknowledgement(SessionWithHost& session);
+  bool MayHaveBeenFull(const SessionWithHost& session);
+  void Unacknowledged(SessionWithHost& session);
+  void Refused(SessionWithHost& session, const char* how);
+  void AwaitLargePacket(SessionWithHost& session);
+  void TooLarge(SessionWithHost& session, const char* how);
+  void DemandRefusal(SessionWithHost& session, const Rule& rule);
+  void CheckClaim(SessionWithHost& session, const Subject::Memory& before, std::uint64_t claim);
 
   // Whether the host still follows a session.
-  std::optional<Uid> SendProbe(HostLine& line, bool joined);
-  void Probe(HostLine& line, bool joined);
-  void Unanswered(HostLine& line, bool selects_for_others);
+  std::optional<Uid> SendProbe(SessionWithHost& session, bool joined);
+  void Probe(SessionWithHost& session, bool joined);
+  void Unanswered(SessionWithHost& session, bool selects_for_others);
   bool Compare(const Condition& over);
-  HostLine& ConnectExtra();
+  SessionWithHost& ConnectExtra();
 
   // The end.
   void Conclude();
@@ -74,33 +74,34 @@ class HostPlayer {
   void CheckGrowth();
   void Keep();
   void Tick();
-  void AnswerLate(HostLine& line);
+  void AnswerLate(SessionWithHost& session);
 
   // Faults.
   bool WeBrokeARule() const;
-  void Dropped(HostLine& line);
+  void Dropped(SessionWithHost& session);
   Breach NotInTime(const char* expected) const;
-  [[noreturn]] void Fail(HostLine& line, const Rule& rule, Breach breach);
+  [[noreturn]] void Fail(SessionWithHost& session, const Rule& rule, Breach breach);
   [[noreturn]] void FailInReports(const Overdue& fault);
   void NoteFault(const Rule& rule, Symptom symptom, const Scene& scene);
   void NoteFaults();
   std::uint64_t RawNow() const;
 
-  Trial& trial_;
+  CaseRun& run_;
   const Script& script_;
   const PlayOptions& options_;
-  Findings& findings_ = trial_.findings();
-  Patience patience_{trial_.options().timeout_scale, trial_.options().patience};
-  HostWriter writer_{trial_, patience_};
-  Playing playing_;
+  Findings& findings_ = run_.findings();
+  Patience patience_{run_.options().timeout_scale, run_.options().patience};
+  HostWriter writer_{run_, patience_};
+  Playback playback_;
   Walk walk_;
   std::optional<HostBlame> blame_;
   std::size_t step_ = 0;
   Scene scene_;
 
-  Link* first_ = nullptr;  // The connection that starting the host gave, until a target takes it.
-  std::map<std::uint32_t, HostLine> lines_;
-  std::map<std::uint32_t, std::uint32_t> numbers_;  // The walk's for each link.
+  MonitoredConnection* first_ =
+      nullptr;  // The connection that starting the host gave, until a target takes it.
+  std::map<std::uint32_t, SessionWithHost> sessions_;
+  std::map<std::uint32_t, std::uint32_t> numbers_;  // The walk's for each connection.
   std::deque<TimePoint> ends_;                      // Of the latest sessions.
   std::int64_t ended_ = 0;
   std::size_t most_at_once_ = SIZE_MAX;

@@ -19,59 +19,59 @@ bool HostPlayer::WeBrokeARule() const {
   });
 }
 
-void HostPlayer::Dropped(HostLine& line) {
-  if (line.large) return TooLarge(line, "It closed the connection.");
-  if (line.may_drop || (!line.target && WeBrokeARule())) return void(line.excused = true);
-  if (line.number != kExtraTarget) scene_.connection = line.number;
-  trial_.on_tick = nullptr;
-  line.link->vital = true;
-  trial_.Linger({});
+void HostPlayer::Dropped(SessionWithHost& session) {
+  if (session.large) return TooLarge(session, "It closed the connection.");
+  if (session.may_drop || (!session.target && WeBrokeARule())) return void(session.excused = true);
+  if (session.number != kExtraTarget) scene_.connection = session.number;
+  run_.on_tick = nullptr;
+  session.connection->vital = true;
+  run_.Linger({});
 }
 
 Breach HostPlayer::NotInTime(const char* expected) const {
   return {expected, "That did not happen within " + Describe(patience_.ForAnswer()) + "."};
 }
 
-void HostPlayer::Fail(HostLine& line, const Rule& rule, Breach breach) {
-  if (line.number != kExtraTarget) scene_.connection = line.number;
-  if (line.open() && !line.excused) {
-    if (!breach.place) breach.place = line.link->last_write();
+void HostPlayer::Fail(SessionWithHost& session, const Rule& rule, Breach breach) {
+  if (session.number != kExtraTarget) scene_.connection = session.number;
+  if (session.open() && !session.excused) {
+    if (!breach.place) breach.place = session.connection->last_write();
     // A command that could not be decoded may have been the one that was awaited.
-    trial_.Require(!findings_.Failed(kHostWellFormed), "it breaks host.well-formed-commands");
-    line.link->vital = true;
-    trial_.CheckThatFramingHolds();
+    run_.Require(!findings_.Failed(kHostWellFormed), "it breaks host.well-formed-commands");
+    session.connection->vital = true;
+    run_.CheckThatFramingHolds();
   }
   findings_.Fail(rule, std::move(breach));
   NoteFault(rule, Symptom::kSilence, scene_);
-  trial_.Abandon(fmt::format("it breaks {}", rule.id));
+  run_.Abandon(fmt::format("it breaks {}", rule.id));
 }
 
 void HostPlayer::FailInReports(const Overdue& fault) {
   findings_.set_context("Told it to capture.");
   findings_.Fail(*fault.rule, fault.breach);
   NoteFaults();
-  trial_.Abandon(fmt::format("it breaks {}", fault.rule->id));
+  run_.Abandon(fmt::format("it breaks {}", fault.rule->id));
 }
 
 void HostPlayer::NoteFault(const Rule& rule, Symptom symptom, const Scene& scene) {
-  Fault fault{symptom, &rule, {}, playing_.walk.steps.size(), scene};
+  Fault fault{symptom, &rule, {}, playback_.walk.steps.size(), scene};
   if (blame_) {
     const std::vector<Provocation> suspects = blame_->Suspects(symptom, rule, fault.steps, scene);
     if (!suspects.empty()) fault.provocation = suspects.front();
   }
-  playing_.faults[std::string(rule.id)] = std::move(fault);
+  playback_.faults[std::string(rule.id)] = std::move(fault);
 }
 
 // For what the monitor and the ledger have found since the last time.
 void HostPlayer::NoteFaults() {
-  playing_.ForNewFindings(findings_.outcome().findings, [&](const reports::Finding& finding) {
+  playback_.ForNewFindings(findings_.outcome().findings, [&](const reports::Finding& finding) {
     NoteFault(*FindRule(finding.rule), Symptom::kBytes,
               {finding.place ? numbers_[finding.place->connection] : scene_.connection});
   });
 }
 
 std::uint64_t HostPlayer::RawNow() const {
-  return static_cast<std::uint64_t>((trial_.Now() + raw_offset_).time_since_epoch().count());
+  return static_cast<std::uint64_t>((run_.Now() + raw_offset_).time_since_epoch().count());
 }
 
 }  // namespace pipecheck::conformance

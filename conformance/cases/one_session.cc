@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conformance/cases/inquiry.h"
+#include "conformance/cases/diagnoser.h"
 #include "conformance/cases/walk_builder.h"
 
 namespace pipecheck::conformance {
@@ -42,7 +42,7 @@ std::vector<reports::Outcome> RunInOneSession(std::span<const Case* const> cases
                                               Clock& clock, const CaseOptions& options) {
   std::vector<SessionPart> parts;
   const WalkResult result =
-      Inquiry(Side::kTarget, subject, clock, options, {.soak = options.soak})
+      Diagnoser(Side::kTarget, subject, clock, options, {.soak = options.soak})
           .Run(WalkBuilder::ScriptOf([&](WalkBuilder& walk) { JoinWalks(cases, walk, parts); }));
   reports::Outcome whole = result.outcome;
   if (parts.empty()) parts.push_back({cases.front(), SIZE_MAX, ""});
@@ -52,21 +52,21 @@ std::vector<reports::Outcome> RunInOneSession(std::span<const Case* const> cases
   for (const reports::Finding& finding : whole.findings) whole.exercised.erase(finding.rule);
 
   std::vector<reports::Outcome> outcomes;
-  const std::size_t begun = result.playing.walk.steps.size();
+  const std::size_t begun = result.playback.walk.steps.size();
   std::vector<reports::Finding> left = std::exchange(whole.findings, {});
   for (const SessionPart& part : parts) {
     const bool last = &part == &parts.back() || (part.end >= begun && !result.abandoned.empty());
     reports::Outcome& outcome = outcomes.emplace_back(whole);
     outcome.case_id = part.test_case->id;
     std::erase_if(left, [&](const reports::Finding& finding) {
-      const auto fault = result.playing.faults.find(finding.rule);
-      if (!last && fault != result.playing.faults.end() && fault->second.steps > part.end)
+      const auto fault = result.playback.faults.find(finding.rule);
+      if (!last && fault != result.playback.faults.end() && fault->second.steps > part.end)
         return false;
       outcome.findings.push_back(finding);
       outcome.exercised.insert(finding.rule);
       return true;
     });
-    if (part.test_case->review) part.test_case->review(result.playing.directory, outcome);
+    if (part.test_case->review) part.test_case->review(result.playback.directory, outcome);
     SkipTheRest(*part.test_case, part.cut_short, outcome);
     if (!last) continue;
     SkipTheRest(*part.test_case, result.abandoned, outcome);

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "conformance/cases/case_run.h"
 #include "conformance/cases/script.h"
-#include "conformance/cases/trial.h"
 #include "conformance/model/host_blame.h"
 
 namespace pipecheck::conformance {
@@ -24,8 +24,8 @@ struct Fault {
   std::optional<Provocation> cut{};  // A cut in the packet of `provocation`.
 };
 
-// What a walk showed, besides the trial's findings.
-struct Playing {
+// What a walk showed, besides the run's findings.
+struct Playback {
   Walk walk{};                            // The steps that were begun.
   std::map<std::string, Fault> faults{};  // By the id of the rule that the finding names.
   Duration lost_after{};                  // When the program died or hung up, if it did.
@@ -59,8 +59,8 @@ struct PlayOptions {
   Duration at_least{};              // The session lasts this long, even if the walk is shorter.
 };
 
-// Starts the trial's subject, plays the walk, checks that the program still answers, and stops it.
-Playing PlayAgainstTarget(Trial& trial, const Script& script, const PlayOptions& options);
-Playing PlayAgainstHost(Trial& trial, const Script& script, const PlayOptions& options);
+// Starts the run's subject, plays the walk, checks that the program still answers, and stops it.
+Playback PlayAgainstTarget(CaseRun& run, const Script& script, const PlayOptions& options);
+Playback PlayAgainstHost(CaseRun& run, const Script& script, const PlayOptions& options);
 
 }  // namespace pipecheck::conformance

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "conformance/cases/host_walk_builder.h"
-#include "conformance/model/dice.h"
+#include "mocks/dice.h"
 
 namespace pipecheck::conformance {
 

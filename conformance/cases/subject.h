@@ -28,7 +28,7 @@ struct Ending {
 };
 
 // What can be observed of a subject besides its connections. All of it, if pipecheck started it.
-struct Sight {
+struct Observable {
   bool fresh = true;        // It has had no connection before the one that Start gave.
   bool end = true;          // That it has ended. Its memory can be seen too.
   bool exit_status = true;  // Without it, no ending is normal.
@@ -86,7 +86,7 @@ class Subject {
   virtual void Stop() = 0;
 
   // Valid after Start.
-  virtual Sight sight() const { return {}; }
+  virtual Observable observable() const { return {}; }
 
   // The peaks of its memory so far in bytes, where those can be seen.
   struct Memory {

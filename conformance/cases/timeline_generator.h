@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/model/dice.h"
+#include "mocks/dice.h"
 #include "pipecheck/wire/timeline.h"
 
 namespace pipecheck::conformance {

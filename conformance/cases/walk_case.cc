@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/inquiry.h"
+#include "conformance/cases/diagnoser.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -39,24 +39,25 @@ std::string Tell(const Walk& walk, std::size_t steps_before) {
 }
 
 // A long walk that fails is replaced by the fewest of its steps that do.
-void Shrink(Inquiry& inquiry, WalkResult& result, const CaseOptions& options, CaseResult& shrunk) {
+void Shrink(Diagnoser& diagnoser, WalkResult& result, const CaseOptions& options,
+            CaseResult& shrunk) {
   const reports::Finding* const first = WorthShrinking(result, options);
   if (first == nullptr) return;
   const std::string rule = first->rule;
-  const std::size_t steps_before = result.playing.faults.at(rule).steps;
+  const std::size_t steps_before = result.playback.faults.at(rule).steps;
   const Duration time = Patience{options.timeout_scale}.Window(6s);
-  std::optional<WalkResult> shorter = inquiry.Shrink(result, rule, time);
+  std::optional<WalkResult> shorter = diagnoser.Shrink(result, rule, time);
   if (!shorter) return;
   // The other findings are repeated by the whole walk, so they keep it.
   const bool alone =
       std::ranges::all_of(result.outcome.findings, [&](const reports::Finding& finding) {
-        return shorter->playing.faults.contains(finding.rule) ||
+        return shorter->playback.faults.contains(finding.rule) ||
                options.known_failures.contains(finding.rule) ||
                (!options.strict && FindRule(finding.rule)->level == reports::Level::kShould);
       });
-  const std::string told = Tell(shorter->playing.walk, steps_before);
+  const std::string told = Tell(shorter->playback.walk, steps_before);
   if (alone) {
-    shrunk.steps = NumbersOf(shorter->playing.walk);
+    shrunk.steps = NumbersOf(shorter->playback.walk);
     for (reports::Finding& finding : result.outcome.findings) {
       const auto same =
           std::ranges::find(shorter->outcome.findings, finding.rule, &reports::Finding::rule);
@@ -69,7 +70,7 @@ void Shrink(Inquiry& inquiry, WalkResult& result, const CaseOptions& options, Ca
     result.outcome.conversation = std::move(shorter->outcome.conversation);
     result.outcome.conversation_cut = shorter->outcome.conversation_cut;
     result.outcome.stderr_tail = shorter->outcome.stderr_tail;
-    result.playing.walk = shorter->playing.walk;
+    result.playback.walk = shorter->playback.walk;
   }
   std::ranges::find(result.outcome.findings, rule, &reports::Finding::rule)->context += told;
 }
@@ -108,21 +109,21 @@ CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
     if (!options.steps.empty()) KeepNumbers(walk, options.steps);
     return walk;
   };
-  Inquiry inquiry(test_case.side, subject, clock, options,
-                  {.adapter = test_case.needs_adapter, .soak = options.soak});
-  WalkResult result = options.debugged ? inquiry.RunOnce(script) : inquiry.Run(script);
+  Diagnoser diagnoser(test_case.side, subject, clock, options,
+                      {.adapter = test_case.needs_adapter, .soak = options.soak});
+  WalkResult result = options.debugged ? diagnoser.RunOnce(script) : diagnoser.Run(script);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
   if (outcome.error.empty() && test_case.review)
-    test_case.review(result.playing.directory, outcome);
+    test_case.review(result.playback.directory, outcome);
   if (test_case.generated && options.shrinks && !options.debugged && options.steps.empty() &&
-      outcome.error.empty() && subject.sight().fresh)
-    Shrink(inquiry, result, options, whole);
+      outcome.error.empty() && subject.observable().fresh)
+    Shrink(diagnoser, result, options, whole);
 
   SkipTheRest(test_case, result.abandoned, outcome);
   for (const Rule* rule : test_case.rules) {
     const std::string id(rule->id);
-    if (id.starts_with("timeline.") && result.playing.events.size() < 4 &&
+    if (id.starts_with("timeline.") && result.playback.events.size() < 4 &&
         !outcome.exercised.contains(id))
       outcome.skipped.emplace(id, "the program records no steady stream of events");
   }
@@ -130,7 +131,7 @@ CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
   std::erase_if(outcome.measurements,
                 [&](const reports::Measurement& each) { return each.name != test_case.measures; });
   outcome.case_id = test_case.id;
-  if (!outcome.findings.empty()) whole.walk = std::move(result.playing.walk);
+  if (!outcome.findings.empty()) whole.walk = std::move(result.playback.walk);
   whole.outcome = std::move(outcome);
   return whole;
 }

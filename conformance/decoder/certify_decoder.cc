@@ -21,7 +21,7 @@ namespace {
 using Outcomes = std::vector<reports::Outcome>;
 
 // The first error ends it, since the other traces would only repeat it.
-Outcomes RunSideBySide(const std::vector<const Golden*>& traces, const DecoderTrial& trial,
+Outcomes RunSideBySide(const std::vector<const Golden*>& traces, const DecoderSetup& setup,
                        unsigned jobs) {
   Outcomes outcomes;
   Progress progress;
@@ -29,7 +29,7 @@ Outcomes RunSideBySide(const std::vector<const Golden*>& traces, const DecoderTr
   for (std::size_t next = 0; outcomes.size() < traces.size();) {
     for (; next < traces.size() && workers.running() < jobs; ++next) {
       workers.Start(next,
-                    {[&] { return reports::OutcomeToJson(RunDecoderCase(*traces[next], trial)); }});
+                    {[&] { return reports::OutcomeToJson(RunDecoderCase(*traces[next], setup)); }});
     }
     const JobResult result = workers.Next(Duration::max()).value();
     const std::string& id = traces[result.id]->id;
@@ -61,14 +61,14 @@ Outcomes RunChosen(const std::vector<Golden>& traces, const std::set<std::string
 
   const unsigned jobs =
       options.jobs != 0 ? options.jobs : std::max(std::thread::hardware_concurrency(), 1U);
-  DecoderTrial trial{options.command,
+  DecoderSetup setup{options.command,
                      std::chrono::duration_cast<Duration>(kDecoderTimeout * options.timeout_scale)};
-  trial.log_dir = options.log_dir;
-  Outcomes outcomes = RunSideBySide(plain, trial, jobs);
+  setup.log_dir = options.log_dir;
+  Outcomes outcomes = RunSideBySide(plain, setup, jobs);
   for (const reports::Outcome& outcome : outcomes) {
     if (!outcome.error.empty()) return {outcome};
     for (const reports::Finding& finding : outcome.findings)
-      trial.broken_when_plain.insert(finding.rule);
+      setup.broken_when_plain.insert(finding.rule);
   }
   const bool always_hangs = std::ranges::all_of(outcomes, Hangs);
   std::erase_if(outcomes,
@@ -77,7 +77,7 @@ Outcomes RunChosen(const std::vector<Golden>& traces, const std::set<std::string
     notes.emplace_back("The decoder finished no plain trace, so the others were not sent.");
     return outcomes;
   }
-  for (reports::Outcome& outcome : RunSideBySide(others, trial, jobs))
+  for (reports::Outcome& outcome : RunSideBySide(others, setup, jobs))
     outcomes.push_back(std::move(outcome));
   return outcomes;
 }

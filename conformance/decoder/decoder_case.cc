@@ -59,11 +59,11 @@ std::optional<reports::Place> PlaceOfPacket(Side sender, ByteView bytes, std::si
 // Judges one run, on one direction of a trace.
 class FileJudge {
  public:
-  FileJudge(const Golden& golden, const GoldenFile& file, const DecoderTrial& trial,
+  FileJudge(const Golden& golden, const GoldenFile& file, const DecoderSetup& setup,
             reports::Outcome& outcome)
       : golden_(golden),
         file_(file),
-        trial_(trial),
+        setup_(setup),
         outcome_(outcome),
         variation_(FindRule(golden.decoder_rule)) {
     const std::string stored = file.generated ? "" : ReadGoldenFile(file.bytes);
@@ -73,7 +73,7 @@ class FileJudge {
   void Run(RunLog* log) {
     const std::string stem = log != nullptr ? log->Begin() : "";
     if (log != nullptr) log->Add({file_.sender, {}, bytes_});
-    const DecoderRun run = RunDecoder(trial_.command, file_.sender, bytes_, trial_.timeout, stem);
+    const DecoderRun run = RunDecoder(setup_.command, file_.sender, bytes_, setup_.timeout, stem);
     const std::size_t findings = outcome_.findings.size();
     outcome_.exercised.emplace(rules::kDecoderFinishes.id);
     if (!run.ending) {
@@ -114,14 +114,14 @@ class FileJudge {
     }
     Add(&rules::kDecoderFinishes, "it to end after its input",
         fmt::format("It was still running after {:g} s.",
-                    std::chrono::duration<double>(trial_.timeout).count()));
+                    std::chrono::duration<double>(setup_.timeout).count()));
   }
 
   // The rule to blame: the trace's variation, unless plain traces show the same defect.
   const Rule* Blame(const Rule* rule) {
     if (variation_ == nullptr || !MayCause(variation_, rule)) return rule;
     variation_shown_ = false;
-    if (!trial_.broken_when_plain.contains(std::string(rule->id))) return variation_;
+    if (!setup_.broken_when_plain.contains(std::string(rule->id))) return variation_;
     outcome_.skipped.emplace(variation_->id, fmt::format("{} has to pass first", rule->id));
     return rule;
   }
@@ -154,7 +154,7 @@ class FileJudge {
 
   const Golden& golden_;
   const GoldenFile& file_;
-  const DecoderTrial& trial_;
+  const DecoderSetup& setup_;
   reports::Outcome& outcome_;
   const Rule* variation_;
   bool variation_shown_ = true;
@@ -181,13 +181,13 @@ std::vector<const Rule*> DecoderRulesOf(const Golden& golden) {
   return {all.begin(), all.end()};
 }
 
-reports::Outcome RunDecoderCase(const Golden& golden, const DecoderTrial& trial) {
+reports::Outcome RunDecoderCase(const Golden& golden, const DecoderSetup& setup) {
   reports::Outcome outcome{.case_id = golden.id};
   const TimePoint start = SystemClock().Now();
-  CaseLog log(trial.log_dir, golden.id);
+  CaseLog log(setup.log_dir, golden.id);
   try {
     for (const GoldenFile& file : golden.files) {
-      FileJudge(golden, file, trial, outcome).Run(log.get());
+      FileJudge(golden, file, setup, outcome).Run(log.get());
       if (file.generated && !outcome.findings.empty()) break;  // A report holds one conversation.
     }
   } catch (const NoVerdict& error) {

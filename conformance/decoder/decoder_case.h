@@ -11,7 +11,7 @@
 
 namespace pipecheck::conformance {
 
-struct DecoderTrial {
+struct DecoderSetup {
   std::vector<std::string> command{};
   Duration timeout{};
   // The rules that the decoder breaks on plain traces. When a big-endian trace, say, shows the same
@@ -25,6 +25,6 @@ bool IsPlain(const Golden& golden);
 
 std::vector<const Rule*> DecoderRulesOf(const Golden& golden);
 
-reports::Outcome RunDecoderCase(const Golden& golden, const DecoderTrial& trial);
+reports::Outcome RunDecoderCase(const Golden& golden, const DecoderSetup& setup);
 
 }  // namespace pipecheck::conformance

@@ -129,7 +129,7 @@ class Blame {
   std::set<const Rule*> provoked_;
 };
 
-// The rules that a walk's own bytes and hang-ups put at stake, for a target or a host.
+// The rules that a walk's own bytes and hang-ups test, for a target or a host.
 std::set<const Rule*> ProvokedBy(const Walk& walk);
 
 // The walk with that provocation left out. If this fails too, the provocation was innocent.

@@ -40,7 +40,7 @@ class HostBlame {
   explicit HostBlame(const Walk& walk);
 
   const Facts& operator[](std::size_t step) const { return facts_[step]; }
-  // The rules that the first `steps` steps put at stake.
+  // The rules that the first `steps` steps test.
   std::set<const Rule*> Provoked(std::size_t steps) const;
   // The acts of those steps that may explain the symptom, the likeliest first. `rule` is the one
   // that the symptom breaks by itself.

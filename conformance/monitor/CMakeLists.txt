@@ -1,2 +1,2 @@
-pipecheck_library(monitor PUBLIC pipecheck::rules PRIVATE fmt::fmt-header-only)
+pipecheck_library(monitor PUBLIC pipecheck::rules pipecheck::timeline PRIVATE fmt::fmt-header-only)
 pipecheck_tests(monitor pipecheck::monitor)

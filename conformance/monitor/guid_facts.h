@@ -6,43 +6,12 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
-#include "pipecheck/wire/timeline.h"
+#include "reference/timeline/meaning.h"
 
 namespace pipecheck::conformance {
 
 enum class Kind : std::uint8_t { kNone, kLabel, kEntity, kEventClass, kRelationship, kEvent };
-
-// The well-known labels, in the order of kWellKnownLabels.
-enum class Word : std::uint8_t {
-  kOther,
-  kName,
-  kType,
-  kIndex,
-  kBackendId,
-  kChild,
-  kExecutionOf,
-  kProcessId,
-  kLayer,
-  kWorkload,
-  kNetwork,
-  kConnection,
-  kInference,
-  kWorkloadExecution,
-  kStartOfLife,
-  kEndOfLife,
-};
-
-constexpr std::string_view TextOf(Word word) {
-  return word == Word::kOther ? "" : kWellKnownLabels[static_cast<int>(word) - 1];
-}
-constexpr bool IsRunType(Word type) {
-  return type == Word::kInference || type == Word::kWorkloadExecution;
-}
-constexpr bool IsLastingType(Word type) {
-  return type == Word::kNetwork || type == Word::kLayer || type == Word::kWorkload;
-}
 
 // Flags of an entity.
 namespace has {

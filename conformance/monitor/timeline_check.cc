@@ -15,12 +15,6 @@ constexpr std::uint64_t Fold(std::uint64_t hash, std::uint64_t value) {
   return (std::rotl(hash, 29) ^ value) * 0x9e3779b97f4a7c15;
 }
 
-Word WordOf(std::string_view text) {
-  const auto* const found = std::ranges::find(kWellKnownLabels, text);
-  return found == kWellKnownLabels.end() ? Word::kOther
-                                         : static_cast<Word>(found - kWellKnownLabels.begin() + 1);
-}
-
 // Work that was under way when reporting stopped may be finished after it has started again.
 bool MayBeInFlight(GuidFacts facts) {
   if (facts.kind() != Kind::kEntity)

@@ -10,10 +10,10 @@
 #include "conformance/monitor/clock_check.h"
 #include "conformance/monitor/findings.h"
 #include "conformance/monitor/guid_facts.h"
-#include "conformance/monitor/guid_table.h"
 #include "conformance/monitor/timeline_activity.h"
 #include "conformance/monitor/timeline_meaning.h"
 #include "pipecheck/wire/timeline_schema.h"
+#include "reference/timeline/guid_table.h"
 
 namespace pipecheck::conformance {
 
@@ -66,7 +66,7 @@ class TimelineCheck final : public MessageVisitor {
   };
   class Prefetcher final : public MessageVisitor {
    public:
-    explicit Prefetcher(const GuidHash& table) : table_(table) {}
+    explicit Prefetcher(const ScatteredGuids& table) : table_(table) {}
     void OnEntity(const Entity& m, MessagePlace /*place*/) override { table_.Prefetch(m.guid); }
     void OnEvent(const Event& m, MessagePlace /*place*/) override { table_.Prefetch(m.guid); }
     void OnRelationship(const Relationship& m, MessagePlace /*place*/) override {
@@ -74,7 +74,7 @@ class TimelineCheck final : public MessageVisitor {
     }
 
    private:
-    const GuidHash& table_;
+    const ScatteredGuids& table_;
   };
 
   // False if it had been declared before.

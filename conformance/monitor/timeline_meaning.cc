@@ -88,7 +88,7 @@ void TimelineMeaning::OnProperty(const PlacedLink& placed) {
 
 void TimelineMeaning::OnRetention(const PlacedLink& placed) {
   const Relationship& link = placed.link;
-  const Word sense = link.attribute == 0 ? Word::kChild : placed.attribute.word();
+  const Word sense = RetentionSense(link.attribute != 0, placed.attribute.word());
   const bool known =
       sense == Word::kChild || sense == Word::kConnection || sense == Word::kExecutionOf;
   if (placed.head.kind() != Kind::kEntity || placed.tail.kind() != Kind::kEntity ||
@@ -127,7 +127,7 @@ void TimelineMeaning::CheckDirection(const PlacedLink& placed) {
   const Word head = placed.head.word();
   const Word tail = placed.tail.word();
   if (DepthOf(head) == 0 || DepthOf(tail) == 0) return;
-  const Word sense = placed.link.attribute == 0 ? Word::kChild : placed.attribute.word();
+  const Word sense = RetentionSense(placed.link.attribute != 0, placed.attribute.word());
   const char* expected = nullptr;
   if (sense == Word::kChild) {
     if (DepthOf(head) > DepthOf(tail) ||

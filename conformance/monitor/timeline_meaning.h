@@ -7,9 +7,9 @@
 
 #include "conformance/monitor/findings.h"
 #include "conformance/monitor/guid_facts.h"
-#include "conformance/monitor/guid_table.h"
 #include "conformance/monitor/timeline_activity.h"
 #include "conformance/monitor/timeline_lives.h"
+#include "reference/timeline/guid_table.h"
 
 namespace pipecheck::conformance {
 

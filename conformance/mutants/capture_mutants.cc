@@ -1,6 +1,6 @@
 // Targets with faulty captures.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -21,7 +21,7 @@ void ScalePeriod(TestTarget& t, int percent) {
 
 }  // namespace
 
-Specimens CaptureMutants() {
+TestPeers CaptureMutants() {
   using namespace rules;
   using enum PacketType;
   return {

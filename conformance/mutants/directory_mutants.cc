@@ -1,6 +1,6 @@
 // Targets with a faulty counter directory.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -33,7 +33,7 @@ void CountRecordOffsetsFromTheBody(Bytes& bytes) {
 
 }  // namespace
 
-Specimens DirectoryMutants() {
+TestPeers DirectoryMutants() {
   using namespace rules;
   using enum PacketType;
   return {

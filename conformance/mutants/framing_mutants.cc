@@ -1,10 +1,10 @@
 // Targets that frame their packets wrongly, or misread the framing of commands.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 
-Specimens FramingMutants() {
+TestPeers FramingMutants() {
   using namespace rules;
   using enum PacketType;
   return {

@@ -1,6 +1,6 @@
 // Targets with a faulty handshake or faulty metadata.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::size_t kTableOffsetAt = kHeaderSize + 32;
 
 }  // namespace
 
-Specimens HandshakeMutants() {
+TestPeers HandshakeMutants() {
   using namespace rules;
   using enum PacketType;
   return {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <set>
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -22,7 +22,7 @@ void Overlook(TestHost& h, DefectKind kind) {
       [&h, kind](auto&) { return h.Met(kind) && (h.Send(Acknowledgement{}), true); });
 }
 
-Specimens CommandMutants() {
+TestPeers CommandMutants() {
   using namespace rules;
   return {
       {"PadsItsSelectionByAByte",
@@ -72,7 +72,7 @@ Specimens CommandMutants() {
   };
 }
 
-Specimens MetadataMutants() {
+TestPeers MetadataMutants() {
   using namespace rules;
   return {
       {"NeverAcknowledges", {&kHostAcknowledges}, [](TestHost& h) { h.Ignore<Metadata>(); }},
@@ -126,7 +126,7 @@ Specimens MetadataMutants() {
   };
 }
 
-Specimens TrafficMutants() {
+TestPeers TrafficMutants() {
   using namespace rules;
   return {
       {"RefusesAnEmptyDirectory",
@@ -217,7 +217,7 @@ Specimens TrafficMutants() {
   };
 }
 
-Specimens CrowdMutants() {
+TestPeers CrowdMutants() {
   using namespace rules;
   return {
       {"IsSpoiledByAnEarlierTarget",
@@ -263,7 +263,7 @@ Specimens CrowdMutants() {
   };
 }
 
-Specimens SurvivalMutants() {
+TestPeers SurvivalMutants() {
   using namespace rules;
   return {
       {"CrashesOnABadString",
@@ -312,7 +312,7 @@ Specimens SurvivalMutants() {
   };
 }
 
-Specimens DecodingMutants() {
+TestPeers DecodingMutants() {
   using namespace rules;
   return {
       {"SelectsOnlyTheFirstCore",
@@ -376,7 +376,7 @@ Specimens DecodingMutants() {
 
 }  // namespace
 
-Specimens HostMutants() {
+TestPeers HostMutants() {
   return Joined({CommandMutants(), MetadataMutants(), TrafficMutants(), CrowdMutants(),
                  SurvivalMutants(), DecodingMutants()});
 }

@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "conformance/cases/case.h"
-#include "conformance/cases/inquiry.h"
+#include "conformance/cases/diagnoser.h"
 #include "conformance/cases/session_generator.h"
 #include "conformance/directory/directory_case.h"
 #include "conformance/monitor/judge_trace.h"
@@ -15,7 +15,7 @@
 
 namespace pipecheck::conformance::mutants {
 
-void PrintTo(const Specimen& specimen, std::ostream* out) { *out << specimen.name; }
+void PrintTo(const TestPeer& test_peer, std::ostream* out) { *out << test_peer.name; }
 
 namespace {
 
@@ -61,8 +61,8 @@ struct Examination {
 };
 
 // Lints what a target sends in its first second.
-reports::Outcome LintARecording(const Specimen& specimen) {
-  Simulation simulation(specimen, false);
+reports::Outcome LintARecording(const TestPeer& test_peer) {
+  Simulation simulation(test_peer, false);
   const std::unique_ptr<Connection> connection = simulation.Start();
   WriteAll(*connection, Encoder(ByteOrder::kLittle).Encode(Acknowledgement{}), {});
   simulation.SleepFor(1s);
@@ -73,12 +73,12 @@ reports::Outcome LintARecording(const Specimen& specimen) {
   return judge.Finish();
 }
 
-void Run(const Specimen& specimen, const Case& each, Examination& examination,
+void Run(const TestPeer& test_peer, const Case& each, Examination& examination,
          const std::string& steps = "") {
   // Every case of a host uses its adapter, so half of them get one.
   const bool adapter =
       each.needs_adapter || (each.side == Side::kHost && each.generated && each.id.size() % 2 == 0);
-  Simulation simulation(specimen, adapter);
+  Simulation simulation(test_peer, adapter);
   const TimePoint began = simulation.Now();
   examination.Add(
       RunCase(each, simulation, simulation, {.steps = steps, .shrinks = Thorough()}).outcome,
@@ -87,105 +87,105 @@ void Run(const Specimen& specimen, const Case& each, Examination& examination,
   if (examination.deadly == nullptr && examination.Fails()) examination.deadly = &each;
 }
 
-std::vector<const Case*> CasesOf(const Specimen& specimen) {
+std::vector<const Case*> CasesOf(const TestPeer& test_peer) {
   static const Case kDirectory = DirectoryCase(ListCounters(TestTarget::UsualDirectory()), nullptr);
   std::vector<const Case*> cases;
-  for (const Case& each : CasesFor(specimen.side())) cases.push_back(&each);
-  if (specimen.breaks == std::vector{&rules::kDirectoryAsExpected}) cases.push_back(&kDirectory);
+  for (const Case& each : CasesFor(test_peer.side())) cases.push_back(&each);
+  if (test_peer.breaks == std::vector{&rules::kDirectoryAsExpected}) cases.push_back(&kDirectory);
   std::stable_partition(cases.begin(), cases.end(),
                         [](const Case* each) { return !each->generated; });
   return cases;
 }
 
-Examination Examine(const Specimen& specimen, bool whole = Thorough()) {
+Examination Examine(const TestPeer& test_peer, bool whole = Thorough()) {
   Examination examination;
-  if (specimen.breaks == std::vector{&rules::kWholeRecording}) {
-    examination.Add(LintARecording(specimen), specimen.breaks);
+  if (test_peer.breaks == std::vector{&rules::kWholeRecording}) {
+    examination.Add(LintARecording(test_peer), test_peer.breaks);
     return examination;
   }
   const auto caught = [&] {
-    return examination.aimed_at.contains(std::string(specimen.breaks.front()->id)) &&
-           examination.broken.size() >= specimen.breaks.size();
+    return examination.aimed_at.contains(std::string(test_peer.breaks.front()->id)) &&
+           examination.broken.size() >= test_peer.breaks.size();
   };
   std::vector<const Case*> left;
-  for (std::size_t turn = specimen.name.size(); const Case* each : CasesOf(specimen)) {
+  for (std::size_t turn = test_peer.name.size(); const Case* each : CasesOf(test_peer)) {
     const bool its_turn = ++turn % 4 == 0;
     const bool heavy = each->side == Side::kHost && each->usual_length >= 3s;
-    if (specimen.breaks.empty()) {
+    if (test_peer.breaks.empty()) {
       if (whole || !heavy || its_turn)
-        Run(specimen, *each, examination, whole || !heavy ? "" : "0-600");
+        Run(test_peer, *each, examination, whole || !heavy ? "" : "0-600");
       continue;
     }
-    const bool meant = std::ranges::count(each->rules, specimen.breaks.front()) != 0;
+    const bool meant = std::ranges::count(each->rules, test_peer.breaks.front()) != 0;
     // The generated walks are long. A mutant gets them only until it is caught.
     if (each->generated ? meant && !caught() : meant || whole || (its_turn && !heavy)) {
-      Run(specimen, *each, examination);
+      Run(test_peer, *each, examination);
     } else {
       left.push_back(each);
     }
   }
   for (const Case* each : left) {
-    if (!caught()) Run(specimen, *each, examination);
+    if (!caught()) Run(test_peer, *each, examination);
   }
   return examination;
 }
 
 // Breaking one more rule never improves a verdict.
-void ExpectToFailWithOtherFaults(const Specimen& specimen, const Case& deadly) {
+void ExpectToFailWithOtherFaults(const TestPeer& test_peer, const Case& deadly) {
   // Here the second fault keeps the first from ever showing.
   static const std::set<std::pair<std::string_view, std::string_view>> kHidden{
       {"BlocksInAWrite", "SelectsOnlyOnce"},
       {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"}};
-  const bool host = specimen.side() == Side::kHost;
-  for (std::size_t turn = specimen.name.size(); const Specimen& other : AllSpecimens()) {
-    if (other.side() != specimen.side() || other.breaks.empty() || &other == &specimen) continue;
+  const bool host = test_peer.side() == Side::kHost;
+  for (std::size_t turn = test_peer.name.size(); const TestPeer& other : AllTestPeers()) {
+    if (other.side() != test_peer.side() || other.breaks.empty() || &other == &test_peer) continue;
     const bool warns = std::ranges::none_of(other.breaks, IsMust);
     const bool every = warns && (Thorough() || (host && deadly.usual_length < 3s));
-    if ((++turn % 37 != 0 && !every) || kHidden.contains({specimen.name, other.name})) continue;
-    Specimen pair = specimen;
+    if ((++turn % 37 != 0 && !every) || kHidden.contains({test_peer.name, other.name})) continue;
+    TestPeer pair = test_peer;
     pair.also = &other;
     Examination examination;
     Run(pair, deadly, examination);
     for (const Case* each : CasesOf(pair)) {
       if (!examination.Fails()) Run(pair, *each, examination);
     }
-    EXPECT_TRUE(examination.Fails()) << specimen.name << " passes if it also " << other.name;
+    EXPECT_TRUE(examination.Fails()) << test_peer.name << " passes if it also " << other.name;
   }
 }
 
-class EachSpecimen : public testing::TestWithParam<Specimen> {};
+class EachTestPeer : public testing::TestWithParam<TestPeer> {};
 
-TEST_P(EachSpecimen, BreaksItsRulesAndNoOthers) {
-  const Specimen& specimen = GetParam();
-  Examination examination = Examine(specimen);
+TEST_P(EachTestPeer, BreaksItsRulesAndNoOthers) {
+  const TestPeer& test_peer = GetParam();
+  Examination examination = Examine(test_peer);
 
   Ids expected;
-  for (const Rule* rule : specimen.breaks) expected.emplace(rule->id);
+  for (const Rule* rule : test_peer.breaks) expected.emplace(rule->id);
   ASSERT_EQ(examination.broken, expected) << examination.Log();
-  if (specimen.breaks.empty()) {
+  if (test_peer.breaks.empty()) {
     // However lazy the host is. The long cases run side by side.
-    if (specimen.side() == Side::kHost) {
+    if (test_peer.side() == Side::kHost) {
       EXPECT_LT(examination.longest, 55s);
     }
     return;
   }
-  if (examination.deadly != nullptr) ExpectToFailWithOtherFaults(specimen, *examination.deadly);
-  const std::string own(specimen.breaks.front()->id);
+  if (examination.deadly != nullptr) ExpectToFailWithOtherFaults(test_peer, *examination.deadly);
+  const std::string own(test_peer.breaks.front()->id);
   EXPECT_THAT(examination.aimed_at, testing::Contains(own)) << examination.Log();
-  EXPECT_THAT(examination.said[own], testing::HasSubstr(specimen.advice));
+  EXPECT_THAT(examination.said[own], testing::HasSubstr(test_peer.advice));
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EachSpecimen, testing::ValuesIn(AllSpecimens()),
+INSTANTIATE_TEST_SUITE_P(All, EachTestPeer, testing::ValuesIn(AllTestPeers()),
                          testing::PrintToStringParamName());
 
 TEST(Rules, EachHasAMutant) {
   for (const Rule* rule : Catalogue()) {
-    const auto is_its_mutant = [&](const Specimen& specimen) {
-      return !specimen.breaks.empty() && specimen.breaks.front() == rule;
+    const auto is_its_mutant = [&](const TestPeer& test_peer) {
+      return !test_peer.breaks.empty() && test_peer.breaks.front() == rule;
     };
     // decoders/ has the mutants of the decoder rules.
     // cli/tests/hidden_failure_test.py has the programs that break the sanitizers' rules.
-    EXPECT_EQ(std::ranges::any_of(AllSpecimens(), is_its_mutant),
+    EXPECT_EQ(std::ranges::any_of(AllTestPeers(), is_its_mutant),
               rule->needs != Needs::kDecoder && rule->needs != Needs::kSanitizer)
         << rule->id;
   }
@@ -194,9 +194,9 @@ TEST(Rules, EachHasAMutant) {
 // Otherwise a peer could pass by being skipped.
 TEST(Rules, ThePlainPeersExerciseAll) {
   for (const char* name : {"Reconnects", "PlainHost"}) {
-    const Specimen& specimen = *std::ranges::find(AllSpecimens(), name, &Specimen::name);
-    const Ids exercised = Examine(specimen, /*whole=*/true).exercised;
-    for (const Rule* rule : RulesFor(specimen.side())) {
+    const TestPeer& test_peer = *std::ranges::find(AllTestPeers(), name, &TestPeer::name);
+    const Ids exercised = Examine(test_peer, /*whole=*/true).exercised;
+    for (const Rule* rule : RulesFor(test_peer.side())) {
       EXPECT_TRUE(exercised.contains(std::string(rule->id))) << rule->id;
     }
   }
@@ -207,13 +207,13 @@ TEST(GeneratedTargets, PassTheMonitor) {
   const std::array hosts{"PlainHost", "IdlesLikeGator", "AsksForTheDirectory", "SelectsForAJob"};
   for (std::uint64_t seed = 0; seed < (Thorough() ? 4000 : 160); ++seed) {
     Simulation simulation(
-        *std::ranges::find(AllSpecimens(), hosts[seed % hosts.size()], &Specimen::name), false);
+        *std::ranges::find(AllTestPeers(), hosts[seed % hosts.size()], &TestPeer::name), false);
     Dice dice(seed, 1);
     const Script script = HostWalkBuilder::ScriptOf([&](HostWalkBuilder& walk) {
       AddSession(walk, dice, seed % 5 == 0 ? SessionSize::kBrief : SessionSize::kUsual);
     });
     const reports::Outcome played =
-        Inquiry(Side::kHost, simulation, simulation, {}, {.keeps_conversation = true})
+        Diagnoser(Side::kHost, simulation, simulation, {}, {.keeps_conversation = true})
             .RunOnce(script)
             .outcome;
     TraceJudge judge(TraceJudge::Order::kInterleaved);

@@ -1,5 +1,5 @@
 // What the test target and the test host share: connections, adapter lines, and the hooks by which
-// a specimen changes their behaviour. Without a hook they keep every rule.
+// a test peer changes their behaviour. Without a hook they keep every rule.
 
 #pragma once
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -30,7 +30,7 @@ void OnlyPretendToStop(TestTarget& t, const Peer::Test<PeriodicSelection>& test)
 
 }  // namespace
 
-Specimens SelectionMutants() {
+TestPeers SelectionMutants() {
   using namespace rules;
   return {
       {"PadsItsEchoByAByte",

@@ -1,6 +1,6 @@
 // Targets that do not last through a session.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -15,7 +15,7 @@ void WhenTheHostStalls(TestTarget& t, const std::function<void()>& on_full) {
 
 }  // namespace
 
-Specimens SessionMutants() {
+TestPeers SessionMutants() {
   using namespace rules;
   return {
       {"CrashesAfterAWhile",

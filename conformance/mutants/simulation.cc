@@ -5,7 +5,7 @@
 namespace pipecheck::conformance::mutants {
 
 std::unique_ptr<Connection> Simulation::FakeWorld::Meet() {
-  return owner.specimen_.side() == Side::kTarget ? owner.Dial() : owner.Accept();
+  return owner.test_peer_.side() == Side::kTarget ? owner.Dial() : owner.Accept();
 }
 
 std::unique_ptr<Connection> Simulation::Dial() {
@@ -30,13 +30,13 @@ std::unique_ptr<Connection> Simulation::Start() {
   }
   world_.allocated = 0;
   world_.descriptors = 0;
-  peer_ = specimen_.Make(world_);
+  peer_ = test_peer_.Make(world_);
   if (auto connection = Connect(10s)) return connection;
-  throw NoVerdict("The specimen never connected.");
+  throw NoVerdict("The test peer never connected.");
 }
 
 std::unique_ptr<Connection> Simulation::Connect(Duration timeout) {
-  if (specimen_.side() == Side::kHost) return peer_ ? Dial() : nullptr;
+  if (test_peer_.side() == Side::kHost) return peer_ ? Dial() : nullptr;
   for (const TimePoint end = Now() + timeout; waiting_.empty() && Now() < end;) SleepFor(1ms);
   return Accept();
 }

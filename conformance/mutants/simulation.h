@@ -1,4 +1,4 @@
-// A specimen as the subject of a case, in fake time: whenever the case waits, the specimen runs.
+// A test peer as the subject of a case, in fake time: whenever the case waits, the test peer runs.
 // So a case of seconds takes milliseconds, and every run is the same.
 
 #pragma once
@@ -6,13 +6,14 @@
 #include <deque>
 
 #include "conformance/cases/subject.h"
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 
 class Simulation final : public Subject, public Clock {
  public:
-  Simulation(const Specimen& specimen, bool adapter) : specimen_(specimen), has_adapter_(adapter) {}
+  Simulation(const TestPeer& test_peer, bool adapter)
+      : test_peer_(test_peer), has_adapter_(adapter) {}
 
   std::unique_ptr<Connection> Start() override;
   std::unique_ptr<Connection> Connect(Duration timeout) override;
@@ -51,7 +52,7 @@ class Simulation final : public Subject, public Clock {
   std::unique_ptr<Connection> Dial();
   std::unique_ptr<Connection> Accept();
 
-  const Specimen& specimen_;
+  const TestPeer& test_peer_;
   bool has_adapter_;
   FakeWorld world_{*this};
   std::deque<std::unique_ptr<Connection>> waiting_;

@@ -1,4 +1,4 @@
-// A small correct host, with its insides open to the specimens that change it.
+// A small correct host, with its insides open to the test peers that change it.
 
 #pragma once
 

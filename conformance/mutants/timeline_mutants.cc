@@ -1,6 +1,6 @@
 // Targets with a faulty timeline.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 
@@ -36,7 +36,7 @@ Event& EndOf(std::vector<TimelineMessage>& inference) {
 
 }  // namespace
 
-Specimens TimelineMutants() {
+TestPeers TimelineMutants() {
   using namespace rules;
   using enum PacketType;
   return {

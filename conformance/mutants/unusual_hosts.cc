@@ -1,6 +1,6 @@
 // Correct hosts, one for each freedom that the protocol leaves them.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -14,7 +14,7 @@ void ReadOnlyEvery(TestHost& h, Duration time) {
 
 }  // namespace
 
-Specimens UnusualHosts() {
+TestPeers UnusualHosts() {
   return {
       {"PlainHost", {}, [](TestHost&) {}},
       {"SelectsNothing", {}, [](TestHost& h) { h.capturing = false; }},

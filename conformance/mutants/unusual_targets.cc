@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -29,7 +29,7 @@ void DeclareLate(TestTarget& t) {
 
 }  // namespace
 
-Specimens UnusualTargets() {
+TestPeers UnusualTargets() {
   using enum PacketType;
   return {
       {"PlainTarget", {}, [](TestTarget&) {}},

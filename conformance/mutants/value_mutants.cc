@@ -1,6 +1,6 @@
 // Targets whose packets are well formed, but not what they were told to send.
 
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -14,7 +14,7 @@ void OnRequest(TestTarget& t, const char* op, const Peer::Hook<Json>& edit) {
 
 }  // namespace
 
-Specimens ValueMutants() {
+TestPeers ValueMutants() {
   using namespace rules;
   return {
       {"DropsItsUnits",

@@ -21,8 +21,8 @@ constexpr Duration kTunnelTime = 300ms;
 
 AttachedSubject::AttachedSubject(AttachOptions options) : options_(std::move(options)) {
   if (options_.side == Side::kHost) return;
-  door_ = Claim(Side::kTarget, options_.endpoint);
-  options_.endpoint = door_->endpoint();
+  listener_ = Claim(Side::kTarget, options_.endpoint);
+  options_.endpoint = listener_->endpoint();
 }
 
 std::optional<AttachedSubject::Local> AttachedSubject::LocalPeerOf(
@@ -59,7 +59,7 @@ std::unique_ptr<Connection> AttachedSubject::Start() {
   always_local_ = always_local_ && local_;
   if (local_) NoteFilesOf(local_->pid, files_);
   declared_pid_.reset();
-  if (door_ && !local_) {
+  if (listener_ && !local_) {
     Clock& clock = SystemClock();
     const TimePoint deadline = clock.Now() + 500ms;
     while (found->LookAhead() && !found->DeclaredPid() && clock.Now() < deadline)
@@ -80,13 +80,13 @@ std::unique_ptr<Connection> AttachedSubject::Connect(Duration timeout) {
 
 std::string AttachedSubject::Restart() {
   // Whatever has connected so far is the old program. Left open, it has no cause to try again.
-  if (door_) Accept({});
+  if (listener_) Accept({});
   used_.splice(used_.end(), offered_);
   TimePoint none_waiting = SystemClock().Now();
   std::string said =
       RunRestartCommand(options_.restart, options_.endpoint, options_.startup_timeout, [&] {
         DrainUsed({});  // It may want to flush before it ends.
-        if (door_) Accept({});
+        if (listener_) Accept({});
         if (offered_.empty()) none_waiting = SystemClock().Now();
       });
   longest_wait_ = std::max(longest_wait_, SystemClock().Now() - none_waiting);
@@ -94,7 +94,7 @@ std::string AttachedSubject::Restart() {
   if (options_.side == Side::kHost) DrainUsed(2s);
   // A target that is slow to end would answer a hang-up with a connection that looks fresh.
   retired_ = std::exchange(used_, {});
-  if (!door_) retired_.clear();
+  if (!listener_) retired_.clear();
   return said;
 }
 
@@ -115,7 +115,7 @@ void AttachedSubject::HangUp() {
 }
 
 void AttachedSubject::Leave() {
-  door_.reset();
+  listener_.reset();
   offered_.clear();
   if (met() && !options_.restart.empty()) {
     Restart();
@@ -125,9 +125,9 @@ void AttachedSubject::Leave() {
 }
 
 void AttachedSubject::Accept(Duration timeout) {
-  if (door_) {
+  if (listener_) {
     while (offered_.size() < kMaxOffered) {
-      std::unique_ptr<SocketConnection> socket = door_->Meet({});
+      std::unique_ptr<SocketConnection> socket = listener_->Meet({});
       if (!socket) break;
       offered_.emplace_back(std::move(socket));
     }
@@ -141,21 +141,21 @@ void AttachedSubject::Accept(Duration timeout) {
 HeldConnection* AttachedSubject::Meet(Duration timeout, const Filter& wanted) {
   Clock& clock = SystemClock();
   for (const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);;
-       clock.SleepFor(door_ ? 2ms : 20ms)) {
+       clock.SleepFor(listener_ ? 2ms : 20ms)) {
     const bool last_try = clock.Now() >= deadline;
     Accept(std::max<Duration>(deadline - clock.Now(), {}));
     if (const auto offer = std::ranges::find_if(offered_, wanted); offer != offered_.end()) {
       used_.splice(used_.end(), offered_, offer);
       return &used_.back();
     }
-    if (!door_) offered_.clear();  // A silent connection would hold some hosts up.
+    if (!listener_) offered_.clear();  // A silent connection would hold some hosts up.
     if (last_try) return nullptr;
   }
 }
 
 void AttachedSubject::GiveUp(bool saw_the_old_one, const std::string& said) const {
   std::string message =
-      fmt::format("No {} {} in {:g} s.", door_ ? "target connected to" : "host listened on",
+      fmt::format("No {} {} in {:g} s.", listener_ ? "target connected to" : "host listened on",
                   options_.endpoint.ToString(),
                   std::chrono::duration<double>(options_.startup_timeout).count());
   if (saw_the_old_one) {
@@ -163,7 +163,7 @@ void AttachedSubject::GiveUp(bool saw_the_old_one, const std::string& said) cons
         " A process from before the restart command is still there: the command must end it.";
   } else if (!options_.restart.empty()) {
     message += " Does the restart command start one?";
-  } else if (door_) {
+  } else if (listener_) {
     message += " Arm NN tries only as it starts, so start it while pipecheck waits.";
   }
   message += " To wait longer, raise --startup-timeout. For another address, give --endpoint.";
@@ -183,18 +183,18 @@ std::optional<Ending> AttachedSubject::AwaitEnding(Duration timeout) {
   return Ending{.description = "ended", .known = false};
 }
 
-Sight AttachedSubject::sight() const {
-  Sight sight{.fresh = !options_.restart.empty(),
-              .end = local_.has_value(),
-              .exit_status = false,
-              .clock = false};
+Observable AttachedSubject::observable() const {
+  Observable observable{.fresh = !options_.restart.empty(),
+                        .end = local_.has_value(),
+                        .exit_status = false,
+                        .clock = false};
   if (local_) {
     const TimePoint since = TimeOfTicks(local_->start_ticks);
-    sight.running_since = since;
+    observable.running_since = since;
     // A program that has run for nearly all the uptime could pass off microseconds as nanoseconds.
-    sight.clock = since.time_since_epoch() > SystemClock().Now().time_since_epoch() / 500 + 1s;
+    observable.clock = since.time_since_epoch() > SystemClock().Now().time_since_epoch() / 500 + 1s;
   }
-  return sight;
+  return observable;
 }
 
 std::optional<Usage> AttachedSubject::CurrentUsage() {

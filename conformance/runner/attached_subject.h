@@ -32,7 +32,7 @@ class AttachedSubject final : public Subject {
   std::optional<Ending> AwaitEnding(Duration timeout) override;
   // The program is not ours to end. Its connections stay open until the next Start.
   void Stop() override {}
-  Sight sight() const override;
+  Observable observable() const override;
   std::optional<Memory> PeakMemory() override;
   std::optional<Usage> CurrentUsage() override;
 
@@ -71,8 +71,8 @@ class AttachedSubject final : public Subject {
   [[noreturn]] void GiveUp(bool saw_the_old_one, const std::string& said) const;
 
   AttachOptions options_;
-  std::unique_ptr<Rendezvous> door_;   // For a target.
-  std::list<HeldConnection> offered_;  // Those that no case has had.
+  std::unique_ptr<Rendezvous> listener_;  // For a target.
+  std::list<HeldConnection> offered_;     // Those that no case has had.
   std::list<HeldConnection> used_;
   std::list<HeldConnection> retired_;  // Those from before the last restart.
   std::optional<Local> local_;

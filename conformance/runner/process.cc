@@ -18,9 +18,9 @@
 
 #include "conformance/runner/countdown.h"
 #include "conformance/runner/elf_file.h"
-#include "conformance/runner/keeper.h"
 #include "conformance/runner/process_limit.h"
 #include "conformance/runner/process_table.h"
+#include "conformance/runner/supervisor.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -81,7 +81,7 @@ Process::Process(const ProcessOptions& options) : foreground_(options.foreground
   }
   lifeline_ = transport::Descriptor(ends[0]);
   {
-    const transport::Descriptor keepers_end(ends[1]);
+    const transport::Descriptor supervisors_end(ends[1]);
     Pipe input;
     Pipe output;
     transport::Descriptor output_log = OpenLog(options.log, ".stdout");
@@ -96,11 +96,11 @@ Process::Process(const ProcessOptions& options) : foreground_(options.foreground
       output.write = output_log ? std::move(output_log)
                                 : transport::Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
     }
-    keeper_ = fork();
-    if (keeper_ < 0) throw NoVerdict(CannotFork(errno));
-    if (keeper_ == 0) {
-      BecomeKeeper(options,
-                   {keepers_end.get(), input.read.get(), output.write.get(), error_log.get()});
+    supervisor_ = fork();
+    if (supervisor_ < 0) throw NoVerdict(CannotFork(errno));
+    if (supervisor_ == 0) {
+      BecomeSupervisor(
+          options, {supervisors_end.get(), input.read.get(), output.write.get(), error_log.get()});
     }
   }
   ReadNews(TimePoint::max());
@@ -116,35 +116,35 @@ Process::~Process() { Stop(); }
 
 bool Process::ReadNews(TimePoint deadline) {
   if (!lifeline_ || !transport::AwaitReady(lifeline_.get(), POLLIN, deadline)) return false;
-  std::array<char, sizeof(KeeperNews) + kStderrTailSize> message;
+  std::array<char, sizeof(SupervisorNews) + kStderrTailSize> message;
   const ssize_t size = recv(lifeline_.get(), message.data(), message.size(), 0);
-  if (size < static_cast<ssize_t>(sizeof(KeeperNews))) {
-    // If the keeper was killed, the program went with it.
+  if (size < static_cast<ssize_t>(sizeof(SupervisorNews))) {
+    // If the supervisor was killed, the program went with it.
     statuses_.emplace(program_, W_EXITCODE(0, SIGKILL));
     all_ended_ = true;
     lifeline_ = {};
     return false;
   }
-  KeeperNews news;
+  SupervisorNews news;
   std::memcpy(&news, message.data(), sizeof news);
   switch (news.kind) {
-    case KeeperNews::Kind::kStarted:
+    case SupervisorNews::Kind::kStarted:
       program_ = news.pid;
       break;
-    case KeeperNews::Kind::kNotStarted:
+    case SupervisorNews::Kind::kNotStarted:
       start_error_ = news.value;
       break;
-    case KeeperNews::Kind::kEnded:
+    case SupervisorNews::Kind::kEnded:
       statuses_.emplace(news.pid, news.value);
       last_status_ = news.value;
       break;
-    case KeeperNews::Kind::kAllEnded:
+    case SupervisorNews::Kind::kAllEnded:
       all_ended_ = true;
       break;
-    case KeeperNews::Kind::kSanitizerReport:
+    case SupervisorNews::Kind::kSanitizerReport:
       sanitizer_report_.assign(message.data() + sizeof news, size - sizeof news);
       break;
-    case KeeperNews::Kind::kStderr:
+    case SupervisorNews::Kind::kStderr:
       stderr_tail_.assign(message.data() + sizeof news, size - sizeof news);
       break;
   }
@@ -178,7 +178,7 @@ std::optional<Ending> Process::AwaitEnding(Duration timeout) {
   // A followed process that has a living parent ends without news.
   constexpr std::chrono::milliseconds kGlance(10);
   Countdown countdown(timeout);
-  while (!ending_ && keeper_ != 0) {
+  while (!ending_ && supervisor_ != 0) {
     const bool followed_is_gone = followed_ && followed_->HasEnded();
     while (ReadNews({})) {
     }
@@ -190,13 +190,13 @@ std::optional<Ending> Process::AwaitEnding(Duration timeout) {
 }
 
 bool Process::Owns(pid_t pid) const {
-  return keeper_ != 0 && (pid == program_ || IsDescendant(pid, keeper_));
+  return supervisor_ != 0 && (pid == program_ || IsDescendant(pid, supervisor_));
 }
 
 std::optional<Subject::Memory> Process::PeakMemory() {
-  if (keeper_ == 0) return peak_;
+  if (supervisor_ == 0) return peak_;
   Subject::Memory sum;
-  for (const pid_t pid : DescendantsOf(keeper_)) {
+  for (const pid_t pid : DescendantsOf(supervisor_)) {
     const Subject::Memory one = PeakMemoryOf(pid);
     sum.resident += one.resident;
     sum.reserved += one.reserved;
@@ -209,11 +209,11 @@ std::optional<Subject::Memory> Process::PeakMemory() {
 }
 
 std::optional<Usage> Process::CurrentUsage() const {
-  return keeper_ != 0 ? UsageOf(DescendantsOf(keeper_)) : std::nullopt;
+  return supervisor_ != 0 ? UsageOf(DescendantsOf(supervisor_)) : std::nullopt;
 }
 
 void Process::Signal(int number) {
-  if (keeper_ != 0 && !AwaitEnding({})) kill(-program_, number);
+  if (supervisor_ != 0 && !AwaitEnding({})) kill(-program_, number);
 }
 
 void Process::LetFinish() {
@@ -228,15 +228,15 @@ void Process::LetFinish() {
 }
 
 void Process::Stop() {
-  if (keeper_ == 0) return;
+  if (supervisor_ == 0) return;
   AwaitEnding({});  // What happens after this is our doing.
   if (foreground_) LetFinish();
   shutdown(lifeline_.get(), SHUT_WR);
   while (ReadNews(TimePoint::max())) {
   }
-  while (waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) {
+  while (waitpid(supervisor_, nullptr, 0) < 0 && errno == EINTR) {
   }
-  keeper_ = 0;
+  supervisor_ = 0;
 }
 
 }  // namespace pipecheck::conformance

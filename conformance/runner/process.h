@@ -34,7 +34,7 @@ struct ProcessOptions {
 };
 
 // The program has its own process group, default signal handling and no core dumps. Neither it nor
-// any descendant outlives this object or this process: see keeper.h. Use it from one thread.
+// any descendant outlives this object or this process: see supervisor.h. Use it from one thread.
 class Process {
  public:
   // Throws NoVerdict, with the likely cause, if the program can't be started.
@@ -57,7 +57,7 @@ class Process {
   void Unfollow() {
     followed_.reset();
     followed_gone_.reset();
-    if (keeper_ != 0) ending_.reset();
+    if (supervisor_ != 0) ending_.reset();
   }
 
   // Whether `pid` is the program or one of its descendants.
@@ -86,7 +86,7 @@ class Process {
 
   transport::Descriptor lifeline_;
   std::unique_ptr<PipeConnection> streams_;
-  pid_t keeper_ = 0;
+  pid_t supervisor_ = 0;
   pid_t program_ = 0;
   std::optional<FollowedProcess> followed_;
   std::optional<TimePoint> followed_gone_;

@@ -23,14 +23,14 @@ constexpr std::size_t kMaxStrangers = 64;
 
 }  // namespace
 
-void ProcessSubject::OpenDoors(const Endpoint& endpoint, bool shared, bool watch_unpadded) {
-  doors_.push_back({Claim(options_.side, endpoint), shared});
+void ProcessSubject::ClaimEndpoints(const Endpoint& endpoint, bool shared, bool watch_unpadded) {
+  endpoints_.push_back({Claim(options_.side, endpoint), shared});
   if (!watch_unpadded || endpoint.kind != Endpoint::Kind::kAbstract) return;
   // As measured with strlen, and with sizeof.
   for (const std::string& name : {endpoint.name, endpoint.name + '\0'}) {
     try {
       const Endpoint unpadded{.name = name, .padded = false};
-      doors_.push_back({std::make_unique<Rendezvous>(options_.side, unpadded), shared, true});
+      endpoints_.push_back({std::make_unique<Rendezvous>(options_.side, unpadded), shared, true});
     } catch (const std::system_error&) {
       // That name is someone else's, so the mistake goes unrecognised.
     }
@@ -41,12 +41,12 @@ void ProcessSubject::Launch(bool watch_unpadded) {
   process_.reset();
   peer_.reset();
   met_at_ = nullptr;
-  doors_.clear();
-  if (options_.private_endpoint) OpenDoors(*options_.private_endpoint, false, watch_unpadded);
-  if (options_.shared_endpoint) OpenDoors(*options_.shared_endpoint, true, watch_unpadded);
+  endpoints_.clear();
+  if (options_.private_endpoint) ClaimEndpoints(*options_.private_endpoint, false, watch_unpadded);
+  if (options_.shared_endpoint) ClaimEndpoints(*options_.shared_endpoint, true, watch_unpadded);
   ProcessOptions process = options_.process;
   process.log = log_stem_;
-  process.environment[kEndpointVariable] = doors_.at(0).rendezvous->endpoint().ToString();
+  process.environment[kEndpointVariable] = endpoints_.at(0).rendezvous->endpoint().ToString();
   process_ = std::make_unique<Process>(process);
 }
 
@@ -64,10 +64,10 @@ std::unique_ptr<Connection> ProcessSubject::Start() {
     connection = Meet(std::min(options_.startup_timeout, 1s + 2 * taken));
   }
   if (!connection) GiveUp(unpadded);
-  std::erase_if(doors_, [met = met_at_->rendezvous.get()](const Door& door) {
-    return door.rendezvous.get() != met;
+  std::erase_if(endpoints_, [met = met_at_->rendezvous.get()](const ClaimedEndpoint& claimed) {
+    return claimed.rendezvous.get() != met;
   });
-  met_at_ = &doors_.front();
+  met_at_ = &endpoints_.front();
   return connection;
 }
 
@@ -78,14 +78,14 @@ std::unique_ptr<Connection> ProcessSubject::Connect(Duration timeout) {
 std::unique_ptr<SocketConnection> ProcessSubject::Meet(Duration timeout) {
   Clock& clock = SystemClock();
   Countdown countdown(timeout);
-  // A target may have connected just before it ended, so the doors are tried once after that.
+  // A target may have connected just before it ended, so the endpoints are tried once after that.
   for (bool last_try = false; !last_try;) {
     last_try = process_->AwaitEnding({}) || countdown.Over();
-    for (const Door& door : doors_) {
-      while (auto connection = door.rendezvous->Meet(countdown.Left())) {
-        if (!door.shared || IsOurs(*connection)) {
+    for (const ClaimedEndpoint& claimed : endpoints_) {
+      while (auto connection = claimed.rendezvous->Meet(countdown.Left())) {
+        if (!claimed.shared || IsOurs(*connection)) {
           Follow(*connection);
-          met_at_ = &door;
+          met_at_ = &claimed;
           return connection;
         }
         if (strangers_.size() < kMaxStrangers) strangers_.push_back(std::move(connection));
@@ -136,8 +136,8 @@ void ProcessSubject::GiveUp(const std::optional<Endpoint>& unpadded) {
         target ? "connected to" : "listens on", unpadded->name.c_str(),
         target ? "connect" : "bind"));
   }
-  const Endpoint& where =
-      options_.shared_endpoint ? *options_.shared_endpoint : doors_.front().rendezvous->endpoint();
+  const Endpoint& where = options_.shared_endpoint ? *options_.shared_endpoint
+                                                   : endpoints_.front().rendezvous->endpoint();
   const std::string act = (target ? "connected to " : "listened on ") + where.ToString();
   const std::optional<Ending> ending = process_->AwaitEnding({});
   std::string message =

@@ -59,22 +59,22 @@ class ProcessSubject final : public Subject {
   bool used_shared_endpoint() const { return met_at_ != nullptr && met_at_->shared; }
 
  private:
-  struct Door {
+  struct ClaimedEndpoint {
     std::unique_ptr<Rendezvous> rendezvous;
     bool shared = false;
     bool unpadded = false;  // Only watched, to recognise a newcomer's mistake.
   };
 
   void Launch(bool watch_unpadded);
-  void OpenDoors(const Endpoint& endpoint, bool shared, bool watch_unpadded);
+  void ClaimEndpoints(const Endpoint& endpoint, bool shared, bool watch_unpadded);
   std::unique_ptr<SocketConnection> Meet(Duration timeout);
   void Follow(const SocketConnection& connection);
   bool IsOurs(const SocketConnection& connection);
   [[noreturn]] void GiveUp(const std::optional<Endpoint>& unpadded);
 
   SubjectOptions options_;
-  std::vector<Door> doors_;
-  const Door* met_at_ = nullptr;
+  std::vector<ClaimedEndpoint> endpoints_;
+  const ClaimedEndpoint* met_at_ = nullptr;
   // Left unanswered but open, because a hang-up kills some programs.
   std::vector<std::unique_ptr<SocketConnection>> strangers_;
   std::string stranger_name_;

@@ -11,21 +11,21 @@
 
 namespace pipecheck::conformance {
 
-std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case* const> cases,
+std::vector<reports::Outcome> RunCases(const Launcher& launcher, std::span<const Case* const> cases,
                                        const CaseRunner& run, Duration case_limit,
                                        Progress& progress, const IsLast& is_last) {
-  if (stage.failure()) return {*stage.failure()};
+  if (launcher.failure()) return {*launcher.failure()};
   if (cases.size() > 1) {
-    progress.Log(fmt::format("Running {} cases, {} at a time.", cases.size(), stage.jobs()));
+    progress.Log(fmt::format("Running {} cases, {} at a time.", cases.size(), launcher.jobs()));
   }
   std::vector<reports::Outcome> outcomes;
   std::map<std::size_t, std::string_view> running;
   Workers workers;
   for (std::size_t next = 0; outcomes.size() < cases.size();) {
-    for (; next < cases.size() && running.size() < stage.jobs(); ++next) {
+    for (; next < cases.size() && running.size() < launcher.jobs(); ++next) {
       const Case& test_case = *cases[next];
       const auto script = [&](ProcessSubject& subject) { return run(test_case, subject); };
-      workers.Start(next, stage.MakeJob(script, case_limit, std::string(test_case.id)));
+      workers.Start(next, launcher.MakeJob(script, case_limit, std::string(test_case.id)));
       running.emplace(next, test_case.id);
     }
     std::string status = fmt::format("[{}/{}]", outcomes.size(), cases.size());
@@ -40,7 +40,7 @@ std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case*
         throw;
       }
     }();
-    reports::Outcome& outcome = outcomes.emplace_back(Stage::OutcomeOf(result));
+    reports::Outcome& outcome = outcomes.emplace_back(Launcher::OutcomeOf(result));
     outcome.case_id = running.extract(result.id).mapped();
     if (!outcome.error.empty()) {
       if (!result.done) outcome.error = fmt::format("Case {}: {}", outcome.case_id, outcome.error);

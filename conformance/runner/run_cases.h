@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "conformance/cases/case.h"
+#include "conformance/runner/launcher.h"
 #include "conformance/runner/progress.h"
-#include "conformance/runner/stage.h"
 #include "reports/outcome.h"
 
 namespace pipecheck::conformance {
@@ -19,7 +19,7 @@ using IsLast = std::function<bool(const reports::Outcome&)>;
 
 // Starts them in the order given, and gives their outcomes as they ended. The first outcome with an
 // error ends the run, since the other cases would only repeat it. Throws Interrupted.
-std::vector<reports::Outcome> RunCases(const Stage& stage, std::span<const Case* const> cases,
+std::vector<reports::Outcome> RunCases(const Launcher& launcher, std::span<const Case* const> cases,
                                        const CaseRunner& run, Duration case_limit,
                                        Progress& progress, const IsLast& is_last = {});
 

@@ -42,9 +42,9 @@ std::string RunThree(const RunOptions& options, int together, unsigned columns =
   };
   std::ostringstream text;
   Progress progress(text, columns);
-  const Stage stage(options, std::size(cases), progress);
-  for (const std::string& note : stage.notes()) text << note << '\n';
-  for (const reports::Outcome& outcome : RunCases(stage, cases, run, 2 * kAges, progress)) {
+  const Launcher launcher(options, std::size(cases), progress);
+  for (const std::string& note : launcher.notes()) text << note << '\n';
+  for (const reports::Outcome& outcome : RunCases(launcher, cases, run, 2 * kAges, progress)) {
     if (!outcome.error.empty()) text << "error: " << outcome.error << outcome.stderr_tail;
   }
   return text.str();

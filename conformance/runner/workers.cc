@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "conformance/runner/isolation.h"
-#include "conformance/runner/keeper.h"
 #include "conformance/runner/pipe.h"
 #include "conformance/runner/process.h"
+#include "conformance/runner/supervisor.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -28,7 +28,7 @@ constexpr char kThrew = 'T';
 
 [[noreturn]] void BecomeWorker(const Job& job, int output, pid_t parent) {
   setsid();  // The terminal's signals are the parent's to handle.
-  HoldInKeepers(output);
+  HoldInSupervisors(output);
   std::string text;
   try {
     if (job.isolated) EnterPrivateNetwork();

@@ -134,7 +134,7 @@ Objections CheckConversations(const reports::Report& report, const reports::Verd
       // A live run has the machine's clock to go by, and a recording only the pace of the times.
       const bool of_clock =
           finding.rule == rules::kCaptureClock.id || finding.rule == rules::kEventClock.id;
-      if (rule == nullptr || !rule->sightings.empty() || of_clock ||
+      if (rule == nullptr || !rule->occurrences.empty() || of_clock ||
           outcome.excused.contains(finding.rule) || outcome.skipped.contains(finding.rule))
         continue;
       objections.push_back(fmt::format(

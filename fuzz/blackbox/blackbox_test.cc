@@ -6,8 +6,8 @@
 
 #include "conformance/model/blame.h"
 #include "conformance/rules/rules.h"
+#include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
-#include "fuzz/blackbox/pursuit.h"
 #include "pipecheck/mocks/fake_clock.h"
 #include "pipecheck/wire/encoder.h"
 #include "reference/trace/reader.h"
@@ -75,11 +75,11 @@ TEST(Session, TheLongPeriodOfAStopAsksForPromptAnswersToo) {
   EXPECT_TRUE(Provokes(walk, {&kAnswersPromptly}));
 }
 
-class PursuitTest : public testing::Test {
+class FailureShrinkerTest : public testing::Test {
  protected:
   // Each round of sessions takes a second.
-  Pursuit::Result Pursue(const std::function<bool(const Walk&, Pace)>& fails,
-                         Duration allowed = 1h) {
+  FailureShrinker::Result FollowUp(const std::function<bool(const Walk&, Pace)>& fails,
+                                   Duration allowed = 1h) {
     const reports::Finding silence{.rule = "session.stays-up", .expected = "an answer"};
     const auto play = [&](std::span<const Walk> sessions, Pace pace) {
       clock_.SleepFor(1s);
@@ -89,7 +89,7 @@ class PursuitTest : public testing::Test {
       }
       return outcomes;
     };
-    return Pursuit{play, 2, clock_, clock_.Now() + allowed}.Run(session_, silence);
+    return FailureShrinker{play, 2, clock_, clock_.Now() + allowed}.Run(session_, silence);
   }
 
   static bool Has(const Walk& session, const Step& move) {
@@ -102,8 +102,8 @@ class PursuitTest : public testing::Test {
   Walk session_{.steps = {slow_, slow_, fatal_}};
 };
 
-TEST_F(PursuitTest, DoesNotTakeASlowAnswerForTheFailure) {
-  const Pursuit::Result result = Pursue([&](const Walk& session, Pace pace) {
+TEST_F(FailureShrinkerTest, DoesNotTakeASlowAnswerForTheFailure) {
+  const FailureShrinker::Result result = FollowUp([&](const Walk& session, Pace pace) {
     return Has(session, fatal_) || (pace == Pace::kHurried && Has(session, slow_));
   });
   EXPECT_EQ(result.session.steps, std::vector{fatal_});
@@ -111,16 +111,16 @@ TEST_F(PursuitTest, DoesNotTakeASlowAnswerForTheFailure) {
   EXPECT_FALSE(result.out_of_time);
 }
 
-TEST_F(PursuitTest, KeepsTheWholeSessionOfAFailureThatDoesNotComeAgain) {
+TEST_F(FailureShrinkerTest, KeepsTheWholeSessionOfAFailureThatDoesNotComeAgain) {
   int runs = 0;
-  const Pursuit::Result result = Pursue([&](const Walk&, Pace) { return ++runs == 1; });
+  const FailureShrinker::Result result = FollowUp([&](const Walk&, Pace) { return ++runs == 1; });
   EXPECT_EQ(result.session, session_);
   EXPECT_FALSE(result.outcome);
 }
 
-TEST_F(PursuitTest, ConfirmsTheFailureThoughTheTimeHasRunOut) {
-  const Pursuit::Result result =
-      Pursue([&](const Walk& session, Pace) { return Has(session, fatal_); }, 0s);
+TEST_F(FailureShrinkerTest, ConfirmsTheFailureThoughTheTimeHasRunOut) {
+  const FailureShrinker::Result result =
+      FollowUp([&](const Walk& session, Pace) { return Has(session, fatal_); }, 0s);
   EXPECT_EQ(result.session, session_);
   EXPECT_TRUE(result.outcome);
   EXPECT_TRUE(result.out_of_time);

@@ -10,9 +10,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "conformance/cases/inquiry.h"
+#include "conformance/cases/diagnoser.h"
+#include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
-#include "fuzz/blackbox/pursuit.h"
 #include "pipecheck/wire/decoder.h"
 #include "reports/wording.h"
 
@@ -21,7 +21,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using conformance::FindRule;
-using conformance::Stage;
+using conformance::Launcher;
 using reports::Finding;
 using reports::Outcome;
 
@@ -46,16 +46,16 @@ void LearnTarget(const trace::Conversation& conversation, Generator& generator) 
 
 class Fuzzer {
  public:
-  Fuzzer(const Stage& stage, const conformance::RunOptions& run, const FuzzOptions& options,
+  Fuzzer(const Launcher& launcher, const conformance::RunOptions& run, const FuzzOptions& options,
          conformance::Progress& progress)
-      : stage_(stage),
+      : launcher_(launcher),
         run_(run),
         options_(options),
         progress_(progress),
         generator_{.program = run.side, .seed = options.seed, .set_aside = options.known} {}
 
   std::vector<Outcome> Run() {
-    if (stage_.failure()) return {*stage_.failure()};
+    if (launcher_.failure()) return {*launcher_.failure()};
     const bool sound = Handshake();
     for (std::uint64_t next = 1;
          sound && total_.error.empty() && next <= options_.sessions && clock_.Now() < deadline_;) {
@@ -82,12 +82,12 @@ class Fuzzer {
   Outcome PlayOne(const Walk& made, conformance::Subject& subject, Pace pace) const {
     conformance::CaseOptions options{.timeout_scale = run_.timeout_scale};
     if (pace == Pace::kHurried) options.patience = 1s;
-    conformance::Inquiry inquiry(
+    conformance::Diagnoser diagnoser(
         run_.side, subject, clock_, options,
         {.last_wait = pace == Pace::kBrisk ? 250ms : 1500ms, .keeps_conversation = true});
     const conformance::Script script =
         conformance::ScriptOf(conformance::WalkOf(TraceOf(made), run_.side));
-    return (pace == Pace::kPatient ? inquiry.Run(script) : inquiry.RunOnce(script)).outcome;
+    return (pace == Pace::kPatient ? diagnoser.Run(script) : diagnoser.RunOnce(script)).outcome;
   }
 
   // False if the program does not get through it, which leaves nothing to fuzz.
@@ -121,7 +121,7 @@ class Fuzzer {
     std::vector<Outcome> outcomes;
     conformance::Workers workers;
     for (;;) {
-      while (outcomes.size() < sessions.size() && workers.running() < stage_.jobs() &&
+      while (outcomes.size() < sessions.size() && workers.running() < launcher_.jobs() &&
              clock_.Now() < deadline) {
         const auto play = [&, &session = sessions[outcomes.size()]](conformance::Subject& subject) {
           Outcome outcome = PlayOne(session, subject, pace);
@@ -131,12 +131,12 @@ class Fuzzer {
           if (outcome.findings.empty() && sessions_ > 0) outcome.conversation.clear();
           return outcome;
         };
-        workers.Start(outcomes.size(), stage_.MakeJob(play, Duration::max()));
+        workers.Start(outcomes.size(), launcher_.MakeJob(play, Duration::max()));
         outcomes.emplace_back();
       }
       if (workers.running() == 0) return outcomes;
       const conformance::JobResult result = workers.Next(Duration::max()).value();
-      outcomes[result.id] = Stage::OutcomeOf(result);
+      outcomes[result.id] = Launcher::OutcomeOf(result);
     }
   }
 
@@ -160,21 +160,21 @@ class Fuzzer {
         if (IsInBytes(finding)) unshrunk.stderr_tail.clear();  // It may tell of another failure.
         Report(std::move(unshrunk), finding);
       } else if (IsInBytes(finding) || !Provokes(session, generator_.set_aside) || sessions_ == 1) {
-        Pursue(session, outcome, finding);
+        FollowUp(session, outcome, finding);
       }
     }
     total_.exercised.merge(kept);
   }
 
-  void Pursue(const Walk& session, const Outcome& first, const Finding& finding) {
+  void FollowUp(const Walk& session, const Outcome& first, const Finding& finding) {
     progress_.Status("Shrinking a failure");
-    const Pursuit pursuit{
+    const FailureShrinker shrinker{
         .play = [&](std::span<const Walk> sessions, Pace pace) { return Play(sessions, pace); },
-        .jobs = stage_.jobs(),
+        .jobs = launcher_.jobs(),
         .clock = clock_,
         .give_up = std::min(clock_.Now(), deadline_) + Scaled(60s, run_),
         .set_aside = generator_.set_aside};
-    const auto [shrunk, latest, out_of_time] = pursuit.Run(session, finding);
+    const auto [shrunk, latest, out_of_time] = shrinker.Run(session, finding);
     // A death is never the machine's fault. Anything else may be, if it does not come again.
     if (!latest && !finding.crash) {
       return Note(fmt::format("Seen once and not again, so not judged: {}. {}", finding.rule,
@@ -224,7 +224,7 @@ class Fuzzer {
     if (total_.notes.size() < kMostNotes) total_.notes.push_back(note);
   }
 
-  const Stage& stage_;
+  const Launcher& launcher_;
   const conformance::RunOptions& run_;
   const FuzzOptions& options_;
   conformance::Progress& progress_;
@@ -242,9 +242,9 @@ class Fuzzer {
 
 }  // namespace
 
-std::vector<Outcome> Fuzz(const Stage& stage, const conformance::RunOptions& run,
+std::vector<Outcome> Fuzz(const Launcher& launcher, const conformance::RunOptions& run,
                           const FuzzOptions& options, conformance::Progress& progress) {
-  return Fuzzer(stage, run, options, progress).Run();
+  return Fuzzer(launcher, run, options, progress).Run();
 }
 
 }  // namespace pipecheck::blackbox

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/runner/stage.h"
+#include "conformance/runner/launcher.h"
 #include "fuzz/blackbox/generator.h"
 #include "reports/outcome.h"
 
@@ -24,7 +24,7 @@ struct FuzzOptions {
 // The first outcome, "fuzz", has what was exercised and measured. Each other one has one broken
 // rule. A rule that is known or has been found is set aside: nothing provokes it any more, so the
 // fuzzer gets past it. Throws Interrupted.
-std::vector<reports::Outcome> Fuzz(const conformance::Stage& stage,
+std::vector<reports::Outcome> Fuzz(const conformance::Launcher& launcher,
                                    const conformance::RunOptions& run, const FuzzOptions& options,
                                    conformance::Progress& progress);
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "conformance/model/dice.h"
+#include "mocks/dice.h"
 #include "pipecheck/wire/packet.h"
 
 namespace pipecheck::blackbox {

@@ -27,8 +27,8 @@ constexpr std::array<std::uint64_t, 14> kEdgeNumbers = {0,
 // Walks from a packet down to one of its leaves.
 class FieldChanger {
  public:
-  FieldChanger(ByteView stream, ByteOrder order, Dice& dice)
-      : stream_(stream), order_(order), dice_(dice) {}
+  FieldChanger(ByteView stream, ByteOrder order, Dice& dice, ByteMutator mutate_bytes)
+      : stream_(stream), order_(order), dice_(dice), mutate_bytes_(mutate_bytes) {}
 
   template <typename... Alternatives>
   void Change(std::variant<Alternatives...>& variant) {
@@ -109,7 +109,7 @@ class FieldChanger {
   void Change(std::string& text) {
     if (dice_.OneIn(8)) return text.clear();
     if (dice_.OneIn(16)) return text.resize(EdgeSize(), 'x');
-    if (!dice_.OneIn(4)) return dice_.MutateBytes(text, 16);
+    if (!dice_.OneIn(4)) return MutateBytes(text, 16, mutate_bytes_);
     text = dice_.Pick(kWellKnownLabels);
   }
 
@@ -153,11 +153,12 @@ class FieldChanger {
   void Change(Relationship& m) { OneOf(m.type, m.guid, m.head, m.tail, m.attribute); }
   void Change(Event& m) { OneOf(m.timestamp, m.thread, m.guid); }
   void Change(CustomMessage& m) { OneOf(m.id, m.arguments); }
-  void Change(RawPacket& m) { dice_.MutateBytes(m.body, 16); }
+  void Change(RawPacket& m) { MutateBytes(m.body, 16, mutate_bytes_); }
 
   ByteView stream_;
   ByteOrder order_;
   Dice& dice_;
+  ByteMutator mutate_bytes_;
 };
 
 }  // namespace
@@ -200,8 +201,9 @@ Packet SamplePacket(PacketType type) {
   }
 }
 
-void MutateField(Packet& packet, ByteView stream, ByteOrder order, Dice& dice) {
-  FieldChanger(stream, order, dice).Change(packet);
+void MutateField(Packet& packet, ByteView stream, ByteOrder order, Dice& dice,
+                 ByteMutator mutate_bytes) {
+  FieldChanger(stream, order, dice, mutate_bytes).Change(packet);
 }
 
 void MutateLayout(PacketType type, Layout& layout, Dice& dice) {

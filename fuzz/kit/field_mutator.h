@@ -1,7 +1,8 @@
 // Changes to what a packet means, and to how it is laid out.
 #pragma once
 
-#include "fuzz/kit/dice.h"
+#include "fuzz/kit/byte_mutation.h"
+#include "mocks/dice.h"
 #include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
 
@@ -11,7 +12,8 @@ namespace pipecheck::fuzz {
 Packet SamplePacket(PacketType type);
 
 // Changes one field or one list. Numbers may be copied from `stream`, so that uids and GUIDs meet.
-void MutateField(Packet& packet, ByteView stream, ByteOrder order, Dice& dice);
+void MutateField(Packet& packet, ByteView stream, ByteOrder order, Dice& dice,
+                 ByteMutator mutate_bytes);
 
 void MutateLayout(PacketType type, Layout& layout, Dice& dice);
 

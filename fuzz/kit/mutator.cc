@@ -74,7 +74,7 @@ class PacketList {
   }
 
   // Changes a body, or the type that it goes by, as plain bytes.
-  void ChangeBytes(Dice& dice) {
+  void ChangeBytes(Dice& dice, ByteMutator mutate_bytes) {
     Item& item = dice.Pick(items_);
     RawPacket raw{item.type, {item.bytes.begin() + kHeaderSize, item.bytes.end()}};
     if (dice.OneIn(10)) {
@@ -90,19 +90,19 @@ class PacketList {
           dice.OneIn(2) ? Load<std::uint32_t>(word, item.order) : dice.Below(raw.body.size() + 1);
       Store(word, static_cast<std::uint32_t>(near + dice.Below(17) - 8), item.order);
     } else {
-      dice.MutateBytes(raw.body, 64);
+      MutateBytes(raw.body, 64, mutate_bytes);
     }
     item.bytes = Encoder(item.order).Encode(raw);
   }
 
   // Changes a field or a layout. Messages follow a changed timeline directory.
-  void ChangeMeaning(Dice& dice) {
+  void ChangeMeaning(Dice& dice, ByteMutator mutate_bytes) {
     const Item& chosen = dice.Pick(items_);
     Rewrite(chosen.order, [&](const Item& item, const auto& decode) {
       if (&item == &chosen) {
         auto [packet, layout] = decode();
         dice.OneIn(6) ? MutateLayout(item.type, *layout, dice)
-                      : MutateField(*packet, stream_, item.order, dice);
+                      : MutateField(*packet, stream_, item.order, dice, mutate_bytes);
       } else if (FamilyOf(item.type) == 1 && FamilyOf(chosen.type) == 1 &&
                  (item.type == PacketType::kTimelineDirectory ||
                   chosen.type == PacketType::kTimelineDirectory)) {
@@ -160,17 +160,17 @@ class PacketList {
 }  // namespace
 
 Bytes Mutate(ByteView stream, std::size_t max_size, std::uint32_t seed, ByteMutator mutate_bytes) {
-  Dice dice(seed, mutate_bytes);
+  Dice dice(seed);
   const std::size_t roll = dice.Below(100);
   if (roll < 10) {
     Bytes bytes(stream.begin(), stream.end());
     bytes.resize(std::min(bytes.size(), max_size));
-    if (max_size > 0) dice.MutateBytes(bytes, max_size - bytes.size());
+    if (max_size > 0) MutateBytes(bytes, max_size - bytes.size(), mutate_bytes);
     return bytes;
   }
   PacketList list(stream);
   // Most packets of a long stream only repeat what others do, and each costs time.
-  if (Dice thinning(~seed); thinning.OneIn(2)) list.Thin(thinning);
+  if (dice.OneIn(2)) list.Thin(dice);
   if (list.empty() || roll < 18) {
     list.Insert(dice);
   } else if (roll < 28) {
@@ -182,9 +182,9 @@ Bytes Mutate(ByteView stream, std::size_t max_size, std::uint32_t seed, ByteMuta
   } else if (roll < 37) {
     list.FlipOrder();
   } else if (roll < 65) {
-    list.ChangeBytes(dice);
+    list.ChangeBytes(dice, mutate_bytes);
   } else {
-    list.ChangeMeaning(dice);
+    list.ChangeMeaning(dice, mutate_bytes);
   }
   return list.Join(max_size);
 }

@@ -96,8 +96,8 @@ int Record(const std::string& folder, const conformance::RunOptions& options) {
     return RunCase(test_case, recording, SystemClock()).outcome;
   };
   conformance::Progress progress;
-  const conformance::Stage stage(options, cases.size(), progress);
-  for (const auto& outcome : RunCases(stage, cases, run, conformance::kCaseLimit, progress)) {
+  const conformance::Launcher launcher(options, cases.size(), progress);
+  for (const auto& outcome : RunCases(launcher, cases, run, conformance::kCaseLimit, progress)) {
     if (outcome.error.empty()) continue;
     std::cerr << outcome.error << '\n';
     return 1;

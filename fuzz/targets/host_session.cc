@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "fuzz/targets/referee.h"
 #include "fuzz/targets/script.h"
+#include "fuzz/targets/self_check.h"
 #include "pipecheck/host/timeline_collector.h"
 
 namespace pipecheck::fuzz {
@@ -48,7 +48,7 @@ class HostRig {
 
   void Receive(ByteView bytes) {
     if (session_->state() == HostSession::State::kEnded) return;
-    if (referee_) referee_->monitor.Feed(Side::kTarget, bytes);
+    if (self_check_) self_check_->monitor.Feed(Side::kTarget, bytes);
     InPieces(bytes, read_size_, [&](ByteView piece) { session_->Receive(piece, now_); });
     if (!stalled_) Write();
   }
@@ -81,7 +81,7 @@ class HostRig {
   const std::string& Finish() {
     session_->OnHangUp();
     Require(witness_->ended && !session_->has_output(), "a hang-up ends the session");
-    if (referee_) referee_->Finish();
+    if (self_check_) self_check_->Finish();
     return log_;
   }
 
@@ -93,13 +93,13 @@ class HostRig {
     session_.emplace(options_, now_);
     session_->AddHandler(std::make_shared<TimelineCollector>());
     session_->AddHandler(witness_ = std::make_shared<Witness>(log_));
-    if (judged_) referee_.emplace(Side::kHost);
+    if (judged_) self_check_.emplace(Side::kHost);
   }
 
   void Write() {
     const Bytes output = session_->TakeOutput();
     Require(output.size() <= options_.max_backlog + kLongestCommand, "the backlog is bounded");
-    if (referee_) referee_->monitor.Feed(Side::kHost, output);
+    if (self_check_) self_check_->monitor.Feed(Side::kHost, output);
     log_ += std::to_string(std::hash<std::string_view>()(AsText(output)));
   }
 
@@ -110,7 +110,7 @@ class HostRig {
   std::string log_;
   std::shared_ptr<Witness> witness_;
   std::optional<HostSession> session_;
-  std::optional<Referee> referee_;
+  std::optional<SelfCheck> self_check_;
   bool stalled_ = false;
 };
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "conformance/rules/rules.h"
-#include "fuzz/targets/referee.h"
 #include "fuzz/targets/script.h"
+#include "fuzz/targets/self_check.h"
 #include "pipecheck/mocks/fake_clock.h"
 #include "reference/target/session.h"
 
@@ -96,7 +96,7 @@ class TargetRig {
   }
 
   void Receive(ByteView bytes) {
-    referee_->monitor.Feed(Side::kHost, bytes);
+    self_check_->monitor.Feed(Side::kHost, bytes);
     InPieces(bytes, read_size_, [&](ByteView piece) { session_.Receive(piece, clock_.Now()); });
     if (!stalled_) Write(kAll);
   }
@@ -118,7 +118,7 @@ class TargetRig {
         read_size_ = steps.Below(16);
         return;
       case 5:
-        referee_->Finish();
+        self_check_->Finish();
         session_.Disconnect();
         return Connect();
       default:
@@ -128,9 +128,9 @@ class TargetRig {
 
   void Finish() {
     Write(kAll);
-    referee_->Finish();
-    if (!session_.connected() || referee_->monitor.lost(Side::kHost)) return;
-    Require(!referee_->monitor.Unfinished(Side::kTarget), "the target sends whole packets");
+    self_check_->Finish();
+    if (!session_.connected() || self_check_->monitor.lost(Side::kHost)) return;
+    Require(!self_check_->monitor.Unfinished(Side::kTarget), "the target sends whole packets");
     Require(unanswered_ == 0, "each selection has one echo");
   }
 
@@ -141,14 +141,14 @@ class TargetRig {
     acknowledged_ = false;
     unanswered_ = 0;
     unwritten_ = {};
-    referee_.emplace(Side::kTarget, conformance::MonitorOptions{
-                                        .on_packet = std::bind_front(&TargetRig::Count, this)});
+    self_check_.emplace(Side::kTarget, conformance::MonitorOptions{
+                                           .on_packet = std::bind_front(&TargetRig::Count, this)});
     using namespace conformance::rules;
     // The library sends the graph and the names that its program gives it, and this one is random.
-    referee_->findings.Excuse({&kProperties, &kLinkDirection, &kContainment, &kEntityType, &kLives,
-                               &kRunsEnd, &kRunsNest, &kDistinctNames});
+    self_check_->findings.Excuse({&kProperties, &kLinkDirection, &kContainment, &kEntityType,
+                                  &kLives, &kRunsEnd, &kRunsNest, &kDistinctNames});
     if (session_.options().timeline_form == TimelineForm::kOld)
-      referee_->findings.Excuse({&kTimelineForm});
+      self_check_->findings.Excuse({&kTimelineForm});
     connected_at_ = clock_.Now();
     session_.Connect(clock_.Now());
     Write(kAll);
@@ -171,7 +171,7 @@ class TargetRig {
     const auto ns = [](TimePoint t) {
       return static_cast<std::uint64_t>(t.time_since_epoch().count());
     };
-    referee_->monitor.set_window({ns(connected_at_), ns(clock_.Now())});
+    self_check_->monitor.set_window({ns(connected_at_), ns(clock_.Now())});
     while (room > 0) {
       if (unwritten_.empty()) {
         session_.TakeOutput(out_, clock_.Now());
@@ -179,7 +179,7 @@ class TargetRig {
         if (unwritten_.empty()) break;
       }
       const ByteView written = unwritten_.first(std::min(room, unwritten_.size()));
-      referee_->monitor.Feed(Side::kTarget, written);
+      self_check_->monitor.Feed(Side::kTarget, written);
       unwritten_ = unwritten_.subspan(written.size());
       room -= written.size();
     }
@@ -192,7 +192,7 @@ class TargetRig {
   Program program_{session_, clock_};
   target::Outbox out_{session_.options()};
   ByteView unwritten_;
-  std::optional<Referee> referee_;
+  std::optional<SelfCheck> self_check_;
   TimePoint connected_at_;
   std::size_t read_size_ = 0;
   bool stalled_ = false;

@@ -1,1 +1,1 @@
-pipecheck_library(profile PUBLIC pipecheck::trace PRIVATE ${PIPECHECK_FMT})
+pipecheck_library(profile PUBLIC pipecheck::timeline pipecheck::trace PRIVATE ${PIPECHECK_FMT})

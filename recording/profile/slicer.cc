@@ -6,12 +6,13 @@
 namespace pipecheck::recording {
 namespace {
 
-constexpr std::string_view kStartOfLife = "start_of_life";
-constexpr std::string_view kEndOfLife = "end_of_life";
+std::string_view NameOfHalf(bool is_start) {
+  return TextOf(is_start ? Word::kStartOfLife : Word::kEndOfLife);
+}
 
-std::string_view TextOf(const auto* label) { return label ? label->text : std::string_view(); }
+std::string_view LabelText(const auto* label) { return label ? label->text : std::string_view(); }
 
-Owner OwnerOf(const auto& node) { return {node.guid, node.order, TextOf(node.name)}; }
+Owner OwnerOf(const auto& node) { return {node.guid, node.order, LabelText(node.name)}; }
 
 // The tables are too big for the processor's cache. So links are handled this many at a time, and
 // the memory that they need is fetched for all of them at once.
@@ -38,28 +39,6 @@ class Due {
 };
 
 }  // namespace
-
-Slicer::Word Slicer::WordOf(std::string_view text) {
-  using enum Word;
-  static constexpr std::pair<std::string_view, Word> kWords[] = {
-      {"", kNone},
-      {"name", kName},
-      {"type", kType},
-      {"backendId", kBackend},
-      {"child", kChild},
-      {"execution_of", kExecutionOf},
-      {"layer", kLayer},
-      {"workload", kWorkload},
-      {"network", kNetwork},
-      {"inference", kInference},
-      {"workload_execution", kWorkloadExecution},
-      {kStartOfLife, kStart},
-      {kEndOfLife, kEnd}};
-  for (const auto& [known, word] : kWords) {
-    if (text == known) return word;
-  }
-  return kOther;
-}
 
 void Slicer::OnLabel(const LabelView& label, MessagePlace /*place*/) {
   const auto [text, is_new] = labels_.Add(label.guid);
@@ -137,8 +116,7 @@ void Slicer::Finish() {
   auto rest = std::exchange(half_lives_, {}).Entries();
   std::ranges::sort(
       rest, {}, [](const auto& each) { return std::pair(each.second.moment.time, each.first); });
-  for (const auto& [entity, half] : rest)
-    EmitEvent(entity, half.moment, half.is_start ? kStartOfLife : kEndOfLife);
+  for (const auto& [entity, half] : rest) EmitEvent(entity, half.moment, NameOfHalf(half.is_start));
 }
 
 const Slicer::Text* Slicer::Label(Guid guid) const {
@@ -146,21 +124,20 @@ const Slicer::Text* Slicer::Label(Guid guid) const {
   return text ? *text : nullptr;
 }
 
-Slicer::Word Slicer::Attribute(const Relationship& link) const {
+Word Slicer::Attribute(const Relationship& link) const {
   const Guid* const label = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.guid);
-  if (!label) return link.type == RelationshipType::kRetention ? Word::kChild : Word::kNone;
-  const Text* const text = Label(*label);
-  return text ? text->word : Word::kNone;
+  const Text* const text = label ? Label(*label) : nullptr;
+  const Word word = text ? text->word : Word::kOther;
+  return link.type == RelationshipType::kRetention ? RetentionSense(label != nullptr, word) : word;
 }
 
-std::pair<Slicer::Word, std::string_view> Slicer::ClassOf(const Relationship& link) const {
+std::pair<Word, std::string_view> Slicer::ClassOf(const Relationship& link) const {
   const Guid* const stated = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.tail);
   const Guid event_class = stated ? *stated : 0;
   const Guid* const name = class_names_.Find(event_class);
   if (const Text* text = name ? Label(*name) : nullptr) return {text->word, text->text};
-  if (event_class == kOldStartOfLife) return {Word::kStart, kStartOfLife};
-  if (event_class == kOldEndOfLife) return {Word::kEnd, kEndOfLife};
-  return {Word::kOther, "event"};
+  const Word word = OldEventClassName(event_class);
+  return {word, word == Word::kOther ? "event" : TextOf(word)};
 }
 
 Slicer::Node& Slicer::NodeOf(Guid guid) {
@@ -186,7 +163,7 @@ void Slicer::ApplyProperty(const Relationship& link) {
   const Word key = Attribute(link);
   if (key == Word::kName) NodeOf(link.head).name = Label(link.tail);
   if (key == Word::kType) NodeOf(link.head).type = Label(link.tail);
-  if (key == Word::kBackend) NodeOf(link.head).backend = Label(link.tail);
+  if (key == Word::kBackendId) NodeOf(link.head).backend = Label(link.tail);
 }
 
 void Slicer::ApplyRetention(const Relationship& link) {
@@ -196,9 +173,7 @@ void Slicer::ApplyRetention(const Relationship& link) {
   Node& head = NodeOf(link.head);
   Node& tail = NodeOf(link.tail);
   const Word type = tail.kind();
-  // The old form has no execution_of.
-  if (attribute == kExecutionOf || (type == kWorkloadExecution && head.kind() == kWorkload) ||
-      (type == kInference && head.kind() == kNetwork)) {
+  if (attribute == kExecutionOf || IsRunOf(head.kind(), type)) {
     if (tail.run_of != nullptr) return;
     tail.run_of = &head;
     head.referred_to = true;
@@ -221,9 +196,10 @@ void Slicer::ApplyEvent(const Relationship& link) {
     return;
   }
   const auto [word, event] = ClassOf(link);
-  if (word != Word::kStart && word != Word::kEnd) return EmitEvent(link.head, *moment, event);
+  if (word != Word::kStartOfLife && word != Word::kEndOfLife)
+    return EmitEvent(link.head, *moment, event);
 
-  const HalfLife half{*moment, word == Word::kStart};
+  const HalfLife half{*moment, word == Word::kStartOfLife};
   const auto [entry, is_first] = half_lives_.Add(link.head, half);
   if (is_first) return;
   const HalfLife other = entry;
@@ -233,7 +209,7 @@ void Slicer::ApplyEvent(const Relationship& link) {
   const Moment end = (half.is_start ? other : half).moment;
   if (other.is_start == half.is_start || end.time < start.time) {
     entry = half;
-    return EmitEvent(link.head, other.moment, other.is_start ? kStartOfLife : kEndOfLife);
+    return EmitEvent(link.head, other.moment, NameOfHalf(other.is_start));
   }
   half_lives_.Erase(link.head);
   Slice slice = Describe(link.head);
@@ -254,7 +230,7 @@ void Slicer::DescribeExecution(const Node& node, Slice& slice) const {
   if (workload == nullptr) return;
 
   slice.layer = OwnerOf(layer && !workload->several_parents ? *layer : *workload);
-  const std::string_view layer_name = layer ? TextOf(layer->name) : "";
+  const std::string_view layer_name = layer ? LabelText(layer->name) : "";
   slice.layer->name = layer_name.empty() ? slice.run_of : layer_name;
   if (!slice.name.empty()) return;
   slice.name = slice.layer->name;
@@ -266,10 +242,10 @@ Slice Slicer::Describe(Guid entity) const {
   if (node == nullptr) return {.entity = entity, .name = "entity"};
   const Node* const subject = node->run_of;
   Slice slice{.entity = entity,
-              .name = TextOf(node->name),
-              .type = TextOf(node->type),
-              .backend = TextOf(node->backend || !subject ? node->backend : subject->backend),
-              .run_of = subject ? TextOf(subject->name) : ""};
+              .name = LabelText(node->name),
+              .type = LabelText(node->type),
+              .backend = LabelText(node->backend || !subject ? node->backend : subject->backend),
+              .run_of = subject ? LabelText(subject->name) : ""};
   if (node->has_parent) slice.parent = node->parent;
   if (node->kind() == Word::kWorkloadExecution) {
     slice.kind = Slice::Kind::kWorkloadExecution;

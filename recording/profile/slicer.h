@@ -13,8 +13,9 @@
 #include <vector>
 
 #include "pipecheck/wire/timeline_schema.h"
-#include "recording/profile/guid_map.h"
 #include "recording/profile/profile.h"
+#include "reference/timeline/guid_map.h"
+#include "reference/timeline/meaning.h"
 
 namespace pipecheck::recording {
 
@@ -36,23 +37,7 @@ class Slicer final : public MessageVisitor {
   std::uint64_t lost_events() const { return lost_events_; }
 
  private:
-  // The labels that have a meaning. Their text is compared once, when they are declared.
-  enum class Word : std::uint8_t {
-    kNone,
-    kOther,
-    kName,
-    kType,
-    kBackend,
-    kChild,
-    kExecutionOf,
-    kLayer,
-    kWorkload,
-    kNetwork,
-    kInference,
-    kWorkloadExecution,
-    kStart,
-    kEnd,
-  };
+  // Its text is compared once, when it is declared.
   struct Text {
     std::string text;
     Word word;
@@ -69,7 +54,7 @@ class Slicer final : public MessageVisitor {
     bool several_parents = false;
     bool referred_to = false;  // Later slices may need it, so it stays.
 
-    Word kind() const { return type ? type->word : Word::kNone; }
+    Word kind() const { return type ? type->word : Word::kOther; }
   };
   struct HalfLife {
     Moment moment;
@@ -88,7 +73,6 @@ class Slicer final : public MessageVisitor {
   void ApplyRetention(const Relationship& link);
   void ApplyEvent(const Relationship& link);
 
-  static Word WordOf(std::string_view text);
   const Text* Label(Guid guid) const;
   Word Attribute(const Relationship& link) const;
   std::pair<Word, std::string_view> ClassOf(const Relationship& link) const;

@@ -18,7 +18,7 @@
 #include "conformance/monitor/describe.h"
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
-#include "conformance/runner/stage.h"
+#include "conformance/runner/launcher.h"
 #include "recording/record/buffer_fault.h"
 #include "recording/record/idle_wait.h"
 

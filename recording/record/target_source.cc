@@ -10,8 +10,8 @@
 
 #include <fmt/format.h>
 
+#include "conformance/runner/launcher.h"
 #include "conformance/runner/process_table.h"
-#include "conformance/runner/stage.h"
 
 namespace pipecheck::conformance {
 namespace {

@@ -1,2 +1,2 @@
-pipecheck_library(host PUBLIC pipecheck::transport)
+pipecheck_library(host PUBLIC pipecheck::transport PRIVATE pipecheck::timeline)
 pipecheck_tests(host pipecheck::host pipecheck::mocks pipecheck::target)

@@ -19,7 +19,7 @@ struct Host::Data {
     std::shared_ptr<hosting::SessionDriver> driver;
     std::jthread thread;
   };
-  struct Door {
+  struct Acceptor {
     std::unique_ptr<Listener> listener;
     std::jthread thread;
   };
@@ -45,7 +45,7 @@ struct Host::Data {
   std::condition_variable session_ended;
   bool stopped = false;
   SessionId next_id = 1;
-  std::list<Door> doors;
+  std::list<Acceptor> acceptors;
   std::map<SessionId, Served> sessions;
   // A thread can't join itself, so each one that ends joins the one that ended before it.
   std::jthread last_ended;
@@ -63,10 +63,10 @@ Endpoint Host::Listen(const Endpoint& endpoint) {
   Endpoint bound = listener->endpoint();
   const std::lock_guard lock(data_->mutex);
   if (data_->stopped) return bound;
-  std::jthread thread([this, door = listener.get()] {
-    while (door->IsOpen()) Serve(door->Accept(Duration::max()));
+  std::jthread thread([this, source = listener.get()] {
+    while (source->IsOpen()) Serve(source->Accept(Duration::max()));
   });
-  data_->doors.push_back({std::move(listener), std::move(thread)});
+  data_->acceptors.push_back({std::move(listener), std::move(thread)});
   return bound;
 }
 
@@ -120,12 +120,12 @@ bool Host::AwaitIdle(Duration timeout) {
 
 void Host::Stop() {
   // Declared before the lock, so that their threads are joined after it is released.
-  std::list<Data::Door> doors;
+  std::list<Data::Acceptor> acceptors;
   std::jthread last_ended;
   std::unique_lock lock(data_->mutex);
   data_->stopped = true;
-  doors.swap(data_->doors);
-  for (const Data::Door& door : doors) door.listener->Close();
+  acceptors.swap(data_->acceptors);
+  for (const Data::Acceptor& acceptor : acceptors) acceptor.listener->Close();
   for (const auto& [id, served] : data_->sessions) {
     if (served.driver) served.driver->HangUp();
   }

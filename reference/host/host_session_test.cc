@@ -21,8 +21,8 @@ using State = HostSession::State;
 
 const PeriodicSelection kAll{10ms, {0, 4, 5, 0xffff}};
 
-struct Bench {
-  explicit Bench(SessionOptions options = {}, ByteOrder byte_order = kNativeOrder)
+struct Fixture {
+  explicit Fixture(SessionOptions options = {}, ByteOrder byte_order = kNativeOrder)
       : order(byte_order), session(std::move(options), {}) {}
 
   // Gives the host's answer.
@@ -38,50 +38,51 @@ struct Bench {
 
 TEST(HostSession, AcknowledgesAndCapturesEverythingInTheTargetsByteOrder) {
   for (const ByteOrder order : {ByteOrder::kLittle, ByteOrder::kBig}) {
-    Bench bench({}, order);
-    EXPECT_EQ(bench.Send({SomeMetadata()}), (Packets{Acknowledgement{}, ActivateTimeline{}}));
-    EXPECT_EQ(bench.Send({SomeMetadata(), SomeDirectory()}), Packets{kAll});
-    EXPECT_EQ(bench.session.order(), order);
-    EXPECT_EQ(bench.session.metadata(), SomeMetadata());
+    Fixture fixture({}, order);
+    EXPECT_EQ(fixture.Send({SomeMetadata()}), (Packets{Acknowledgement{}, ActivateTimeline{}}));
+    EXPECT_EQ(fixture.Send({SomeMetadata(), SomeDirectory()}), Packets{kAll});
+    EXPECT_EQ(fixture.session.order(), order);
+    EXPECT_EQ(fixture.session.metadata(), SomeMetadata());
   }
 }
 
 TEST(HostSession, TakesAStreamByteByByte) {
-  Bench bench({}, ByteOrder::kBig);
+  Fixture fixture({}, ByteOrder::kBig);
   for (const std::uint8_t byte : Encoded({SomeMetadata(), SomeDirectory()}, ByteOrder::kBig)) {
-    bench.session.Receive(Bytes{byte}, {});
+    fixture.session.Receive(Bytes{byte}, {});
   }
-  EXPECT_EQ(bench.Commands(), (Packets{Acknowledgement{}, ActivateTimeline{}, kAll}));
+  EXPECT_EQ(fixture.Commands(), (Packets{Acknowledgement{}, ActivateTimeline{}, kAll}));
 }
 
 TEST(HostSession, ChangesAndStopsTheCapture) {
-  Bench bench({.capture = {.counters = false, .timeline = false}});
-  EXPECT_EQ(bench.Send({SomeMetadata(), SomeDirectory()}),
+  Fixture fixture({.capture = {.counters = false, .timeline = false}});
+  EXPECT_EQ(fixture.Send({SomeMetadata(), SomeDirectory()}),
             (Packets{Acknowledgement{}, DeactivateTimeline{}}));
-  bench.session.SetCapture({.period = 1s, .wanted = [](const auto& it) { return it.core == 1; }});
-  EXPECT_EQ(bench.Commands(), (Packets{ActivateTimeline{}, PeriodicSelection{1s, {5}}}));
-  bench.session.SetCapture({.counters = false});
-  EXPECT_EQ(bench.Commands(), Packets{PeriodicSelection{.empty = true}});
-  EXPECT_THROW(bench.session.SetCapture({.period = 0s}), std::invalid_argument);
-  EXPECT_THROW(bench.session.SetCapture({.period = 2h}), std::invalid_argument);
+  fixture.session.SetCapture({.period = 1s, .wanted = [](const auto& it) { return it.core == 1; }});
+  EXPECT_EQ(fixture.Commands(), (Packets{ActivateTimeline{}, PeriodicSelection{1s, {5}}}));
+  fixture.session.SetCapture({.counters = false});
+  EXPECT_EQ(fixture.Commands(), Packets{PeriodicSelection{.empty = true}});
+  EXPECT_THROW(fixture.session.SetCapture({.period = 0s}), std::invalid_argument);
+  EXPECT_THROW(fixture.session.SetCapture({.period = 2h}), std::invalid_argument);
 }
 
 TEST(HostSession, NamesUidsByTheLatestDirectory) {
-  Bench bench;
-  bench.Send({SomeMetadata(), SomeDirectory()});
-  EXPECT_EQ(bench.session.FindCounter(5)->record->name, "Cycles");
-  EXPECT_EQ(bench.session.FindCounter(5)->core, 1);
-  EXPECT_FALSE(bench.session.FindCounter(3));
-  EXPECT_FALSE(bench.session.FindCounter(6));
-  EXPECT_EQ(bench.Send({CounterDirectory{}}), Packets{PeriodicSelection{.empty = true}});
-  EXPECT_FALSE(bench.session.FindCounter(5));
+  Fixture fixture;
+  fixture.Send({SomeMetadata(), SomeDirectory()});
+  EXPECT_EQ(fixture.session.FindCounter(5)->record->name, "Cycles");
+  EXPECT_EQ(fixture.session.FindCounter(5)->core, 1);
+  EXPECT_FALSE(fixture.session.FindCounter(3));
+  EXPECT_FALSE(fixture.session.FindCounter(6));
+  EXPECT_EQ(fixture.Send({CounterDirectory{}}), Packets{PeriodicSelection{.empty = true}});
+  EXPECT_FALSE(fixture.session.FindCounter(5));
 }
 
 TEST(HostSession, SelectsEachUidOfTheOldDirectoryOnce) {
-  Bench bench({}, ByteOrder::kLittle);
-  bench.session.Receive(Recording("armnn-20.02"), {});
-  EXPECT_EQ(bench.Commands().back(), Packet(PeriodicSelection{10ms, {10, 11, 12, 13, 14, 15, 16}}));
-  EXPECT_EQ(bench.session.FindCounter(13)->core, 3);
+  Fixture fixture({}, ByteOrder::kLittle);
+  fixture.session.Receive(Recording("armnn-20.02"), {});
+  EXPECT_EQ(fixture.Commands().back(),
+            Packet(PeriodicSelection{10ms, {10, 11, 12, 13, 14, 15, 16}}));
+  EXPECT_EQ(fixture.session.FindCounter(13)->core, 3);
 }
 
 TEST(HostSession, DoesNotAcknowledgeWhatItCannotTrust) {
@@ -90,44 +91,44 @@ TEST(HostSession, DoesNotAcknowledgeWhatItCannotTrust) {
       {Metadata{.version = MakeVersion(2, 0, 0)}, "Bad stream metadata"},
       {SomeDirectory(), "metadata first"}};
   for (const auto& [packet, why] : openings) {
-    Bench bench;
-    EXPECT_THAT(bench.Send({packet, SomeMetadata()}), IsEmpty());
-    EXPECT_THAT(bench.session.error(), HasSubstr(why));
+    Fixture fixture;
+    EXPECT_THAT(fixture.Send({packet, SomeMetadata()}), IsEmpty());
+    EXPECT_THAT(fixture.session.error(), HasSubstr(why));
   }
 }
 
 TEST(HostSession, EndsOnAnAmbiguousDirectory) {
   CounterDirectory directory = SomeDirectory();
   directory.categories[0].counters.push_back({.first_uid = 4, .last_uid = 4, .name = "Again"});
-  Bench bench;
-  bench.Send({SomeMetadata(), directory});
-  EXPECT_THAT(bench.session.error(), HasSubstr("Bad counter directory"));
+  Fixture fixture;
+  fixture.Send({SomeMetadata(), directory});
+  EXPECT_THAT(fixture.session.error(), HasSubstr("Bad counter directory"));
 }
 
 TEST(HostSession, RefusesAHugeClaimOnItsHeaderAlone) {
-  Bench bench;
-  bench.Send({SomeMetadata()});
+  Fixture fixture;
+  fixture.Send({SomeMetadata()});
   Bytes header(kHeaderSize);
   StoreHeader(header.data(), PacketType::kPeriodicCapture, 1 << 30, kNativeOrder);
-  bench.session.Receive(header, {});
-  EXPECT_THAT(bench.session.error(), HasSubstr("claims 1073741824"));
+  fixture.session.Receive(header, {});
+  EXPECT_THAT(fixture.session.error(), HasSubstr("claims 1073741824"));
 }
 
 TEST(HostSession, EndsWhenCommandsPileUp) {
-  Bench bench({.max_backlog = 100});
-  bench.Send({SomeMetadata()});
-  bench.Send(Packets(10, SomeDirectory()));
-  EXPECT_THAT(bench.session.error(), HasSubstr("does not read"));
+  Fixture fixture({.max_backlog = 100});
+  fixture.Send({SomeMetadata()});
+  fixture.Send(Packets(10, SomeDirectory()));
+  EXPECT_THAT(fixture.session.error(), HasSubstr("does not read"));
 }
 
 TEST(HostSession, OnlyTheHandshakeHasADeadline) {
-  Bench silent({.handshake_timeout = 5s});
+  Fixture silent({.handshake_timeout = 5s});
   silent.session.Tick(silent.session.deadline() - 1ns);
   EXPECT_EQ(silent.session.state(), State::kAwaitingMetadata);
   silent.session.Tick(TimePoint(5s));
   EXPECT_EQ(silent.session.state(), State::kEnded);
 
-  Bench idle({.handshake_timeout = 5s});
+  Fixture idle({.handshake_timeout = 5s});
   idle.Send({SomeMetadata()});
   idle.session.Tick(TimePoint(1000h));
   EXPECT_EQ(idle.session.state(), State::kActive);
@@ -135,25 +136,25 @@ TEST(HostSession, OnlyTheHandshakeHasADeadline) {
 
 TEST(HostSession, TellsACutPacketFromAnOrderlyEnd) {
   for (const bool cut : {false, true}) {
-    Bench bench;
-    bench.Send({SomeMetadata()});
-    if (cut) bench.session.Receive(Bytes{0, 0}, {});
-    bench.session.OnHangUp();
-    EXPECT_EQ(bench.session.error().empty(), !cut);
-    EXPECT_FALSE(bench.session.Send(DirectoryRequest{}));
+    Fixture fixture;
+    fixture.Send({SomeMetadata()});
+    if (cut) fixture.session.Receive(Bytes{0, 0}, {});
+    fixture.session.OnHangUp();
+    EXPECT_EQ(fixture.session.error().empty(), !cut);
+    EXPECT_FALSE(fixture.session.Send(DirectoryRequest{}));
   }
 }
 
 TEST(HostSession, HandlersGetTheirTypesAndCanReply) {
-  Bench bench;
+  Fixture fixture;
   std::vector<PacketType> seen;
-  bench.session.AddHandler(Handler([&](const Delivery& delivery, HostSession& session) {
-                             seen.push_back(delivery.frame().type);
-                             session.Send(JobSelection{7, {4}});
-                           }),
-                           {PacketType::kPreJobCapture});
-  bench.Send({SomeMetadata()});
-  EXPECT_EQ(bench.Send({PeriodicCapture{}, JobCapture{}}), (Packets{JobSelection{7, {4}}}));
+  fixture.session.AddHandler(Handler([&](const Delivery& delivery, HostSession& session) {
+                               seen.push_back(delivery.frame().type);
+                               session.Send(JobSelection{7, {4}});
+                             }),
+                             {PacketType::kPreJobCapture});
+  fixture.Send({SomeMetadata()});
+  EXPECT_EQ(fixture.Send({PeriodicCapture{}, JobCapture{}}), (Packets{JobSelection{7, {4}}}));
   EXPECT_THAT(seen, ElementsAre(PacketType::kPreJobCapture));
 }
 
@@ -165,23 +166,24 @@ TEST(TimelineDecoder, CallsBackForEachKindOfMessage) {
     int directories = 0, labels = 0, events = 0;
   };
   const auto counter = std::make_shared<Counter>();
-  Bench bench;
-  bench.session.AddHandler(counter);
-  bench.session.Receive(Recording("armnn-20.08-file-only"), {});
+  Fixture fixture;
+  fixture.session.AddHandler(counter);
+  fixture.session.Receive(Recording("armnn-20.08-file-only"), {});
   EXPECT_EQ(counter->directories, 1);
   EXPECT_EQ(counter->labels, 34);
   EXPECT_EQ(counter->events, 61);
 }
 
 TEST(PacketLog, DescribesPacketsAsPlainTextAndGoesOnAfterAFault) {
-  Bench bench({}, ByteOrder::kBig);
+  Fixture fixture({}, ByteOrder::kBig);
   std::vector<std::string> lines;
-  bench.session.AddHandler(MakePacketLog([&](std::string_view line) { lines.emplace_back(line); }));
+  fixture.session.AddHandler(
+      MakePacketLog([&](std::string_view line) { lines.emplace_back(line); }));
   const RawPacket odd{PacketType::kPeriodicCapture, {1, 2, 3}};
-  bench.Send({Metadata{.pid = 9, .process_name = "a\x1b[2J\n"}, SomeDirectory(), odd, odd,
-              PeriodicCapture{1'002'003'004, {{5, 42}, {9, 1}}}, StandardTimelineDirectory(),
-              TimelineMessages{{Entity{1}, Entity{2}}}});
-  bench.session.OnHangUp();
+  fixture.Send({Metadata{.pid = 9, .process_name = "a\x1b[2J\n"}, SomeDirectory(), odd, odd,
+                PeriodicCapture{1'002'003'004, {{5, 42}, {9, 1}}}, StandardTimelineDirectory(),
+                TimelineMessages{{Entity{1}, Entity{2}}}});
+  fixture.session.OnHangUp();
   EXPECT_THAT(lines, ElementsAre(HasSubstr(R"("a\x1b[2J\x0a", pid 9)"), "[0] counter directory:",
                                  R"([0]   uid 4 to 5: "Cycles" in "NPU", delta)", HasSubstr("Jobs"),
                                  HasSubstr("Last"), HasSubstr("skipped"),

@@ -1,34 +1,15 @@
 #include "reference/host/timeline_graph.h"
 
-#include <random>
 #include <utility>
 
 namespace pipecheck::hosting {
 namespace {
 
-constexpr std::size_t kFirstSlots = 64;
 constexpr std::size_t kTextPerMessage = 64;
-// These bound the direct table, whatever the GUIDs.
-constexpr Guid kDirectSlack = 1 << 12;
-constexpr Guid kDirectPerNode = 4;
-
-// The finaliser of SplitMix64.
-std::uint64_t Scramble(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
-}
-
-// The hash has a secret key, so no target can choose GUIDs that collide.
-std::uint64_t SecretKey() {
-  static const auto kKey = std::uint64_t{std::random_device()()} << 32 | std::random_device()();
-  return kKey;
-}
 
 }  // namespace
 
-TimelineGraph::TimelineGraph(std::size_t max_messages)
-    : room_(max_messages), key_(SecretKey()), slots_(kFirstSlots, kNoIndex) {}
+TimelineGraph::TimelineGraph(std::size_t max_messages) : room_(max_messages) {}
 
 bool TimelineGraph::Admit(std::size_t cost) {
   if (cost > room_) {
@@ -40,41 +21,12 @@ bool TimelineGraph::Admit(std::size_t cost) {
   return true;
 }
 
-std::size_t TimelineGraph::SlotOf(Guid guid) const {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = Scramble(guid ^ key_) & mask;
-  while (slots_[slot] != kNoIndex && nodes_[slots_[slot]].guid() != guid) slot = (slot + 1) & mask;
-  return slot;
-}
-
 Index TimelineGraph::Intern(Guid guid) {
-  if (const Index known = Find(guid); known != kNoIndex) return known;
+  if (!numbers_) numbers_ = std::make_unique<GuidTable>();
   const auto index = static_cast<Index>(nodes_.size());
+  if (const Index known = numbers_->Add(guid, index + 1); known != 0) return known - 1;
   nodes_.push_back({static_cast<std::uint32_t>(guid), static_cast<std::uint32_t>(guid >> 32)});
-  if (guid < kDirectSlack + kDirectPerNode * Guid{index}) {
-    while (direct_.size() <= guid) direct_.push_back(kNoIndex);
-    direct_[static_cast<std::size_t>(guid)] = index;
-  } else {
-    slots_[SlotOf(guid)] = index;
-    if (2 * ++hashed_ > slots_.size()) GrowSlots();
-  }
   return index;
-}
-
-void TimelineGraph::GrowSlots() {
-  // The nodes hold all that the table did, so the old one is freed before the new one is filled.
-  const std::size_t size = 2 * slots_.size();
-  std::vector<Index> larger;
-  larger.reserve(size);
-  slots_ = std::move(larger);
-  slots_.resize(size, kNoIndex);
-  for (Index index = 0; index < nodes_.size(); ++index) {
-    const Guid guid = nodes_[index].guid();
-    if (FindDirect(guid) != kNoIndex) continue;
-    std::size_t free = Scramble(guid ^ key_) & (size - 1);
-    while (slots_[free] != kNoIndex) free = (free + 1) & (size - 1);
-    slots_[free] = index;
-  }
 }
 
 bool TimelineGraph::Declare(Index node, Kind kind) {
@@ -186,9 +138,7 @@ TimelineGraph::Text TimelineGraph::EventName(const Edge& link) const {
     return {.missing = node.kind == Kind::kUndeclared ? event_class : kNoIndex};
   }
   if (node.detail != kNoIndex) return LabelText(node.detail);
-  if (node.guid() == kOldStartOfLife) return {"start_of_life"};
-  if (node.guid() == kOldEndOfLife) return {"end_of_life"};
-  return {};
+  return {TextOf(OldEventClassName(node.guid()))};
 }
 
 // Keeps the count of completed inferences. An edge whose meaning is not known yet waits for the
@@ -197,21 +147,21 @@ void TimelineGraph::Classify(Index edge) {
   const Edge& link = edges_[edge];
   Node& head = nodes_[link.head];
   const bool was_complete = head.inference && head.ended;
-  const auto is = [&](const Text& text, std::string_view wanted) {
+  const auto is = [&](const Text& text, Word wanted) {
     if (text.missing != kNoIndex) {
       nodes_[text.missing].awaited = true;
       waiting_[text.missing].push_back(edge);
     }
-    return text.value == wanted;
+    return text.value == TextOf(wanted);
   };
   if (link.Is(RelationshipType::kLabel)) {
-    if (is(LabelText(link.tail), "inference") && is(AttributeText(link), "type")) {
+    if (is(LabelText(link.tail), Word::kInference) && is(AttributeText(link), Word::kType)) {
       head.inference = true;
     }
   } else if (link.Is(RelationshipType::kExecution)) {
     const Kind tail = nodes_[link.tail].kind;
     const Text name = tail == Kind::kUndeclared ? Text{.missing = link.tail} : EventName(link);
-    if (is(name, "end_of_life") && tail == Kind::kEvent) head.ended = true;
+    if (is(name, Word::kEndOfLife) && tail == Kind::kEvent) head.ended = true;
   }
   if (head.inference && head.ended && !was_complete) ++completed_;
 }

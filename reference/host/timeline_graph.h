@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@
 #include <vector>
 
 #include "pipecheck/wire/timeline_schema.h"
+#include "reference/timeline/guid_table.h"
+#include "reference/timeline/meaning.h"
 
 namespace pipecheck::hosting {
 
@@ -81,10 +84,7 @@ class TimelineGraph {
   void Add(const Event& event);
 
   // kNoIndex if it was never mentioned.
-  Index Find(Guid guid) const {
-    const Index direct = FindDirect(guid);
-    return direct != kNoIndex ? direct : slots_[SlotOf(guid)];
-  }
+  Index Find(Guid guid) const { return numbers_ ? numbers_->Peek(guid) - 1 : kNoIndex; }
   const std::deque<Node>& nodes() const { return nodes_; }
   const Edge& edge(Index index) const { return edges_[index]; }
   const Occurrence& occurrence(const Node& event) const { return occurrences_[event.detail]; }
@@ -101,11 +101,6 @@ class TimelineGraph {
 
  private:
   bool Admit(std::size_t cost = 1);
-  Index FindDirect(Guid guid) const {
-    return guid < direct_.size() ? direct_[static_cast<std::size_t>(guid)] : kNoIndex;
-  }
-  std::size_t SlotOf(Guid guid) const;
-  void GrowSlots();
   Index Intern(Guid guid);
   // False if it was declared before. Another kind is a conflict.
   bool Declare(Index node, Kind kind);
@@ -116,11 +111,8 @@ class TimelineGraph {
   std::size_t room_;
   std::size_t ignored_ = 0;
   std::size_t completed_ = 0;
-  std::uint64_t key_;
-  // GUIDs that count up index `direct_`, which keeps neighbours in the cache. The rest are hashed.
-  std::deque<Index> direct_;
-  std::vector<Index> slots_;  // Open addressing, at most half full.
-  std::size_t hashed_ = 0;
+  // One more than each node's index. Many sessions have no timeline, so it is made when needed.
+  std::unique_ptr<GuidTable> numbers_;
   std::deque<Node> nodes_;
   std::deque<Edge> edges_;
   std::deque<Occurrence> occurrences_;

@@ -36,16 +36,14 @@ const TimelineGraph::Edge* FindProperty(const TimelineGraph& graph, Index node,
   return nullptr;
 }
 
-// The old idiom has no "execution_of". There, the types at the two ends tell.
+// Only types that were given in the old form count.
 bool IsOldExecution(const TimelineGraph& graph, const TimelineGraph::Edge& link) {
   const auto old_type = [&](Index node) {
     const TimelineGraph::Edge* type = FindProperty(graph, node, "type");
     const bool old = type && graph.nodes()[type->attribute].kind == TimelineGraph::Kind::kLink;
-    return old ? graph.LabelText(type->tail).value : "";
+    return old ? WordOf(graph.LabelText(type->tail).value) : Word::kOther;
   };
-  const std::string_view tail = old_type(link.tail);
-  return (tail == "inference" && old_type(link.head) == "network") ||
-         (tail == "workload_execution" && old_type(link.head) == "workload");
+  return IsRunOf(old_type(link.head), old_type(link.tail));
 }
 
 template <typename Predicate>
@@ -75,12 +73,12 @@ std::vector<ModelEntity> ModelEntity::Linked(std::string_view attribute, bool fo
                forwards ? &TimelineGraph::Edge::next_from_head : &TimelineGraph::Edge::next_to_tail,
                RelationshipType::kRetention)) {
     const TimelineGraph::Node& stand_in = graph_->nodes()[link->attribute];
-    std::string_view meaning = graph_->AttributeText(*link).value;
-    if (stand_in.kind == TimelineGraph::Kind::kLink && stand_in.properties == kNoIndex) {
-      meaning = IsOldExecution(*graph_, *link) ? "execution_of" : "child";
-    }
+    const bool stated =
+        stand_in.kind != TimelineGraph::Kind::kLink || stand_in.properties != kNoIndex;
+    Word sense = RetentionSense(stated, WordOf(graph_->AttributeText(*link).value));
+    if (!stated && IsOldExecution(*graph_, *link)) sense = Word::kExecutionOf;
     const Index other = forwards ? link->tail : link->head;
-    if (meaning == attribute && graph_->nodes()[other].kind == TimelineGraph::Kind::kEntity &&
+    if (TextOf(sense) == attribute && graph_->nodes()[other].kind == TimelineGraph::Kind::kEntity &&
         seen.insert(other).second) {
       linked.push_back({graph_, other});
     }

@@ -15,7 +15,7 @@ View MatrixRowView(const Matrix& matrix, const Matrix::Row& row) {
   View cells = List();
   for (auto column = matrix.columns().begin(); const RuleVerdict* cell : row.cells) {
     std::string why = cell ? cell->skip_reason : "";
-    if (cell && !cell->sightings.empty()) why = Sentence(*cell->sightings.front().finding);
+    if (cell && !cell->occurrences.empty()) why = Sentence(*cell->occurrences.front().finding);
     cells.push_back(Object({{"name", Text(column++->name)},
                             {"status", Text(cell ? NameOf(cell->status) : "")},
                             {"why", Text(why)}}));

@@ -29,9 +29,9 @@ constexpr std::array<Group, 5> kGroups{{{Status::kFail, "Failed"},
                                         {Status::kSkip, "Skipped"},
                                         {Status::kPass, "Passed"}}};
 
-View FindingView(const Sighting& sighting, bool opened) {
-  const Finding& finding = *sighting.finding;
-  const Outcome& outcome = *sighting.outcome;
+View FindingView(const Occurrence& occurrence, bool opened) {
+  const Finding& finding = *occurrence.finding;
+  const Outcome& outcome = *occurrence.outcome;
   return Object({{"case", Text(outcome.case_id)},
                  {"count", Text(finding.count > 1 ? std::to_string(finding.count) : "")},
                  {"context", Text(finding.context)},
@@ -46,14 +46,14 @@ View FindingView(const Sighting& sighting, bool opened) {
 
 View RuleView(const RuleVerdict& rule) {
   View findings = List();
-  const std::size_t listed = std::min(rule.sightings.size(), kFindingsListed);
+  const std::size_t listed = std::min(rule.occurrences.size(), kFindingsListed);
   View further = List();
   for (std::size_t i = 0; i < listed; ++i) {
-    (i == 0 ? findings : further).push_back(FindingView(rule.sightings[i], i < kFindingsOpened));
+    (i == 0 ? findings : further).push_back(FindingView(rule.occurrences[i], i < kFindingsOpened));
   }
-  const std::size_t total = rule.sightings.size();
+  const std::size_t total = rule.occurrences.size();
   std::set<std::string> cases;
-  for (const Sighting& sighting : rule.sightings) cases.insert(sighting.outcome->case_id);
+  for (const Occurrence& occurrence : rule.occurrences) cases.insert(occurrence.outcome->case_id);
   const Feature* const feature = FeatureOf(rule.rule->id);
   return Object({{"id", Text(rule.rule->id)},
                  {"feature", Text(feature != nullptr ? feature->name : "")},

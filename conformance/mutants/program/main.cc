@@ -1,4 +1,4 @@
-// pipecheck-mutant: runs one specimen as a real program, on real sockets and in real time.
+// pipecheck-mutant: runs one test peer as a real program, on real sockets and in real time.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "conformance/cases/subject.h"
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 #include "conformance/runner/pipe.h"
 #include "pipecheck/transport/socket.h"
 
@@ -44,16 +44,16 @@ class RealWorld final : public World {
 };
 
 void List() {
-  for (const Specimen& specimen : AllSpecimens()) {
-    std::cout << specimen.name << (specimen.side() == Side::kTarget ? " target" : " host");
-    for (const Rule* rule : specimen.breaks) std::cout << ' ' << rule->id;
+  for (const TestPeer& test_peer : AllTestPeers()) {
+    std::cout << test_peer.name << (test_peer.side() == Side::kTarget ? " target" : " host");
+    for (const Rule* rule : test_peer.breaks) std::cout << ' ' << rule->id;
     std::cout << '\n';
   }
 }
 
-void Run(const Specimen& specimen, bool adapter) {
-  RealWorld world(specimen.side(), adapter);
-  const std::unique_ptr<Peer> peer = specimen.Make(world);
+void Run(const TestPeer& test_peer, bool adapter) {
+  RealWorld world(test_peer.side(), adapter);
+  const std::unique_ptr<Peer> peer = test_peer.Make(world);
   try {
     for (; !adapter || world.adapter()->IsOpen(); SystemClock().SleepFor(1ms)) peer->Step();
   } catch (const Crash&) {
@@ -68,12 +68,12 @@ int main(int argc, char** argv) {
   using namespace pipecheck::conformance::mutants;
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   const std::string_view name = arguments.empty() ? "" : arguments.front();
-  const auto specimen = std::ranges::find(AllSpecimens(), name, &Specimen::name);
+  const auto test_peer = std::ranges::find(AllTestPeers(), name, &TestPeer::name);
   const bool adapter = arguments.size() == 2 && arguments.back() == "--adapter";
   if (name == "--list") {
     List();
-  } else if (specimen != AllSpecimens().end() && (arguments.size() == 1 || adapter)) {
-    Run(*specimen, adapter);
+  } else if (test_peer != AllTestPeers().end() && (arguments.size() == 1 || adapter)) {
+    Run(*test_peer, adapter);
   } else {
     std::cerr
         << "Usage: pipecheck-mutant NAME [--adapter]\n"

@@ -1,5 +1,6 @@
 // One run of a case: its subject, its connections, its time and its findings. Every wait goes
-// through here, so whenever the peer dies or hangs up, the rule at stake gets the blame.
+// through here, so whenever the peer dies or hangs up, the rule that the player last named is
+// failed.
 #pragma once
 
 #include <functional>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "conformance/cases/case.h"
-#include "conformance/cases/link.h"
+#include "conformance/cases/monitored_connection.h"
 #include "conformance/model/blame.h"
 #include "conformance/model/moment.h"
 
@@ -20,31 +21,32 @@ using namespace std::chrono_literals;
 using Condition = std::function<bool()>;
 
 // The rules that are broken if the peer is lost from now on.
-struct Stakes {
+struct LossRules {
   const Rule* death;
   const Rule* hang_up;  // Null if the peer may close the connection.
 };
 
-class Trial {
+class CaseRun {
  public:
-  Trial(Side judged, Subject& subject, Clock& clock, const CaseOptions& options);
+  CaseRun(Side judged, Subject& subject, Clock& clock, const CaseOptions& options);
 
   // Runs `body` until it returns or ends itself, and stops the subject.
-  void Run(const std::function<void(Trial&)>& body);
+  void Run(const std::function<void(CaseRun&)>& body);
 
   // The subject's first connection, or a further one. Null if none came in time.
-  Link& Start();
-  Link* Connect(Duration timeout);
-  // Judges the end of a closed link, and frees it.
-  void Retire(Link& link);
+  MonitoredConnection& Start();
+  MonitoredConnection* Connect(Duration timeout);
+  // Judges the end of a closed connection, and frees it.
+  void Retire(MonitoredConnection& connection);
 
   // `doing` is a sentence that says what is done to the peer. It goes into each finding.
-  void Stake(Stakes stakes, std::string doing);
+  void SetLossRules(LossRules loss_rules, std::string doing);
 
   // False if the peer stopped reading or closed the connection first.
-  bool Write(Link& link, ByteView bytes);
+  bool Write(MonitoredConnection& connection, ByteView bytes);
 
-  // These read from every link meanwhile. Time in which this process is held up does not count.
+  // These read from every connection meanwhile. Time in which this process is held up does not
+  // count.
   bool WaitFor(const Condition& condition, Duration timeout);
   void Linger(Duration duration);
 
@@ -53,7 +55,7 @@ class Trial {
   [[noreturn]] void Abandon(std::string reason);
   // Before a silence is reported: ends the case if the peer has stopped inside a packet.
   void CheckThatFramingHolds();
-  void SkipWhatIsOutOfSight();
+  void SkipWhatCannotBeSeen();
   // Skips `rule` even if it was exercised, unless it was seen broken.
   void CannotTell(const Rule& rule, const std::string& reason);
   void Require(bool condition, const std::string& reason) {
@@ -69,19 +71,19 @@ class Trial {
         .ForAnswer();
   }
 
-  TimePoint Now() const { return bench_.clock.Now(); }
-  Side judged() const { return bench_.judged; }
+  TimePoint Now() const { return state_.clock.Now(); }
+  Side judged() const { return state_.judged; }
   // How long this process has been kept from running, and by how much its waits overrun lately.
   Duration away() const { return away_; }
   Duration lateness() const { return lateness_; }
   TimePoint Watched() const { return Now() - away_; }
-  const std::optional<Place>& last_act() const { return bench_.last_act; }
-  void AllowBytes(std::uint64_t more) { bench_.byte_limit += more; }
-  Findings& findings() { return bench_.findings; }
+  const std::optional<Place>& last_act() const { return state_.last_act; }
+  void AllowBytes(std::uint64_t more) { state_.byte_limit += more; }
+  Findings& findings() { return state_.findings; }
   Subject& subject() { return subject_; }
   const CaseOptions& options() const { return options_; }
 
-  // Called each time the links have been read.
+  // Called each time the connections have been read.
   std::function<void()> on_pump;
   std::function<void()> on_tick;
   // Called when a target has ended normally. It may throw, to go on with another of its processes.
@@ -105,16 +107,16 @@ class Trial {
 
   void Pump(Duration timeout);
   void CheckPeer(bool idle);
-  [[noreturn]] void OnLoss(const Link* closed);
+  [[noreturn]] void OnLoss(const MonitoredConnection* closed);
   bool ShowsLife();
 
   Subject& subject_;
   CaseOptions options_;
-  Bench bench_;
-  std::list<Link> links_;
+  RunState state_;
+  std::list<MonitoredConnection> connections_;
   TimePoint connected_{};
-  Stakes stakes_;
-  std::uint32_t links_made_ = 0;
+  LossRules loss_rules_;
+  std::uint32_t connections_made_ = 0;
   std::optional<Loss> loss_;
   std::string abandoned_;
   bool keeps_conversation_ = false;

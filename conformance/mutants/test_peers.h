@@ -1,5 +1,5 @@
-// A specimen is the test target or the test host with one quirk. A mutant's quirk breaks a rule; an
-// unusual peer's uses a freedom of the protocol.
+// A test peer is the test target or the test host with one quirk. A mutant's quirk breaks a rule;
+// an unusual peer's uses a freedom of the protocol.
 
 #pragma once
 
@@ -13,36 +13,36 @@
 
 namespace pipecheck::conformance::mutants {
 
-struct Specimen {
+struct TestPeer {
   std::string_view name;
   // The rule that it breaks, and then any that must follow from that. None if it is correct.
   std::vector<const Rule*> breaks;
   std::variant<void (*)(TestTarget&), void (*)(TestHost&)> quirk;
   std::string_view advice{};       // A finding of its rule must say this.
-  const Specimen* also = nullptr;  // It has this one's quirk too, as far as its own allows.
+  const TestPeer* also = nullptr;  // It has this one's quirk too, as far as its own allows.
 
   Side side() const { return quirk.index() == 0 ? Side::kTarget : Side::kHost; }
   std::unique_ptr<Peer> Make(World& world) const;
 };
 
-using Specimens = std::vector<Specimen>;
+using TestPeers = std::vector<TestPeer>;
 
-const Specimens& AllSpecimens();
+const TestPeers& AllTestPeers();
 
-Specimens Joined(std::initializer_list<Specimens> lists);
+TestPeers Joined(std::initializer_list<TestPeers> lists);
 
 // One list for each file.
-Specimens FramingMutants();
-Specimens HandshakeMutants();
-Specimens DirectoryMutants();
-Specimens SelectionMutants();
-Specimens CaptureMutants();
-Specimens TimelineMutants();
-Specimens SessionMutants();
-Specimens ValueMutants();
-Specimens HostMutants();
-Specimens UnusualTargets();
-Specimens UnusualHosts();
+TestPeers FramingMutants();
+TestPeers HandshakeMutants();
+TestPeers DirectoryMutants();
+TestPeers SelectionMutants();
+TestPeers CaptureMutants();
+TestPeers TimelineMutants();
+TestPeers SessionMutants();
+TestPeers ValueMutants();
+TestPeers HostMutants();
+TestPeers UnusualTargets();
+TestPeers UnusualHosts();
 
 // Calls `edit` for each timeline message of type T that the target sends.
 template <class T>

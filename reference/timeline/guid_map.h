@@ -1,21 +1,17 @@
-// A hash table in one array, from which entries can be erased. Its key is drawn anew in each
-// process, so that no trace can make GUIDs collide.
+// A table of GUIDs that can forget, for readers that follow an endless timeline in bounded memory.
+// GuidTable is the one to use otherwise. It can't erase or hold a larger value, and in return takes
+// 4 bytes for a GUID where this takes 32 or more.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <random>
 #include <utility>
 #include <vector>
 
 #include "pipecheck/wire/timeline.h"
+#include "reference/timeline/guid_hash.h"
 
-namespace pipecheck::recording {
-
-inline std::uint64_t HashKey() {
-  static const auto kKey = std::uint64_t{std::random_device()()} << 32 | std::random_device()();
-  return kKey;
-}
+namespace pipecheck {
 
 // Add and Erase may move any value.
 template <typename Value>
@@ -75,11 +71,7 @@ class GuidMap {
     bool used() const { return keyed != 0; }
   };
 
-  std::size_t Home(std::uint64_t keyed) const {
-    std::uint64_t hash = keyed * 0x9e3779b97f4a7c15;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-    return hash >> 32 & mask_;
-  }
+  std::size_t Home(std::uint64_t keyed) const { return HashGuid(keyed) >> 32 & mask_; }
 
   std::size_t Probe(Guid guid) const {
     std::size_t at = Home(guid ^ key_);
@@ -95,10 +87,10 @@ class GuidMap {
     }
   }
 
-  std::uint64_t key_ = HashKey();
+  std::uint64_t key_ = GuidHashKey();
   std::size_t size_ = 0;
   std::size_t mask_ = 7;
   std::vector<Slot> slots_ = std::vector<Slot>(mask_ + 1);
 };
 
-}  // namespace pipecheck::recording
+}  // namespace pipecheck

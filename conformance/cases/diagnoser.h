@@ -15,14 +15,14 @@ namespace pipecheck::conformance {
 
 struct WalkResult {
   reports::Outcome outcome{};
-  Playing playing{};
+  Playback playback{};
   std::string abandoned{};  // Why the walk ended early, if it did.
 };
 
-class Inquiry {
+class Diagnoser {
  public:
-  Inquiry(Side program, Subject& subject, Clock& clock, const CaseOptions& options,
-          const PlayOptions& play)
+  Diagnoser(Side program, Subject& subject, Clock& clock, const CaseOptions& options,
+            const PlayOptions& play)
       : program_(program), subject_(subject), clock_(clock), options_(options), play_(play) {}
 
   WalkResult Run(const Script& script);
@@ -51,8 +51,8 @@ inline Script ScriptOf(Walk walk) {
   return [walk = std::move(walk)](const TargetFacts& /*facts*/) { return walk; };
 }
 
-// The fault of `playing` that is the same as `wanted`, or null. A death or a hang-up is known by
+// The fault of `playback` that is the same as `wanted`, or null. A death or a hang-up is known by
 // its symptom, because the rule that it is filed under may be an innocent provocation's.
-const Fault* SameFault(const Playing& playing, const Fault& wanted);
+const Fault* SameFault(const Playback& playback, const Fault& wanted);
 
 }  // namespace pipecheck::conformance

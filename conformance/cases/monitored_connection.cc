@@ -1,4 +1,4 @@
-#include "conformance/cases/link.h"
+#include "conformance/cases/monitored_connection.h"
 
 #include <utility>
 
@@ -6,12 +6,13 @@
 
 namespace pipecheck::conformance {
 
-Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t index)
-    : bench_(bench),
+MonitoredConnection::MonitoredConnection(RunState& state, std::unique_ptr<Connection> connection,
+                                         std::uint32_t index)
+    : state_(state),
       connection_(std::move(connection)),
       index_(index),
-      own_side_(bench.judged == Side::kTarget ? Side::kHost : Side::kTarget),
-      monitor_(bench.findings, {.connection = index,
+      own_side_(state.judged == Side::kTarget ? Side::kHost : Side::kTarget),
+      monitor_(state.findings, {.connection = index,
                                 .on_packet =
                                     [this](const Packet& packet, const Place& place) {
                                       const auto& listener =
@@ -20,52 +21,52 @@ Link::Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t i
                                     }}),
       buffer_(std::size_t{64} << 10) {}
 
-void Link::Record(Side sender, ByteView bytes) {
-  const TimePoint now = bench_.clock.Now();
-  trace::Chunk chunk{sender, now - bench_.began, {bytes.begin(), bytes.end()}, index_};
-  if (bench_.log != nullptr) bench_.log->Add(chunk);
-  bench_.transcript.Add(std::move(chunk));
+void MonitoredConnection::Record(Side sender, ByteView bytes) {
+  const TimePoint now = state_.clock.Now();
+  trace::Chunk chunk{sender, now - state_.began, {bytes.begin(), bytes.end()}, index_};
+  if (state_.log != nullptr) state_.log->Add(chunk);
+  state_.transcript.Add(std::move(chunk));
   if (unjudged) return sender != own_side_ ? unjudged(bytes) : void();
-  if (bench_.window) {
-    bench_.window->now = static_cast<std::uint64_t>(now.time_since_epoch().count());
-    monitor_.set_window(*bench_.window);
+  if (state_.window) {
+    state_.window->now = static_cast<std::uint64_t>(now.time_since_epoch().count());
+    monitor_.set_window(*state_.window);
   }
   monitor_.Feed(sender, bytes);
 }
 
-bool Link::Read(Duration timeout) {
+bool MonitoredConnection::Read(Duration timeout) {
   const IoResult result = connection_->Read(buffer_, timeout);
   lagged_ = result.size == buffer_.size();
   if (result.status == IoStatus::kTimeout) return false;
   open_ = result.status == IoStatus::kOk;
   dropped_ = !open_;
   read_ += result.size;
-  bench_.bytes_read += result.size;
-  if (bench_.bytes_read > bench_.byte_limit) {
+  state_.bytes_read += result.size;
+  if (state_.bytes_read > state_.byte_limit) {
     throw NoVerdict(fmt::format(
         "The program floods the connection: it sent over {} MiB in one case, which is the limit. "
         "Give it less work, or pauses.",
-        bench_.byte_limit >> 20));
+        state_.byte_limit >> 20));
   }
-  Record(bench_.judged, ByteView(buffer_).first(result.size));
+  Record(state_.judged, ByteView(buffer_).first(result.size));
   return open_;
 }
 
-IoResult Link::Write(ByteView bytes) {
+IoResult MonitoredConnection::Write(ByteView bytes) {
   const IoResult result = connection_->Write(bytes, {});
   refuses_writes_ = result.status == IoStatus::kClosed;
   if (result.size == 0) return result;
   last_write_ = {own_side_, index_, monitor_.packets(own_side_), written_, result.size};
-  bench_.last_act = last_write_;
+  state_.last_act = last_write_;
   if (on_write) on_write(bytes.first(result.size));
   written_ += result.size;
   Record(own_side_, bytes.first(result.size));
   return result;
 }
 
-void Link::HangUp(bool recorded) {
+void MonitoredConnection::HangUp(bool recorded) {
   if (open_ && recorded) {
-    bench_.last_act = {own_side_, index_, monitor_.packets(own_side_), written_, 0, true};
+    state_.last_act = {own_side_, index_, monitor_.packets(own_side_), written_, 0, true};
     Record(own_side_, {});
   }
   open_ = vital = false;

@@ -1,4 +1,4 @@
-#include "conformance/runner/stage.h"
+#include "conformance/runner/launcher.h"
 
 #include <sched.h>
 #include <sys/stat.h>
@@ -82,7 +82,7 @@ Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options
   return std::chrono::duration_cast<Duration>(seconds * options.timeout_scale);
 }
 
-Stage::Stage(const RunOptions& options, std::size_t copies, Progress& progress)
+Launcher::Launcher(const RunOptions& options, std::size_t copies, Progress& progress)
     : subject_{.side = options.side,
                .process = {.command = options.command,
                            .environment = PreloadEnvironment(options),
@@ -104,20 +104,21 @@ Stage::Stage(const RunOptions& options, std::size_t copies, Progress& progress)
     isolated_ = true;
     if (!isolation.caveat.empty()) Warn(isolation.caveat);
     subject_.private_endpoint = options.endpoint.value_or(Endpoint{});
-    if (jobs_ > 1) Rehearse(progress);
+    if (jobs_ > 1) StartOnce(progress);
   } else {
     ShareTheNetwork(options, isolation.obstacle, progress);
   }
   if (limit) FitProcessLimit(*limit);
 }
 
-void Stage::Warn(const std::string& caveat) {
+void Launcher::Warn(const std::string& caveat) {
   notes_.push_back(caveat);
   caveat_ += " " + caveat;
 }
 
-void Stage::FitProcessLimit(const ProcessLimit& limit) {
-  // A worker and a keeper, and the threads that come later: a host may have two for each target.
+void Launcher::FitProcessLimit(const ProcessLimit& limit) {
+  // A worker and a supervisor, and the threads that come later: a host may have two for each
+  // target.
   const std::int64_t each = 2 + 2 * threads_ + (subject_.side == Side::kHost ? 128 : 8);
   const auto fit = static_cast<std::size_t>(std::max<std::int64_t>(limit.room / each, 1));
   if (fit >= jobs_) return;
@@ -126,13 +127,14 @@ void Stage::FitProcessLimit(const ProcessLimit& limit) {
       fmt::format("Cases run {} at a time, because processes are limited: {}.", fit, limit.name));
 }
 
-void Stage::ShareTheNetwork(const RunOptions& options, const std::string& why, Progress& progress) {
+void Launcher::ShareTheNetwork(const RunOptions& options, const std::string& why,
+                               Progress& progress) {
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
   lock_ = LockEndpoint(endpoint, progress);
   subject_.shared_endpoint = endpoint;
   if (!options.endpoint) {
     unique_names_ = true;
-    unique_names_ = !Rehearse(progress);
+    unique_names_ = !StartOnce(progress);
     if (failure_) return;
   }
   if (unique_names_) {
@@ -147,7 +149,7 @@ void Stage::ShareTheNetwork(const RunOptions& options, const std::string& why, P
   }
 }
 
-bool Stage::Rehearse(Progress& progress) {
+bool Launcher::StartOnce(Progress& progress) {
   constexpr const char* kShared = "shared";
   progress.Status(subject_.side == Side::kTarget ? "Waiting for the program to connect"
                                                  : "Waiting for the program to listen");
@@ -164,7 +166,7 @@ bool Stage::Rehearse(Progress& progress) {
     failure_ = std::move(outcome);
     return false;
   }
-  rehearsed_ = true;
+  started_once_ = true;
   threads_ = static_cast<std::int64_t>(outcome.measurements.at(0).value);
   // Copies that start together slow each other down, which is not the program's fault.
   const auto crowded = std::chrono::duration_cast<Duration>(2s * outcome.seconds * jobs_);
@@ -172,10 +174,10 @@ bool Stage::Rehearse(Progress& progress) {
   return outcome.notes.at(0) == kShared;
 }
 
-Job Stage::MakeJob(Script script, Duration limit, const std::string& name) const {
+Job Launcher::MakeJob(Script script, Duration limit, const std::string& name) const {
   SubjectOptions options = subject_;
   if (unique_names_) options.private_endpoint = UniqueEndpoint();
-  const auto work = [options, script = std::move(script), crowd = rehearsed_ && jobs_ > 1, name,
+  const auto work = [options, script = std::move(script), crowd = started_once_ && jobs_ > 1, name,
                      log_dir = name.empty() ? "" : log_dir_, caveat = caveat_] {
     const TimePoint began = SystemClock().Now();
     ProcessSubject subject(options);
@@ -207,7 +209,7 @@ Job Stage::MakeJob(Script script, Duration limit, const std::string& name) const
   return {work, isolated_, std::min(limit, Duration::max() - overhead) + overhead};
 }
 
-reports::Outcome Stage::OutcomeOf(const JobResult& result) {
+reports::Outcome Launcher::OutcomeOf(const JobResult& result) {
   return result.done ? reports::OutcomeFromJson(result.text)
                      : reports::Outcome{.error = result.text};
 }

@@ -6,14 +6,14 @@
 #include <deque>
 #include <optional>
 
-#include "conformance/cases/trial.h"
+#include "conformance/cases/case_run.h"
 #include "conformance/model/fake_target.h"
 #include "conformance/model/host_model.h"
 
 namespace pipecheck::conformance {
 
-struct HostLine {
-  Link* link = nullptr;  // Null once the connection is over.
+struct SessionWithHost {
+  MonitoredConnection* connection = nullptr;  // Null once the connection is over.
   std::uint32_t number = 0;
   std::optional<FakeTarget> target{};  // A recording has none.
   HostModel model{};
@@ -33,10 +33,10 @@ struct HostLine {
   bool excused = false;
   bool large = false;  // It has sent a packet that may be over the host's limit.
 
-  bool open() const { return link != nullptr && link->open(); }
+  bool open() const { return connection != nullptr && connection->open(); }
   // The host has closed it before the acknowledgement. That is judged once the metadata is sent.
   bool turned_away() const {
-    return link != nullptr && link->dropped() && !model.acknowledged() && !excused;
+    return connection != nullptr && connection->dropped() && !model.acknowledged() && !excused;
   }
 };
 
@@ -45,19 +45,19 @@ struct OutOfTime {};
 
 class HostWriter {
  public:
-  HostWriter(Trial& trial, const Patience& patience) : trial_(trial), patience_(patience) {}
+  HostWriter(CaseRun& run, const Patience& patience) : run_(run), patience_(patience) {}
 
   // These give false if the host has stopped reading. Write throws OutOfTime inside a long packet.
-  bool Write(HostLine& line, ByteView bytes);
-  bool AwaitRead(HostLine& line);
+  bool Write(SessionWithHost& session, ByteView bytes);
+  bool AwaitRead(SessionWithHost& session);
   // The write so far ends inside a packet. False if there is no time for further cuts.
-  bool AwaitPiece(HostLine& line, Duration pause);
+  bool AwaitPiece(SessionWithHost& session, Duration pause);
 
   // Waits as long as an answer may take. That is longer after a large packet, and the time for
   // which this process was held up does not count.
   bool Await(const Condition& condition);
   // The same, and longer while a command is still arriving. A closed connection ends the wait.
-  bool AwaitCommands(HostLine& line, const Condition& condition);
+  bool AwaitCommands(SessionWithHost& session, const Condition& condition);
 
   // How many more plain targets the host acknowledges at once, up to `count`. They leave again.
   std::size_t RoomFor(std::size_t count);
@@ -71,7 +71,7 @@ class HostWriter {
   void CheckBudget() const;
 
  private:
-  Trial& trial_;
+  CaseRun& run_;
   const Patience& patience_;
   std::size_t window_ = 4096 + kHeaderSize;
   TimePoint busy_until_{};

@@ -21,15 +21,15 @@
 
 namespace pipecheck::conformance {
 
-class Stage {
+class Launcher {
  public:
   using Script = std::function<reports::Outcome(ProcessSubject& subject)>;
 
   // `copies` is the most that the caller could run at once. This may wait for another pipecheck
-  // run, and may start the program once on its own, as a rehearsal.
-  Stage(const RunOptions& options, std::size_t copies, Progress& progress);
+  // run, and may start the program once on its own, to see how it connects.
+  Launcher(const RunOptions& options, std::size_t copies, Progress& progress);
 
-  // The rehearsal's outcome, if the program did not start or connect. No job can succeed then.
+  // That start's outcome, if the program did not start or connect. No job can succeed then.
   const std::optional<reports::Outcome>& failure() const { return failure_; }
   // How many jobs may run at once.
   std::size_t jobs() const { return jobs_; }
@@ -44,7 +44,7 @@ class Stage {
 
  private:
   // Gives whether the program came to the shared endpoint.
-  bool Rehearse(Progress& progress);
+  bool StartOnce(Progress& progress);
   void Warn(const std::string& caveat);
   void FitProcessLimit(const ProcessLimit& limit);
   void ShareTheNetwork(const RunOptions& options, const std::string& why, Progress& progress);
@@ -56,7 +56,7 @@ class Stage {
   std::int64_t threads_ = 1;  // The program's, when it connects.
   bool isolated_ = false;
   bool unique_names_ = false;
-  bool rehearsed_ = false;
+  bool started_once_ = false;
   std::unique_ptr<Listener> lock_;
   std::optional<reports::Outcome> failure_;
   std::vector<std::string> notes_;

@@ -1,4 +1,4 @@
-#include "fuzz/blackbox/pursuit.h"
+#include "fuzz/blackbox/failure_shrinker.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,9 +13,10 @@ using reports::Outcome;
 
 class Search {
  public:
-  Search(const Pursuit& pursuit, const Finding& finding) : pursuit_(pursuit), finding_(finding) {}
+  Search(const FailureShrinker& shrinker, const Finding& finding)
+      : shrinker_(shrinker), finding_(finding) {}
 
-  Pursuit::Result Run(const Walk& session) {
+  FailureShrinker::Result Run(const Walk& session) {
     // A hurried search may end at a session that is only slow, so it can take a patient one.
     for (const Pace pace : {Pace::kHurried, Pace::kPatient}) {
       Walk shrunk = Shrink(
@@ -30,17 +31,17 @@ class Search {
   bool Fails(const Outcome& outcome) const { return SameFailure(outcome, finding_) != nullptr; }
 
   std::optional<std::size_t> First(std::span<const Walk> candidates, Pace pace) {
-    for (std::size_t from = 0; from < candidates.size(); from += pursuit_.jobs) {
-      late_ = pursuit_.clock.Now() >= pursuit_.give_up;
+    for (std::size_t from = 0; from < candidates.size(); from += shrinker_.jobs) {
+      late_ = shrinker_.clock.Now() >= shrinker_.give_up;
       if (late_) break;
       const auto group =
-          candidates.subspan(from, std::min(pursuit_.jobs, candidates.size() - from));
-      const std::vector<Outcome> outcomes = pursuit_.play(group, pace);
+          candidates.subspan(from, std::min(shrinker_.jobs, candidates.size() - from));
+      const std::vector<Outcome> outcomes = shrinker_.play(group, pace);
       for (std::size_t i = 0; i < group.size(); ++i) {
         if (!Fails(outcomes[i])) continue;
-        if (!IsInBytes(finding_) && Provokes(group[i], pursuit_.set_aside)) continue;
+        if (!IsInBytes(finding_) && Provokes(group[i], shrinker_.set_aside)) continue;
         // Twice, so that it does not shrink to something that fails only now and then.
-        if (Fails(pursuit_.play(group.subspan(i, 1), pace).front())) return from + i;
+        if (Fails(shrinker_.play(group.subspan(i, 1), pace).front())) return from + i;
       }
     }
     return std::nullopt;
@@ -49,20 +50,20 @@ class Search {
   std::optional<Outcome> Repeat(const Walk& session) const {
     constexpr int kTries = 3;
     for (int tries = 0; tries < kTries; ++tries) {
-      Outcome outcome = pursuit_.play({&session, 1}, Pace::kPatient).front();
+      Outcome outcome = shrinker_.play({&session, 1}, Pace::kPatient).front();
       if (Fails(outcome)) return outcome;
     }
     return std::nullopt;
   }
 
-  const Pursuit& pursuit_;
+  const FailureShrinker& shrinker_;
   const Finding& finding_;
   bool late_ = false;
 };
 
 }  // namespace
 
-Pursuit::Result Pursuit::Run(const Walk& session, const Finding& finding) const {
+FailureShrinker::Result FailureShrinker::Run(const Walk& session, const Finding& finding) const {
   return Search(*this, finding).Run(session);
 }
 

@@ -14,8 +14,8 @@ namespace pipecheck::conformance {
 
 inline constexpr std::uint64_t kMaxBytesRead = std::uint64_t{128} << 20;
 
-// What the links of one trial share.
-struct Bench {
+// What the connections of one run share.
+struct RunState {
   Side judged;
   Clock& clock;
   Findings findings{judged};
@@ -25,13 +25,13 @@ struct Bench {
   std::uint64_t bytes_read = 0;
   // A peer that sends more than this in one case gets no verdict.
   std::uint64_t byte_limit = kMaxBytesRead;
-  std::optional<Place> last_act{};  // Our latest write or hang-up, on any link.
+  std::optional<Place> last_act{};  // Our latest write or hang-up, on any connection.
   RunLog* log = nullptr;
 };
 
-class Link {
+class MonitoredConnection {
  public:
-  Link(Bench& bench, std::unique_ptr<Connection> connection, std::uint32_t index);
+  MonitoredConnection(RunState& state, std::unique_ptr<Connection> connection, std::uint32_t index);
 
   // Reads once, and tells whether bytes came. Throws NoVerdict on a flood.
   bool Read(Duration timeout);
@@ -55,7 +55,7 @@ class Link {
   std::function<void(const Packet&, const Place&)> on_packet;
   std::function<void(const Packet&, const Place&)> on_own_packet;
   std::function<void(ByteView)> on_write;  // Before the monitor sees the bytes.
-  // If it is set, it gets the peer's bytes, and nothing more on this link is judged.
+  // If it is set, it gets the peer's bytes, and nothing more on this connection is judged.
   std::function<void(ByteView)> unjudged;
   bool vital = true;    // The case can't go on without it.
   bool reading = true;  // Otherwise the peer's bytes are left unread.
@@ -63,7 +63,7 @@ class Link {
  private:
   void Record(Side sender, ByteView bytes);
 
-  Bench& bench_;
+  RunState& state_;
   std::unique_ptr<Connection> connection_;
   std::uint32_t index_;
   Side own_side_;

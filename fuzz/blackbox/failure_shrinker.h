@@ -21,7 +21,7 @@ enum class Pace : std::uint8_t {
 // Plays sessions side by side, and gives their outcomes in the same order.
 using PlayAll = std::function<std::vector<reports::Outcome>(std::span<const Walk>, Pace)>;
 
-struct Pursuit {
+struct FailureShrinker {
   struct Result {
     Walk session{};
     // Of a patient run of that session. Nothing if the failure did not come again.

@@ -1,7 +1,7 @@
-// The keeper is a small process between a program and its owner, so that nothing the program starts
-// outlives the owner, however that ends.
+// The supervisor is a small process between a program and its owner, so that nothing the program
+// starts outlives the owner, however that ends.
 //
-//   owner ── lifeline ── keeper ── program ── its children and daemons
+//   owner ── lifeline ── supervisor ── program ── its children and daemons
 //
 // It has a session of its own, so signals to the owner's group miss it, and it adopts the program's
 // orphans. When the lifeline ends, it kills all its descendants and exits.
@@ -16,8 +16,8 @@
 
 namespace pipecheck::conformance {
 
-// What the keeper sends on the lifeline, a SOCK_SEQPACKET socket.
-struct KeeperNews {
+// What the supervisor sends on the lifeline, a SOCK_SEQPACKET socket.
+struct SupervisorNews {
   enum class Kind : std::uint8_t {
     kStarted,     // `pid` is the program.
     kNotStarted,  // `value` is errno.
@@ -32,18 +32,19 @@ struct KeeperNews {
   int value = 0;
 };
 
-struct KeeperDescriptors {
+struct SupervisorDescriptors {
   int lifeline = -1;
   int input = -1;   // The program's standard input and output,
-  int output = -1;  // or -1 for the keeper's own.
+  int output = -1;  // or -1 for the supervisor's own.
   int error_log = -1;
 };
 
-// Turns a freshly forked child into the keeper.
-[[noreturn]] void BecomeKeeper(const ProcessOptions& options, KeeperDescriptors descriptors);
+// Turns a freshly forked child into the supervisor.
+[[noreturn]] void BecomeSupervisor(const ProcessOptions& options,
+                                   SupervisorDescriptors descriptors);
 
-// Keepers started from now on hold this descriptor until their programs are gone. So whoever reads
-// the other end of it sees it end only when this process and all its programs have.
-void HoldInKeepers(int fd);
+// Supervisors started from now on hold this descriptor until their programs are gone. So whoever
+// reads the other end of it sees it end only when this process and all its programs have.
+void HoldInSupervisors(int fd);
 
 }  // namespace pipecheck::conformance

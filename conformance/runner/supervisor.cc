@@ -1,4 +1,4 @@
-#include "conformance/runner/keeper.h"
+#include "conformance/runner/supervisor.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -31,11 +31,12 @@ namespace {
 using namespace std::chrono_literals;
 using transport::Descriptor;
 
-int held_in_keepers = -1;
+int held_in_supervisors = -1;
 
-// Drops what an exec would drop. A keeper that held its owner's sockets would hide a hang-up.
-void CloseOwnersDescriptors(const KeeperDescriptors& keep) {
-  const std::array kept{keep.lifeline, keep.input, keep.output, keep.error_log, held_in_keepers};
+// Drops what an exec would drop. A supervisor that held its owner's sockets would hide a hang-up.
+void CloseOwnersDescriptors(const SupervisorDescriptors& keep) {
+  const std::array kept{keep.lifeline, keep.input, keep.output, keep.error_log,
+                        held_in_supervisors};
   for (const int fd : NumberedEntries("/proc/self/fd")) {
     const int flags = fcntl(fd, F_GETFD);
     if (flags > 0 && (flags & FD_CLOEXEC) != 0 && std::ranges::count(kept, fd) == 0) close(fd);
@@ -72,13 +73,13 @@ void BecomeProgram(const ProcessOptions& options, const std::array<int, 3>& stre
   is_binary ? execv(path.c_str(), arguments.data()) : execvp(arguments[0], arguments.data());
 }
 
-class Keeper {
+class Supervisor {
  public:
-  Keeper(const ProcessOptions& options, const KeeperDescriptors& descriptors)
+  Supervisor(const ProcessOptions& options, const SupervisorDescriptors& descriptors)
       : options_(options), lifeline_(descriptors.lifeline), error_log_(descriptors.error_log) {
     if (!options.foreground) setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_NAME, "program-keeper");  // So that killing pipecheck by name spares it.
+    prctl(PR_SET_NAME, "prog-supervisor");  // So that killing pipecheck by name spares it.
     std::signal(SIGCHLD, SIG_DFL);
     sigset_t signals;
     sigfillset(&signals);
@@ -109,7 +110,8 @@ class Keeper {
     failure.write = {};
     stderr_ = std::move(errors.read);
     const bool failed = read(failure.read.get(), &error, sizeof error) > 0;
-    Tell({failed ? KeeperNews::Kind::kNotStarted : KeeperNews::Kind::kStarted, program_, error});
+    Tell({failed ? SupervisorNews::Kind::kNotStarted : SupervisorNews::Kind::kStarted, program_,
+          error});
   }
 
   void WatchUntilLifelineEnds() {
@@ -142,12 +144,12 @@ class Keeper {
     while (clock.Now() < give_up && transport::AwaitReady(stdout_.get(), POLLIN, {})) ReadStdout();
     sanitizers_.Feed("\n");
     sanitizers_on_stdout_.Feed("\n");
-    Tell({KeeperNews::Kind::kSanitizerReport},
+    Tell({SupervisorNews::Kind::kSanitizerReport},
          (sanitizers_.report().empty() ? sanitizers_on_stdout_ : sanitizers_).report());
-    Tell({KeeperNews::Kind::kStderr}, tail_);
+    Tell({SupervisorNews::Kind::kStderr}, tail_);
   }
 
-  void Tell(const KeeperNews& news, std::string_view text = {}) const {
+  void Tell(const SupervisorNews& news, std::string_view text = {}) const {
     std::string message(reinterpret_cast<const char*>(&news), sizeof news);
     message += text;
     send(lifeline_, message.data(), message.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -163,7 +165,7 @@ class Keeper {
       siginfo_t child{};
       if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0) {
         all_ended_ = true;
-        Tell({KeeperNews::Kind::kAllEnded});
+        Tell({SupervisorNews::Kind::kAllEnded});
       }
       if (child.si_pid == 0) return;
       const int status = child.si_code == CLD_EXITED ? W_EXITCODE(child.si_status, 0)
@@ -172,7 +174,7 @@ class Keeper {
       program_reaped_ |= is_program;
       // The owner may not be reading, and the lifeline must keep room for the last messages.
       if (is_program || (status != 0 && ++failed_orphans_ <= 32)) {
-        Tell({KeeperNews::Kind::kEnded, child.si_pid, status});
+        Tell({SupervisorNews::Kind::kEnded, child.si_pid, status});
       }
       waitpid(child.si_pid, nullptr, 0);
     }
@@ -221,20 +223,20 @@ class Keeper {
 
 }  // namespace
 
-void BecomeKeeper(const ProcessOptions& options, KeeperDescriptors descriptors) {
+void BecomeSupervisor(const ProcessOptions& options, SupervisorDescriptors descriptors) {
   try {
     CloseOwnersDescriptors(descriptors);
-    Keeper keeper(options, descriptors);
-    keeper.Start(Descriptor(descriptors.input), Descriptor(descriptors.output));
-    keeper.WatchUntilLifelineEnds();
-    keeper.KillAll();
+    Supervisor supervisor(options, descriptors);
+    supervisor.Start(Descriptor(descriptors.input), Descriptor(descriptors.output));
+    supervisor.WatchUntilLifelineEnds();
+    supervisor.KillAll();
   } catch (const std::system_error& error) {
-    const KeeperNews news{KeeperNews::Kind::kNotStarted, 0, error.code().value()};
+    const SupervisorNews news{SupervisorNews::Kind::kNotStarted, 0, error.code().value()};
     send(descriptors.lifeline, &news, sizeof news, MSG_NOSIGNAL);
   }
   _exit(0);
 }
 
-void HoldInKeepers(int fd) { held_in_keepers = fd; }
+void HoldInSupervisors(int fd) { held_in_supervisors = fd; }
 
 }  // namespace pipecheck::conformance

@@ -1,4 +1,4 @@
-#include "conformance/cases/inquiry.h"
+#include "conformance/cases/diagnoser.h"
 
 #include <algorithm>
 
@@ -30,7 +30,7 @@ bool IsAMatterOfTiming(const Fault& fault, const Walk& walk) {
          (after_stall || std::ranges::count(rules, fault.by_itself) != 0);
 }
 
-// The rule that the provocation puts at stake for this symptom.
+// The rule that this symptom breaks after that provocation.
 const Rule& ProvokedRule(const Fault& fault, const Provocation& cause) {
   if (fault.symptom == Symptom::kDeath) return *cause.death;
   if (fault.symptom == Symptom::kHangUp)
@@ -70,7 +70,7 @@ void Refile(WalkResult& result, const std::string& from, const Rule& to,
     finding.rule = id;
     if (!cause) continue;
     finding.context = cause->context;
-    if (cause->place && IsLoss(result.playing.faults.at(from))) finding.place = cause->place;
+    if (cause->place && IsLoss(result.playback.faults.at(from))) finding.place = cause->place;
   }
   outcome.exercised.insert(id);
   outcome.skipped.erase(id);
@@ -78,15 +78,15 @@ void Refile(WalkResult& result, const std::string& from, const Rule& to,
   outcome.exercised.erase(from);
   outcome.skipped[from] = "it breaks " + id;
   if (result.abandoned == "it breaks " + from) result.abandoned = "it breaks " + id;
-  auto fault = result.playing.faults.extract(from);
+  auto fault = result.playback.faults.extract(from);
   fault.key() = id;
-  result.playing.faults.insert(std::move(fault));
+  result.playback.faults.insert(std::move(fault));
 }
 
 // Whether events came all through that time, with no gap of a quarter of the lull.
-bool EventsFlowed(const Playing& playing, Duration from, std::pair<Duration, Duration> lull) {
+bool EventsFlowed(const Playback& playback, Duration from, std::pair<Duration, Duration> lull) {
   const Duration longest = (lull.second - lull.first) / 4;
-  for (const Duration time : playing.events) {
+  for (const Duration time : playback.events) {
     if (time > from + longest) return false;
     from = std::max(from, time);
     if (from + longest >= lull.second) return true;
@@ -96,8 +96,8 @@ bool EventsFlowed(const Playing& playing, Duration from, std::pair<Duration, Dur
 
 }  // namespace
 
-const Fault* SameFault(const Playing& playing, const Fault& wanted) {
-  for (const auto& [rule, fault] : playing.faults) {
+const Fault* SameFault(const Playback& playback, const Fault& wanted) {
+  for (const auto& [rule, fault] : playback.faults) {
     if (IsLoss(wanted) ? fault.symptom == wanted.symptom
                        : fault.by_itself == wanted.by_itself && !IsLoss(fault))
       return &fault;
@@ -105,66 +105,66 @@ const Fault* SameFault(const Playing& playing, const Fault& wanted) {
   return nullptr;
 }
 
-WalkResult Inquiry::Trying(const Script& script, const CaseOptions& options) {
-  Trial trial(program_, subject_, clock_, options);
+WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
+  CaseRun run(program_, subject_, clock_, options);
   const auto play = program_ == Side::kTarget ? PlayAgainstTarget : PlayAgainstHost;
-  WalkResult result{.playing = play(trial, script, play_)};
-  result.abandoned = trial.abandoned();
-  trial.SkipWhatIsOutOfSight();
-  if (play_.keeps_conversation) trial.KeepConversation();
-  trial.findings().outcome().stderr_tail = subject_.stderr_tail();
+  WalkResult result{.playback = play(run, script, play_)};
+  result.abandoned = run.abandoned();
+  run.SkipWhatCannotBeSeen();
+  if (play_.keeps_conversation) run.KeepConversation();
+  run.findings().outcome().stderr_tail = subject_.stderr_tail();
   const Rule& of_sanitizers =
       program_ == Side::kTarget ? kNoSanitizerReport : kHostNoSanitizerReport;
-  if (AddSanitizerReport(of_sanitizers, subject_.sanitizer_report(), trial.findings().outcome())) {
-    result.playing.faults[std::string(of_sanitizers.id)] = {
-        Symptom::kBytes, &of_sanitizers, {}, result.playing.walk.steps.size()};
+  if (AddSanitizerReport(of_sanitizers, subject_.sanitizer_report(), run.findings().outcome())) {
+    result.playback.faults[std::string(of_sanitizers.id)] = {
+        Symptom::kBytes, &of_sanitizers, {}, result.playback.walk.steps.size()};
   }
-  result.outcome = trial.TakeOutcome();
-  std::erase_if(result.playing.faults, [&](const auto& entry) {
+  result.outcome = run.TakeOutcome();
+  std::erase_if(result.playback.faults, [&](const auto& entry) {
     return std::ranges::count(result.outcome.findings, entry.first, &reports::Finding::rule) == 0;
   });
   return result;
 }
 
-WalkResult Inquiry::RunOnce(const Script& script) {
+WalkResult Diagnoser::RunOnce(const Script& script) {
   WalkResult result = Trying(script, options_);
-  for (const auto& [rule, fault] : std::map(result.playing.faults)) {
+  for (const auto& [rule, fault] : std::map(result.playback.faults)) {
     if (fault.provocation)
       Refile(result, rule, ProvokedRule(fault, *fault.provocation), fault.provocation);
   }
   return result;
 }
 
-std::optional<Provocation> Inquiry::Resolve(const WalkResult& result, const Fault& fault,
-                                            int depth) {
+std::optional<Provocation> Diagnoser::Resolve(const WalkResult& result, const Fault& fault,
+                                              int depth) {
   constexpr int kMostProvocations = 6;
   if (!fault.provocation || depth == kMostProvocations) return fault.provocation;
   // A cut can be taken out alone, but a packet only with its cuts.
   const Provocation& cause = fault.cut ? *fault.cut : *fault.provocation;
-  Walk plain = Without(cause, FirstSteps(result.playing.walk, fault.steps));
+  Walk plain = Without(cause, FirstSteps(result.playback.walk, fault.steps));
   plain.cut_short.clear();
   PlayOptions longer = play_;
-  longer.at_least = IsLoss(fault) ? result.playing.lost_after + 200ms : 0s;
+  longer.at_least = IsLoss(fault) ? result.playback.lost_after + 200ms : 0s;
   const WalkResult control =
-      Inquiry(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
-  const Fault* const again = SameFault(control.playing, fault);
+      Diagnoser(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
+  const Fault* const again = SameFault(control.playback, fault);
   if (again == nullptr) return cause;
   std::optional<Provocation> guilty = Resolve(control, *again, depth + 1);
   if (guilty) guilty->place.reset();  // It is in the control's conversation.
   return guilty;
 }
 
-std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Fault fault) {
+std::optional<Provocation> Diagnoser::ResolveOnHost(const WalkResult& result, Fault fault) {
   CaseOptions hurried = options_;
-  hurried.patience = std::min(options_.patience, 1s + 4 * result.playing.slowest);
-  Walk walk = FirstSteps(result.playing.walk, fault.steps);
+  hurried.patience = std::min(options_.patience, 1s + 4 * result.playback.slowest);
+  Walk walk = FirstSteps(result.playback.walk, fault.steps);
   walk.cut_short.clear();
   const auto fails = [&](const Walk& control) {
-    Playing playing = Trying(ScriptOf(control), hurried).playing;
-    const Fault* const again = SameFault(playing, fault);
+    Playback playback = Trying(ScriptOf(control), hurried).playback;
+    const Fault* const again = SameFault(playback, fault);
     if (again == nullptr) return false;
     fault = *again;
-    walk = FirstSteps(std::move(playing.walk), fault.steps);
+    walk = FirstSteps(std::move(playback.walk), fault.steps);
     return true;
   };
   const auto suspects = [&] {
@@ -195,9 +195,9 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
     return suspects().front();
   }
   // Each act that is taken out also makes the walk shorter, which a time limit would look like.
-  if (IsLoss(fault) && result.playing.lost_after > 1s) {
-    const Playing idle =
-        Trying(ScriptOf(IdleWalk(result.playing.lost_after + 500ms)), hurried).playing;
+  if (IsLoss(fault) && result.playback.lost_after > 1s) {
+    const Playback idle =
+        Trying(ScriptOf(IdleWalk(result.playback.lost_after + 500ms)), hurried).playback;
     if (SameFault(idle, fault) != nullptr && idle.lost_after > 1s)
       return Provocation{.death = &kHostKeepsSession, .context = "Kept a valid session open."};
   }
@@ -210,19 +210,19 @@ std::optional<Provocation> Inquiry::ResolveOnHost(const WalkResult& result, Faul
   }
 }
 
-void Inquiry::Confirm(WalkResult& result) {
+void Diagnoser::Confirm(WalkResult& result) {
   std::size_t steps = 0;
-  for (const auto& [rule, fault] : result.playing.faults) {
-    if (IsAMatterOfTiming(fault, result.playing.walk)) steps = std::max(steps, fault.steps);
+  for (const auto& [rule, fault] : result.playback.faults) {
+    if (IsAMatterOfTiming(fault, result.playback.walk)) steps = std::max(steps, fault.steps);
   }
   if (steps == 0) return;
   // A few steps more, because the second run may get there a little later.
   const WalkResult again =
-      Trying(ScriptOf(FirstSteps(result.playing.walk, steps + steps / 4)), options_);
-  std::erase_if(result.playing.faults, [&](const auto& entry) {
+      Trying(ScriptOf(FirstSteps(result.playback.walk, steps + steps / 4)), options_);
+  std::erase_if(result.playback.faults, [&](const auto& entry) {
     const auto& [rule, fault] = entry;
-    if (!IsAMatterOfTiming(fault, result.playing.walk) ||
-        SameFault(again.playing, fault) != nullptr)
+    if (!IsAMatterOfTiming(fault, result.playback.walk) ||
+        SameFault(again.playback, fault) != nullptr)
       return false;
     Remove(result.outcome, rule);
     if (again.outcome.error.empty()) return true;
@@ -232,8 +232,8 @@ void Inquiry::Confirm(WalkResult& result) {
   });
 }
 
-void Inquiry::ExplainLull(WalkResult& result) {
-  const auto lull = *result.playing.lull;
+void Diagnoser::ExplainLull(WalkResult& result) {
+  const auto lull = *result.playback.lull;
   const auto left_alone = [&](bool on_late) {
     const Script script = WalkBuilder::ScriptOf([&](WalkBuilder& walk) {
       walk.Acknowledge();
@@ -245,14 +245,14 @@ void Inquiry::ExplainLull(WalkResult& result) {
       walk.Pause(on_late ? lull.second - lull.first : lull.second, Step::Wait::kNothing);
       walk.set_budget(lull.second + 5s);
     });
-    return EventsFlowed(Trying(script, options_).playing, on_late ? lull.first : 0s, lull);
+    return EventsFlowed(Trying(script, options_).playback, on_late ? lull.first : 0s, lull);
   };
   // The first shows a command that kills the timeline, the second a limit on how much it reports.
   // A program whose work comes by chance would have to do the same four times.
   for (const bool on_late : {false, true}) {
     if (!left_alone(on_late)) continue;
-    const WalkResult again = Trying(ScriptOf(result.playing.walk), options_);
-    if (!again.playing.lull || !left_alone(on_late)) break;
+    const WalkResult again = Trying(ScriptOf(result.playback.walk), options_);
+    if (!again.playback.lull || !left_alone(on_late)) break;
     const std::string id(kEventsFlow.id);
     result.outcome.findings.push_back(
         {id,
@@ -263,7 +263,8 @@ void Inquiry::ExplainLull(WalkResult& result) {
              "None came for {}. A fresh program whose timeline was {} sent them all that time.",
              Describe(lull.second - lull.first),
              on_late ? "switched on only then" : "left alone")});
-    result.playing.faults[id] = {Symptom::kSilence, &kEventsFlow, {}, result.playing.steps_at_lull};
+    result.playback.faults[id] = {
+        Symptom::kSilence, &kEventsFlow, {}, result.playback.steps_at_lull};
     return;
   }
   result.outcome.notes.emplace_back(
@@ -271,59 +272,59 @@ void Inquiry::ExplainLull(WalkResult& result) {
       "with no more work. If yours was still working, its timeline has died.");
 }
 
-WalkResult Inquiry::Run(const Script& script) {
+WalkResult Diagnoser::Run(const Script& script) {
   WalkResult result = Trying(script, options_);
   if (!result.outcome.error.empty()) return result;
-  const Sight sight = subject_.sight();
+  const Observable observable = subject_.observable();
   Confirm(result);
-  for (const auto& [rule, fault] : std::map(result.playing.faults)) {
+  for (const auto& [rule, fault] : std::map(result.playback.faults)) {
     // Without an exit status, a crash shows only in that a fresh program lives much longer if it is
     // left alone, or else in that it followed a provocation.
-    if (IsLoss(fault) && result.playing.end_unexplained) {
+    if (IsLoss(fault) && result.playback.end_unexplained) {
       bool finished = !fault.provocation || fault.provocation->act > Act::kStalledTarget;
-      if (sight.fresh) {
-        const PlayOptions idle{.at_least = 2 * result.playing.lost_after + 200ms};
+      if (observable.fresh) {
+        const PlayOptions idle{.at_least = 2 * result.playback.lost_after + 200ms};
         const Script handshake =
             program_ == Side::kHost
                 ? ScriptOf(IdleWalk(idle.at_least, /*directory=*/false))
                 : WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
-        finished = Inquiry(program_, subject_, clock_, options_, idle)
+        finished = Diagnoser(program_, subject_, clock_, options_, idle)
                        .Trying(handshake, options_)
-                       .playing.end_unexplained;
+                       .playback.end_unexplained;
       }
       if (finished) {
         Remove(result.outcome, rule);
-        result.playing.faults.erase(rule);
+        result.playback.faults.erase(rule);
         result.outcome.exercised.erase(rule);
         result.outcome.skipped[rule] =
-            sight.exit_status && program_ == Side::kHost ? kEndedEarly : kEndUnexplained;
+            observable.exit_status && program_ == Side::kHost ? kEndedEarly : kEndUnexplained;
         result.abandoned = kEndedEarly;
         continue;
       }
     }
     if (!fault.provocation) continue;
-    if (program_ == Side::kHost && (sight.fresh || fault.symptom != Symptom::kDeath)) {
+    if (program_ == Side::kHost && (observable.fresh || fault.symptom != Symptom::kDeath)) {
       const std::optional<Provocation> cause = ResolveOnHost(result, fault);
       if (cause) Refile(result, rule, *cause->death, cause);
       continue;
     }
     const Rule& provoked = ProvokedRule(fault, *fault.provocation);
     const std::optional<Provocation> cause =
-        sight.fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : fault.provocation;
+        observable.fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : fault.provocation;
     const Rule& blamed = cause ? ProvokedRule(fault, *cause) : *fault.by_itself;
     Refile(result, rule, blamed, &blamed == &provoked ? fault.provocation : cause);
-    if (&blamed == &provoked || result.playing.faults.contains(std::string(provoked.id))) continue;
+    if (&blamed == &provoked || result.playback.faults.contains(std::string(provoked.id))) continue;
     result.outcome.exercised.erase(std::string(provoked.id));
     result.outcome.skipped[std::string(provoked.id)] = fmt::format("it breaks {}", blamed.id);
   }
-  if (result.playing.lull && sight.fresh) ExplainLull(result);
+  if (result.playback.lull && observable.fresh) ExplainLull(result);
   return result;
 }
 
-std::optional<WalkResult> Inquiry::Shrink(const WalkResult& result, const std::string& rule,
-                                          Duration time) {
-  const Fault& fault = result.playing.faults.at(rule);
-  const Walk whole = FirstSteps(result.playing.walk, fault.steps);
+std::optional<WalkResult> Diagnoser::Shrink(const WalkResult& result, const std::string& rule,
+                                            Duration time) {
+  const Fault& fault = result.playback.faults.at(rule);
+  const Walk whole = FirstSteps(result.playback.walk, fault.steps);
   if (fault.by_itself == &kEventsFlow) return std::nullopt;  // Each try would take several runs.
   const TimePoint give_up = clock_.Now() + time;
   // In a hurry, an answer gets a fraction of its time. That is good for a search and for no
@@ -333,14 +334,14 @@ std::optional<WalkResult> Inquiry::Shrink(const WalkResult& result, const std::s
   const Walk shrunk =
       DropSteps(whole, [&](const std::vector<Walk>& candidates) -> std::optional<std::size_t> {
         for (std::size_t i = 0; i < candidates.size() && clock_.Now() < give_up; ++i) {
-          if (SameFault(Trying(ScriptOf(candidates[i]), hurried).playing, fault) != nullptr)
+          if (SameFault(Trying(ScriptOf(candidates[i]), hurried).playback, fault) != nullptr)
             return i;
         }
         return std::nullopt;
       });
   if (shrunk == whole) return std::nullopt;
   WalkResult patient = Run(ScriptOf(shrunk));
-  if (!patient.playing.faults.contains(rule)) return std::nullopt;
+  if (!patient.playback.faults.contains(rule)) return std::nullopt;
   return patient;
 }
 

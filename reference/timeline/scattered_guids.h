@@ -1,4 +1,4 @@
-// Remembers 32 bits for each of any GUIDs, in 16 to 24 bytes.
+// The part of GuidTable for GUIDs that don't count up. Each takes 16 to 24 bytes.
 #pragma once
 
 #include <algorithm>
@@ -7,14 +7,12 @@
 #include <vector>
 
 #include "pipecheck/wire/timeline.h"
+#include "reference/timeline/guid_hash.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck {
 
-// Its key is drawn anew in each process, so that no recording can make GUIDs collide.
-class GuidHash {
+class ScatteredGuids {
  public:
-  GuidHash();
-
   // 0 if the GUID is unknown.
   std::uint32_t Find(Guid guid) const {
     const std::uint64_t hash = Hash(guid);
@@ -59,11 +57,7 @@ class GuidHash {
     std::size_t used = 0;
   };
 
-  std::uint64_t Hash(Guid guid) const {
-    std::uint64_t hash = (guid ^ key_) * 0x9e3779b97f4a7c15;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-    return hash ^ hash >> 29;
-  }
+  std::uint64_t Hash(Guid guid) const { return HashGuid(guid ^ key_); }
   static std::size_t Home(const Shard& shard, std::uint64_t hash) {
     return (hash >> 32) * shard.slots.size() >> 32;
   }
@@ -76,9 +70,9 @@ class GuidHash {
   }
   void Grow(Shard& shard) const;
 
-  std::uint64_t key_;
+  std::uint64_t key_ = GuidHashKey();
   std::uint64_t size_ = 0;
   std::array<Shard, kShards> shards_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck

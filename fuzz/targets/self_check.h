@@ -8,8 +8,8 @@
 
 namespace pipecheck::fuzz {
 
-struct Referee {
-  explicit Referee(Side ours, conformance::MonitorOptions options = {})
+struct SelfCheck {
+  explicit SelfCheck(Side ours, conformance::MonitorOptions options = {})
       : findings(ours), monitor(findings, std::move(options)) {}
 
   void Finish() {

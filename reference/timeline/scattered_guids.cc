@@ -1,17 +1,10 @@
-#include "conformance/monitor/guid_hash.h"
+#include "reference/timeline/scattered_guids.h"
 
-#include <random>
 #include <utility>
 
-namespace pipecheck::conformance {
+namespace pipecheck {
 
-GuidHash::GuidHash() {
-  static const std::uint64_t kKey =
-      std::uint64_t{std::random_device()()} << 32 | std::random_device()();
-  key_ = kKey;
-}
-
-std::uint32_t GuidHash::Add(Guid guid, std::uint32_t value) {
+std::uint32_t ScatteredGuids::Add(Guid guid, std::uint32_t value) {
   const std::uint64_t hash = Hash(guid);
   Shard& shard = shards_[hash % kShards];
   if (4 * shard.used >= 3 * shard.slots.size()) Grow(shard);
@@ -23,11 +16,11 @@ std::uint32_t GuidHash::Add(Guid guid, std::uint32_t value) {
   return 0;
 }
 
-void GuidHash::Grow(Shard& shard) const {
+void ScatteredGuids::Grow(Shard& shard) const {
   const auto old = std::exchange(shard.slots, std::vector<Slot>(2 * shard.used + 8));
   for (const Slot slot : old) {
     if (slot.value != 0) shard.slots[Probe(shard, slot.guid, Hash(slot.guid))] = slot;
   }
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck

@@ -1,8 +1,8 @@
-#include "conformance/mutants/specimen.h"
+#include "conformance/mutants/test_peers.h"
 
 namespace pipecheck::conformance::mutants {
 
-std::unique_ptr<Peer> Specimen::Make(World& world) const {
+std::unique_ptr<Peer> TestPeer::Make(World& world) const {
   return std::visit(
       [&]<class Kind>(void (*apply)(Kind&)) -> std::unique_ptr<Peer> {
         auto peer = std::make_unique<Kind>(world);
@@ -13,14 +13,14 @@ std::unique_ptr<Peer> Specimen::Make(World& world) const {
       quirk);
 }
 
-Specimens Joined(std::initializer_list<Specimens> lists) {
-  Specimens all;
-  for (const Specimens& list : lists) all.insert(all.end(), list.begin(), list.end());
+TestPeers Joined(std::initializer_list<TestPeers> lists) {
+  TestPeers all;
+  for (const TestPeers& list : lists) all.insert(all.end(), list.begin(), list.end());
   return all;
 }
 
-const Specimens& AllSpecimens() {
-  static const Specimens kAll =
+const TestPeers& AllTestPeers() {
+  static const TestPeers kAll =
       Joined({FramingMutants(), HandshakeMutants(), DirectoryMutants(), SelectionMutants(),
               CaptureMutants(), TimelineMutants(), SessionMutants(), ValueMutants(), HostMutants(),
               UnusualTargets(), UnusualHosts()});

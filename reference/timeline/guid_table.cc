@@ -1,8 +1,13 @@
-#include "conformance/monitor/guid_table.h"
+#include "reference/timeline/guid_table.h"
 
 #include <utility>
 
-namespace pipecheck::conformance {
+namespace pipecheck {
+
+std::uint32_t GuidTable::Peek(Guid guid) const {
+  const auto page = pages_.find(guid / kPageSize);
+  return page != pages_.end() ? page->second[guid % kPageSize] : hashed_.Find(guid);
+}
 
 std::uint32_t GuidTable::AddElsewhere(Guid guid, std::uint32_t value) {
   const std::uint64_t number = guid / kPageSize;
@@ -41,4 +46,4 @@ GuidTable::Page& GuidTable::AddPage(std::uint64_t number) {
   return *Recall(number);
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck

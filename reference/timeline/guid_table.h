@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <map>
 
-#include "conformance/monitor/guid_hash.h"
+#include "reference/timeline/scattered_guids.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck {
 
 // GUIDs that count up, from anywhere and in several runs at once, go into pages of neighbours and
 // cost 4 bytes each. Others are hashed. A page holds all that is known of its GUIDs.
@@ -23,6 +23,9 @@ class GuidTable {
     const std::uint32_t* const value = Slot(guid);
     return value != nullptr ? *value : 0;
   }
+
+  // The same. It is slower because it changes nothing, so several threads may call it at once.
+  std::uint32_t Peek(Guid guid) const;
 
   // Where the value of a known GUID is kept. The next Add may move it.
   std::uint32_t* Slot(Guid guid) {
@@ -40,7 +43,7 @@ class GuidTable {
                                              : AddElsewhere(guid, value);
   }
 
-  const GuidHash& hashed() const { return hashed_; }
+  const ScatteredGuids& hashed() const { return hashed_; }
 
  private:
   static constexpr std::size_t kPageSize = 1024;
@@ -76,10 +79,10 @@ class GuidTable {
   std::array<Recent, 1 << kRecentBits> recent_{};
   std::map<std::uint64_t, Page> pages_;
   std::uint64_t paged_ = 0;
-  GuidHash hashed_;
+  ScatteredGuids hashed_;
   // These say "perhaps" or "no" of a page's number, and so save look-ups.
   std::bitset<1 << kFilterBits> has_page_;
   std::bitset<1 << kFilterBits> has_hashed_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck

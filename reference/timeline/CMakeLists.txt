@@ -1,0 +1,2 @@
+pipecheck_library(timeline PUBLIC pipecheck::wire)
+pipecheck_tests(timeline pipecheck::timeline)
