@@ -42,3 +42,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)
   include(cmake/package.cmake)
 endif()
+
+if(PIPECHECK_BUILD_TESTS)
+  add_test(NAME Lint.IncludesRunOneWay
+           COMMAND ${PIPECHECK_PYTHON} -B ${PROJECT_SOURCE_DIR}/ci/includes_test.py)
+endif()
