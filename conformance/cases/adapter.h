@@ -1,4 +1,4 @@
-// pipecheck's end of the adapter protocol, as docs/adapters.md describes it.
+// pipecheck's end of the adapter protocol, as docs/options.md describes it.
 #pragma once
 
 #include <cstdint>

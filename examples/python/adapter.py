@@ -1,4 +1,4 @@
-"""Lets pipecheck say what to register, count and record. See docs/adapters.md."""
+"""Lets pipecheck say what to register, count and record. See docs/targets.md."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-// The formats of `pipecheck export`. docs/export.md describes them.
+// The formats of `pipecheck export`. docs/profiling.md describes them.
 #pragma once
 
 #include <cstdint>

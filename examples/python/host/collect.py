@@ -42,7 +42,7 @@ class Host:
         await connection.close()
 
     async def obey_adapter(self) -> None:
-        """Answers pipecheck's requests until standard input closes. See docs/adapters.md."""
+        """Answers pipecheck's requests until standard input closes. See docs/hosts.md."""
         say({"adapter": 1, "supports": FEATURES})
         while line := await asyncio.to_thread(sys.stdin.readline):
             request = json.loads(line)

@@ -1,4 +1,4 @@
-// The files of `pipecheck summary`. docs/summary.md describes them.
+// The files of `pipecheck summary`. docs/profiling.md describes them.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The host's side of docs/adapters.md.
+// The host's side of docs/hosts.md.
 #pragma once
 
 #include "pipecheck/transport/endpoint.h"

@@ -1,4 +1,4 @@
-// The target's side of the adapter protocol in docs/adapters.md.
+// The target's side of the adapter protocol in docs/targets.md.
 #pragma once
 
 #include <iosfwd>

@@ -1,4 +1,4 @@
-// The reference target for programs in C99 or later. docs/c-api.md is its manual.
+// The reference target for programs in C99 or later. docs/target-library.md is its manual.
 //
 // Every call is safe from many threads, except pipecheck_destroy. Text is copied, and NULL text
 // means empty. In a struct, a field left zero has its default. A call that fails sets its result
