@@ -15,4 +15,8 @@ endif()
 
 if(PIPECHECK_BUILD_TOOLS AND PIPECHECK_BUILD_TESTS)
   add_subdirectory(python)
+  # The tutorial compiles this with cc. This shows it to ci/lint.
+  enable_language(C)
+  add_library(tutorial_sources OBJECT EXCLUDE_FROM_ALL tutorial/driver.c)
+  set_target_properties(tutorial_sources PROPERTIES UNITY_BUILD OFF)
 endif()
