@@ -54,5 +54,5 @@ if(PIPECHECK_BUILD_TESTS)
                               COMMAND pipecheck-host --adapter)
   # These work more than they wait.
   set_tests_properties(Certification.ReferenceHost Certification.ReferenceHostWithAdapter
-                       PROPERTIES PROCESSORS 4 COST 20)
+                       PROPERTIES PROCESSORS 4)
 endif()

@@ -42,7 +42,8 @@ class Certification {
   Certification(CLI::App& parser, Side side)
       : side_(side), name_(parser.get_name()), judging_(parser), running_(parser) {
     parser
-        .add_option("--filter", selection_.filters, "Run only these cases, or these rules' cases")
+        .add_option("--filter", selection_.filters,
+                    "Run only the cases with this id, or that test a rule with this id")
         ->type_name("GLOB")
         ->allow_extra_args(false);
     parser
@@ -71,7 +72,7 @@ class Certification {
     if (side == Side::kTarget) directory_.AddTo(parser);
     parser.add_option("--soak", soak_, "Make the long sessions last at least this long")
         ->type_name("SECONDS");
-    parser.add_option("--steps", steps_, "Play only these steps of one case's walk, such as 0,4-7")
+    parser.add_option("--steps", steps_, "Run only these steps of one case, such as 0,4-7")
         ->type_name("LIST")
         ->needs("--filter");
   }

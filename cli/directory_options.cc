@@ -37,7 +37,7 @@ void DirectoryOptions::AddTo(CLI::App& parser) {
         });
   };
   add("--expect-directory", expect_, "Fail if a counter of this list is lost or has other units");
-  add("--write-directory", write_, "List the target's counters in that form");
+  add("--write-directory", write_, "Write the target's counters, for --expect-directory");
 }
 
 void DirectoryOptions::AddFilesTo(Outputs& outputs) const {

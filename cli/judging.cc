@@ -59,7 +59,8 @@ Judging::Judging(CLI::App& parser) : parser_(parser) {
   file("--html", html_, "Write the report as one web page");
   file("--badge", badge_, "Write an SVG badge with the features that conform");
   file("--known-failures", known_failures_, "Accept the failures that this file lists");
-  file("--write-known-failures", write_known_failures_, "List this run's failures in that form");
+  file("--write-known-failures", write_known_failures_,
+       "Write this run's failures, for --known-failures");
   parser.add_flag("--strict", policy_.strict, "Fail on a broken SHOULD too");
   parser.add_option("--require", policy_.required, "Fail if one of these rules is skipped")
       ->type_name("GLOB")

@@ -49,7 +49,7 @@ class Linter {
     for (const reports::RuleInfo& rule : report.rules) {
       info.rules.insert(rule.id);
       if (!outcome.exercised.contains(rule.id))
-        outcome.skipped.emplace(rule.id, "the recording has nothing to judge it by");
+        outcome.skipped.emplace(rule.id, "the trace has no packet to which that applies");
     }
     if (outcome.exercised == std::set{std::string(whole.id)}) {
       outcome.error = "The recording ends inside its first packet.";
@@ -133,7 +133,7 @@ int Lint(const TraceInput& input, const std::string& host, Judging& judging,
 }  // namespace
 
 Command AddLint(CLI::App& app) {
-  CLI::App* parser = app.add_subcommand("lint", "Judge a recording");
+  CLI::App* parser = app.add_subcommand("lint", "Check a recorded trace against the rules");
   auto input = std::make_shared<TraceInput>(*parser);
   auto host = std::make_shared<std::string>();
   parser->add_option("--host", *host, "What the host sent in the same session")->type_name("TRACE");

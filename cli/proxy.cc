@@ -69,7 +69,7 @@ Command AddProxy(CLI::App& app) {
   CLI::App* parser =
       app.add_subcommand("proxy", "Stand between a target and a host, and judge both");
   auto host = std::make_shared<std::string>(Endpoint{}.ToString());
-  parser->add_option("--host", *host, "Where the host listens (default: Arm's name)")
+  parser->add_option("--host", *host, "Where the host listens (default: @gatord_namespace)")
       ->type_name("WHERE");
   auto recording = std::make_shared<Recording>(*parser);
   auto judging = std::make_shared<Judging>(*parser);

@@ -86,7 +86,8 @@ Command AddRecord(CLI::App& app) {
   AddCaptureOptions(*parser, *capture);
   parser->footer(
       "Without a COMMAND it waits for a target that someone else starts.\n"
-      "Exit status: 0 recorded, 1 a target failed or was lost, 2 no recording or a cut one.");
+      "Exit status: 0 recorded, 1 the program failed or a target was lost, 2 nothing was recorded "
+      "or the recording is incomplete.");
   return {
       .parser = parser,
       .run =

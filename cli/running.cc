@@ -36,7 +36,7 @@ Running::Running(CLI::App& parser) {
       .add_option_function<std::string>(
           "--endpoint",
           [this](const std::string& text) { options_.endpoint = Endpoint::Parse(text); },
-          "@NAME, a socket path or tcp:HOST:PORT (default: Arm's name)")
+          "@NAME, a socket path or tcp:HOST:PORT (default: @gatord_namespace)")
       ->type_name("WHERE");
   parser.add_flag_callback(
       "--no-isolation", [this] { options_.isolation = false; },

@@ -85,9 +85,8 @@ int Verify(const VerifyOptions& options) {
       saved.report.outcomes,
       [](const reports::Outcome& each) { return !each.conversation.empty(); });
   std::cout << fmt::format(
-                   "Verified: the report is of a whole run, and the verdict above follows from its "
-                   "outcomes{}.\n",
-                   stored > 0 ? " and its " + reports::Counted(stored, "stored conversation") : "")
+                   "Verified: all cases were run, and their results{} support the verdict above.\n",
+                   stored > 0 ? " and " + reports::Counted(stored, "stored conversation") : "")
             << (options.program.empty()
                     ? "The program was not compared with a file: give --program FILE."
                     : trace::Printable(options.program) + " is the program that was tested.")
@@ -98,8 +97,8 @@ int Verify(const VerifyOptions& options) {
 }  // namespace
 
 Command AddVerify(CLI::App& app) {
-  CLI::App* parser =
-      app.add_subcommand("verify", "Check that a report is whole, consistent and of this program");
+  CLI::App* parser = app.add_subcommand(
+      "verify", "Check that a report is complete, consistent and about your program");
   auto options = std::make_shared<VerifyOptions>();
   parser->add_option("REPORT", options->path, "A file that --json wrote")->required();
   parser

@@ -40,6 +40,7 @@ function(pipecheck_add_certification)
 
   add_test(NAME "${ARG_NAME}"
            COMMAND "${pipecheck}" ${ARG_SIDE} ${ARG_OPTIONS} -- "${program}" ${ARG_COMMAND})
-  # Where namespaces are forbidden, all certifications share one socket name.
-  set_tests_properties("${ARG_NAME}" PROPERTIES LABELS pipecheck RESOURCE_LOCK pipecheck)
+  # Where namespaces are forbidden, all certifications share one socket name. They take
+  # turns, so they start early.
+  set_tests_properties("${ARG_NAME}" PROPERTIES LABELS pipecheck RESOURCE_LOCK pipecheck COST 20)
 endfunction()

@@ -36,12 +36,12 @@ function(pipecheck_hide_symbols target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 endfunction()
 
-# pipecheck_library(NAME [UNOPTIMISED | GUEST] [PUBLIC libs...] [PRIVATE libs...])
+# pipecheck_library(NAME [UNOPTIMISED | LIGHTLY_OPTIMISED | GUEST] [PUBLIC libs...] [PRIVATE libs...])
 # Builds this folder's sources as pipecheck::NAME. Headers in include/ are the public ones;
 # all others are included by their path from the project's root. A library with public headers is
 # installed and exported, and so are the libraries that it links.
 function(pipecheck_library name)
-  cmake_parse_arguments(ARG "UNOPTIMISED;GUEST" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "UNOPTIMISED;LIGHTLY_OPTIMISED;GUEST" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
   set(target pipecheck_${name})
@@ -52,6 +52,8 @@ function(pipecheck_library name)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   if(ARG_GUEST)
     pipecheck_hide_symbols(${target})
+  elseif(ARG_LIGHTLY_OPTIMISED)
+    pipecheck_compile_as(${target} lightly_optimised)
   elseif(ARG_UNOPTIMISED)
     pipecheck_compile_as(${target} unoptimised)
   else()

@@ -14,11 +14,14 @@ namespace pipecheck::reports {
 
 enum class Peer : std::uint8_t { kTarget, kHost, kDecoder };
 
-// Reasons for a skip that mean that the program lacks the feature. Saved reports hold these words.
+// Reasons for a skip that mean that the program lacks the feature. Saved reports hold these words,
+// so a reason that is reworded must stay in its feature's `absent_if`.
 inline constexpr const char* kNoCounters = "the target has no counters";
-inline constexpr const char* kNoSelections = "the target does not list 0/4";
+inline constexpr const char* kNoSelections =
+    "the target offers no periodic counters (packet 0/4 is not in its version table)";
 inline constexpr const char* kNoTimeline = "the target has no timeline";
-inline constexpr const char* kNoJobs = "the target does not list 0/5";
+inline constexpr const char* kNoJobs =
+    "the target offers no per-job counters (packet 0/5 is not in its version table)";
 inline constexpr const char* kSelectsNothing = "the host selects no counters";
 inline constexpr const char* kKeepsTimelineOff = "the host keeps the timeline off";
 
@@ -48,7 +51,7 @@ inline const std::vector<Feature>& AllFeatures() {
        "counters",
        {"directory.*", "selection.*", "capture.*"},
        {"capture.follows-selection", "selection.echoed", "capture.rate"},
-       {kNoCounters, kNoSelections}},
+       {kNoCounters, kNoSelections, "the target does not list 0/4"}},
       {kTarget,
        "timeline",
        {"timeline.*", "handshake.late-structure"},
@@ -58,7 +61,7 @@ inline const std::vector<Feature>& AllFeatures() {
        "jobs",
        {"job.*", "values.per-job"},
        {"job.selection-echoed", "job.echo-matches"},
-       {kNoJobs},
+       {kNoJobs, "the target does not list 0/5"},
        true},
       {kTarget, "values", {"values.*"}, {"values.directory", "values.delta", "values.absolute"}},
 

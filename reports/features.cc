@@ -38,7 +38,7 @@ void TallyRules(const Report& report, const Verdict& verdict, FeatureVerdict& re
 // Empty if the run has tested all that it can.
 std::string WhyUntested(const Report& report, const Verdict& verdict, const Feature& feature) {
   if (!IsCertification(report))
-    return fmt::format("it takes a run of `pipecheck {}`", NameOf(feature.peer));
+    return fmt::format("only `pipecheck {}` can test it", NameOf(feature.peer));
   std::map<std::string_view, const Outcome*> outcomes;
   for (const Outcome& outcome : report.outcomes) {
     if (!outcome.error.empty()) return "the run has no verdict";
@@ -53,7 +53,7 @@ std::string WhyUntested(const Report& report, const Verdict& verdict, const Feat
     for (const std::string& rule : info.rules) {
       if (FeatureOf(rule) != &feature) continue;
       if (outcome == outcomes.end() || !in_scope.contains(rule))
-        return "it takes a whole run, with all cases and rules";
+        return "run all cases and rules to test it, without --filter, --exclude or --shard";
       if (!outcome->second->unfinished.empty()) return outcome->second->unfinished;
     }
   }
@@ -117,12 +117,7 @@ std::string DetailsOf(const FeatureVerdict& feature) {
     if (feature.warnings > 0) parts.push_back(Counted(feature.warnings, "warning"));
     if (feature.skipped > 0) parts.push_back(Counted(feature.skipped, "rule") + " skipped");
   }
-  if (feature.reason == kNoJobs) {
-    parts.emplace_back(
-        "the target offers no per-job counters (packet 0/5 is not in its version table)");
-  } else if (!feature.reason.empty()) {
-    parts.push_back(feature.reason);
-  }
+  if (!feature.reason.empty()) parts.push_back(feature.reason);
   return trace::Printable(fmt::to_string(fmt::join(parts, ", ")));
 }
 

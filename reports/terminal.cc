@@ -46,7 +46,7 @@ class Page {
   std::string Render() {
     for (const std::string& note : NotesOf(report_)) Entry("NOTE", Colour::blue, note, {});
     if (const auto figures = MeasurementsOf(report_); !figures.empty()) {
-      Entry("NOTE", Colour::blue, "Measured, not judged:", figures);
+      Entry("NOTE", Colour::blue, "Measurements, which don't affect the verdict:", figures);
     }
     // After an error, that error is the one reason for what was skipped.
     if (std::all_of(report_.outcomes.begin(), report_.outcomes.end(),

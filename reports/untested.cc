@@ -52,7 +52,7 @@ std::vector<std::string> UntestedRequests(const Report& report, const Verdict& v
     return each.unfinished.empty() && each.findings.empty() && !each.exercised.empty();
   };
   if (cut != report.outcomes.end() && std::ranges::none_of(report.outcomes, finished))
-    return {fmt::format("Nothing was tested to its end: {}.", cut->unfinished)};
+    return {fmt::format("No case ran to its end: {}.", cut->unfinished)};
 
   std::vector<std::string> sentences;
   if (report.shard)

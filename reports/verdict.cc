@@ -122,7 +122,7 @@ class ReportIndex {
     for (const auto& [id, reason] : record.skipped_in) {
       if (!reason.empty()) return std::string(reason);
     }
-    return "nothing that was sent put it to the test";
+    return "no packet of this run tested that";
   }
 
   const Report& report_;

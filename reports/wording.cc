@@ -50,7 +50,7 @@ std::string_view ConclusionText(const Verdict& verdict) {
   if (verdict.Count(Status::kFail) > 0) return "not conforming";
   if (verdict.BreaksAClaim()) return "not as claimed";
   if (!verdict.now_passing.empty()) return "the list of known failures is out of date";
-  return verdict.Count(Status::kKnown) > 0 ? "conforming but for known failures" : "conforming";
+  return verdict.Count(Status::kKnown) > 0 ? "conforming, apart from known failures" : "conforming";
 }
 
 }  // namespace
@@ -167,8 +167,9 @@ std::vector<std::string> NotesOf(const Report& report) {
   for (const Outcome& outcome : report.outcomes) {
     for (const Finding& finding : outcome.findings) {
       if (!told.insert(finding.rule).second) continue;
-      lines.push_back(fmt::format("Case {} also broke {}, which this run does not judge. {}",
-                                  Shown(outcome.case_id), Shown(finding.rule), Sentence(finding)));
+      lines.push_back(fmt::format(
+          "Case {} also broke {}, which was left out of this run and so does not count. {}",
+          Shown(outcome.case_id), Shown(finding.rule), Sentence(finding)));
     }
   }
   return lines;

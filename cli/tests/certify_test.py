@@ -4,7 +4,7 @@ import shlex
 import sys
 from xml.etree import ElementTree
 
-from programs import BIN, HOST, TARGET, finding
+from programs import BIN, HOST, TARGET, finding, tiny
 from support import CommandTest, with_status
 
 MUTANT = BIN / "pipecheck-mutant"
@@ -44,6 +44,11 @@ class Certify(CommandTest):
         report = self.report("host", "--filter", "host-greedy-target",
                              "--", MUTANT, "AllocatesWhatIsClaimed")
         self.assertIn("It grew by 25", finding(report, "host.survives-greedy-target")["actual"])
+
+    def test_allocating_a_claim_fails_and_starting_threads_does_not(self) -> None:
+        greedy = ("host", "--filter", "host.survives-greedy-target", "--")
+        self.assertIn("It grew by 25", self.text(*greedy, *tiny("host", "reserves"), status=1))
+        self.call(*greedy, *tiny("host", "starts-threads"))
 
     def test_known_failures_pass_until_they_are_mended(self) -> None:
         rule = ("target", "--filter", "framing.split-body")

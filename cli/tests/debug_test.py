@@ -61,7 +61,7 @@ class Debugging(ProgramTest):
         report = self.report("target", "--filter", "split-header", "--",
                              *tiny("target", "dies-on-split"))
         self.assertEqual(finding(report, "framing.split-header")["context"],
-                         "Ended a write after byte 4 of a packet.")
+                         "Sent only the first 4 of a packet's bytes in one write.")
         self.call("target", "--filter", "hang-up", "--json", "a.json", "--",
                   *tiny("target", "dies-on-hang-up"), status=1)
         text = self.text("report", "a.json", status=1)

@@ -29,7 +29,7 @@ class LostFailures(ProgramTest):
     def test_what_a_filter_does_not_judge_is_still_shown(self) -> None:
         text = self.text("target", "--filter", "handshake.second-acknowledgement", "--",
                          *tiny("target", "bad-magic"), status=2)
-        self.assertIn("also broke metadata.magic, which this run does not judge", text)
+        self.assertIn("also broke metadata.magic, which was left out of this run", text)
 
     def test_a_sanitizers_report_is_a_finding(self) -> None:
         report = self.report("target", "--filter", "metadata.magic", "--",

@@ -1,5 +1,6 @@
 """A minimal target or host, with one fault or liberty: tiny_peer.py target|host [QUIRK]."""
 
+import mmap
 import os
 import signal
 import socket
@@ -71,6 +72,7 @@ def obey(host: socket.socket) -> None:
 
 
 def serve(target: socket.socket) -> None:
+    held = []
     with target:
         try:
             start = receive(target, 12)
@@ -86,6 +88,10 @@ def serve(target: socket.socket) -> None:
                 target.sendall(struct.pack(order + "II", ACK, 0))
             while QUIRK != "hangs-up":
                 word, size = struct.unpack(order + "II", receive(target, 8))
+                if size >= 1 << 20 and QUIRK == "reserves":
+                    held.append(mmap.mmap(-1, size, mmap.MAP_PRIVATE))
+                for _ in range(4 if size >= 1 << 20 and QUIRK == "starts-threads" else 0):
+                    threading.Thread(target=lambda: (bytes(4096), signal.pause())).start()
                 receive(target, size)
                 if QUIRK == "dies-on-capture" and word == 3 << 26:
                     os.abort()

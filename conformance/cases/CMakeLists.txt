@@ -1,4 +1,4 @@
-pipecheck_library(cases UNOPTIMISED
+pipecheck_library(cases LIGHTLY_OPTIMISED
                   PUBLIC pipecheck::model
                   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 pipecheck_tests(cases pipecheck::cases)

@@ -142,7 +142,7 @@ void CaseRun::OnLoss(const MonitoredConnection* closed) {
   // A program that has finished its work closes the connection some time before it ends.
   const Duration grace = target && loss_rules_.hang_up != nullptr ? 3s : 500ms;
   const std::optional<Ending> ending = subject_.AwaitEnding(Window(grace));
-  const std::string expected = "it to carry on";
+  const std::string expected = "it to keep running";
   if (ending) {
     if (ending->normal && on_normal_end) on_normal_end();
     Require(!ending->normal || (!target && !may_finish), kEndedEarly);
@@ -230,7 +230,7 @@ void CaseRun::CheckThatFramingHolds() {
 
 void CaseRun::FailAndEnd(const Rule& rule, Breach breach) {
   findings().Fail(rule, std::move(breach));
-  Abandon(fmt::format("it breaks {}", rule.id));
+  Abandon(fmt::format("the case could not go on, because the program breaks {}", rule.id));
 }
 
 void CaseRun::CannotTell(const Rule& rule, const std::string& reason) {

@@ -40,7 +40,8 @@ void AcknowledgeAgain(WalkBuilder& walk) {
 
 void RequestDirectories(WalkBuilder& walk) {
   walk.Acknowledge();
-  walk.Require(walk.Obeys(PacketType::kDirectoryRequest), "the target does not list 0/3");
+  walk.Require(walk.Obeys(PacketType::kDirectoryRequest),
+               "the target takes no directory requests (packet 0/3 is not in its version table)");
   walk.Send(DirectoryRequest{});
   walk.Pause(100ms);
   walk.Send(DirectoryRequest{});

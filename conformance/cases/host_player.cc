@@ -48,7 +48,7 @@ void HostPlayer::PlayAll() {
     for (std::size_t next = 0; next < walk_.steps.size();) PlayStep(next);
     Conclude();
   } catch (const OutOfTime&) {
-    findings_.Note("The host is slow, so some walks were not played to their end.");
+    findings_.Note("The host is slow, so pipecheck left out the last steps of some cases.");
     run_.Linger(run_.Window(250ms));
     walk_.cut_short = "the host is too slow to get that far";
     playback_.walk.steps.resize(step_);

@@ -138,7 +138,7 @@ void HostPlayer::CheckClaim(SessionWithHost& session, const Subject::Memory& bef
   } while (after.resident > earlier + (1 << 20) && after.resident < before.resident + claim / 4);
   const std::uint64_t used = std::max(after.resident, before.resident) - before.resident;
   const std::uint64_t reserved = std::max(after.reserved, before.reserved) - before.reserved;
-  // The C library reserves 128 MiB for a moment when a thread first allocates.
+  // A new thread's stack counts as allocated.
   if (used < claim / 4 && reserved < claim / 4 * 3) return;
   Fail(session, kHostSurvivesGreedy,
        {"its memory to grow with the bytes that arrive",

@@ -269,7 +269,7 @@ std::vector<Case> HostDecodingWalks() {
                    {&kHostDecodesTimeline}, "timeline", Plays({})),
       ReportedWalk("host-messages-wide", "Send them with thread ids of 8 bytes.",
                    {&kHostDecodesTimeline}, "timeline", Plays({.thread_id_size = 8})),
-      ReportedWalk("host-messages-big-endian", "Send them in big-endian order.",
+      ReportedWalk("host-messages-big-endian", "Send timeline messages in big-endian order.",
                    {&kHostDecodesTimeline}, "timeline", Plays({.order = kBig})),
       ReportedWalk("host-messages-short", "Send them after Arm NN's short directory.",
                    {&kHostShortDirectory}, "timeline", Plays({.short_end = true})),

@@ -239,7 +239,9 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
     return findings_.Fail(
         kValuesJob,
         {"one capture for each start and end of the selected job",
-         fmt::format("This one, {} job {:#x}, is for none.", phase, capture.object_id), place});
+         fmt::format("This one is marked {} job {:#x}, and no such job was waiting for it.", phase,
+                     capture.object_id),
+         place});
   }
   for (const CounterValue& value : capture.values) {
     const auto account = accounts_.find(value.uid);

@@ -88,10 +88,10 @@ class Subject {
   // Valid after Start.
   virtual Observable observable() const { return {}; }
 
-  // The peaks of its memory so far in bytes, where those can be seen.
+  // Its memory in bytes, where that can be seen.
   struct Memory {
-    std::uint64_t resident = 0;
-    std::uint64_t reserved = 0;  // Address space.
+    std::uint64_t resident = 0;  // The most that it has used so far.
+    std::uint64_t reserved = 0;  // What it has allocated, used or not.
   };
   virtual std::optional<Memory> PeakMemory() { return std::nullopt; }
 

@@ -84,7 +84,7 @@ class TargetPlayer {
       if (walk.budget > 0s && spent > patience_.Window(2 * walk.budget) &&
           !run_.options().debugged) {
         findings_.Note(
-            "The target answers slowly, so the long walks were not played to their end.");
+            "The target answers slowly, so pipecheck left out the last steps of the long cases.");
         break;
       }
       const bool behind =
@@ -262,7 +262,8 @@ class TargetPlayer {
       session.blame->set_step(step.number);
       if (session.model->timeline().state() == TimelineFlow::State::kOn &&
           step.bytes == Encode(ActivateTimeline{}))
-        session.blame->Provoke(Act::kSecondActivation, "Sent 0/6 while the timeline was on.");
+        session.blame->Provoke(Act::kSecondActivation,
+                               "Switched the timeline on (0/6) while it was on already.");
       if (ledger_ && step.bytes.size() > 1024)
         session.blame->Provoke(Act::kBigSelection, sent(step, SIZE_MAX));
       auto from = step.bytes.begin();
@@ -471,7 +472,8 @@ class TargetPlayer {
     if (overdue) FailForSilence(*overdue->rule, overdue->breach);
     for (const Rule* rule : {&kEchoMatches, &kStops, &kEchoLength}) {
       if (!session.connection.monitor().trusts_commands() && findings_.Failed(*rule))
-        run_.Abandon(fmt::format("it breaks {}", rule->id));
+        run_.Abandon(
+            fmt::format("the case could not go on, because the program breaks {}", rule->id));
     }
   }
 
@@ -530,7 +532,7 @@ class TargetPlayer {
     const bool wrong =
         &rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute;
     NoteFault(rule, wrong ? Symptom::kBytes : Symptom::kSilence);
-    run_.Abandon(fmt::format("it breaks {}", rule.id));
+    run_.Abandon(fmt::format("the case could not go on, because the program breaks {}", rule.id));
   }
 
   void NoteFault(const Rule& rule, Symptom symptom) {
@@ -556,6 +558,9 @@ class TargetPlayer {
   void Conclude() {
     SessionWithTarget& session = *session_;
     if (session.stalled && !SetStalled(false)) return;
+    // It has gone, and no read has shown that yet.
+    if (session.connection.open() && session.connection.refuses_writes())
+      run_.WaitFor([&] { return !session.connection.open(); }, run_.Window(500ms));
     if (!session.connection.open() || !session.blame->between_packets()) {
       // A death may take a moment to show.
       run_.Linger(session.connection.open() ? run_.Window(options_.last_wait)

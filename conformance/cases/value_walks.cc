@@ -66,7 +66,8 @@ std::vector<Uid> OurUids(WalkBuilder& walk) {
     for (std::uint32_t uid = counter->first_uid; uid <= counter->last_uid; ++uid)
       uids.push_back(uid);
   }
-  walk.Require(!uids.empty(), "it breaks values.directory");
+  walk.Require(!uids.empty(),
+               "the case could not go on, because the program breaks values.directory");
   walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
   return uids;
 }

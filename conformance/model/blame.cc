@@ -181,7 +181,8 @@ void Blame::OnUnfinished() {
     provoked_.insert(&kSplitBody);  // A target that can't wait for any body dies of this too.
     Provoke(Act::kHugeLength, context);
   } else if (size > 0) {
-    const std::string context = fmt::format("Ended a write after byte {} of a packet.", size);
+    const std::string context =
+        fmt::format("Sent only the first {} of a packet's bytes in one write.", size);
     Provoke(size < kHeaderSize ? Act::kSplitHeader : Act::kSplitBody, context);
   }
 }

@@ -53,7 +53,7 @@ Packet TargetCheck::Decode(const Frame& frame, const Place& place, Defects& defe
   if (FamilyOf(frame.type) == 3 && IsKnown(frame.type) && IsPadded(frame)) {
     defects.clear();
     findings_.Fail(rules::kCaptureLength,
-                   {"pairs of 6 bytes", "A selected uid comes every 8 bytes.", place,
+                   {"each uid and its value to take 6 bytes", "The uids are 8 bytes apart.", place,
                     "The pairs look padded to 8 bytes; they are 6 bytes, packed."});
     return RawPacket{frame.type};
   }

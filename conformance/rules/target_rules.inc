@@ -208,10 +208,11 @@ PIPECHECK_RULE(kJobEchoMatches, "job.echo-matches", kShould, kTarget, kRecording
                "and never reads them.")
 
 // Capture.
-PIPECHECK_RULE(kCaptureLength, "capture.packed-pairs", kMust, kTarget, kRecording,
-               "A capture's body is its time, for a job an object id, and pairs of 6 bytes.",
-               "gator closes the connection on another length, and reads garbage when padded pairs "
-               "happen to fit.")
+PIPECHECK_RULE(
+    kCaptureLength, "capture.packed-pairs", kMust, kTarget, kRecording,
+    "A capture holds a time, a job's object id if it is for one, and uid-value pairs of 6 bytes.",
+    "gator closes the connection on another length, and reads garbage when padded pairs "
+    "happen to fit.")
 PIPECHECK_RULE(kCaptureHeader, "capture.header", kMust, kTarget, kRecording,
                "A periodic capture has the header 3/0.",
                "Arm NN 19.11 sent it as 1/0, which gator forwards as a timeline directory.")
@@ -372,7 +373,9 @@ PIPECHECK_RULE(
     "A target that connects again starts a new session, which shows nothing of the last.",
     "Each connection is a new target to gator, which has selected nothing and knows no GUID.")
 PIPECHECK_RULE(kNoSanitizerReport, "session.no-sanitizer-report", kMust, kTarget, kSanitizer,
-               "A sanitizer in the target reports nothing.", "It has found a memory error, a race or undefined behaviour, which is a crash in another build.")
+               "A sanitizer in the target reports nothing.",
+               "It has found a memory error, a race or undefined behaviour, which is a crash in "
+               "another build.")
 
 // Values.
 PIPECHECK_RULE(kValuesDirectory, "values.directory", kMust, kTarget, kAdapter,

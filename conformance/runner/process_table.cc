@@ -137,8 +137,9 @@ std::string NameOfProcess(pid_t pid) { return StatusField(pid, "Name"); }
 
 Subject::Memory PeakMemoryOf(pid_t pid) {
   constexpr std::uint64_t kKilobyte = 1024;
+  // Not VmPeak: that counts the 64 to 128 MiB that the C library sets aside for each new thread.
   return {.resident = StatusNumber(pid, "VmHWM") * kKilobyte,
-          .reserved = StatusNumber(pid, "VmPeak") * kKilobyte};
+          .reserved = StatusNumber(pid, "VmData") * kKilobyte};
 }
 
 std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {

@@ -9,8 +9,6 @@
 
 namespace pipecheck::blackbox {
 
-using conformance::Dice;
-
 class PacketSource {
  public:
   virtual ~PacketSource() = default;

@@ -69,7 +69,8 @@ class PacketList {
     if (!empty() && donor.order_ != order_) donor.FlipOrder();
     const std::size_t first = dice.Below(donor.items_.size());
     const auto run = std::span(donor.items_).subspan(first);
-    const auto count = static_cast<std::ptrdiff_t>(std::min(run.size(), 1 + dice.Below(4)));
+    const auto count =
+        static_cast<std::ptrdiff_t>(std::min<std::size_t>(run.size(), 1 + dice.Below(4)));
     items_.insert(dice.Gap(items_), run.begin(), run.begin() + count);
   }
 

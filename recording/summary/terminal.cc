@@ -101,7 +101,8 @@ void Print(const Comparison& comparison, std::ostream& out) {
     const std::size_t shown = std::min(network.layers.size(), kLayersShown);
     for (std::size_t i = 0; i < shown; ++i) rows.push_back(RowOf(network.layers[i], "  "));
     if (shown < network.layers.size())
-      rows.push_back({fmt::format("  {} more changed less", network.layers.size() - shown)});
+      rows.push_back(
+          {fmt::format("  {} more, with smaller changes", network.layers.size() - shown)});
   }
   if (comparison.networks.empty()) {
     out << "\nSince the baseline: neither side has a whole inference.\n";

@@ -66,9 +66,9 @@ void Serve(const Endpoint& endpoint, const Options& options) {
 
 void AddOptions(CLI::App& app, Options& options) {
   app.set_version_flag("--version", "pipecheck-host " PIPECHECK_VERSION);
-  app.add_option(
-         "--endpoint", options.endpoint,
-         "@NAME, a socket path or tcp:HOST:PORT (default: $PIPECHECK_ENDPOINT, or Arm's name)")
+  app.add_option("--endpoint", options.endpoint,
+                 "@NAME, a socket path or tcp:HOST:PORT (default: $PIPECHECK_ENDPOINT, or "
+                 "@gatord_namespace)")
       ->type_name("WHERE");
   const auto set_period = [&](std::uint32_t microseconds) {
     options.capture.period = std::chrono::microseconds(microseconds);

@@ -39,7 +39,8 @@ struct Error {
 
 // A number outside its range is moved to the nearest end of it.
 struct ProfilerOptions {
-  // "@name", a socket path or "tcp:HOST:PORT". If empty, PIPECHECK_ENDPOINT or else Arm's name.
+  // "@name", a socket path or "tcp:HOST:PORT". If empty, PIPECHECK_ENDPOINT or else
+  // @gatord_namespace.
   std::string endpoint{};
   // Replaces the endpoint. Called on the profiler's thread; returns null while there is no host.
   std::function<std::unique_ptr<Connection>()> connect{};

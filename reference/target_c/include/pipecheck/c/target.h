@@ -46,7 +46,8 @@ typedef enum pipecheck_when_full {
 } pipecheck_when_full;
 
 typedef struct pipecheck_options {
-  // "@name", a socket path or "tcp:HOST:PORT". By default PIPECHECK_ENDPOINT, or else Arm's name.
+  // "@name", a socket path or "tcp:HOST:PORT". By default PIPECHECK_ENDPOINT, or else
+  // @gatord_namespace.
   const char* endpoint;
   const char* info;
   const char* hardware_version;
