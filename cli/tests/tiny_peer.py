@@ -91,7 +91,7 @@ def serve(target: socket.socket) -> None:
                 if size >= 1 << 20 and QUIRK == "reserves":
                     held.append(mmap.mmap(-1, size, mmap.MAP_PRIVATE))
                 for _ in range(4 if size >= 1 << 20 and QUIRK == "starts-threads" else 0):
-                    threading.Thread(target=lambda: (bytes(4096), signal.pause())).start()
+                    threading.Thread(target=signal.pause).start()
                 receive(target, size)
                 if QUIRK == "dies-on-capture" and word == 3 << 26:
                     os.abort()
