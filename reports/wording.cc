@@ -239,6 +239,7 @@ std::vector<std::string> Explain(const RuleVerdict& rule) {
 
 std::vector<std::string> DescribeProgram(const Program& program) {
   std::vector<std::string> lines;
+  lines.reserve(program.files.size());
   for (const ProgramFile& file : program.files) {
     lines.push_back(trace::Printable(fmt::format(
         "{}{}: {}{}",

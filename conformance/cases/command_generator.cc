@@ -75,13 +75,13 @@ std::optional<Packet> CommandGenerator::Make(Command command) {
     job_ = dice_.OneIn(4) ? JobSelection{.empty = true}
                           : JobSelection{object_id, OtherUids(job_.uids)};
   }
-  const Packet packet = command == kStop               ? Packet(Stop())
-                        : command == kAcknowledge      ? Packet(Acknowledgement{})
-                        : command == kRequestDirectory ? Packet(DirectoryRequest{})
-                        : command == kSelectJob        ? Packet(job_)
-                        : command == kActivate         ? Packet(ActivateTimeline{})
-                        : command == kDeactivate       ? Packet(DeactivateTimeline{})
-                                                       : Packet(selection_);
+  Packet packet = command == kStop               ? Packet(Stop())
+                  : command == kAcknowledge      ? Packet(Acknowledgement{})
+                  : command == kRequestDirectory ? Packet(DirectoryRequest{})
+                  : command == kSelectJob        ? Packet(job_)
+                  : command == kActivate         ? Packet(ActivateTimeline{})
+                  : command == kDeactivate       ? Packet(DeactivateTimeline{})
+                                                 : Packet(selection_);
   if (!walk_.Obeys(TypeOf(packet))) return std::nullopt;
   if (command == kActivate || command == kDeactivate) timeline_on_ = command == kActivate;
   return packet;

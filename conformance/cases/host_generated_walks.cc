@@ -156,6 +156,7 @@ void PlayCrowd(HostWalkBuilder& walk) {
   walk.set_budget(20s);
   Dice dice(11, 0);
   std::vector<TargetSteps> targets;
+  targets.reserve(kCrowd);
   for (std::size_t i = 0; i < kCrowd; ++i)
     targets.push_back(AddSession(walk, dice, SessionSize::kBrief));
   for (TargetSteps& target : targets) target.Serve();

@@ -89,11 +89,11 @@ class Peer {
     after_.push_back(ForType(AsTest(std::move(hook))));
   }
   template <class T>
-  void CrashOn(Test<T> test = Always) {
+  void CrashOn(const Test<T>& test = Always) {
     Before<T>([test](T& packet) { CrashIf(test(packet)); });
   }
   template <class T>
-  void HangUpOn(Test<T> test = Always) {
+  void HangUpOn(const Test<T>& test = Always) {
     Before<T>([this, test](T& packet) {
       if (test(packet)) HangUp();
     });

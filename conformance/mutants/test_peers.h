@@ -46,7 +46,7 @@ TestPeers UnusualHosts();
 
 // Calls `edit` for each timeline message of type T that the target sends.
 template <class T>
-void EditMessages(TestTarget& target, Peer::Hook<T> edit) {
+void EditMessages(TestTarget& target, const Peer::Hook<T>& edit) {
   target.Edit<TimelineMessages>([edit](TimelineMessages& packet) {
     for (TimelineMessage& message : packet.messages) {
       if (auto* typed = std::get_if<T>(&message)) edit(*typed);

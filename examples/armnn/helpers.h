@@ -6,7 +6,7 @@
 
 // Newer releases of Arm NN take an input only if it is marked as constant.
 template <typename TensorInfo>
-TensorInfo Constant(TensorInfo info) {
+TensorInfo Constant(TensorInfo info) {  // NOLINT(performance-unnecessary-value-param)
   if constexpr (requires { info.SetConstant(true); }) info.SetConstant(true);
   return info;
 }

@@ -109,6 +109,7 @@ class SessionModel {
     if (const auto* echo = std::get_if<PeriodicSelection>(&packet)) RC_ASSERT(*echo == selected_);
     if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) {
       std::vector<Uid> uids;
+      uids.reserve(capture->values.size());
       for (const CounterValue& value : capture->values) uids.push_back(value.uid);
       RC_ASSERT(uids == selected_.uids);
     }
