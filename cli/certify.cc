@@ -104,8 +104,7 @@ class Certification {
     std::vector<reports::Outcome> outcomes = RunCases(plan, options, invocation, report);
     if (fail_fast_ && outcomes.size() < plan.cases().size() && !outcomes.empty() &&
         outcomes.back().error.empty()) {
-      report.notes.push_back(fmt::format("--fail-fast ended the run after {} of {} cases.",
-                                         outcomes.size(), plan.cases().size()));
+      report.notes.emplace_back("--fail-fast ended the run at the first failure.");
     }
     plan.Fill(std::move(outcomes), report);
     return judging_.Finish(std::move(report));

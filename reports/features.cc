@@ -53,7 +53,7 @@ std::string WhyUntested(const Report& report, const Verdict& verdict, const Feat
     for (const std::string& rule : info.rules) {
       if (FeatureOf(rule) != &feature) continue;
       if (outcome == outcomes.end() || !in_scope.contains(rule))
-        return "run all cases and rules to test it, without --filter, --exclude or --shard";
+        return "not all of its cases and rules were part of this run";
       if (!outcome->second->unfinished.empty()) return outcome->second->unfinished;
     }
   }

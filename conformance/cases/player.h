@@ -37,6 +37,7 @@ struct Playback {
   // From the first connection on.
   std::optional<std::pair<Duration, Duration>> lull{};
   std::vector<Duration> events{};
+  bool has_timeline = true;                     // As far as is known.
   std::optional<CounterDirectory> directory{};  // The latest.
   std::size_t findings_seen = 0;
 

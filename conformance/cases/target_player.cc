@@ -44,6 +44,7 @@ class TargetPlayer {
     if (session_ == nullptr) return std::move(playback_);
     const TimelineFlow& timeline = session_->model->timeline();
     playback_.directory = session_->model->directory();
+    if (playback_.directory) playback_.has_timeline = session_->model->HasTimeline();
     for (const TimePoint time : timeline.arrivals()) playback_.events.push_back(time - began_);
     if (const auto& lull = timeline.lull(); lull && !reconnected_)
       playback_.lull = {lull->from - began_, lull->to - began_};
@@ -292,6 +293,7 @@ class TargetPlayer {
     if (!session.connection.open()) return;
     // Only what has been written can be to blame.
     std::size_t left = bytes.size();
+    before_ = doing_;
     session.connection.on_write = [&](ByteView written) {
       left -= written.size();
       doing_ = left == 0 ? done : fmt::format("Had {} bytes of a longer write left to send.", left);
@@ -527,6 +529,9 @@ class TargetPlayer {
 
   [[noreturn]] void FailForSilence(const Rule& rule, Breach breach) {
     run_.CheckThatFramingHolds();
+    // A sample that was on its way can make a step look harmless, so the next is named too.
+    if (&rule == &kCapturesFollow && !before_.empty())
+      findings_.set_context(before_ + " Then: " + doing_);
     findings_.Fail(rule, std::move(breach));
     // These wait in vain for the right bytes, while wrong ones have come.
     const bool wrong =
@@ -603,7 +608,8 @@ class TargetPlayer {
   Duration away_before_stall_{};
   Duration stall_total_{};
   Care care_ = Care::kUsual;
-  std::string doing_;
+  std::string doing_;   // The latest thing that was done to the target, as a sentence,
+  std::string before_;  // and the one before the latest write.
   std::uint64_t replies_seen_ = 0;
   int helpers_ = 0;
   bool reconnected_ = false;

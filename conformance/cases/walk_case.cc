@@ -125,7 +125,9 @@ CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
     const std::string id(rule->id);
     if (id.starts_with("timeline.") && result.playback.events.size() < 4 &&
         !outcome.exercised.contains(id))
-      outcome.skipped.emplace(id, "the program records no steady stream of events");
+      outcome.skipped.emplace(id, result.playback.has_timeline
+                                      ? "the program records no steady stream of events"
+                                      : reports::kNoTimeline);
   }
   // Each figure is reported by one case only.
   std::erase_if(outcome.measurements,

@@ -156,9 +156,11 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
 }
 
 void CaptureFlow::FailRate(Uid uid, const Series& series, std::string actual) {
-  findings_.Fail(kCaptureRate,
-                 {fmt::format("samples of uid {} about {} apart", uid, Describe(period_)),
-                  std::move(actual), series.place});
+  findings_.Fail(
+      kCaptureRate,
+      {fmt::format("samples of uid {} about {} apart, which is the period of its latest echo", uid,
+                   Describe(period_)),
+       std::move(actual), series.place});
 }
 
 std::optional<Overdue> CaptureFlow::Check(const Moment& now) {
