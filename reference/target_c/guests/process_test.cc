@@ -44,9 +44,14 @@ int SocketOfProfiler() {
 }
 
 TEST(Guest, ItsThreadsTakeNoSignal) {
-  // The child has no thread but its own and the library's.
-  CountingHost host;
-  EXPECT_EQ(InChild([&] {
+  EXPECT_EQ(InChild([] {
+              // The host's threads block all signals, so only the library's could take one.
+              sigset_t all;
+              sigset_t usual;
+              sigfillset(&all);
+              pthread_sigmask(SIG_BLOCK, &all, &usual);
+              CountingHost host;
+              pthread_sigmask(SIG_SETMASK, &usual, nullptr);
               Profiler profiler({.endpoint = host.endpoint()});
               if (!profiler.WaitForHost(kAges)) return false;
               for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGPIPE, SIGRTMIN + 1}) {
