@@ -41,7 +41,9 @@ def save(browser: Browser, name: str) -> None:
 
 def report(browser: Browser, folder: Path) -> None:
     certify_armnn(folder)
-    browser.get((folder / "armnn.html").as_uri())
+    page = folder / "armnn.html"
+    page.write_text(page.read_text().replace(f"{ROOT}/", ""))  # The checkout's place is private.
+    browser.get(page.as_uri())
     browser.one("#filter").send_keys("late-structure")
     browser.visible(".finding > summary")[0].click()
     browser.resize(1100, 900)
