@@ -18,8 +18,8 @@ namespace {
 
 class StreamSocket final : public SocketConnection {
  public:
-  StreamSocket(Descriptor socket, bool guarded, bool local, std::optional<int> peer)
-      : socket_(std::move(socket), guarded), local_(local), peer_(peer) {}
+  StreamSocket(Descriptor socket, bool guarded, std::optional<ucred> peer)
+      : socket_(std::move(socket), guarded), peer_(peer) {}
 
   bool IsOpen() const override { return !ended_ && socket_.IsOpen(); }
   void Close() override { socket_.Close(); }
@@ -43,11 +43,16 @@ class StreamSocket final : public SocketConnection {
     // On TCP the count is of bytes unacknowledged, which says nothing about the program.
     const SharedSocket::Use use(socket_);
     int queued = 0;
-    if (!local_ || !use || ioctl(use.fd(), SIOCOUTQ, &queued) != 0) return std::nullopt;
+    if (!peer_ || !use || ioctl(use.fd(), SIOCOUTQ, &queued) != 0) return std::nullopt;
     return queued == 0;
   }
 
-  std::optional<int> PeerPid() const override { return peer_; }
+  std::optional<int> PeerPid() const override {
+    return peer_ && peer_->pid > 0 ? std::optional(peer_->pid) : std::nullopt;
+  }
+  std::optional<std::uint32_t> PeerUid() const override {
+    return peer_ ? std::optional(peer_->uid) : std::nullopt;
+  }
 
  private:
   template <typename Call>
@@ -70,25 +75,24 @@ class StreamSocket final : public SocketConnection {
   }
 
   mutable SharedSocket socket_;
-  const bool local_;
-  const std::optional<int> peer_;
+  const std::optional<ucred> peer_;  // Of a Unix socket.
   std::atomic<bool> ended_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family, bool guarded) {
-  std::optional<int> peer;
+  std::optional<ucred> peer;
   if (family == AF_UNIX) {
-    ucred credentials{};
+    ucred credentials{.uid = static_cast<uid_t>(-1)};  // If the call fails, it is no user's.
     socklen_t size = sizeof credentials;
     getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size);
-    if (credentials.pid > 0) peer = credentials.pid;
+    peer = credentials;
   } else {
     const int on = 1;
     setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   }
-  return std::make_unique<StreamSocket>(std::move(socket), guarded, family == AF_UNIX, peer);
+  return std::make_unique<StreamSocket>(std::move(socket), guarded, peer);
 }
 
 void CloseInChild(Connection& connection) { static_cast<StreamSocket&>(connection).CloseInChild(); }

@@ -1,6 +1,7 @@
 // Connections over Unix and TCP stream sockets. No descriptor is inherited across exec.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <system_error>
@@ -17,6 +18,8 @@ class SocketConnection : public Connection {
   // The process that connected or listened at the other end of a Unix socket. Nothing on TCP, or
   // if that process is in a pid namespace that this one can't see.
   virtual std::optional<int> PeerPid() const = 0;
+  // That process's effective user when it connected or listened. Nothing on TCP.
+  virtual std::optional<std::uint32_t> PeerUid() const { return std::nullopt; }
 };
 
 // Makes one attempt, which fails at once if nothing listens. On failure it gives null, and the
