@@ -8,6 +8,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - cli11
+  - cmark-gfm
   - fmt
   - libmd
   - nlohmann_json

@@ -1,6 +1,6 @@
 FROM gcr.io/oss-fuzz-base/base-builder:ubuntu-24-04
 RUN apt-get update && apt-get install --yes --no-install-recommends ninja-build libcli11-dev \
-    libfmt-dev libkainjow-mustache-dev libmd-dev libutfcpp-dev nlohmann-json3-dev
+    libfmt-dev libkainjow-mustache-dev libmd-dev libutfcpp-dev nlohmann-json3-dev cmark-gfm
 RUN git clone --depth 1 --branch v1.15 https://github.com/zeux/pugixml $SRC/pugixml
 COPY . $SRC/pipecheck
 WORKDIR $SRC/pipecheck

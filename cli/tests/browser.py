@@ -54,6 +54,16 @@ class Browser(Chrome):
         self.execute_cdp_cmd("Emulation.setEmulatedMedia",
                              {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
+    def settle(self) -> None:
+        """Waits until the page has been drawn again."""
+        self.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def shift_tab(self) -> None:
+        for kind in ("keyDown", "keyUp"):
+            self.execute_cdp_cmd("Input.dispatchKeyEvent", {
+                "type": kind, "key": "Tab", "windowsVirtualKeyCode": 9, "modifiers": 8})
+
     def visible(self, selector: str) -> list[WebElement]:
         return list(self.script("return [...document.querySelectorAll(arguments[0])]"
                                 ".filter(element => element.checkVisibility())", selector))

@@ -30,8 +30,7 @@ ONE_INFERENCE = """
 
 
 def picture(browser: Browser) -> str:
-    browser.execute_async_script(
-        "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    browser.settle()
     return browser.get_screenshot_as_base64()
 
 

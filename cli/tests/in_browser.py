@@ -4,12 +4,13 @@ import base64
 import json
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from selenium.webdriver import ActionChains, Keys
 
 from browser import Browser, certify_armnn
-from support import HOSTILE, REAL, CommandTest, Json, json_lines, with_status
+from support import HOSTILE, REAL, ROOT, CommandTest, Json, json_lines, with_status
 from trace_viewer import view_trace
 
 
@@ -49,7 +50,7 @@ class ReportPage(BrowserTest):
         ActionChains(self.browser).send_keys(*keys).perform()  # type: ignore[no-untyped-call]
 
     def shown_rules(self) -> list[str]:
-        return [rule.get_attribute("id") for rule in self.browser.visible(".rule")]
+        return [rule.get_attribute("id") for rule in self.browser.visible("[data-rule]")]
 
     def test_is_one_small_file(self) -> None:
         self.assertLess(self.page.stat().st_size, 2_000_000)
@@ -167,15 +168,118 @@ class ReportPage(BrowserTest):
             return [...new Set([...document.querySelectorAll("body *")]
                 .map(each => getComputedStyle(each).color))]"""), ["rgb(0, 0, 0)"])
 
+    def found(self, words: str) -> list[str]:
+        self.browser.one("#filter").clear()
+        self.browser.one("#filter").send_keys(words)
+        return sorted(self.shown_rules())
+
     def test_the_filter_finds_what_a_rule_shows_and_its_status(self) -> None:
-        def found(words: str) -> list[str]:
-            self.browser.one("#filter").clear()
-            self.browser.one("#filter").send_keys(words)
-            return sorted(self.shown_rules())
-        self.assertIn("framing.split-body", found("SIGABRT"))
-        self.assertIn("framing.split-header", found("hang-up-in-header"))
-        self.assertEqual(found("failed"), with_status(self.saved, "fail"))
-        self.assertEqual(found("known"), [])
+        self.assertIn("framing.split-body", self.found("SIGABRT"))
+        self.assertIn("framing.split-header", self.found("hang-up-in-header"))
+        self.assertEqual(self.found("failed"), with_status(self.saved, "fail"))
+        self.assertEqual(self.found("known"), [])
+
+    def test_the_filter_finds_the_words_of_the_features(self) -> None:
+        features = self.saved["features"]
+        failures = sorted(rule for each in features for rule in each.get("failures", []))
+        self.assertIn("job.selection-echoed", failures)
+        self.assertEqual(self.found("fails"), failures)
+        self.assertEqual(self.found("jobs fails"), ["job.selection-echoed"])
+        self.assertEqual(self.found("untested"), with_status(self.saved, "skip"))
+        conforming = [each["name"] for each in features if each["status"] == "conforms"]
+        self.assertEqual(self.found("conforms"), sorted(
+            rule["id"] for rule in self.saved["rules"] if rule.get("feature") in conforming))
+
+    def test_the_filter_finds_no_hidden_words(self) -> None:
+        for word in ("core", "evidence", "specification", "gator", "host", "pipecheck"):
+            self.assertEqual([rule for rule in self.found(word) if word not in self.browser.script(
+                """const rule = document.getElementById(arguments[0]);
+                   return (rule.parentNode.firstElementChild.innerText + rule.innerText)
+                       .toLowerCase()""", rule)], [], word)
+        self.assertEqual(self.found("terminate called"), [])
+        self.found("framing.split-header")
+        self.browser.one('[id="framing.split-header"] .finding > summary').click()
+        self.assertEqual(self.found("terminate called"), ["framing.split-header"])
+
+    def test_says_why_a_warning_fails_jobs(self) -> None:
+        why = "A warning is enough to fail jobs"
+        self.assertRegex(self.browser.one(".features").text, rf"jobs\s+fails.*\n{why}")
+        self.assertEqual(self.found("enough to fail"), ["job.selection-echoed"])
+        self.browser.get(self.comparisons()[0].as_uri())
+        self.assertIn(why, self.browser.one(".by-feature").text)
+
+    def test_every_link_stays_in_the_page(self) -> None:
+        for page in (self.page, *self.comparisons()):
+            self.browser.get(page.as_uri())
+            links = self.browser.script(
+                "return [...document.links].map(link => link.getAttribute('href'))")
+            ids = self.browser.script(
+                "return [...document.querySelectorAll('[id]')].map(each => '#' + each.id)")
+            self.assertGreaterEqual(len(links), len(self.saved["rules"]))
+            self.assertEqual(set(links) - set(ids), set())
+            self.assertEqual(len(ids), len(set(ids)))
+
+    def test_a_rule_leads_to_its_part_of_the_specification_and_back(self) -> None:
+        rule = '[id="job.selection-echoed"]'
+        self.assertEqual(self.browser.visible(".chapter p"), [])
+        self.press("/", "job.selection-echoed")
+        self.browser.one(f"{rule} .body > p > a").click()
+        self.assertTrue(self.in_view("#spec-per-job-selection"))
+        source = (ROOT / "docs/specification.md").read_text().split("### Per-job selection")[1]
+        example = source.split("```hex\n")[1].split("```")[0]
+        self.assertIn(example.strip(), self.browser.one(".chapter[open]").text)
+        self.browser.back()
+        self.browser.settle()
+        self.assertTrue(self.in_view(rule))
+
+    def test_a_link_survives_a_reload_after_filtering(self) -> None:
+        rule = '[id="text.padding"]'
+        for page in (self.page, *self.comparisons()):
+            self.browser.get(page.as_uri())
+            self.press("/", "text.padding")
+            self.browser.one(f"{rule} .link").click()
+            self.browser.refresh()
+            self.browser.settle()
+            self.assertTrue(self.in_view(rule), page)
+
+    def test_focus_never_hides_under_the_filter(self) -> None:
+        for page, width in product((self.page, self.comparisons()[0]), (1200, 390)):
+            self.browser.resize(width, 500)
+            self.browser.get(page.as_uri())
+            self.browser.script("document.querySelectorAll('.link')[60].focus()")
+            for _ in range(25):
+                self.browser.shift_tab()
+                self.assertTrue(self.browser.script("""
+                    const box = document.activeElement.getClientRects()[0];
+                    return document.activeElement.contains(
+                        document.elementFromPoint(box.left + box.width / 2, box.top + 2))"""),
+                                (page, width))
+
+    def test_a_button_copies_the_command(self) -> None:
+        rule = next(each for each in self.saved["rules"] if each["id"] == "framing.split-header")
+        self.browser.one('[id="framing.split-header"] .finding > summary').click()
+        button = self.browser.visible(".repeat button")[0]
+        button.send_keys(Keys.ENTER)
+        self.assertEqual(button.text, "Copied")
+        self.browser.one("#filter").send_keys(Keys.CONTROL, "v")
+        self.assertEqual(self.browser.one("#filter").get_property("value"),
+                         rule["findings"][0]["repeat"])
+
+    def test_a_matrix_can_show_only_the_differences(self) -> None:
+        saved = self.page.with_suffix(".json")
+        self.call("report", saved, "--strict", "--json", "strict.json", status=1)
+        self.call("report", saved, "strict.json", "--html", "matrix.html")
+        self.browser.get((self.folder / "matrix.html").as_uri())
+        self.browser.one("#differences").click()
+        warnings = with_status(self.saved, "warn")
+        self.assertEqual(sorted(self.shown_rules()), warnings)
+        self.assertEqual(self.browser.one("#matches").text,
+                         f"{len(warnings)} of {len(self.saved['rules'])} rules")
+        self.assertEqual(self.found("job."), ["job.selection-echoed"])
+        self.browser.get(f"{self.browser.current_url}#text.padding")
+        self.browser.settle()
+        self.assertTrue(self.in_view('[id="text.padding"]'))
+        self.assertEqual(len(self.shown_rules()), len(self.saved["rules"]))
 
     def test_a_link_gets_past_the_filter(self) -> None:
         self.press("/", "metadata.magic")

@@ -16,4 +16,13 @@ foreach(asset IN LISTS assets)
   string(APPEND entries "{\"${name}\", R\"asset(${text})asset\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT assets.inc CONTENT "@entries@" @ONLY)
+
+# So does the specification, as HTML.
+set(specification ${PROJECT_SOURCE_DIR}/docs/specification.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${specification})
+execute_process(COMMAND ${CMARK_GFM} --extension table ${specification} OUTPUT_VARIABLE text
+                COMMAND_ERROR_IS_FATAL ANY)
+file(CONFIGURE OUTPUT specification.inc CONTENT "R\"asset(@text@)asset\"" @ONLY)
+target_compile_options(pipecheck_html PRIVATE -Wno-overlength-strings)
+
 target_include_directories(pipecheck_html PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include <fmt/format.h>
@@ -13,16 +14,23 @@ namespace {
 
 View MatrixRowView(const Matrix& matrix, const Matrix::Row& row) {
   View cells = List();
+  std::set<std::string_view> statuses;
   for (auto column = matrix.columns().begin(); const RuleVerdict* cell : row.cells) {
+    const std::string_view status = cell ? NameOf(cell->status) : "";
+    statuses.insert(status);
     std::string why = cell ? cell->skip_reason : "";
     if (cell && !cell->occurrences.empty()) why = Sentence(*cell->occurrences.front().finding);
-    cells.push_back(Object({{"name", Text(column++->name)},
-                            {"status", Text(cell ? NameOf(cell->status) : "")},
+    cells.push_back(Object({{"name", Text(column->name)},
+                            {"status", Text(status)},
+                            {"statuses", cell ? FilterStatuses(*cell, column->verdict) : ""},
                             {"why", Text(why)}}));
+    ++column;
   }
   return Object({{"id", Text(row.rule->id)},
                  {"level", std::string(NameOf(row.rule->level))},
+                 {"feature", FeatureName(*row.rule)},
                  {"text", Text(row.rule->text)},
+                 {"differs", statuses.size() > 1},
                  {"cells", cells}});
 }
 
@@ -87,6 +95,7 @@ View MatrixView(const Matrix& matrix) {
     sections.push_back(Object({{"section", Text(section.title)}, {"rows", rows}}));
   }
   return Object({{"page_title", TitleOfMatrix(matrix)},
+                 {"is_matrix", true},
                  {"changes", ChangesView(matrix)},
                  {"features", FeatureRowsView(matrix)},
                  {"columns", columns},

@@ -9,6 +9,7 @@
 #include "reports/features.h"
 #include "reports/html/diagram.h"
 #include "reports/html/html.h"
+#include "reports/html/specification.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -44,7 +45,7 @@ View FindingView(const Occurrence& occurrence, bool opened) {
                  {"repeat", Text(outcome.repeat)}});
 }
 
-View RuleView(const RuleVerdict& rule) {
+View RuleView(const RuleVerdict& rule, const Verdict& verdict) {
   View findings = List();
   const std::size_t listed = std::min(rule.occurrences.size(), kFindingsListed);
   View further = List();
@@ -54,12 +55,13 @@ View RuleView(const RuleVerdict& rule) {
   const std::size_t total = rule.occurrences.size();
   std::set<std::string> cases;
   for (const Occurrence& occurrence : rule.occurrences) cases.insert(occurrence.outcome->case_id);
-  const Feature* const feature = FeatureOf(rule.rule->id);
   return Object({{"id", Text(rule.rule->id)},
-                 {"feature", Text(feature != nullptr ? feature->name : "")},
+                 {"feature", FeatureName(*rule.rule)},
+                 {"statuses", FilterStatuses(rule, verdict)},
+                 {"explanation", WhyAWarningFails(rule)},
                  {"cases", Text(total > 1 ? fmt::to_string(fmt::join(cases, ", ")) : "")},
                  {"usual_cause", Text(total > 0 ? rule.rule->usual_cause : "")},
-                 {"specification", SpecificationLink(rule.rule->id)},
+                 {"anchor", SpecificationAnchor(rule.rule->id)},
                  {"level", std::string(NameOf(rule.rule->level))},
                  {"text", Text(rule.rule->text)},
                  {"evidence", Text(rule.rule->evidence)},
@@ -80,7 +82,7 @@ View GroupView(const Group& group, const Verdict& verdict) {
     auto section =
         std::ranges::find_if(sections, [&](const auto& each) { return each.first == title; });
     (section == sections.end() ? sections.emplace_back(title, List()) : *section)
-        .second.push_back(RuleView(rule));
+        .second.push_back(RuleView(rule, verdict));
   }
   View list = List();
   for (const auto& [title, rules] : sections)
@@ -173,7 +175,8 @@ View ReportView(const Report& report, const Verdict& verdict) {
                  {"problems", ProblemsView(report, verdict)},
                  {"notes", TextList(NotesOf(report))},
                  {"measurements", TextList(MeasurementsOf(report))},
-                 {"groups", groups}});
+                 {"groups", groups},
+                 {"chapters", SpecificationView()}});
 }
 
 }  // namespace

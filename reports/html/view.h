@@ -22,8 +22,17 @@ View Text(std::string_view bytes);
 // The same, but it keeps the ends of lines.
 View Lines(std::string_view bytes);
 
-// A feature's status in words, with its tone and details. All are false for null.
+// A feature's status in words, with its tone, details and explanation. All are false for null.
 View FeatureView(const FeatureVerdict* feature);
+
+// The name of the rule's feature, or false.
+View FeatureName(const RuleInfo& rule);
+
+// Why the rule fails its feature although it only drew a warning. False for any other rule.
+View WhyAWarningFails(const RuleVerdict& rule);
+
+// The statuses under which script.js finds the rule: its own, and what it means for its feature.
+std::string FilterStatuses(const RuleVerdict& rule, const Verdict& verdict);
 
 // Fills the asset `name`. Every asset can be included as a partial.
 std::string RenderAsset(const std::string& name, View view);
