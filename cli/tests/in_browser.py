@@ -204,7 +204,7 @@ class ReportPage(BrowserTest):
     def test_says_why_a_warning_fails_jobs(self) -> None:
         why = "A warning is enough to fail jobs"
         self.assertRegex(self.browser.one(".features").text, rf"jobs\s+fails.*\n{why}")
-        self.assertEqual(self.found("enough to fail"), ["job.selection-echoed"])
+        self.assertEqual(self.found("enough because"), ["job.selection-echoed"])
         self.browser.get(self.comparisons()[0].as_uri())
         self.assertIn(why, self.browser.one(".by-feature").text)
 
@@ -284,6 +284,7 @@ class ReportPage(BrowserTest):
     def test_a_link_gets_past_the_filter(self) -> None:
         self.press("/", "metadata.magic")
         self.browser.one('.tally [href="#group-skip"]').click()
+        self.browser.settle()
         self.assertTrue(self.in_view("#group-skip"))
         self.assertIn("it needs --adapter", self.browser.one('[id="values.delta"]').text)
         for page in (self.page, *self.comparisons()):

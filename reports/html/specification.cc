@@ -1,6 +1,7 @@
 #include "reports/html/specification.h"
 
 #include <cctype>
+#include <map>
 #include <sstream>
 #include <string_view>
 #include <vector>
@@ -21,12 +22,13 @@ constexpr std::string_view kSpecification =
 constexpr std::string_view kAnchorPrefix = "spec-";
 
 struct Chapter {
+  std::string anchor;
   std::string title;
   std::string body{};
 };
 
-// The id that GitHub gives to a heading, and that links to it therefore use.
-std::string AnchorOf(std::string_view title) {
+// The id that GitHub gives to a heading, and that links to it therefore use. It numbers repeats.
+std::string NewAnchor(std::string_view title, std::map<std::string, int>& uses) {
   std::string anchor(kAnchorPrefix);
   bool in_tag = false;
   for (const unsigned char c : title) {
@@ -35,7 +37,8 @@ std::string AnchorOf(std::string_view title) {
     if (std::isalnum(c) != 0) anchor += static_cast<char>(std::tolower(c));
     if (c == ' ' || c == '-') anchor += '-';
   }
-  return anchor;
+  const int earlier = uses[anchor]++;
+  return earlier == 0 ? anchor : fmt::format("{}-{}", anchor, earlier);
 }
 
 std::string WithPrefixedLinks(std::string line) {
@@ -52,13 +55,15 @@ std::string TitleIn(const std::string& heading) {
 
 std::vector<Chapter> Chapters() {
   std::vector<Chapter> chapters;
+  std::map<std::string, int> uses;
   std::istringstream in{std::string(kSpecification)};
   for (std::string line; std::getline(in, line);) {
     if (line.starts_with("<h1>") || line.starts_with("<h2>")) {
-      chapters.push_back({TitleIn(line)});
+      const std::string title = TitleIn(line);
+      chapters.push_back({NewAnchor(title, uses), title});
     } else if (line.starts_with("<h3>")) {
       const std::string title = TitleIn(line);
-      chapters.back().body += fmt::format("<h4 id=\"{}\">{}</h4>\n", AnchorOf(title), title);
+      chapters.back().body += fmt::format("<h4 id=\"{}\">{}</h4>\n", NewAnchor(title, uses), title);
     } else {
       chapters.back().body += WithPrefixedLinks(line) + "\n";
     }
@@ -71,8 +76,8 @@ std::vector<Chapter> Chapters() {
 View SpecificationView() {
   static const std::vector<Chapter> kChapters = Chapters();
   View list = List();
-  for (const auto& [title, body] : kChapters)
-    list.push_back(Object({{"anchor", AnchorOf(title)}, {"title", title}, {"body", body}}));
+  for (const auto& [anchor, title, body] : kChapters)
+    list.push_back(Object({{"anchor", anchor}, {"title", title}, {"body", body}}));
   return list;
 }
 

@@ -143,8 +143,8 @@ for (const button of all(".repeat button")) {
   button.addEventListener("blur", () => (button.textContent = "Copy"));
 }
 // A second click on a link changes no address.
-for (const link of all('a[href^="#"]')) {
-  link.addEventListener("click", () => follow(String(link.getAttribute("href"))));
+for (const link of Array.from(document.links)) {
+  link.addEventListener("click", () => link.hash === location.hash && follow(link.hash));
 }
 addEventListener("hashchange", () => follow(location.hash));
 addEventListener("pageshow", (event) => {
