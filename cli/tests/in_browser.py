@@ -246,14 +246,19 @@ class ReportPage(BrowserTest):
         for page, width in product((self.page, self.comparisons()[0]), (1200, 390)):
             self.browser.resize(width, 500)
             self.browser.get(page.as_uri())
-            self.browser.script("document.querySelectorAll('.link')[60].focus()")
-            for _ in range(25):
+            for top in (1, 20, 40, 60, 80):  # Where the element is before the key reaches it.
+                self.browser.script("""
+                    const before = document.querySelectorAll(".link")[60];
+                    scrollBy(0, before.getBoundingClientRect().top - arguments[0]);
+                    const links = [...document.querySelectorAll("a, summary")]
+                        .filter(each => each.checkVisibility());
+                    links[links.indexOf(before) + 1].focus({preventScroll: true})""", top)
                 self.browser.shift_tab()
                 self.assertTrue(self.browser.script("""
                     const box = document.activeElement.getClientRects()[0];
                     return document.activeElement.contains(
                         document.elementFromPoint(box.left + box.width / 2, box.top + 2))"""),
-                                (page, width))
+                                (page, width, top))
 
     def test_a_button_copies_the_command(self) -> None:
         rule = next(each for each in self.saved["rules"] if each["id"] == "framing.split-header")

@@ -69,7 +69,7 @@ function coveredHeight() {
   return bar.offsetHeight + (all(".by-rule thead")[0]?.offsetHeight ?? 0);
 }
 
-// style.css scrolls things to below it.
+// style.css keeps the focus, and what a link leads to, below it.
 function measureCover() {
   document.body.style.setProperty("--toolbar-height", `${bar.offsetHeight}px`);
   document.body.style.setProperty("--covered-height", `${coveredHeight()}px`);
@@ -80,15 +80,6 @@ function showFirstMatch() {
   if (!first) return;
   const top = first.getBoundingClientRect().top;
   if (top < coveredHeight() || top > innerHeight - 80) first.scrollIntoView();
-}
-
-/**
- * A browser takes what is under the toolbar to be in view.
- * @param {FocusEvent} event
- */
-function uncoverFocus({ target }) {
-  if (!(target instanceof Element) || !target.matches(".toolbar ~ * :focus-visible")) return;
-  if (target.getBoundingClientRect().top < coveredHeight()) target.scrollIntoView();
 }
 
 /**
@@ -152,7 +143,6 @@ addEventListener("pageshow", (event) => {
   // After a reload the browser scrolls to where it was, when the filter may have hidden much.
   if (!event.persisted) requestAnimationFrame(() => follow(location.hash));
 });
-addEventListener("focusin", uncoverFocus);
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === filter || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
