@@ -93,6 +93,7 @@ class Certification {
     conformance::RunOptions options = running_.Options(side_, invocation);
     options.adapter = selection_.adapter;
     options.foreground = foreground_;
+    judging_.BeforeRunning(invocation);
 
     if (options.attach) {
       report.subject = "The program at " + options.endpoint.value_or(Endpoint{}).ToString();

@@ -61,7 +61,8 @@ Command AddDecoder(CLI::App& app) {
     reports::Report report = judging->Begin(invocation);
     options->selection.shard = conformance::ParseShard(*shard);
     if (!options->log_dir.empty()) OpenFolder(options->log_dir);
-    CertifyDecoder(InstalledGolden(), *options, report);
+    CertifyDecoder(InstalledGolden(), *options, report,
+                   [&] { judging->BeforeRunning(invocation); });
     return judging->Finish(std::move(report));
   };
   return {parser, run, /*runs_program=*/true};

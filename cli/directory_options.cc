@@ -42,7 +42,7 @@ void DirectoryOptions::AddTo(CLI::App& parser) {
 
 void DirectoryOptions::AddFilesTo(Outputs& outputs) const {
   outputs.AddInput(expect_.value_or(""), "--write-directory");
-  outputs.Add("--write-directory", write_.value_or(""), Outputs::Kind::kData);
+  outputs.Add("--write-directory", write_.value_or(""), FileKind::kCounterList);
 }
 
 void DirectoryOptions::Extend(std::vector<conformance::Case>& cases,

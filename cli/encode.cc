@@ -43,7 +43,7 @@ Command AddEncode(CLI::App& app) {
   return {parser, [=](const Invocation& /*invocation*/) {
             Outputs outputs;
             outputs.AddInput(input->path());
-            outputs.Add("-o", *output, Outputs::Kind::kData);
+            outputs.Add("-o", *output, FileKind::kTrace);
             outputs.Open();
             outputs.Write(*output, [&](std::ostream& out) { Encode(*input, out); });
             return 0;

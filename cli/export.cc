@@ -25,7 +25,7 @@ int Export(const TraceInput& input, const std::string& output, const std::string
     throw std::runtime_error("--from must be 0 or more, and --to must not come before it");
   Outputs outputs;
   outputs.AddInput(input.path());
-  outputs.Add("-o", output, Outputs::Kind::kData);
+  outputs.Add("-o", output, FileKind::kExport);
   outputs.Open();
   const bool csv =
       format.empty() ? CLI::detail::to_lower(output).ends_with(".csv") : format == "csv";

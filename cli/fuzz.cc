@@ -42,6 +42,7 @@ class FuzzCommand {
         running_.Options(side_ == "host" ? Side::kHost : Side::kTarget, invocation);
     options_.length = SecondsOf("--seconds", seconds_);
     CheckFolder();
+    judging_.BeforeRunning(invocation);
     // The fuzzer has no cases, so a rule that is known to fail in one is set aside altogether.
     for (reports::KnownFailure& known : report.policy.known_failures) {
       options_.known.insert(conformance::FindRule(known.rule));

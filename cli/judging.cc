@@ -14,6 +14,7 @@
 
 #include "cli/files.h"
 #include "conformance/rules/rule.h"
+#include "conformance/runner/process.h"
 #include "conformance/runner/program_files.h"
 #include "reference/trace/text.h"
 #include "reports/badge.h"
@@ -85,10 +86,11 @@ std::vector<reports::GivenOption> Judging::GivenOptions() const {
 
 reports::Report Judging::Begin(const Invocation& invocation) {
   start_ = std::chrono::steady_clock::now();
-  for (const auto& [option, path] :
-       {std::pair("--json", json_), {"--junit", junit_}, {"--html", html_}, {"--badge", badge_}})
-    outputs_.Add(option, path, Outputs::Kind::kReport);
-  outputs_.Add("--write-known-failures", write_known_failures_, Outputs::Kind::kData);
+  outputs_.Add("--json", json_, FileKind::kReport);
+  outputs_.Add("--junit", junit_, FileKind::kJunit);
+  outputs_.Add("--html", html_, FileKind::kReportPage);
+  outputs_.Add("--badge", badge_, FileKind::kBadge);
+  outputs_.Add("--write-known-failures", write_known_failures_, FileKind::kKnownFailures);
   outputs_.AddInput(known_failures_, "--write-known-failures");
   for (const std::string& word : invocation.program) {
     if (word != "-") outputs_.AddInput(word);
@@ -119,6 +121,11 @@ reports::Report Judging::Begin(const Invocation& invocation) {
           .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
           .subject = reports::ShellCommand(invocation.program),
           .policy = policy_};
+}
+
+void Judging::BeforeRunning(const Invocation& invocation) {
+  if (!invocation.program.empty()) conformance::DemandStartable(invocation.program.front());
+  outputs_.RemoveEarlierReports();
 }
 
 int Judging::Finish(reports::Report report) const {

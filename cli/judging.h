@@ -33,6 +33,9 @@ class Judging {
   // one.
   reports::Report Begin(const Invocation& invocation);
 
+  // For a command that runs a program, once it has checked all its other arguments.
+  void BeforeRunning(const Invocation& invocation);
+
   // Judges the report, prints it, writes the files, and returns the exit code.
   int Finish(reports::Report report) const;
   // The same for a report that already has its duration.

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -15,6 +18,22 @@ namespace pipecheck::cli {
 namespace {
 
 constexpr int kNoVerdictExit = 2;
+
+constexpr const char* kOutOfMemory = "pipecheck: out of memory\n";
+
+// Some destructors allocate, such as that of a JSON document, and can't pass on that they failed.
+void ExitIfADestructorLacksMemory() {
+  static std::atomic<bool> lacked_memory = false;
+  std::set_new_handler([] {
+    lacked_memory = true;
+    throw std::bad_alloc();
+  });
+  static const std::terminate_handler kUsual = std::set_terminate([] {
+    if (!lacked_memory) kUsual();
+    std::fputs(kOutOfMemory, stderr);
+    std::quick_exit(kNoVerdictExit);
+  });
+}
 
 int Dispatch(Invocation invocation) {
   CLI::App app("The conformance suite of the Arm NN external profiling protocol.", "pipecheck");
@@ -62,12 +81,13 @@ int Dispatch(Invocation invocation) {
 }  // namespace pipecheck::cli
 
 int main(int argc, char** argv) {
+  pipecheck::cli::ExitIfADestructorLacksMemory();
   try {
     const int exit_code = pipecheck::cli::Dispatch({.arguments = {argv, argv + argc}});
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return exit_code;
   } catch (const std::bad_alloc&) {
-    std::cerr << "pipecheck: out of memory\n";
+    std::cerr << pipecheck::cli::kOutOfMemory;
     return pipecheck::cli::kNoVerdictExit;
   } catch (const std::exception& error) {
     std::cerr << "pipecheck: " << pipecheck::trace::Printable(error.what()) << "\n";

@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,13 +8,17 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <optional>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
 #include "cli/files.h"
+#include "conformance/runner/pipe.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -68,25 +73,54 @@ void WriteTo(const fs::path& file, const std::string& name, std::ios::openmode m
   if (!out) CannotUse("write " + name);
 }
 
+std::optional<struct stat> StatusOf(const fs::path& file) {
+  struct stat status {};
+  return stat(file.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
+}
+
+void RefuseOtherKind(const std::string& option, const std::string& path, FileKind kind) {
+  if (FileAt(path).empty() || !fs::exists(path) || fs::is_empty(path)) return;
+  std::string start(trace::kSniffSize, '\0');
+  start.resize(
+      std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  if (!start.empty() && trace::KindOfFile(start) == kind) return;
+  throw std::runtime_error(fmt::format(
+      "{0} {1} would replace a file of another kind. Give {0} another name, or remove that file",
+      option, path));
+}
+
 std::atomic<const char*> draft_path = nullptr;
 
-// A file that is removed unless it has been renamed, also if a signal ends this process.
+void RemoveDraft() {
+  if (draft_path != nullptr) unlink(draft_path);
+}
+
+// A file that is removed unless it has been renamed, also if a signal or a lack of memory ends this
+// process. It has the mode of the file that it replaces before anything is written to it.
 class Draft {
  public:
-  explicit Draft(const fs::path& file)
+  Draft(const fs::path& file, const std::optional<struct stat>& replaced)
       : path_(file.parent_path() / fmt::format(".pipecheck.{}.tmp", getpid())) {
+    [[maybe_unused]] static const int kOnce = std::at_quick_exit(RemoveDraft);
     draft_path = path_.c_str();
     for (std::size_t i = 0; i < kSignals.size(); ++i) {
       before_.at(i) = std::signal(kSignals.at(i), [](int number) {
-        unlink(draft_path);
+        RemoveDraft();
         std::signal(number, SIG_DFL);
         std::raise(number);
       });
       if (before_.at(i) != SIG_DFL) std::signal(kSignals.at(i), before_.at(i));
     }
+    if (!replaced) return;
+    const transport::Descriptor made(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    // Only root may give a file away, and others may still keep its group.
+    if (fchown(made.get(), replaced->st_uid, replaced->st_gid) != 0)
+      std::ignore = fchown(made.get(), getuid(), replaced->st_gid);
+    fchmod(made.get(), replaced->st_mode & ALLPERMS);
   }
   ~Draft() {
-    unlink(path_.c_str());
+    RemoveDraft();
+    draft_path = nullptr;
     for (std::size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals.at(i), before_.at(i));
   }
   Draft(const Draft&) = delete;
@@ -107,7 +141,7 @@ void Outputs::AddInput(const std::string& path, const std::string& updated_by) {
   if (!path.empty()) inputs_.push_back({updated_by, path});
 }
 
-void Outputs::Add(const std::string& option, const std::string& path, Kind kind) {
+void Outputs::Add(const std::string& option, const std::string& path, FileKind kind) {
   if (!path.empty()) outputs_.push_back({option, path, kind});
 }
 
@@ -126,19 +160,30 @@ void Outputs::RefuseClashes(const Use& output) const {
   }
 }
 
-void Outputs::Open() {
-  for (const Use& output : outputs_) RefuseClashes(output);
-  // One that can't be written must not keep the other stale reports in place.
+void Outputs::Open() const {
+  for (const Use& output : outputs_) {
+    RefuseClashes(output);
+    CheckWritable(output.path);
+    RefuseOtherKind(output.option, output.path, output.kind);
+  }
+  // The files are written even if nobody reads what is printed.
+  if (std::ranges::all_of(outputs_, IsStandardOutput, &Use::path)) return;
+  std::signal(SIGPIPE, SIG_IGN);
+  conformance::OccupyStandardStreams();
+}
+
+void Outputs::RemoveEarlierReports() {
+  using enum FileKind;
   for (const Use& output : outputs_) {
     const auto is_it = [&](const Use& input) { return IsInput(output.path, input.path); };
+    const bool report =
+        std::ranges::count(std::array{kReport, kJunit, kReportPage, kBadge}, output.kind) != 0;
     const fs::path file = FileAt(output.path);
-    if (output.kind != Kind::kReport || file.empty() || access(file.c_str(), W_OK) != 0 ||
-        std::ranges::any_of(inputs_, is_it))
-      continue;
-    removed_[output.path] = fs::status(file).permissions();
+    const std::optional<struct stat> status = StatusOf(file);
+    if (!report || !status || std::ranges::any_of(inputs_, is_it)) continue;
+    removed_[output.path] = *status;
     if (unlink(file.c_str()) != 0) CannotUse("replace " + output.path);
   }
-  for (const Use& output : outputs_) CheckWritable(output.path);
 }
 
 bool Outputs::TakesStandardOutput() const {
@@ -150,10 +195,8 @@ void Outputs::Write(const std::string& path,
   if (IsStandardOutput(path)) return write(std::cout);
   const fs::path file = FileAt(path);
   if (file.empty()) return WriteTo(path, path, std::ios::app, write);
-  const Draft draft(file);
+  const Draft draft(file, removed_.contains(path) ? removed_.at(path) : StatusOf(file));
   WriteTo(draft.path(), path, std::ios::trunc, write);
-  if (fs::exists(file)) fs::permissions(draft.path(), fs::status(file).permissions());
-  if (removed_.contains(path)) fs::permissions(draft.path(), removed_.at(path));
   fs::rename(draft.path(), file);
 }
 

@@ -1,7 +1,7 @@
 // The one way in which a command writes the files that its user names.
 //
 //   outputs.AddInput(trace);
-//   outputs.Add("--json", path, Outputs::Kind::kReport);
+//   outputs.Add("--json", path, FileKind::kReport);
 //   outputs.Open();  // Before any work.
 //   outputs.Save(path, text);
 //
@@ -9,28 +9,32 @@
 // with the file's name and the cause.
 #pragma once
 
-#include <filesystem>
+#include <sys/stat.h>
+
 #include <functional>
 #include <iosfwd>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "reference/trace/file_kind.h"
+
 namespace pipecheck::cli {
+
+using trace::FileKind;
 
 class Outputs {
  public:
-  enum class Kind : std::uint8_t {
-    kReport,  // An earlier one is removed at the start, so that nobody takes it for this run's.
-    kData,    // An earlier one stays until the new one is whole.
-  };
-
   // No output may be this file, but for that of the option `updated_by`, which has the same format.
   void AddInput(const std::string& path, const std::string& updated_by = {});
-  void Add(const std::string& option, const std::string& path, Kind kind);
+  void Add(const std::string& option, const std::string& path, FileKind kind);
 
-  // Refuses an output that is an input or another output, or that can't be written.
-  void Open();
+  // Refuses an output that is an input or another output, that would replace a file of another
+  // kind, or that can't be written. It changes no file.
+  void Open() const;
+  // For when all arguments are checked and a program is about to run: nobody must take an earlier
+  // report for that of this run. Any other file stays until the new one is whole.
+  void RemoveEarlierReports();
   bool TakesStandardOutput() const;
 
   // A file appears whole or not at all. A pipe or a device is written to as it is.
@@ -41,14 +45,14 @@ class Outputs {
   struct Use {
     std::string option;
     std::string path;
-    Kind kind = Kind::kData;
+    FileKind kind = FileKind::kOther;
   };
 
   void RefuseClashes(const Use& output) const;
 
   std::vector<Use> inputs_;
   std::vector<Use> outputs_;
-  std::map<std::string, std::filesystem::perms> removed_;
+  std::map<std::string, struct stat> removed_;
 };
 
 // Creates the folder if need be, and makes sure that files can be made in it.

@@ -31,7 +31,7 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
   conformance::RecordingOptions wanted = recording.files();
   wanted.json_lines = true;
   for (const std::string& path : conformance::RecordingFiles::FirstPaths(wanted))
-    judging.outputs().Add("--output", path, Outputs::Kind::kData);
+    judging.outputs().Add("--output", path, FileKind::kTrace);
   reports::Report report = judging.Begin(invocation);
   const conformance::RunOptions options = recording.Options(invocation);
   conformance::RecordingFiles files(wanted);
@@ -47,6 +47,7 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
           host.ToString(), obstacle));
     }
   }
+  judging.BeforeRunning(invocation);
   conformance::HostDialer dialer(host);  // While this process is still on the machine's network.
   conformance::Progress progress;
   conformance::TargetSource source(options, recording.keeps_listening(), progress);

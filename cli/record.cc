@@ -59,7 +59,7 @@ int RecordTo(const Recording& recording, const CaptureSettings& capture,
   Outputs outputs;
   for (const std::string& word : invocation.program) outputs.AddInput(word == "-" ? "" : word);
   for (const std::string& path : conformance::RecordingFiles::FirstPaths(recording.files()))
-    outputs.Add("--output", path, Outputs::Kind::kData);
+    outputs.Add("--output", path, FileKind::kTrace);
   outputs.Open();
   conformance::RecordingFiles files(recording.files());
   conformance::Progress progress;

@@ -63,6 +63,7 @@ class ReplayCommand {
     conformance::RunOptions options = running_.Options(input.walk.program, invocation);
     options.adapter = std::ranges::count(input.walk.steps, conformance::Step::Kind::kRequest,
                                          &conformance::Step::kind) != 0;
+    judging_.BeforeRunning(invocation);
     conformance::Progress progress;
     const conformance::Launcher launcher(options, 1, progress);
     const auto play = [&](conformance::Subject& subject) {

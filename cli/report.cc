@@ -86,7 +86,7 @@ int Compare(std::vector<reports::Report> runs, ReportOptions options, Judging& j
 int Report(const ReportOptions& options, Judging& judging, const Invocation& invocation) {
   for (const std::string& path : options.paths) judging.outputs().AddInput(path, "--json");
   judging.outputs().AddInput(options.baseline);
-  judging.outputs().Add("--markdown", options.markdown, Outputs::Kind::kReport);
+  judging.outputs().Add("--markdown", options.markdown, FileKind::kMarkdown);
   const reports::Policy given = judging.Begin(invocation).policy;
   std::vector<reports::Report> runs =
       LoadReports(options.paths, given, judging.has_known_failures());

@@ -58,9 +58,9 @@ int RunSummary(const SummaryOptions& options) {
   Outputs outputs;
   for (const std::string& path : options.traces) outputs.AddInput(path);
   for (const std::string& path : options.baselines) outputs.AddInput(path);
-  outputs.Add("--json", options.json, Outputs::Kind::kReport);
-  outputs.Add("--csv", options.csv, Outputs::Kind::kReport);
-  outputs.Add("--html", options.html, Outputs::Kind::kReport);
+  outputs.Add("--json", options.json, FileKind::kSummaryJson);
+  outputs.Add("--csv", options.csv, FileKind::kSummaryCsv);
+  outputs.Add("--html", options.html, FileKind::kSummaryPage);
   outputs.Open();
 
   const recording::Summary summary = Summarize(options.traces);

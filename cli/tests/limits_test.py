@@ -214,6 +214,15 @@ class Streaming(CappedTest):
         for feed in ("cat start /dev/zero", "cat line"):
             self.assertIn("out of memory", self.run_capped(8, PIPECHECK, "lint", "-", feed=feed))
 
+    def test_a_document_that_is_too_big_for_memory(self) -> None:
+        if not capped(8):
+            self.skipTest("there is no cap under a sanitizer")
+        for items in (b"0," * MIB, b"[]," * MIB, b'{"a":[1]},' * MIB):
+            big = self.file("big", b'{"format_version":1,"type":[' + items + b"0]}")
+            for cap in (16, 24, 32, 48):
+                for command in ("report", "verify", "lint"):
+                    self.run_capped(cap, PIPECHECK, command, big)
+
     def test_a_long_read_shows_its_progress_on_a_terminal(self) -> None:
         for command in (("lint",), ("dump",), ("export", "-o", "-")):
             screen, terminal = pty.openpty()

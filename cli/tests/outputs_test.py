@@ -4,8 +4,9 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
-from programs import TARGET, ProgramTest
+from programs import HOST, TARGET, ProgramTest
 from support import PIPECHECK, REAL
 
 TRACE = REAL / "armnn-23.08.target.bin"
@@ -37,24 +38,76 @@ class Outputs(ProgramTest):
         self.assertEqual(list(self.folder.iterdir()), [])
         self.call("lint", TRACE, "--json", "/dev/null", "--html", "/dev/null")
 
-    def test_an_interrupted_or_failed_run_leaves_no_earlier_report(self) -> None:
-        self.file("a.json", b"old")
+    def test_an_interrupted_run_leaves_no_earlier_report(self) -> None:
+        self.call("lint", TRACE, "--json", "a.json")
         run = self.start(PIPECHECK, "target", "--json", "a.json", "--",
                          "sh", "-c", "touch started; exec sleep 600")
         self.wait_until((self.folder / "started").exists)
         run.send_signal(signal.SIGTERM)
         run.wait()
-        self.file("a.xml", b"old")
-        self.refuses("matches no case", "target", "--junit=a.xml", "--filter=no", "--", TARGET)
         self.assertEqual([file.name for file in self.folder.iterdir()], ["started"])
 
+    def test_a_wrong_argument_leaves_the_earlier_report(self) -> None:
+        self.call("lint", TRACE, "--json", "a.json")
+        before = (self.folder / "a.json").read_bytes()
+        for command, *words in (
+                ("target", "--filter=no", "--", TARGET), ("decoder", "--filter=no", "--", TARGET),
+                ("host", "--timeout-scale=0", "--", TARGET), ("target", "--", "./mistyped"),
+                ("target", "--known-failures=no", "--", TARGET),
+                ("target", "--html=no/a", "--", TARGET),
+                ("fuzz", "target", "--seconds=-1", "--", TARGET), ("replay", "no", "--", TARGET),
+                ("proxy", "--duration=-1", "--", TARGET), ("lint", "no"), ("report", "no")):
+            with self.subTest(words):
+                self.call(command, "--json=a.json", *words, status=2)
+                self.assertEqual((self.folder / "a.json").read_bytes(), before)
+
+    def test_an_output_replaces_only_a_file_of_its_own_kind(self) -> None:
+        self.call("lint", TRACE, "--json=run")
+        writers: list[tuple[str | Path, ...]] = [
+            *(("lint", TRACE, f"--{name}")
+              for name in ("json", "junit", "html", "badge", "write-known-failures")),
+            *(("summary", TRACE, f"--{name}") for name in ("json", "csv", "html")),
+            ("report", "run", "--markdown"), ("export", TRACE, "-o"), ("encode", TRACE, "-o"),
+            ("target", "--filter=handshake", "--write-directory")]
+        others = {"notes": b"Do not lose me\n", "page": b"<!doctype html>\n<p>Mine",
+                  "script": b"#!/bin/sh\nmake\n", "settings": b'{\n "type": "module"\n}'}
+        for name, content in others.items():
+            self.file(name, content)
+
+        def write(number: int, name: str, status: int) -> bytes:
+            program = ("--", TARGET) if writers[number][0] == "target" else ()
+            return self.call(*writers[number], name, *program, status=status).stderr
+
+        for number in range(len(writers)):
+            self.file(str(number), b"")
+            write(number, str(number), 0)
+            write(number, str(number), 0)
+        for number in range(len(writers)):
+            for name in {*others, *map(str, range(len(writers)))} - {str(number)}:
+                before = (self.folder / name).read_bytes()
+                self.assertIn(b"a file of another kind", write(number, name, 2))
+                self.assertEqual((self.folder / name).read_bytes(), before)
+
     def test_a_link_and_the_permissions_stay(self) -> None:
-        self.file("private.json", b"old").chmod(0o600)
+        self.file("private.json", b"").chmod(0o600)
         (self.folder / "link").symlink_to("private.json")
-        self.call("lint", TRACE, "--json", "link")
-        self.assertTrue((self.folder / "link").is_symlink())
-        self.assertEqual((self.folder / "private.json").stat().st_mode & 0o777, 0o600)
-        self.assertEqual(json.loads((self.folder / "link").read_text())["verdict"], "pass")
+        for words in (("lint", TRACE), ("target", "--filter=handshake", "--", TARGET)):
+            self.call(words[0], "--json", "link", *words[1:])
+            self.assertTrue((self.folder / "link").is_symlink())
+            self.assertEqual((self.folder / "private.json").stat().st_mode & 0o777, 0o600)
+            self.assertEqual(json.loads((self.folder / "link").read_text())["verdict"], "pass")
+
+    def test_files_are_written_though_nobody_reads_what_is_printed(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for number, words in enumerate((("lint", TRACE), ("summary", TRACE),
+                                        ("host", "--filter=host-session", "--", HOST))):
+            for name, shell in ((f"pipe{number}", '"$@"'), (f"closed{number}", '"$@" >&- 2>&-')):
+                subprocess.run(["sh", "-c", shell, "sh", PIPECHECK, words[0], "--json", name,
+                                *words[1:]], stdout=writer, stderr=writer, cwd=self.folder,
+                               check=False)
+                self.assertTrue(json.loads((self.folder / name).read_text()))
 
     def test_writes_to_a_pipe_and_to_standard_output(self) -> None:
         self.assertEqual(json.loads(self.text("lint", TRACE, "--json=/dev/stdout"))["exit_code"], 0)

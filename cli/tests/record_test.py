@@ -99,10 +99,11 @@ class Record(ProgramTest):
         self.assertTrue(text.replace("\n", "").isprintable(), text)
 
     def test_keeps_an_earlier_recording(self) -> None:
-        earlier = self.file("run.host.bin", b"precious")
+        precious = bytes.fromhex("0000030000000000")
+        earlier = self.file("run.host.bin", precious)
         self.refuses("run.host.bin exists", "record", "-o", "run", "--", TARGET)
         self.refuses("before it connected", "record", "-o", "run", "--force", "--", "true")
-        self.assertEqual(earlier.read_bytes(), b"precious")
+        self.assertEqual(earlier.read_bytes(), precious)
         self.call("record", "-o", "run", "--force", "--duration=0.3", "--", TARGET)
         self.assertEqual(self.packets(earlier)[0]["type"], "acknowledgement")
 

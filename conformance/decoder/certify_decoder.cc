@@ -85,7 +85,7 @@ Outcomes RunChosen(const std::vector<Golden>& traces, const std::set<std::string
 }  // namespace
 
 void CertifyDecoder(const std::vector<Golden>& traces, const DecoderOptions& options,
-                    reports::Report& report) {
+                    reports::Report& report, const std::function<void()>& on_start) {
   std::vector<Case> cases;
   cases.reserve(traces.size());
   for (const Golden& golden : traces) {
@@ -102,6 +102,7 @@ void CertifyDecoder(const std::vector<Golden>& traces, const DecoderOptions& opt
   std::set<std::string_view> chosen;
   for (const Case* each : plan.cases()) chosen.insert(each->id);
 
+  on_start();
   report.program.files = FilesOfCommand(options.command);
   plan.Fill(RunChosen(traces, chosen, options, report.notes), report);
   for (reports::Outcome& outcome : report.outcomes) {

@@ -1,6 +1,7 @@
 // Feeds the golden traces to a decoder.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,9 @@ struct DecoderOptions {
 };
 
 // Sets the report's rules, cases and outcomes. Throws for a filter that matches nothing.
-void CertifyDecoder(const std::vector<Golden>& traces, const DecoderOptions& options,
-                    reports::Report& report);
+// `on_start` is called once the options have proved right.
+void CertifyDecoder(
+    const std::vector<Golden>& traces, const DecoderOptions& options, reports::Report& report,
+    const std::function<void()>& on_start = [] {});
 
 }  // namespace pipecheck::conformance

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include <fmt/format.h>
@@ -48,6 +49,11 @@ std::string StartHint(const std::string& program, int error) {
   return {};
 }
 
+[[noreturn]] void CannotStart(const std::string& program, int error) {
+  throw NoVerdict(fmt::format("Can't start \"{}\": {}.{}", program, std::strerror(error),
+                              StartHint(program, error)));
+}
+
 transport::Descriptor OpenLog(const std::string& stem, const char* suffix) {
   if (stem.empty()) return {};
   const std::string path = stem + suffix;
@@ -57,6 +63,13 @@ transport::Descriptor OpenLog(const std::string& stem, const char* suffix) {
 }
 
 }  // namespace
+
+void DemandStartable(const std::string& program) {
+  const std::string path = FindProgram(program);
+  if (path.find('/') == std::string::npos) CannotStart(program, ENOENT);
+  if (access(path.c_str(), X_OK) != 0) CannotStart(program, errno);
+  if (std::filesystem::is_directory(path)) CannotStart(program, EACCES);
+}
 
 std::string CannotFork(int error) {
   return fmt::format("Can't start a process: {}.{}", std::strerror(error), ProcessLimitHint(error));
@@ -106,9 +119,7 @@ Process::Process(const ProcessOptions& options) : foreground_(options.foreground
   ReadNews(TimePoint::max());
   if (program_ == 0) {
     Stop();
-    const std::string& program = options.command.front();
-    throw NoVerdict(fmt::format("Can't start \"{}\": {}.{}", program, std::strerror(start_error_),
-                                StartHint(program, start_error_)));
+    CannotStart(options.command.front(), start_error_);
   }
 }
 

@@ -98,6 +98,9 @@ class Process {
   bool foreground_ = false;
 };
 
+// Throws NoVerdict, with the likely cause, unless that names a file that may be run.
+void DemandStartable(const std::string& program);
+
 // The message for an error of fork.
 std::string CannotFork(int error);
 

@@ -12,7 +12,7 @@
 #include <fmt/ranges.h>
 
 #include "pipecheck/wire/framer.h"
-#include "reference/trace/foreign_file.h"
+#include "reference/trace/file_kind.h"
 #include "reference/trace/record_json.h"
 #include "reference/trace/run_splitter.h"
 #include "reference/trace/text.h"
@@ -21,7 +21,6 @@ namespace pipecheck::trace {
 namespace {
 
 constexpr std::size_t kBlockSize = std::size_t{128} << 10;
-constexpr std::size_t kSniffSize = 4096;
 
 ByteView AsBytes(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
