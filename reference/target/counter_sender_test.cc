@@ -78,7 +78,9 @@ TEST(CounterSender, SplitsABigCaptureAndCarriesDeltasOverAStall) {
   }
   const std::uint64_t dropped = rig.session.counters().dropped();
   EXPECT_GT(dropped, 0);
-  EXPECT_EQ(rig.Take().size(), 3 * (100 - dropped));
+  EXPECT_EQ(rig.Take().size(), 3 * (100 - dropped) + 1);
+  EXPECT_THAT(rig.view.labels.rbegin()->second,
+              HasSubstr(" captures=" + std::to_string(dropped) + " "));
   EXPECT_THAT(rig.After(1s).back(), HasValue(1999, dropped));
 }
 

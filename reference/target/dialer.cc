@@ -5,6 +5,7 @@
 
 #include "pipecheck/transport/endpoint.h"
 #include "pipecheck/transport/socket.h"
+#include "reference/transport/peer_user.h"
 
 namespace pipecheck::target {
 
@@ -12,12 +13,20 @@ Dialer MakeDialer(const ProfilerOptions& options) {
   if (options.connect) return options.connect;
   const Endpoint endpoint =
       options.endpoint.empty() ? Endpoint::FromEnvironment() : Endpoint::Parse(options.endpoint);
-  return [endpoint]() -> std::unique_ptr<Connection> {
+  const auto user = options.peer_user.empty() ? transport::PeerUser::FromEnvironment()
+                                              : transport::PeerUser::Parse(options.peer_user);
+  return [endpoint, user]() -> std::unique_ptr<Connection> {
     std::error_code error;
     auto connection = Connect(endpoint, std::chrono::seconds(1), &error);
     if (!connection && error != std::errc::connection_refused &&
         error != std::errc::no_such_file_or_directory) {
       throw std::system_error(error, endpoint.ToString());
+    }
+    if (connection && !user.Accepts(*connection)) {
+      const std::string name = transport::NameOfUser(connection->PeerUid().value_or(0));
+      throw RefusedHost("refused the host at " + endpoint.ToString() +
+                        ", because it runs as user " + name + ". To allow that, set " +
+                        transport::kPeerUserVariable + "=" + name);
     }
     return connection;
   };

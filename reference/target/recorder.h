@@ -45,6 +45,7 @@ class Recorder {
   void Link(const EntityRef& head, const EntityRef& tail, LinkKind kind);
 
   // For the session, one call at a time.
+  Guid NewGuid() { return ++last_guid_; }
   bool active() const { return epoch() != 0; }
   // Sends the structure and starts a new epoch.
   void Activate(Outbox& outbox);

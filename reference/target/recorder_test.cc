@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "reference/target/test_support.h"
+#include "reference/wire/loss_report.h"
 
 namespace pipecheck::target {
 namespace {
@@ -80,6 +81,48 @@ TEST(Recorder, ActivationSendsWhatExistsNowAndForgetsEarlierScopes) {
   EXPECT_EQ(rig.view.events.size(), 1);
   EXPECT_EQ(rig.view.faults, 0);
   EXPECT_EQ(rig.session.recorder().dropped(), 0);
+}
+
+std::vector<wire::LossReport> LossReportsIn(const TimelineView& view) {
+  std::vector<wire::LossReport> reports;
+  for (const auto& [guid, text] : view.labels) {
+    if (const auto report = wire::ReadLossReport(text)) reports.push_back(*report);
+  }
+  return reports;
+}
+
+TEST(Recorder, TellsTheHostHowMuchItDroppedAndWhen) {
+  Rig rig({.buffer_size = 512, .buffer_count = 2});
+  const auto burst = [&] {
+    for (int i = 0; i < 50; ++i) rig.timeline.Begin("step").End();
+  };
+  rig.Handshake();
+  rig.After(1s);
+  EXPECT_THAT(LossReportsIn(rig.view), IsEmpty());
+
+  const std::uint64_t began = ToTimestamp(rig.clock.Now());
+  burst();
+  rig.After(5ns);
+  rig.After(1s);
+  const wire::LossReport first{
+      .records = 100 - rig.view.events.size(), .from = began, .to = began + 5};
+  EXPECT_THAT(LossReportsIn(rig.view), ElementsAre(first));
+
+  burst();
+  rig.Ask(DeactivateTimeline{});
+  ASSERT_EQ(LossReportsIn(rig.view).size(), 2);
+  EXPECT_EQ(first.records + LossReportsIn(rig.view)[1].records + rig.view.events.size(), 200);
+  EXPECT_EQ(rig.view.faults, 0);
+}
+
+TEST(Recorder, DoesNotTellAHostOfTheLossesOfTheOneBefore) {
+  Rig rig({.buffer_size = 512, .buffer_count = 2});
+  rig.Handshake();
+  for (int i = 0; i < 50; ++i) rig.timeline.Begin("step").End();
+  rig.session.Disconnect();
+  rig.Handshake();
+  EXPECT_GT(rig.session.recorder().dropped(), 0);
+  EXPECT_THAT(LossReportsIn(rig.view), IsEmpty());
 }
 
 TEST(Recorder, DropsWholeRecordsAndCountsThem) {

@@ -8,6 +8,7 @@
 
 #include "pipecheck/wire/decoder.h"
 #include "reference/target/settings.h"
+#include "reference/wire/loss_report.h"
 
 namespace pipecheck::target {
 namespace {
@@ -31,6 +32,7 @@ void Session::Connect(TimePoint now) {
   if (!machine_.Fire(Trigger::kConnect)) return;
   framer_ = Framer(options_.order);
   reported_malformed_ = false;
+  told_captures_ = counters_.dropped();
   SendMetadata(now);
 }
 
@@ -62,6 +64,7 @@ bool Session::TakeOutput(Outbox& out, TimePoint now, bool flush) {
     if (state() == State::kWaitingForAck && now >= next_metadata_) SendMetadata(now);
     if (state() == State::kActive) SendChangedDirectory(now, flush);
     in_step = !recorder_.active() || recorder_.Collect(outbox_);
+    if (recorder_.active()) ReportLosses(now);
   } catch (const std::bad_alloc&) {
     whole = false;  // Each of those keeps what it could not add.
   }
@@ -108,7 +111,7 @@ void Session::Run(const Packet& command, TimePoint now) {
     case PacketType::kAcknowledgement:
       if (!machine_.Fire(Trigger::kAcknowledge)) break;
       counters_.SendDirectory();
-      if (options_.timeline == TimelineMode::kStartsOn) ActivateReporting();
+      if (options_.timeline == TimelineMode::kStartsOn) ActivateReporting(now);
       break;
     case PacketType::kDirectoryRequest:
       counters_.SendDirectory();
@@ -121,10 +124,10 @@ void Session::Run(const Packet& command, TimePoint now) {
       counters_.Select(std::get<JobSelection>(command));
       break;
     case PacketType::kActivateTimeline:
-      if (options_.timeline != TimelineMode::kNone && !recorder_.active()) ActivateReporting();
+      if (options_.timeline != TimelineMode::kNone && !recorder_.active()) ActivateReporting(now);
       break;
     case PacketType::kDeactivateTimeline:
-      if (recorder_.active() && !recorder_.Deactivate(outbox_)) Fail(kStructureLost);
+      if (recorder_.active()) DeactivateReporting(now);
       break;
     default:
       break;
@@ -149,9 +152,28 @@ void Session::SendTimelineDirectory() {
   outbox_.Add(StandardTimelineDirectory(ThreadIdSize(form), form));
 }
 
-void Session::ActivateReporting() {
+void Session::ActivateReporting(TimePoint now) {
   SendTimelineDirectory();
+  told_records_ = recorder_.dropped();
+  drops_counted_ = now;
   recorder_.Activate(outbox_);
+}
+
+void Session::DeactivateReporting(TimePoint now) {
+  const bool in_step = recorder_.Deactivate(outbox_);
+  in_step ? ReportLosses(now) : Fail(kStructureLost);
+}
+
+void Session::ReportLosses(TimePoint now) {
+  const WireClock& clock = recorder_.clock();
+  const wire::LossReport report{.records = recorder_.dropped() - told_records_,
+                                .captures = counters_.dropped() - told_captures_,
+                                .from = ToTimestamp(clock.FromProgram(drops_counted_)),
+                                .to = ToTimestamp(clock.FromProgram(now))};
+  if (!report.empty()) outbox_.Add(wire::ToMessages(report, recorder_.NewGuid()));
+  told_records_ += report.records;
+  told_captures_ += report.captures;
+  drops_counted_ = now;
 }
 
 void Session::SendChangedDirectory(TimePoint now, bool flush) {

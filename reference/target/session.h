@@ -68,8 +68,11 @@ class Session {
   void Run(const Packet& command, TimePoint now);
   void SendMetadata(TimePoint now);
   void SendTimelineDirectory();
-  void ActivateReporting();
+  void ActivateReporting(TimePoint now);
+  void DeactivateReporting(TimePoint now);
   void SendChangedDirectory(TimePoint now, bool flush);
+  // Tells the host what was dropped since the last call.
+  void ReportLosses(TimePoint now);
   void Fail(std::string reason);
 
   const ProfilerOptions options_;
@@ -82,6 +85,10 @@ class Session {
   std::deque<Packet> commands_;
   TimePoint next_metadata_;
   std::optional<TimePoint> next_directory_;
+  // The drops that this host was told of or has no use for, and when they were last counted.
+  std::uint64_t told_records_ = 0;
+  std::uint64_t told_captures_ = 0;
+  TimePoint drops_counted_;
   std::vector<Error> errors_;
   bool reported_malformed_ = false;
 };

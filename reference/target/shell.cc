@@ -118,27 +118,35 @@ void Profiler::Shell::CaptureJob(JobPhase phase, std::uint64_t object_id) {
 void Profiler::Shell::ConnectAndServe(const Dialer& dial) {
   std::string last_failure;
   while (true) {
+    bool refused = false;
     try {
-      Dial(dial, last_failure);
+      refused = !Dial(dial, last_failure);
     } catch (const std::bad_alloc&) {
       if (std::exchange(last_failure, kOutOfMemory) != kOutOfMemory)
         Report({ErrorKind::kConnection, kOutOfMemory});
     }
+    const Duration pause =
+        std::max(options().retry_interval, refused ? kPauseAfterRefusal : Duration{});
     std::unique_lock lock(mutex_);
-    if (changed_.wait_for(lock, options().retry_interval, [&] { return stopping_; })) return;
+    if (changed_.wait_for(lock, pause, [&] { return stopping_; })) return;
   }
 }
 
-void Profiler::Shell::Dial(const Dialer& dial, std::string& last_failure) {
+bool Profiler::Shell::Dial(const Dialer& dial, std::string& last_failure) {
   std::unique_ptr<Connection> connection;
   try {
     connection = dial();
     last_failure.clear();
+  } catch (const RefusedHost& refusal) {
+    if (last_failure != refusal.what()) Report({ErrorKind::kHost, refusal.what()});
+    last_failure = refusal.what();
+    return false;
   } catch (...) {
     const std::string failure = "can't connect: " + DescribeException();
     if (std::exchange(last_failure, failure) != failure) Report({ErrorKind::kConnection, failure});
   }
   if (connection) Serve(*connection);
+  return true;
 }
 
 void Profiler::Shell::Serve(Connection& connection) {

@@ -76,7 +76,8 @@ class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
 
   // The connecting thread.
   void ConnectAndServe(const Dialer& dial);
-  void Dial(const Dialer& dial, std::string& last_failure);
+  // False if it refused the host.
+  bool Dial(const Dialer& dial, std::string& last_failure);
   void Serve(Connection& connection);
   IoResult ReadCommands(Connection& connection, std::unique_lock<std::mutex>& lock);
   // The send thread.

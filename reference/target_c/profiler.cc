@@ -3,6 +3,7 @@
 
 #include "pipecheck/transport/endpoint.h"
 #include "reference/target_c/boundary.h"
+#include "reference/transport/peer_user.h"
 
 using namespace pipecheck;
 using namespace pipecheck::target;
@@ -34,6 +35,10 @@ ProfilerOptions ToOptions(const pipecheck_options& given) {
       .process_name = Text(given.process_name),
       .when_full = ToTwin(given.when_full, WhenFull::kBlock, "when_full"),
       .on_error = [given](const Error& error) { PassOn(error, given); }};
+  const std::string_view user = Text(given.peer_user);
+  const auto peer =
+      user.empty() ? transport::PeerUser::FromEnvironment() : transport::PeerUser::Parse(user);
+  if (const auto number = peer.named()) options.peer_user = std::to_string(*number);
   if (given.info != nullptr) options.info = given.info;
   if (given.buffer_size != 0) options.buffer_size = given.buffer_size;
   if (given.buffer_count != 0) options.buffer_count = given.buffer_count;

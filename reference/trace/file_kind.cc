@@ -30,7 +30,7 @@ constexpr auto kPage =
     "it is an HTML page, such as pipecheck's report or summary. Open it in a browser, or give the "
     "trace that it was made from"sv;
 constexpr auto kInternalProfiler =
-    "it is the output of Arm NN's internal profiler, which is no trace of the external profiling protocol. To get one, run: pipecheck record --preload-armnn -o run -- PROGRAM"sv;
+    "it is the output of Arm NN's internal profiler, which is no trace of the external profiling protocol. To get one, run: pipecheck record -o run -- PROGRAM"sv;
 
 constexpr auto kKinds = std::to_array<Kind>({
     {0, "\xff\xfe", kUtf16},
@@ -49,7 +49,7 @@ constexpr auto kKinds = std::to_array<Kind>({
      "PROGRAM"},
     {4, "TFL3",
      "it is a TensorFlow Lite model, and no trace. To get one, give the program that runs the "
-     "model to pipecheck record --preload-armnn"},
+     "model to pipecheck record"},
     {kAnywhere, " packet 0 at byte 0: ",
      "it is the text that pipecheck dump prints. Give the trace itself, or dump it with --format "
      "jsonl"},

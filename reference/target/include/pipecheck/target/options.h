@@ -20,13 +20,13 @@ enum class TimelineMode : std::uint8_t { kStartsOn, kStartsOff, kNone };
 
 // What a recording thread does when the host is too slow and the buffers run out.
 enum class WhenFull : std::uint8_t {
-  kDrop,   // Drops the whole record and counts it.
+  kDrop,   // Drops the whole record, counts it and tells the host.
   kBlock,  // Waits until there is room, the timeline is switched off or the host leaves.
 };
 
 enum class ErrorKind : std::uint8_t {
   kUsage,       // The program's mistake: a refused registration, an endpoint that can't be parsed.
-  kHost,        // The host's: a malformed command.
+  kHost,        // The host's: a malformed command, or it runs as another user.
   kConnection,  // Connecting, reading or writing failed. The profiler goes on trying to connect.
   kBackend,     // A backend threw.
   kResources,   // Memory ran out for a registration, or a new profiler could not start its threads.
@@ -74,6 +74,10 @@ struct ProfilerOptions {
   // Called on the thread that met the error, with no lock held. It must not throw, nor start, stop
   // or wait for the profiler. Without one, all errors but kConnection go to standard error.
   std::function<void(const Error&)> on_error{};
+
+  // On a Unix socket, the host must run as this program's user, as root, or as this user: a name or
+  // a number. If empty, PIPECHECK_PEER_USER.
+  std::string peer_user{};
 };
 
 }  // namespace pipecheck::target

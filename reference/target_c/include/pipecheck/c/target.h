@@ -16,13 +16,13 @@ extern "C" {
 
 typedef enum pipecheck_status {
   PIPECHECK_OK = 0,
-  PIPECHECK_INVALID_ARGUMENT = 1,  // A NULL handle, an unknown enum value, a bad endpoint.
+  PIPECHECK_INVALID_ARGUMENT = 1,  // A NULL handle, an unknown enum value, a bad endpoint or user.
   PIPECHECK_REFUSED = 2,           // The protocol doesn't allow that device, set or counter.
   PIPECHECK_NO_RESOURCES = 3,      // Memory or threads ran out.
   PIPECHECK_TIMEOUT = 4,
   PIPECHECK_NO_HOST = 5,
   // These two reach only the error handler.
-  PIPECHECK_HOST_ERROR = 6,        // The host sent a malformed command, or fell too far behind.
+  PIPECHECK_HOST_ERROR = 6,        // It sent a bad command, fell far behind, or is another user's.
   PIPECHECK_CONNECTION_ERROR = 7,  // Connecting, reading or writing failed. It will try again.
 } pipecheck_status;
 
@@ -62,6 +62,9 @@ typedef struct pipecheck_options {
   // Without one, host errors go to standard error.
   void (*on_error)(pipecheck_status status, const char* message, void* context);
   void* context;
+  // On a Unix socket, the host must run as this program's user, as root, or as this user: a name or
+  // a number. By default PIPECHECK_PEER_USER.
+  const char* peer_user;
 } pipecheck_options;
 
 // `options` may be NULL. The profiler is made stopped, and is stopped in a child of fork.
