@@ -68,6 +68,8 @@ class Process {
   // the followed process, and waits for the user to leave the debugger.
   void Stop();
 
+  // The wait statuses known so far: the program's, and those of orphans that failed.
+  const std::map<pid_t, int>& statuses() const { return statuses_; }
   // Null unless the streams are piped.
   PipeConnection* streams() { return streams_.get(); }
   // The last kStderrTailSize bytes at most. Valid after Stop.
