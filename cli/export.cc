@@ -52,6 +52,8 @@ int Export(const TraceInput& input, const std::string& output, const std::string
     }
   });
   for (const std::string& caveat : totals.Caveats()) std::cerr << "NOTE  " << caveat << "\n";
+  for (const auto& [kind, loss] : totals.losses.by_kind())
+    std::cerr << "LOST  " << Describe(loss, totals.times.first) << "\n";
   if (size > kBigExport) {
     std::cerr << fmt::format(
         "NOTE  The export has {} MB, and over {} MB may be too big for a viewer. Cut out a part "

@@ -36,7 +36,9 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
   const conformance::RunOptions options = recording.Options(invocation);
   conformance::RecordingFiles files(wanted);
 
-  if (options.endpoint.value_or(Endpoint{}) == host) {
+  conformance::SourceOptions source_options = recording.Source(options);
+  source_options.endpoint_is_hosts = options.endpoint.value_or(Endpoint{}) == host;
+  if (source_options.endpoint_is_hosts) {
     const std::string obstacle = options.command.empty()
                                      ? "there is no COMMAND to start in a network of its own"
                                      : TryIsolation(options).obstacle;
@@ -48,9 +50,10 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
     }
   }
   judging.BeforeRunning(invocation);
-  conformance::HostDialer dialer(host);  // While this process is still on the machine's network.
+  // While this process is still on the machine's network.
+  conformance::HostDialer dialer(host, source_options.peer_user);
   conformance::Progress progress;
-  conformance::TargetSource source(options, recording.keeps_listening(), progress);
+  conformance::TargetSource source(options, source_options, progress);
   const Duration host_timeout =
       Scaled(std::chrono::duration<double>(options.startup_seconds), options);
   conformance::FillPartialReport(

@@ -3,13 +3,14 @@
 
 #include "cli/running.h"
 #include "recording/record/recording_files.h"
+#include "recording/record/target_source.h"
 
 namespace pipecheck::cli {
 
 class Recording {
  public:
-  // Adds --output, --force, --duration and --keep-listening, and those of Running that apply to one
-  // program.
+  // Adds --output, --force, --duration, --keep-listening and --peer-user, and those of Running that
+  // apply to one program.
   explicit Recording(CLI::App& parser);
 
   conformance::RunOptions Options(const Invocation& invocation) const {
@@ -17,13 +18,14 @@ class Recording {
   }
   const conformance::RecordingOptions& files() const { return files_; }
   Duration duration() const { return duration_; }
-  bool keeps_listening() const { return keeps_listening_; }
+  conformance::SourceOptions Source(const conformance::RunOptions& options) const;
 
  private:
   Running running_;
   conformance::RecordingOptions files_;
   Duration duration_ = Duration::max();
-  bool keeps_listening_ = false;
+  conformance::SourceOptions source_;
+  const CLI::Option* startup_timeout_;
 };
 
 // Throws unless `seconds` is from a millisecond to a year.

@@ -107,7 +107,7 @@ Command AddSummary(CLI::App& app) {
       ->type_name("FILE");
   parser->footer(
       "Exit status: 0 done and within the limit, 1 slower than the limit,\n"
-      "2 bad input, or the runs are too few or too noisy to tell.");
+      "2 bad input, a trace has lost data, or the runs are too few or too noisy to tell.");
   return {parser, [=](const Invocation& /*invocation*/) { return RunSummary(*options); }};
 }
 

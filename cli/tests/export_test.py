@@ -168,11 +168,12 @@ class Export(CommandTest):
         self.assertEqual(len(self.events(data, "X")), 24)
 
     def test_nothing_is_overwritten_in_vain(self) -> None:
-        output = self.file("out.json", b"earlier")
+        earlier = self.call("export", REAL / "armnn-23.08.target.bin", "-o", "-").stdout
+        output = self.file("out.json", earlier)
         self.refuses("no whole packet from a target", "export", REAL / "armnn-23.08.host.bin",
                      "-o", output)
         self.refuses("which this command reads", "export", output, "-o", "out.json")
-        self.assertEqual(output.read_bytes(), b"earlier")
+        self.assertEqual(output.read_bytes(), earlier)
         self.refuses("No space left", "export", REAL / "armnn-23.08.target.bin", "-o", "/dev/full")
 
     def test_memory_does_not_grow_with_inferences(self) -> None:

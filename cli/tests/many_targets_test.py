@@ -3,14 +3,11 @@
 import signal
 import socket
 import subprocess
-import sys
-from pathlib import Path
 
 from crowd_of_targets import stream
-from programs import HOST, ProgramTest
+from programs import CROWD, HOST, ProgramTest
 from support import PIPECHECK
 
-CROWD = (sys.executable, "-SB", str(Path(__file__).with_name("crowd_of_targets.py")))
 FEW_FILES = ("prlimit", "--nofile=64")
 
 

@@ -15,6 +15,7 @@ BIN = Path(PIPECHECK).parent
 TARGET = BIN / "pipecheck-target"
 HOST = BIN / "pipecheck-host"
 ARMNN = BIN / "armnn-example"
+CROWD = (sys.executable, "-SB", str(Path(__file__).with_name("crowd_of_targets.py")))
 
 needs_armnn = unittest.skipUnless(ARMNN.exists(), "Debian's Arm NN is not installed")
 # Later releases lose a command that comes in pieces.

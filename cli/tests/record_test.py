@@ -1,10 +1,15 @@
 """pipecheck record."""
 
+import contextlib
+import os
+import pty
+import re
 import signal
 import socket
 import subprocess
+import termios
 
-from programs import ARMNN, TARGET, ProgramTest, needs_armnn, tiny
+from programs import ARMNN, CROWD, TARGET, ProgramTest, needs_armnn, tiny
 from support import PIPECHECK, REAL
 
 SELECTION = b"\0\0\4\0"
@@ -26,7 +31,8 @@ class Record(ProgramTest):
         self.assertNotIn(b"terminate called", done.stderr)
 
     def test_captures_the_chosen_counters_at_the_chosen_period(self) -> None:
-        self.call("record", "-o", "none", "--duration=0.3", "--counter=absent", "--", TARGET)
+        self.refuses("--counter absent matches no counter. The target has: ", "record", "-o",
+                     "none", "--duration=0.3", "--counter=*", "--counter=absent", "--", TARGET)
         category = next(each for each in self.packets("none.target.bin")
                         if each["type"] == "counter_directory")["categories"][0]
         counter = category["counters"][0]
@@ -107,9 +113,84 @@ class Record(ProgramTest):
         self.call("record", "-o", "run", "--force", "--duration=0.3", "--", TARGET)
         self.assertEqual(self.packets(earlier)[0]["type"], "acknowledgement")
 
+    def test_a_recording_is_replaced_as_a_whole(self) -> None:
+        self.call("record", "-o", "run", "--", *CROWD, "in-turn", "4")
+        self.file("run.jsonl", b'{"type": "metadata", "time_ns": 1}\n')
+        other = self.file("run.x.target.bin", b"precious")
+        for name in ("run", "run.2"):
+            for side in ("target", "host"):
+                (self.folder / f"{name}.{side}.bin").rename(self.folder / f"{name}.{side}.kept")
+        self.refuses("is in the way", "record", "-fo", "run", "--", "touch", "ran")
+        (self.folder / "run.2.host.kept").rename(self.folder / "run.2.host.bin")
+        self.refuses("run.2.host.bin exists", "record", "-o", "run", "--", "touch", "ran")
+        self.call("record", "-fo", "run", "--", *CROWD, "in-turn", "1")
+        left = {path.name for path in self.folder.iterdir() if path.suffix != ".kept"}
+        self.assertEqual(left, {"run.target.bin", "run.host.bin", other.name})
+
+    def test_a_crash_while_shutting_down_is_a_failure(self) -> None:
+        crashes = """trap 'kill -SEGV $$' TERM; "$0" & while :; do wait; done"""
+        gives_up = """trap 'exit 3' TERM; "$0" & while :; do wait; done"""
+        record = ("record", "-fo", "run", "--duration=0.1", "--", "sh", "-c")
+        self.assertIn("While it was shutting down, the program died of SIGSEGV",
+                      self.text(*record, crashes, TARGET, status=1))
+        self.call(*record, gives_up, TARGET)
+
+    def test_a_target_that_dies_of_the_hang_up_is_named(self) -> None:
+        for quirk, status in (("dies-on-hang-up", 1), ("", 0)):
+            record = self.start(PIPECHECK, "record", "-fo", "run", "--endpoint=./socket",
+                                "--duration=1", "--timeout-scale=4")
+            self.wait_until((self.folder / "socket").exists)
+            target = self.start(*tiny("target", quirk), endpoint="./socket")
+            text = record.communicate()[0]
+            self.assertEqual(record.returncode, status, text)
+            self.assertEqual(f"pid {target.pid}, died of SIGABRT when pipecheck hung up" in text,
+                             status == 1, text)
+
+    def test_only_an_end_that_the_user_chose_may_come_inside_a_packet(self) -> None:
+        trace = (REAL / "armnn-20.08-file-only.target.bin").read_bytes()
+        for ended_by_user in (True, False):
+            name = f"run{ended_by_user}"
+            record = self.start(PIPECHECK, "record", "-o", name, "--endpoint=./socket")
+            with socket.socket(socket.AF_UNIX) as target:
+                self.wait_until(lambda: target.connect_ex(str(self.folder / "socket")) == 0)
+                target.sendall(trace + b"\0\0\1")
+                self.wait_for_bytes(f"{name}.target.bin", trace + b"\0\0\1")
+                if ended_by_user:
+                    record.terminate()
+                    record.wait()
+            text = record.communicate()[0]
+            self.assertEqual(record.returncode, 0 if ended_by_user else 1, text)
+            self.assertEqual((self.folder / f"{name}.target.bin").read_bytes() == trace,
+                             ended_by_user)
+
+    def test_the_startup_timeout_holds_without_a_program(self) -> None:
+        self.refuses("No target came in 0.1 s", "record", "-o", "run", "--endpoint=./socket",
+                     "--startup-timeout=0.1")
+
+    def test_a_terminal_shows_a_live_table_and_is_left_as_it_was(self) -> None:
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        termios.tcsetwinsize(terminal, (30, 100))
+        with subprocess.Popen([PIPECHECK, "record", "-o", "run", "--", TARGET], cwd=self.folder,
+                              stdout=subprocess.DEVNULL, stderr=terminal,
+                              env={**os.environ, "TERM": "xterm"}) as record:
+            os.close(terminal)
+            shown = b""
+            while not re.search(rb"  \w+ +\d+ +\d+\.\d +\d+\.\d+ ms  \w+ \d+%", shown):
+                shown += os.read(screen, 4096)
+            record.send_signal(signal.SIGINT)
+            with contextlib.suppress(OSError):
+                while more := os.read(screen, 4096):
+                    shown += more
+        self.assertIn(b"No loss seen", shown)
+        self.assertIn(b"\x1b[1;20r", shown)
+        self.assertTrue(shown.endswith(b"\x1b[r\x1b8\x1b[J"), shown[-100:])
+        self.assertEqual(record.returncode, 0)
+
     def test_bad_usage(self) -> None:
         self.refuses("--output is required", "record", "--", TARGET)
         self.refuses("after --", "record", "-o", "run", TARGET)
         self.refuses("cannot write absent/run", "record", "-o", "absent/run", "--", TARGET)
         self.refuses("--duration nan", "record", "-o", "run", "--duration=nan", "--", TARGET)
+        self.refuses('has no user "no one"', "record", "-o", "run", "--peer-user=no one")
         self.refuses("capture period", "record", "-o", "run", "--period-us=0", "--", TARGET)

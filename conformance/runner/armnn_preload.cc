@@ -19,6 +19,12 @@ std::string AfterTheUsers(const char* variable, const std::string& item) {
   return before == nullptr || *before == '\0' ? item : fmt::format("{}:{}", before, item);
 }
 
+bool IsEmulator(const std::string& program) {
+  return std::filesystem::path(program).filename().string().starts_with("qemu");
+}
+
+}  // namespace
+
 std::string PreloadObstacle(const std::string& program) {
   const std::string path = FindProgram(program);
   if (const std::optional<ElfFile> elf = ReadElf(path); elf && !elf->has_loader)
@@ -29,12 +35,9 @@ std::string PreloadObstacle(const std::string& program) {
     return program +
            " is set-user-ID, set-group-ID or has capabilities, so the loader ignores LD_PRELOAD";
   }
-  if (std::filesystem::path(program).filename().string().starts_with("qemu"))
-    return "the library is built for this machine, not for an emulated one";
+  if (IsEmulator(program)) return "the library is built for this machine, not for an emulated one";
   return {};
 }
-
-}  // namespace
 
 std::string FindPreloadLibrary() {
   std::string path = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
@@ -54,11 +57,19 @@ std::string FindPreloadLibrary() {
   return path;
 }
 
+bool CanPreloadInto(const std::string& program) try {
+  FindPreloadLibrary();
+  return !IsEmulator(program) && ForeignProgramHint(FindProgram(program)).empty();
+} catch (const NoVerdict&) {
+  return false;
+}
+
 std::map<std::string, std::string> PreloadEnvironment(const RunOptions& options) {
   if (!options.preload_armnn) return {};
   // AddressSanitizer otherwise refuses to run behind a preloaded library.
   return {{"LD_PRELOAD", AfterTheUsers("LD_PRELOAD", FindPreloadLibrary())},
-          {"ASAN_OPTIONS", AfterTheUsers("ASAN_OPTIONS", "verify_asan_link_order=0")}};
+          {"ASAN_OPTIONS", AfterTheUsers("ASAN_OPTIONS", "verify_asan_link_order=0")},
+          {kNoRelayVariable, "1"}};
 }
 
 std::string SilentTargetHint(const ProcessOptions& process) {
@@ -71,8 +82,10 @@ std::string SilentTargetHint(const ProcessOptions& process) {
         kByHand);
   }
   if (const std::string obstacle = PreloadObstacle(process.command.at(0)); !obstacle.empty())
-    return fmt::format(" --preload-armnn can't work: {}. In the program, {}.", obstacle, kByHand);
-  return " --preload-armnn works only once the program creates a runtime from libarmnn.so, of the "
+    return fmt::format(" The preload library can't work: {}. In the program, {}.", obstacle,
+                       kByHand);
+  return " Is it a target? The preload library switches profiling on only once the program creates "
+         "a runtime from libarmnn.so, of the "
          "release that pipecheck was built with. It can't reach an Arm NN that is linked "
          "statically, nor a program behind one that clears LD_PRELOAD, such as sudo, ssh or "
          "docker.";

@@ -31,11 +31,10 @@ foreach(program armnn-example armnn-networks)
 endforeach()
 
 if(PIPECHECK_BUILD_TESTS)
-  add_executable(armnn-networks-profiled networks.cc)
-  set_target_properties(armnn-networks-profiled PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_compile_options(armnn-networks-profiled PRIVATE -O0 -DPROFILED)
-  target_link_libraries(armnn-networks-profiled PRIVATE debian_armnn)
+  add_executable(armnn-puppet testing/puppet.cc)
+  set_target_properties(armnn-puppet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(armnn-puppet PRIVATE -O0)
+  target_link_libraries(armnn-puppet PRIVATE debian_armnn)
 
   pipecheck_add_certification(NAME Certification.ArmNN KNOWN_FAILURES ${known_failures}
                               OPTIONS --strict COMMAND armnn-example)

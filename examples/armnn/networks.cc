@@ -69,10 +69,6 @@ int main(int argc, char** argv) {
   }
   armnn::IRuntime::CreationOptions options;
   options.m_DynamicBackendsPath = ARMNN_BACKENDS_DIR;  // Debian's built-in path is wrong.
-#ifdef PROFILED  // For a test of Arm NN without the preload library.
-  options.m_ProfilingOptions.m_EnableProfiling = true;
-  options.m_ProfilingOptions.m_TimelineEnabled = true;
-#endif
   const armnn::IRuntimePtr runtime = armnn::IRuntime::Create(options);
   const std::array networks{Load(*runtime, layers, window), Load(*runtime, 3, 1)};
   for (unsigned done = 0; done < inferences; ++done) {

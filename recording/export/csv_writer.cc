@@ -30,6 +30,13 @@ class CsvWriter final : public ProfileWriter {
                         sample.scaled(), Cell(record.units), sample.pair.value, job);
   }
 
+  void OnLoss(const Session& session, const Loss& loss) override {
+    if (!loss.of_counters()) return;
+    out_ << fmt::format("{},{},,{},,,,,loss,,,{},,\n", session.pid,
+                        loss.to != 0 ? std::to_string(loss.from) : "", NameOf(loss.kind),
+                        loss.amount);
+  }
+
  private:
   std::ostream& out_;
 };

@@ -85,6 +85,17 @@ class TraceEventWriter final : public ProfileWriter {
     Close(fmt::format(FMT_COMPILE(R"(,"args":{{"value":{})"), sample.scaled()));
   }
 
+  // On a track of its own. One without a time, such as a cut, is only told in a note.
+  void OnLoss(const Session& session, const Loss& loss) override {
+    if (loss.to == 0) return;
+    Draw({.pid = session.pid & kIdMask,
+          .start = loss.from,
+          .end = loss.to,
+          .shape = Shape::kApart,
+          .text = Field("name", "Lost data") + Field("cat", "loss") +
+                  fmt::format(R"(,"args":{{"{}":{})", NameOf(loss.kind), loss.amount)});
+  }
+
   void Finish() override {
     tracks_.Finish();
     Write("\n]}\n");

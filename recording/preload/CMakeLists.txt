@@ -4,14 +4,34 @@ if(NOT ARMNN_INCLUDE_DIR)
   return()
 endif()
 
-add_library(armnn-preload MODULE armnn_preload.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(armnn-preload MODULE ${sources} ${PROJECT_SOURCE_DIR}/reference/target/dialer.cc
+            ${PROJECT_SOURCE_DIR}/reference/target/quiet_thread.cc)
 set_target_properties(armnn-preload PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/pipecheck)
+target_include_directories(armnn-preload PRIVATE ${PROJECT_SOURCE_DIR}
+                           ${PROJECT_SOURCE_DIR}/reference/target/include)
 target_include_directories(armnn-preload SYSTEM PRIVATE ${ARMNN_INCLUDE_DIR})
-# It is loaded into programs that have no sanitizer's runtime, and must not replace their templates.
+# It is loaded into any program. So it brings no sanitizer's runtime and no libstdc++ that could
+# take the place of the program's own, and exports nothing but its hooks.
 target_compile_options(armnn-preload PRIVATE -fno-sanitize=all)
-target_link_options(armnn-preload PRIVATE -fno-sanitize=all LINKER:--no-undefined
+target_link_options(armnn-preload PRIVATE -fno-sanitize=all -static-libstdc++ LINKER:--no-undefined
+                    LINKER:--gc-sections
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_libraries(armnn-preload PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(armnn-preload PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+
+set(libraries pipecheck_relay pipecheck_transport pipecheck_wire)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES -fsanitize)
+  # Those libraries then need the sanitizer's runtime, so their sources are compiled again.
+  set_target_properties(armnn-preload PROPERTIES UNITY_BUILD OFF)
+  foreach(library IN LISTS libraries)
+    target_sources(armnn-preload PRIVATE $<TARGET_PROPERTY:${library},SOURCES>)
+    target_include_directories(armnn-preload PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+  endforeach()
+else()
+  target_link_libraries(armnn-preload PRIVATE ${libraries})
+endif()
+
 install(TARGETS armnn-preload LIBRARY DESTINATION lib/pipecheck COMPONENT tools)
 pipecheck_add_to_product(armnn-preload)

@@ -1,7 +1,8 @@
 // What a trace says about a program's work. The summary and the export are both written from it.
 //
-//   pieces ─ProfileReader─▶ samples ──────────────────────▶ ProfileWriter
-//                      └──▶ messages ─Slicer─▶ slices ──▶
+//   pieces ─ProfileReader─▶ samples ───────────────────────▶ ProfileWriter
+//                      └──▶ messages ─LossFinder─▶ losses ─▶
+//                                         └─Slicer─▶ slices ─▶
 //
 // All text has been through ProfileText, and is valid during the call.
 #pragma once
@@ -13,6 +14,7 @@
 #include <string_view>
 
 #include "pipecheck/wire/packet.h"
+#include "recording/profile/loss.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::recording {
@@ -23,6 +25,9 @@ inline std::string ProfileText(std::string_view bytes) {
   return trace::Printable(bytes.substr(0, kMaxSize)) + (bytes.size() > kMaxSize ? "..." : "");
 }
 
+// What every release of Arm NN gives as the info of its metadata.
+inline constexpr std::string_view kArmnnInfo = "ArmNN";
+
 // One run of a target. GUIDs and uids mean something only within it.
 struct Session {
   std::size_t index = 0;  // Counts up from 0.
@@ -31,6 +36,8 @@ struct Session {
   std::string process{};
   std::string info{};
   std::string software{};
+
+  bool is_armnn() const { return info == kArmnnInfo; }
 };
 
 struct Moment {
@@ -98,6 +105,8 @@ class ProfileWriter {
   virtual void OnCounters(const Session& /*session*/, const NamedCounters& /*counters*/) {}
   virtual void OnSlice(const Session& /*session*/, const Slice& /*slice*/) {}
   virtual void OnSample(const Session& session, const Sample& sample) = 0;
+  // A loss that the target reports comes in its place, and any other at the session's end.
+  virtual void OnLoss(const Session& /*session*/, const Loss& /*loss*/) {}
   virtual void Finish() {}
 };
 

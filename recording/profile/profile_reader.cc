@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "pipecheck/wire/decoder.h"
+#include "recording/profile/loss_finder.h"
 #include "recording/profile/slicer.h"
 
 namespace pipecheck::recording {
@@ -48,11 +49,20 @@ class ProfileReader::Stream {
     while (const auto frame = framer_.Next()) {
       ++totals_.packets;
       defects_.clear();
-      if (!Read(*frame)) ++totals_.lost_packets;
+      if (Read(*frame)) continue;
+      ++totals_.lost_packets;
+      OnLoss({Loss::Kind::kUnreadablePackets});
     }
   }
 
+  void CatchUp(Losses& losses) {
+    if (slicer_) slicer_->CatchUp();
+    if (!finder_) return;
+    for (const Loss& loss : finder_->Infer()) losses.Add(loss);
+  }
+
   void Finish() {
+    if (finder_ && (framer_.refusal() || framer_.Unfinished())) OnLoss({Loss::Kind::kCut});
     EndSession();
     if (const auto& refusal = framer_.refusal()) {
       totals_.refusal = ProfileText("Expected " + refusal->expected + ". " + refusal->actual);
@@ -64,10 +74,9 @@ class ProfileReader::Stream {
  private:
   bool Read(const Frame& frame) {
     if (frame.type == PacketType::kTimelineMessages) {
-      if (!writer_.WantsSlices()) return true;
-      if (!in_session_) BeginSession();
-      if (!slicer_) slicer_.emplace([this](const Slice& slice) { OnSlice(slice); });
-      return decoder_.VisitMessages(frame, *slicer_, defects_);
+      if (!finder_) BeginSession();
+      if (!finder_->Wants(frame)) return true;
+      return decoder_.VisitMessages(frame, *finder_, defects_) || !slicer_;
     }
     Packet packet = decoder_.Decode(frame, defects_);
     if (auto* metadata = std::get_if<Metadata>(&packet); metadata && *metadata != metadata_) {
@@ -75,7 +84,8 @@ class ProfileReader::Stream {
       metadata_ = std::move(*metadata);
       BeginSession();
     }
-    if (!in_session_) BeginSession();
+    if (!finder_) BeginSession();
+    finder_->OnPacket(packet);
     if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
       counters_ = CountersOf(*directory);
       writer_.OnCounters(session_, counters_);
@@ -102,7 +112,16 @@ class ProfileReader::Stream {
     }
   }
 
+  void OnLoss(const Loss& loss) {
+    totals_.losses.Add(loss);
+    const TimeSpan& wanted = reader_.wanted_;
+    if (loss.to != 0 && (loss.from > wanted.last || loss.to < wanted.first)) return;
+    if (loss.of_counters()) ++totals_.counter_losses;
+    writer_.OnLoss(session_, loss);
+  }
+
   void OnSlice(const Slice& slice) {
+    finder_->OnSlice(slice);
     if (!reader_.Wants(slice.start.time, slice.end_time())) return;
     ++(slice.end ? totals_.slices : totals_.events);
     if (slice.doubtful_name) ++totals_.doubtful_slices;
@@ -118,15 +137,22 @@ class ProfileReader::Stream {
       session_.info = ProfileText(metadata_->info);
       session_.software = ProfileText(metadata_->software_version);
     }
-    in_session_ = true;
+    if (writer_.WantsSlices())
+      slicer_ = std::make_unique<Slicer>([this](const Slice& slice) { OnSlice(slice); });
+    finder_ = std::make_unique<LossFinder>(session_, slicer_.get(),
+                                           [this](const Loss& loss) { OnLoss(loss); });
     writer_.OnSession(session_);
   }
 
   void EndSession() {
     counters_.clear();
-    if (!slicer_) return;
-    slicer_->Finish();
-    totals_.lost_events += slicer_->lost_events();
+    if (!finder_) return;
+    if (slicer_) {
+      slicer_->Finish();
+      totals_.lost_events += slicer_->lost_events();
+    }
+    for (const Loss& loss : finder_->Infer()) OnLoss(loss);
+    finder_.reset();
     slicer_.reset();
   }
 
@@ -137,10 +163,10 @@ class ProfileReader::Stream {
   Decoder decoder_{Side::kTarget};
   Defects defects_;
   std::optional<Metadata> metadata_;
-  bool in_session_ = false;
   Session session_;
   NamedCounters counters_;
-  std::optional<Slicer> slicer_;
+  std::unique_ptr<Slicer> slicer_;
+  std::unique_ptr<LossFinder> finder_;  // Null between sessions.
 };
 
 ProfileReader::ProfileReader(ProfileWriter& writer) : writer_(writer) {}
@@ -158,6 +184,12 @@ void ProfileReader::Feed(const trace::Piece& piece) {
 bool ProfileReader::Wants(std::uint64_t start, std::uint64_t end) {
   totals_.times = {std::min(totals_.times.first, start), std::max(totals_.times.last, end)};
   return start <= wanted_.last && end >= wanted_.first;
+}
+
+Losses ProfileReader::CatchUp() {
+  Losses losses = totals_.losses;
+  for (const auto& [connection, stream] : streams_) stream->CatchUp(losses);
+  return losses;
 }
 
 void ProfileReader::EndTrace() {

@@ -30,6 +30,7 @@ struct ProfileTotals {
   std::uint64_t slices = 0;
   std::uint64_t events = 0;  // Those that are no part of a slice.
   std::uint64_t samples = 0;
+  std::uint64_t counter_losses = 0;
 
   std::uint64_t doubtful_slices = 0;
   std::uint64_t lost_events = 0;
@@ -37,6 +38,7 @@ struct ProfileTotals {
   std::uint64_t lost_packets = 0;
   bool cut_off = false;
   std::string refusal{};  // Why the rest of a stream could not be split into packets.
+  Losses losses{};        // Of all sessions.
 
   // A sentence for each way in which the profile falls short of the trace.
   std::vector<std::string> Caveats() const;
@@ -52,6 +54,9 @@ class ProfileReader {
 
   // A host's pieces are ignored.
   void Feed(const trace::Piece& piece);
+  // For a trace that is still growing: hands over the slices so far, at the risk of a wrong name,
+  // and gives the losses that a session would show if it ended now.
+  Losses CatchUp();
   // What is fed after this is another trace.
   void EndTrace();
   ProfileTotals Finish();

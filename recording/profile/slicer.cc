@@ -112,7 +112,7 @@ void Slicer::Forget(std::uint64_t clock) {
 }
 
 void Slicer::Finish() {
-  Advance(clock_ + 2 * kPatience);
+  CatchUp();
   auto rest = std::exchange(half_lives_, {}).Entries();
   std::ranges::sort(
       rest, {}, [](const auto& each) { return std::pair(each.second.moment.time, each.first); });

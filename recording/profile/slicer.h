@@ -30,6 +30,8 @@ class Slicer final : public MessageVisitor {
   void OnRelationship(const Relationship& link, MessagePlace place) override;
   void OnEvent(const Event& event, MessagePlace place) override;
 
+  // Stops waiting for what the links so far refer to, and hands over the lives that have ended.
+  void CatchUp() { Advance(clock_ + 2 * kPatience); }
   // Hands over the rest. A life that lacks its start or its end becomes a single event.
   void Finish();
 

@@ -1,3 +1,9 @@
 pipecheck_library(recording UNOPTIMISED
-                  PUBLIC pipecheck::host pipecheck::replay pipecheck::runner
+                  PUBLIC pipecheck::host pipecheck::replay pipecheck::runner pipecheck::summary
                   PRIVATE ${PIPECHECK_FMT})
+
+if(PIPECHECK_BUILD_TESTS)
+  add_executable(burst-driver testing/burst_driver.cc)
+  set_target_properties(burst-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(burst-driver PRIVATE pipecheck::target)
+endif()

@@ -19,7 +19,6 @@
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
 #include "conformance/runner/launcher.h"
-#include "recording/record/buffer_fault.h"
 #include "recording/record/idle_wait.h"
 
 namespace pipecheck::conformance {
@@ -186,7 +185,8 @@ class Proxy {
       if (clock_.Now() - witness_.began >= witness_.options.duration) source_.End();
       if (Serve()) {
         busy_at = clock_.Now();
-      } else if (joined_ == 0 && clock_.Now() - witness_.began > witness_.options.host_timeout) {
+      } else if (joined_ == 0 && (host_.refused_user() ||
+                                  clock_.Now() - witness_.began > witness_.options.host_timeout)) {
         throw NoHost();
       } else {
         clock_.SleepFor(IdleWait(clock_.Now() - busy_at));
@@ -200,6 +200,8 @@ class Proxy {
 
  private:
   NoVerdict NoHost() const {
+    if (const std::optional<std::uint32_t> user = host_.refused_user())
+      return NoVerdict(PeerCheck::Refusal("the host at " + host_.endpoint().ToString(), *user));
     return NoVerdict("No host listens at " + host_.endpoint().ToString() +
                      ". Start it first, or name its address with --host.");
   }
@@ -257,6 +259,8 @@ class Proxy {
     };
     add(without_host_, "that are lost, because no host at " + host_.endpoint().ToString() +
                            " took their connections");
+    if (const std::optional<std::uint32_t> user = host_.refused_user())
+      losses.push_back(PeerCheck::Refusal("a host at " + host_.endpoint().ToString(), *user));
     add(without_threads_, "that are lost, because no more threads could be started (ulimit -u)");
     add(held_up_, "whose last bytes are lost, because the host had stopped reading");
     std::erase(losses, "");
@@ -276,6 +280,11 @@ class Proxy {
                      .actual = "It " + ending->description + ".",
                      .crash = true});
     }
+    if (const std::optional<Ending> crash = source_.CrashAtEnd()) {
+      findings.Fail(rules::kStaysUp, {.expected = "the program to shut down when it is told to",
+                                      .actual = "It " + crash->description + ".",
+                                      .crash = true});
+    }
     if (const ProcessSubject* const subject = source_.subject()) {
       AddSanitizerReport(rules::kNoSanitizerReport, subject->sanitizer_report(),
                          findings.outcome());
@@ -286,8 +295,7 @@ class Proxy {
     reports::Outcome outcome = std::move(findings.outcome());
     outcome.case_id = "trace";
     outcome.error = Losses();
-    if (std::string fault = ExplainBufferFault(source_); !fault.empty())
-      outcome.notes.push_back(std::move(fault));
+    for (std::string& note : source_.PreloadNotes()) outcome.notes.push_back(std::move(note));
     if (!witness_.shook_hands) outcome.unfinished = witness_.unfinished;
     outcome.seconds = std::chrono::duration<double>(clock_.Now() - witness_.began).count();
     if (!outcome.findings.empty()) witness_.transcript.MoveAllTo(outcome);

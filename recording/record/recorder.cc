@@ -1,16 +1,24 @@
 #include "recording/record/recorder.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <list>
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "recording/record/buffer_fault.h"
+#include "conformance/runner/launcher.h"
+#include "recording/profile/profile.h"
+#include "recording/record/hang_up_watch.h"
 #include "recording/record/idle_wait.h"
+#include "recording/record/live_table.h"
+#include "recording/record/recorded_target.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::conformance {
@@ -18,46 +26,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class RecordedTarget {
- public:
-  RecordedTarget(std::unique_ptr<Connection> connection, std::uint32_t number,
-                 const CaptureSettings& capture, RecordingFiles& files)
-      : connection_(std::move(connection)),
-        number_(number),
-        files_(files),
-        session_({.capture = capture, .handshake_timeout = Duration::max()}, {}) {}
+// Arm NN dies of a hang-up at once, but a busy machine may not run it so soon.
+constexpr Duration kTimeToDie = 500ms;
 
-  // False if nothing came.
-  bool Exchange(Bytes& buffer, Duration timeout) {
-    if (!IsOpen()) return false;
-    const IoResult read = connection_->Read(buffer, timeout);
-    if (read.size > 0) {
-      const ByteView bytes = ByteView(buffer).first(read.size);
-      files_.Write({Side::kTarget, {}, {bytes.begin(), bytes.end()}, number_});
-      session_.Receive(bytes, {});
-    }
-    if (unsent_.empty()) unsent_ = session_.TakeOutput();
-    if (!unsent_.empty()) {
-      const auto end =
-          unsent_.begin() + static_cast<std::ptrdiff_t>(connection_->Write(unsent_, {}).size);
-      files_.Write({Side::kHost, {}, {unsent_.begin(), end}, number_});
-      unsent_.erase(unsent_.begin(), end);
-    }
-    return read.size > 0;
-  }
-
-  bool IsOpen() const { return connection_->IsOpen(); }
-  void SetCapture(const CaptureSettings& capture) { session_.SetCapture(capture); }
-  std::uint32_t number() const { return number_; }
-  const HostSession& session() const { return session_; }
-
- private:
-  std::unique_ptr<Connection> connection_;
-  std::uint32_t number_;
-  RecordingFiles& files_;
-  HostSession session_;
-  Bytes unsent_;
-};
+// Ends a trace inside a packet, which is how every reader knows that its end is missing.
+void MarkAsCut(const std::string& path) {
+  Bytes half_header;
+  Append(half_header, static_cast<std::uint32_t>(PacketType::kTimelineMessages), kNativeOrder);
+  std::ofstream(path, std::ios::binary | std::ios::app)
+      .write(reinterpret_cast<const char*>(half_header.data()), std::ssize(half_header));
+}
 
 class Recorder {
  public:
@@ -75,6 +53,7 @@ class Recorder {
         capture_ = {.counters = false, .timeline = false};
         for (RecordedTarget& target : targets_) target.SetCapture(capture_);
       }
+      for (; shown_ < numbered_; ++shown_) live_.Follow(files_.TargetPath(shown_));
       if (Serve() || Wait(IdleWait(clock_.Now() - busy_at))) busy_at = clock_.Now();
     }
     result_.seconds = std::chrono::duration<double>(clock_.Now() - began).count();
@@ -86,10 +65,14 @@ class Recorder {
  private:
   static constexpr std::size_t kMostNamed = 10;
 
+  RecordedTarget& Add(std::unique_ptr<SocketConnection> connection) {
+    return targets_.emplace_back(std::move(connection), capture_, files_,
+                                 [this] { return numbered_++; });
+  }
+
   // A target that has left already is finished at once, so that it takes no other's place.
-  void Admit(std::unique_ptr<Connection> connection) {
-    RecordedTarget& target =
-        targets_.emplace_back(std::move(connection), admitted_++, capture_, files_);
+  void Admit(std::unique_ptr<SocketConnection> connection) {
+    RecordedTarget& target = Add(std::move(connection));
     for (int reads = 0; reads < 4 && target.Exchange(buffer_, {});) ++reads;
     if (target.IsOpen()) return;
     Finish(target);
@@ -106,7 +89,7 @@ class Recorder {
       return any = true;
     });
     for (int taken = 0; taken < 32; ++taken) {
-      std::unique_ptr<Connection> connection = source_.Another(targets_.size());
+      std::unique_ptr<SocketConnection> connection = source_.Another(targets_.size());
       if (!connection) break;
       Admit(std::move(connection));
       any = true;
@@ -125,9 +108,9 @@ class Recorder {
   void Drain() {
     for (RecordedTarget& target : targets_) ReadRest(target);
     targets_.clear();
-    while (std::unique_ptr<Connection> connection = source_.Another(0)) {
-      RecordedTarget target(std::move(connection), admitted_++, capture_, files_);
-      ReadRest(target);
+    while (std::unique_ptr<SocketConnection> connection = source_.Another(0)) {
+      ReadRest(Add(std::move(connection)));
+      targets_.clear();
     }
   }
 
@@ -136,35 +119,93 @@ class Recorder {
     constexpr int kMostReads = 256;
     for (int reads = 0; reads < kMostReads && target.Exchange(buffer_, {});) ++reads;
     Finish(target);
+    if (target.IsOpen() && !source_.has_program()) hang_ups_.Add(target.connection());
   }
 
   void Finish(const RecordedTarget& target) {
+    const std::optional<std::uint32_t> number = target.number();
+    if (!number) {
+      silent_users_.insert(target.connection().PeerUid().value_or(geteuid()));
+      return;
+    }
     const HostSession& session = target.session();
-    const std::string path = files_.Close(target.number());
-    if (session.metadata() && !path.empty()) traces_.emplace(target.number(), path);
-    if ((session.metadata() && session.error().empty()) || ++unreadable_ > kMostNamed) return;
+    const std::string path = files_.TargetPath(*number);
+    files_.Close(*number);
+    const std::optional<Metadata>& metadata = session.metadata();
+    if (metadata && !path.empty()) traces_.emplace(*number, path);
+    if (!metadata || !session.error().empty()) return NoteUnreadable(*number, path, session);
+
+    bool whole = target.whole_size() == target.size();
+    // The end that the user asked for came in the middle of a packet, which is no loss.
+    if (!whole && source_.ending() && files_.error().empty()) {
+      std::error_code failure;
+      std::filesystem::resize_file(path, target.whole_size(), failure);
+      whole = !failure;
+    }
+    if (metadata->info == recording::kArmnnInfo) armnn_traces_[metadata->pid] = whole ? path : "";
+  }
+
+  void NoteUnreadable(std::uint32_t number, const std::string& path, const HostSession& session) {
+    ++unreadable_;
+    if (unreadable_ > kMostNamed) return;
     std::string fault =
-        fmt::format("Target {}{} ", target.number() + 1, path.empty() ? "" : " (" + path + ")");
+        fmt::format("Target {}{} ", number + 1, path.empty() ? "" : " (" + path + ")");
     fault += session.metadata() ? "could not be followed to its end." : "sent no valid metadata.";
     if (!session.error().empty())
       fault += " Its stream is recorded all the same. " + session.error();
-    result_.faults.push_back(trace::Printable(fault));
+    AddFault(fault);
+  }
+
+  void AddFault(const std::string& fault) {
+    if (!fault.empty()) result_.faults.push_back(trace::Printable(fault));
+  }
+
+  void ConcludePreload() {
+    using enum preload::Fact;
+    result_.notes = source_.PreloadNotes();
+    if (!source_.Reported(kPoolExhausted).empty())
+      AddFault("Arm NN could not record all of its work.");
+    for (const std::uint32_t pid : source_.Reported(kUsedAfterFork)) {
+      AddFault(
+          fmt::format("Pid {} forked, and what the child did with its Arm NN runtime is not "
+                      "recorded. Create the runtime after the fork.",
+                      pid));
+    }
+    // What was still on its way when the user ended the program is after the end.
+    std::set<std::uint32_t> unsent = source_.Reported(kDropping);
+    if (!source_.ending()) unsent.merge(source_.Reported(kBehind));
+    for (const std::uint32_t pid : unsent) {
+      AddFault(fmt::format("Pid {} ended before pipecheck had read all of its profile.", pid));
+      const auto trace = armnn_traces_.find(pid);
+      if (trace != armnn_traces_.end() && !trace->second.empty()) MarkAsCut(trace->second);
+    }
+    const std::set<std::uint32_t> relayed = source_.Reported(kRelayed);
+    result_.unguarded_armnn = std::ranges::any_of(
+        armnn_traces_, [&](const auto& each) { return !relayed.contains(each.first); });
   }
 
   RecordResult Conclude() {
     for (auto& [number, path] : traces_) result_.traces.emplace_back(std::move(path));
-    const auto add = [&](std::string fault) {
-      if (!fault.empty()) result_.faults.push_back(std::move(fault));
-    };
     if (unreadable_ > kMostNamed)
-      add(fmt::format("Further targets that could not be followed: {}.", unreadable_ - kMostNamed));
-    add(source_.loss());
+      AddFault(
+          fmt::format("Further targets that could not be followed: {}.", unreadable_ - kMostNamed));
+    if (!silent_users_.empty()) AddFault("A target connected and sent nothing.");
+    if (silent_users_.size() > silent_users_.count(geteuid()) && geteuid() != 0) {
+      AddFault(fmt::format(
+          "It runs as another user, and may have refused this host. Start it with {}={}.",
+          transport::kPeerUserVariable, transport::NameOfUser(geteuid())));
+    }
+    AddFault(source_.loss());
     if (const std::optional<Ending>& ending = source_.own_ending();
         ending && !ending->normal && ending->known)
-      add("The program " + ending->description + ".");
+      AddFault("The program " + ending->description + ".");
+    if (const std::optional<Ending> crash = source_.CrashAtEnd())
+      AddFault("While it was shutting down, the program " + crash->description + ".");
+    for (const std::string& death : hang_ups_.AwaitDeaths(Scaled(kTimeToDie, source_.options())))
+      AddFault(death);
     if (source_.has_program() && !source_.subject()->sanitizer_report().empty())
-      add("A sanitizer in the program has reported an error.");
-    add(ExplainBufferFault(source_));
+      AddFault("A sanitizer in the program has reported an error.");
+    ConcludePreload();
     return std::move(result_);
   }
 
@@ -174,9 +215,15 @@ class Recorder {
   CaptureSettings capture_;
   Bytes buffer_ = Bytes(std::size_t{256} << 10);
   std::list<RecordedTarget> targets_;  // Those that are connected.
-  std::uint32_t admitted_ = 0;
+  std::uint32_t numbered_ = 0;
+  std::uint32_t shown_ = 0;
   std::size_t unreadable_ = 0;
   std::map<std::uint32_t, std::string> traces_;
+  // By pid: the trace of each Arm NN, or nothing if that is cut already.
+  std::map<std::uint32_t, std::string> armnn_traces_;
+  std::set<std::uint32_t> silent_users_;
+  HangUpWatch hang_ups_;
+  LiveTable live_;
   RecordResult result_;
 };
 

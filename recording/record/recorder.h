@@ -16,6 +16,10 @@ struct RecordResult {
   std::vector<std::filesystem::path> traces{};
   // Printable lines: the program failed, a stream could not be followed, or something was lost.
   std::vector<std::string> faults{};
+  // Printable lines that explain, and are no fault.
+  std::vector<std::string> notes{};
+  // Whether some Arm NN ran without the preload library's relay, as far as that can be told.
+  bool unguarded_armnn = false;
   double seconds = 0;
 };
 

@@ -2,8 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <charconv>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
+#include <optional>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -11,6 +15,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reference/trace/file_kind.h"
 #include "reference/transport/descriptor.h"
 
 namespace pipecheck::conformance {
@@ -22,6 +27,58 @@ constexpr std::size_t kMostNamed = 5;
 std::string PathOf(const std::string& name, std::uint32_t connection, Side sender) {
   return fmt::format("{}{}.{}.bin", name, connection == 0 ? "" : fmt::format(".{}", connection + 1),
                      sender == Side::kTarget ? "target" : "host");
+}
+
+std::string StartOf(const std::string& path) {
+  std::string start(trace::kSniffSize, '\0');
+  if (!std::filesystem::is_regular_file(path)) return {};
+  start.resize(
+      std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start;
+}
+
+// The files that exist for the connections after the first, by the connection.
+std::multimap<std::uint32_t, std::string> NumberedFiles(const std::string& name) {
+  const std::filesystem::path stem = std::filesystem::absolute(name + ".");
+  const std::string prefix = stem.filename();
+  std::multimap<std::uint32_t, std::string> files;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(stem.parent_path(), unreadable)) {
+    const std::string file = entry.path().filename();
+    if (!file.starts_with(prefix)) continue;
+    std::uint32_t number = 0;
+    std::from_chars(file.data() + prefix.size(), file.data() + file.size(), number);
+    for (const Side sender : {Side::kTarget, Side::kHost}) {
+      const std::string path = PathOf(name, number - 1, sender);
+      if (number > 1 && std::filesystem::path(path).filename() == file)
+        files.emplace(number - 1, path);
+    }
+  }
+  return files;
+}
+
+// Throws for a file that a pattern would take for part of the recording, and that may be something
+// else: such as run.2024.target.bin, from `-o run.2024`.
+std::vector<std::string> EarlierFiles(const RecordingOptions& options) {
+  std::vector<std::string> paths;
+  std::uint32_t last = 0;
+  for (const auto& [connection, path] : NumberedFiles(options.name)) {
+    const std::string start = StartOf(path);
+    const bool is_trace = start.empty() || trace::KindOfFile(start) == trace::FileKind::kTrace;
+    if (connection > last + 1 || !is_trace || std::filesystem::is_directory(path)) {
+      throw std::runtime_error(fmt::format(
+          "{} is in the way, and may not belong to an earlier recording called {}. Remove it, or "
+          "choose another name.",
+          path, options.name));
+    }
+    last = connection;
+    paths.push_back(path);
+  }
+  // Only a proxy's lines have times.
+  const std::string lines = options.name + ".jsonl";
+  if (!options.json_lines && StartOf(lines).find("\"time_ns\"") != std::string::npos)
+    paths.push_back(lines);
+  return paths;
 }
 
 }  // namespace
@@ -42,7 +99,10 @@ RecordingFiles::RecordingFiles(RecordingOptions options) : options_(std::move(op
   if (options_.name == "-" || options_.name.ends_with('/')) {
     throw std::runtime_error("A recording is several files: give a NAME that starts their names.");
   }
-  for (const std::string& path : FirstPaths(options_)) {
+  earlier_ = EarlierFiles(options_);
+  std::vector<std::string> paths = FirstPaths(options_);
+  paths.insert(paths.end(), earlier_.begin(), earlier_.end());
+  for (const std::string& path : paths) {
     const bool exists = std::filesystem::exists(std::filesystem::symlink_status(path));
     if (exists && !options_.overwrite) {
       throw std::runtime_error(path + " exists. Choose another name, or replace it with --force.");
@@ -57,6 +117,7 @@ RecordingFiles::RecordingFiles(RecordingOptions options) : options_(std::move(op
 
 void RecordingFiles::Write(const trace::Chunk& chunk) {
   if (options_.name.empty()) return;
+  RemoveEarlier();
   for (const Side side : {Side::kTarget, Side::kHost}) {
     Append(PathOf(options_.name, chunk.connection, side),
            side == chunk.sender ? chunk.bytes : ByteView{});
@@ -66,10 +127,24 @@ void RecordingFiles::Write(const trace::Chunk& chunk) {
   AppendLines();
 }
 
-std::string RecordingFiles::Close(std::uint32_t connection) {
-  files_.erase(PathOf(options_.name, connection, Side::kHost));
-  const auto target = files_.extract(PathOf(options_.name, connection, Side::kTarget));
-  return target && target.mapped() ? target.key() : "";
+void RecordingFiles::Close(std::uint32_t connection) {
+  for (const Side side : {Side::kTarget, Side::kHost})
+    files_.erase(PathOf(options_.name, connection, side));
+}
+
+std::string RecordingFiles::TargetPath(std::uint32_t connection) const {
+  const auto file = files_.find(PathOf(options_.name, connection, Side::kTarget));
+  return file != files_.end() && file->second ? file->first : "";
+}
+
+void RecordingFiles::RemoveEarlier() {
+  for (const std::string& path : std::exchange(earlier_, {})) {
+    std::error_code failure;
+    std::filesystem::remove(path, failure);
+    if (failure && error_.empty())
+      error_ =
+          fmt::format("Can't remove {}, of the earlier recording: {}.", path, failure.message());
+  }
 }
 
 void RecordingFiles::Finish() {

@@ -22,17 +22,18 @@ struct RecordingOptions {
 };
 
 // No file is touched until there is something to write, so a run that meets no target leaves an
-// earlier recording as it was. Nothing is buffered.
+// earlier recording as it was. Then all of that one goes at once. Nothing is buffered.
 class RecordingFiles {
  public:
   // Throws std::runtime_error if a file is in the way or the folder can't be written.
   explicit RecordingFiles(RecordingOptions options);
 
   void Write(const trace::Chunk& chunk);
-  // Gives up the descriptors of a connection that has ended. Returns the path of the target's side,
-  // or nothing if there is no such file.
-  std::string Close(std::uint32_t connection);
+  // Gives up the descriptors of a connection that has ended.
+  void Close(std::uint32_t connection);
   void Finish();
+  // The path of the target's side. Empty until it has been created, and after Close.
+  std::string TargetPath(std::uint32_t connection) const;
 
   // The files that a recording with these options begins with.
   static std::vector<std::string> FirstPaths(const RecordingOptions& options);
@@ -45,8 +46,10 @@ class RecordingFiles {
  private:
   void Append(const std::string& path, ByteView bytes);
   void AppendLines();
+  void RemoveEarlier();
 
   RecordingOptions options_;
+  std::vector<std::string> earlier_;  // An earlier recording's files, but for its first pair.
   std::map<std::string, std::unique_ptr<CaptureFile>> files_;  // Null if it could not be created.
   std::set<std::string> first_paths_;
   std::size_t created_ = 0;

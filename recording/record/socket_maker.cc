@@ -8,22 +8,35 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "conformance/runner/pipe.h"
+#include "reference/transport/stream_socket.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 using transport::Descriptor;
 
-// One byte, with room for one descriptor.
+constexpr std::uint32_t kNoUser = ~std::uint32_t{0};
+
+// What goes over the line: a number, and perhaps a descriptor.
+//
+//   an address family  ─▶  a new socket
+//   a socket           ─▶  its peer's user
 struct Parcel {
-  char byte = 0;
-  iovec data{.iov_base = &byte, .iov_len = 1};
+  std::uint32_t number = 0;
+  Descriptor descriptor{};
+};
+
+struct Envelope {
+  std::uint32_t number = 0;
+  iovec data{.iov_base = &number, .iov_len = sizeof number};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   msghdr message{};
 
-  Parcel() {
+  Envelope() {
     message.msg_iov = &data;
     message.msg_iovlen = 1;
     message.msg_control = control.data();
@@ -31,22 +44,46 @@ struct Parcel {
   }
 };
 
+void SendParcel(int line, std::uint32_t number, int fd = -1) {
+  Envelope envelope;
+  envelope.number = number;
+  cmsghdr* const header = CMSG_FIRSTHDR(&envelope.message);
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  header->cmsg_len = CMSG_LEN(sizeof fd);
+  std::memcpy(CMSG_DATA(header), &fd, sizeof fd);
+  if (fd < 0) envelope.message.msg_controllen = 0;
+  // The other end then finds the line closed, and does not wait for ever.
+  if (sendmsg(line, &envelope.message, MSG_NOSIGNAL) < 0) shutdown(line, SHUT_RDWR);
+}
+
+// Nothing once the line has ended.
+std::optional<Parcel> ReceiveParcel(int line) {
+  Envelope envelope;
+  ssize_t size = 0;
+  do {
+    size = recvmsg(line, &envelope.message, MSG_CMSG_CLOEXEC);
+  } while (size < 0 && errno == EINTR);
+  if (size <= 0) return std::nullopt;
+  int fd = -1;
+  if (const cmsghdr* const header = CMSG_FIRSTHDR(&envelope.message))
+    std::memcpy(&fd, CMSG_DATA(header), sizeof fd);
+  return Parcel{envelope.number, Descriptor(fd)};
+}
+
 // Ends when the line does, and so not on Ctrl-C.
 [[noreturn]] void Serve(int line) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  for (int family = 0; recv(line, &family, sizeof family, 0) > 0;) {
-    const Descriptor made(socket(family, SOCK_STREAM, 0));
-    const int fd = made.get();
-    Parcel parcel;
-    cmsghdr* const header = CMSG_FIRSTHDR(&parcel.message);
-    header->cmsg_level = SOL_SOCKET;
-    header->cmsg_type = SCM_RIGHTS;
-    header->cmsg_len = CMSG_LEN(sizeof fd);
-    std::memcpy(CMSG_DATA(header), &fd, sizeof fd);
-    if (!made) parcel.message.msg_controllen = 0;
-    if (sendmsg(line, &parcel.message, MSG_NOSIGNAL) < 0) break;
+  while (std::optional<Parcel> request = ReceiveParcel(line)) {
+    if (request->descriptor) {
+      const auto connection = transport::AdoptSocket(std::move(request->descriptor), AF_UNIX);
+      SendParcel(line, connection->PeerUid().value_or(kNoUser));
+    } else {
+      const Descriptor made(socket(static_cast<int>(request->number), SOCK_STREAM, 0));
+      SendParcel(line, kNoUser, made.get());
+    }
   }
   _exit(0);
 }
@@ -74,15 +111,13 @@ SocketMaker::~SocketMaker() {
 }
 
 Descriptor SocketMaker::Make(int family) const {
-  Parcel parcel;
-  if (send(line_.get(), &family, sizeof family, MSG_NOSIGNAL) < 0) return {};
-  while (recvmsg(line_.get(), &parcel.message, MSG_CMSG_CLOEXEC) < 0) {
-    if (errno != EINTR) return {};
-  }
-  int fd = -1;
-  if (const cmsghdr* const header = CMSG_FIRSTHDR(&parcel.message))
-    std::memcpy(&fd, CMSG_DATA(header), sizeof fd);
-  return Descriptor(fd);
+  SendParcel(line_.get(), static_cast<std::uint32_t>(family));
+  return ReceiveParcel(line_.get()).value_or(Parcel{}).descriptor;
+}
+
+std::uint32_t SocketMaker::PeerUidOf(const Descriptor& socket) const {
+  SendParcel(line_.get(), AF_UNSPEC, socket.get());
+  return ReceiveParcel(line_.get()).value_or(Parcel{kNoUser}).number;
 }
 
 }  // namespace pipecheck::conformance

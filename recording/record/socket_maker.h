@@ -6,6 +6,8 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
+
 #include "reference/transport/descriptor.h"
 
 namespace pipecheck::conformance {
@@ -20,6 +22,9 @@ class SocketMaker {
 
   // A blocking stream socket. None if it can't be made.
   transport::Descriptor Make(int family) const;
+  // The user at the other end of a Unix socket, as the child sees it. A user namespace would show
+  // all others, root too, as nobody.
+  std::uint32_t PeerUidOf(const transport::Descriptor& socket) const;
 
  private:
   transport::Descriptor line_;

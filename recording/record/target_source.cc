@@ -2,16 +2,21 @@
 
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <system_error>
 
 #include <fmt/format.h>
 
+#include "conformance/runner/armnn_preload.h"
 #include "conformance/runner/launcher.h"
 #include "conformance/runner/process_table.h"
+#include "recording/record/placement.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -27,10 +32,18 @@ void CatchSignals() {
   }
 }
 
+// Any other signal, or an exit status of its own, is how a program takes being told to end.
+bool IsCrash(int status) {
+  constexpr std::array kCrashes{SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+  constexpr int kShellsBase = 128;
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - kShellsBase;
+  return std::ranges::count(kCrashes, signal) != 0;
+}
+
 // Raises the limit on descriptors, and gives how many targets that leaves room for.
 std::size_t MakeRoom() {
   constexpr rlim_t kEach = 4;  // Two files, and in a proxy two sockets.
-  constexpr rlim_t kSpare = 8;
+  constexpr rlim_t kSpare = 16;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   const rlimit raised{limit.rlim_max, limit.rlim_max};
@@ -41,22 +54,46 @@ std::size_t MakeRoom() {
 
 }  // namespace
 
-TargetSource::TargetSource(const RunOptions& options, bool keeps_listening, Progress& progress)
-    : options_(options), keeps_listening_(keeps_listening), progress_(progress) {
+TargetSource::TargetSource(const RunOptions& options, const SourceOptions& source,
+                           Progress& progress)
+    : options_(options), source_(source), progress_(progress), peers_(source.peer_user, progress) {
   if (options.command.empty()) return;
-  SubjectOptions subject = PrepareToRunHere(options, progress, lock_);
+  OccupyStandardStreams();
+  SubjectOptions subject = PlaceProgram(options,
+                                        {.endpoint_is_hosts = source.endpoint_is_hosts,
+                                         .may_redirect = source.relays && options.preload_armnn},
+                                        progress, lock_);
   subject.takes_ended_peers = true;
+  std::map<std::string, std::string>& environment = subject.process.environment;
+  if (options.preload_armnn) environment[preload::kStatusVariable] = preload_.emplace().path();
+  if (source.relays) environment.erase(kNoRelayVariable);
+  // The program may become another user, and must still accept this host.
+  if (geteuid() != 0) environment[transport::kPeerUserVariable] = std::to_string(geteuid());
   subject_.emplace(std::move(subject));
 }
 
-std::unique_ptr<Connection> TargetSource::First() {
-  if (subject_) {
-    // Until it connects there is nothing to save, and the program dies with this process.
-    std::unique_ptr<Connection> connection = subject_->Start();
-    CatchSignals();
-    capacity_ = MakeRoom();  // Only now, so that the program has the user's limit.
-    return connection;
+std::unique_ptr<SocketConnection> TargetSource::First() {
+  return subject_ ? StartProgram() : AwaitFirst();
+}
+
+std::unique_ptr<SocketConnection> TargetSource::StartProgram() try {
+  // Until it connects there is nothing to save, and the program dies with this process.
+  std::unique_ptr<SocketConnection> connection = Vet(subject_->Start());
+  while (!connection) {
+    std::unique_ptr<Connection> next =
+        subject_->Connect(Scaled(options_.startup_seconds * 1s, options_));
+    if (!next) throw NoVerdict("Only a target of another user connected.");
+    connection = Vet(std::move(next));
   }
+  CatchSignals();
+  capacity_ = MakeRoom();  // Only now, so that the program has the user's limit.
+  return connection;
+} catch (const NoVerdict&) {
+  for (const std::string& note : PreloadNotes()) progress_.Say(note);
+  throw;
+}
+
+std::unique_ptr<SocketConnection> TargetSource::AwaitFirst() {
   const Endpoint endpoint = options_.endpoint.value_or(Endpoint{});
   try {
     listener_.emplace(endpoint);
@@ -67,26 +104,47 @@ std::unique_ptr<Connection> TargetSource::First() {
   CatchSignals();
   capacity_ = MakeRoom();
   progress_.Say("Waiting for a target at " + listener_->endpoint().ToString() + ".");
+  const TimePoint deadline = DeadlineAfter(SystemClock().Now(), source_.first_timeout);
   while (caught_signal == 0) {
-    if (auto connection = listener_->Accept(50ms)) {
+    if (auto connection = peers_.Admit(listener_->Accept(50ms))) {
       last_connected_ = SystemClock().Now();
       return connection;
+    }
+    if (SystemClock().Now() >= deadline) {
+      throw NoVerdict(fmt::format("No target came in {:g} s, which is the --startup-timeout.",
+                                  std::chrono::duration<double>(source_.first_timeout).count()));
     }
   }
   throw NoVerdict("No target came.");
 }
 
-std::unique_ptr<Connection> TargetSource::Accept() {
-  if (subject_) return subject_->Connect({});
-  // The queue is empty after this many, unless targets keep coming.
-  if (stopped_ && ++taken_after_stop_ > SOMAXCONN + 1) return nullptr;
-  std::unique_ptr<Connection> connection = listener_->Accept({});
-  if (connection) last_connected_ = SystemClock().Now();
-  if (!connection && stopped_) listener_->Close();  // A later target is refused, and so can tell.
-  return connection;
+// The subject takes only what the program started, whoever's it is, and peers that have ended.
+std::unique_ptr<SocketConnection> TargetSource::Vet(std::unique_ptr<Connection> connection) {
+  std::unique_ptr<SocketConnection> socket(static_cast<SocketConnection*>(connection.release()));
+  if (!socket || source_.peer_user.Accepts(*socket)) return socket;
+  const std::optional<int> pid = socket->PeerPid();
+  return pid && subject_->process()->Owns(*pid) ? std::move(socket)
+                                                : peers_.Admit(std::move(socket));
 }
 
-std::unique_ptr<Connection> TargetSource::Another(std::size_t connected) {
+std::unique_ptr<SocketConnection> TargetSource::Accept() {
+  if (subject_) return Vet(subject_->Connect({}));
+  for (int tries = 0; tries <= SOMAXCONN; ++tries) {
+    if (stopped_) ++taken_after_stop_;
+    // The queue is empty after this many, unless targets keep coming.
+    if (taken_after_stop_ > SOMAXCONN + 1) return nullptr;
+    std::unique_ptr<SocketConnection> connection = listener_->Accept({});
+    if (!connection) break;
+    connection = peers_.Admit(std::move(connection));
+    if (!connection) continue;
+    last_connected_ = SystemClock().Now();
+    return connection;
+  }
+  if (stopped_) listener_->Close();  // A later target is refused, and so can tell.
+  return nullptr;
+}
+
+std::unique_ptr<SocketConnection> TargetSource::Another(std::size_t connected) {
   if (!waiting_) waiting_ = Accept();
   if (connected < capacity_) return std::move(waiting_);
   crowded_ = crowded_ || waiting_;
@@ -123,6 +181,7 @@ void TargetSource::End(int signal) {
   if (ending()) return;
   if (subject_) {
     ProgramHasEnded();
+    ended_before_ = subject_->process()->statuses();
     subject_->process()->Signal(signal);
   }
   deadline_ = SystemClock().Now() + Scaled(subject_ ? 3s : 200ms, options_);
@@ -138,11 +197,35 @@ bool TargetSource::IsOver(bool connected) {
   if (!subject_) {
     if (connected) last_connected_ = now;
     if (ending()) return !connected;
-    return !keeps_listening_ && now - last_connected_ >= Scaled(1s, options_);
+    return !source_.keeps_listening && now - last_connected_ >= Scaled(1s, options_);
   }
   const bool ended = ProgramHasEnded();
   // A signal may end a wrapper script at once, while the target under it is still sending.
   return ended && (!ending() || !connected);
+}
+
+std::optional<Ending> TargetSource::CrashAtEnd() {
+  if (!subject_ || !ending()) return std::nullopt;
+  for (const auto& [pid, status] : subject_->process()->statuses()) {
+    if (!ended_before_.contains(pid) && IsCrash(status)) return DescribeStatus(status);
+  }
+  return std::nullopt;
+}
+
+std::set<std::uint32_t> TargetSource::Reported(preload::Fact fact) const {
+  return preload_ ? preload_->With(fact) : std::set<std::uint32_t>{};
+}
+
+std::vector<std::string> TargetSource::PreloadNotes() const {
+  if (!preload_) return {};
+  std::vector<std::string> notes = preload_->MissingHooks(source_.relays);
+  if (!Reported(preload::Fact::kPoolExhausted).empty()) {
+    notes.emplace_back(
+        "Arm NN ran out of profiling buffers, even with the preload library's higher limit. It "
+        "then "
+        "throws an exception into the program.");
+  }
+  return notes;
 }
 
 void TargetSource::Stop() {

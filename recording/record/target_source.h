@@ -3,28 +3,42 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "conformance/runner/process_subject.h"
 #include "conformance/runner/progress.h"
 #include "conformance/runner/run_options.h"
+#include "recording/record/peer_check.h"
+#include "recording/record/preload_watch.h"
 
 namespace pipecheck::conformance {
+
+struct SourceOptions {
+  transport::PeerUser peer_user{};
+  bool relays = false;  // The preload library, if it is used, guards Arm NN's connection.
+  bool endpoint_is_hosts = false;  // See placement.h.
+  // These two are for when there is no program.
+  bool keeps_listening = false;  // Otherwise it ends soon after the last target has left.
+  Duration first_timeout = Duration::max();
+};
 
 // A process may have one. SIGINT, SIGTERM and SIGHUP end the recording instead of the process.
 class TargetSource {
  public:
-  // With a command, this process, which must have one thread, moves into a private network if it
-  // can. Without one, any target that comes to the endpoint is taken.
-  // Then the recording ends soon after the last target has left, unless `keeps_listening`.
-  TargetSource(const RunOptions& options, bool keeps_listening, Progress& progress);
+  // With a command, this process must have one thread: see placement.h. Without one, it takes the
+  // targets of the allowed users that come to the endpoint.
+  TargetSource(const RunOptions& options, const SourceOptions& source, Progress& progress);
 
   // Starts the program, if there is one, and waits for a connection. Throws NoVerdict.
-  std::unique_ptr<Connection> First();
+  std::unique_ptr<SocketConnection> First();
   // A further connection, or null at once. `connected` is how many are open now, since there are
   // descriptors for only so many. After Stop it gives those that are still waiting.
-  std::unique_ptr<Connection> Another(std::size_t connected);
+  std::unique_ptr<SocketConnection> Another(std::size_t connected);
 
   // Begins the end: the program is sent SIGTERM, and gets some time to finish.
   void End();
@@ -45,21 +59,34 @@ class TargetSource {
   // How the program ended, if it did so before it was told to. If it did not fail, and its first
   // target did, then how that ended.
   const std::optional<Ending>& own_ending() const { return own_ending_; }
+  // After Stop: how the program, or something that it started, crashed once it was told to end.
+  std::optional<Ending> CrashAtEnd();
+
+  // The processes of which the preload library has reported that.
+  std::set<std::uint32_t> Reported(preload::Fact fact) const;
+  // Sentences on what that library could not do.
+  std::vector<std::string> PreloadNotes() const;
 
  private:
   void End(int signal);
-  std::unique_ptr<Connection> Accept();
+  std::unique_ptr<SocketConnection> StartProgram();
+  std::unique_ptr<SocketConnection> AwaitFirst();
+  std::unique_ptr<SocketConnection> Accept();
+  std::unique_ptr<SocketConnection> Vet(std::unique_ptr<Connection> connection);
   bool ProgramHasEnded();
 
   RunOptions options_;
-  bool keeps_listening_;
+  SourceOptions source_;
   Progress& progress_;
+  PeerCheck peers_;
+  std::optional<PreloadWatch> preload_;
   std::unique_ptr<Listener> lock_;
   std::optional<Listener> listener_;
   std::optional<ProcessSubject> subject_;
   std::optional<Ending> own_ending_;
+  std::map<pid_t, int> ended_before_;  // End was called.
   std::size_t capacity_ = 0;
-  std::unique_ptr<Connection> waiting_;
+  std::unique_ptr<SocketConnection> waiting_;
   bool crowded_ = false;
   bool stopped_ = false;
   std::size_t taken_after_stop_ = 0;

@@ -139,7 +139,13 @@ Comparison Compare(const Summary& baseline, const Summary& summary,
   std::vector<Pool> before = PoolsOf(baseline);
   std::vector<Pool> after = PoolsOf(summary);
   Match(before, after);
-  Comparison comparison{.max_slowdown = max_slowdown, .notes = baseline.notes};
+  Comparison comparison{.max_slowdown = max_slowdown,
+                        .notes = baseline.notes,
+                        .whole = baseline.whole && summary.whole};
+  for (const SessionSummary& session : baseline.sessions) {
+    for (const auto& [kind, loss] : session.losses.by_kind())
+      comparison.notes.push_back(Describe(loss, session.start));
+  }
   for (const Pool& pool : after)
     comparison.networks.push_back(ChangeOf(pool.name, pool.match, &pool));
   for (const Pool& pool : before) {
@@ -148,10 +154,11 @@ Comparison Compare(const Summary& baseline, const Summary& summary,
   }
   if (!max_slowdown) return comparison;
 
-  Gate worst = before.empty() ? Gate::kUnknown : Gate::kHolds;
+  const Gate best = comparison.whole ? Gate::kHolds : Gate::kUnknown;
+  Gate worst = before.empty() ? Gate::kUnknown : best;
   for (NetworkChange& network : comparison.networks) {
     if (network.inferences.kind == Change::Kind::kNew) continue;
-    const Gate gate = GateOf(network.inferences, *max_slowdown);
+    const Gate gate = std::max(best, GateOf(network.inferences, *max_slowdown));
     network.gate = gate;
     worst = std::max(worst, gate);
   }

@@ -45,6 +45,7 @@ struct Comparison {
   std::optional<double> max_slowdown{};  // In percent.
   std::optional<Gate> gate{};            // With a limit.
   std::vector<std::string> notes{};      // The baseline's.
+  bool whole = true;                     // Neither side has a loss or a cut.
 };
 
 Comparison Compare(const Summary& baseline, const Summary& summary,

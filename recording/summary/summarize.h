@@ -2,13 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <iosfwd>
-#include <span>
+
+#include "recording/summary/summary.h"
 
 namespace pipecheck::recording {
 
-// Prints what `pipecheck summary` would. A file that it can't read gets a note, and throws nothing.
-// A host's traces are ignored.
-void PrintSummary(std::span<const std::filesystem::path> traces, std::ostream& out);
+// What `pipecheck summary` would find in a target's trace. A file that it can't read gets a note,
+// and throws nothing.
+Summary Summarize(const std::filesystem::path& trace);
 
 }  // namespace pipecheck::recording

@@ -65,6 +65,7 @@ void Summarizer::OnCounters(const Session& session, const NamedCounters& counter
 
 void Summarizer::OnSample(const Session& session, const Sample& sample) {
   Target& target = targets_[session.index];
+  target.summary.start = std::min(target.summary.start, sample.time);
   const int capture = sample.job != nullptr ? static_cast<int>(sample.job->phase) : -1;
   Tally*& values = target.by_uid[{sample.pair.uid, capture}];
   if (values == nullptr) {
@@ -78,10 +79,16 @@ void Summarizer::OnSample(const Session& session, const Sample& sample) {
   values->Add(sample.scaled());
 }
 
+void Summarizer::OnLoss(const Session& session, const Loss& loss) {
+  targets_[session.index].summary.losses.Add(loss);
+}
+
 void Summarizer::OnSlice(const Session& session, const Slice& slice) {
   using enum Slice::Kind;
+  Target& target = targets_[session.index];
+  target.summary.start = std::min(target.summary.start, slice.start.time);
   if (slice.kind == kOther || (slice.kind == kWorkloadExecution && !slice.end)) return;
-  const auto [entry, is_new] = targets_[session.index].networks.try_emplace(
+  const auto [entry, is_new] = target.networks.try_emplace(
       slice.network ? std::optional(slice.network->guid) : std::nullopt);
   Network& network = entry->second;
   if (slice.network) {
@@ -131,12 +138,14 @@ NetworkSummary Summarizer::Network::Take(std::string name) {
 }
 
 Summary Summarizer::Take(const ProfileTotals& totals) {
-  Summary summary{.notes = totals.Caveats()};
+  Summary summary{.notes = totals.Caveats(),
+                  .whole = totals.losses.empty() && !totals.cut_off && totals.refusal.empty()};
   for (Target& target : targets_) {
     SessionSummary& session = summary.sessions.emplace_back(std::move(target.summary));
     UniqueNames network_names;
     for (auto* const entry : InOrder(target.networks)) {
       NetworkSummary& network = entry->second.summary;
+      network.incomplete = session.losses.of_timeline();
       network.named = !network.name.empty();
       const std::string stand_in =
           entry->first ? fmt::format("network {}", session.networks.size() + 1) : "unknown network";
@@ -145,6 +154,7 @@ Summary Summarizer::Take(const ProfileTotals& totals) {
     }
     UniqueNames counter_names;
     for (auto& [key, counter] : target.counters) {
+      counter.incomplete = session.losses.of_counters();
       counter.name = counter_names.Take(counter.name);
       session.counters.push_back(std::move(counter));
     }

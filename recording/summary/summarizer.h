@@ -19,6 +19,7 @@ class Summarizer final : public ProfileWriter {
   void OnCounters(const Session& session, const NamedCounters& counters) override;
   void OnSlice(const Session& session, const Slice& slice) override;
   void OnSample(const Session& session, const Sample& sample) override;
+  void OnLoss(const Session& session, const Loss& loss) override;
 
   // Call it once, with what ProfileReader::Finish gave.
   Summary Take(const ProfileTotals& totals);

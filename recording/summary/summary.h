@@ -62,6 +62,7 @@ struct NetworkSummary {
   std::uint64_t unfinished = 0;        // Inferences that lack a start or an end.
   std::vector<Period> periods{};       // Of the later inferences, by time.
   std::vector<LayerSummary> layers{};  // Those that ran, the slowest first.
+  bool incomplete = false;             // Its session has lost a part of its timeline.
 };
 
 struct CounterSummary {
@@ -69,6 +70,7 @@ struct CounterSummary {
   std::string units{};
   bool delta = false;
   Tally values{};
+  bool incomplete = false;  // Its session has lost samples.
 };
 
 struct SessionSummary {
@@ -77,11 +79,14 @@ struct SessionSummary {
   std::vector<CounterSummary> counters{};
   // If none was captured: the names and descriptions of those that the target has.
   std::vector<std::pair<std::string, std::string>> offered{};
+  Losses losses{};
+  std::uint64_t start = ~std::uint64_t{0};  // The time of its first event or sample.
 };
 
 struct Summary {
   std::vector<SessionSummary> sessions{};
   std::vector<std::string> notes{};
+  bool whole = true;  // Nothing is lost or cut off.
 };
 
 }  // namespace pipecheck::recording

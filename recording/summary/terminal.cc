@@ -68,12 +68,14 @@ void PrintNetwork(const NetworkSummary& network, std::ostream& out) {
 
 void PrintSession(const SessionSummary& session, std::ostream& out) {
   out << TitleOf(session.session) << "\n";
+  for (const std::string& loss : LossesOf(session)) out << "LOST  " << loss << "\n";
   PrintCounters(session, out);
   Tally all;
   for (const NetworkSummary& network : session.networks) all.Merge(network.inferences.All());
-  out << (all.count == 0 ? "Inferences: none\n"
-                         : fmt::format("Inferences: {}, mean {}, from {} to {}\n", all.count,
-                                       Milliseconds(all.mean()), Milliseconds(all.least),
+  const std::string_view mark = MarkOf(session.losses.of_timeline());
+  out << (all.count == 0 ? fmt::format("Inferences: none{}\n", mark)
+                         : fmt::format("Inferences: {}{}, mean {}, from {} to {}\n", all.count,
+                                       mark, Milliseconds(all.mean()), Milliseconds(all.least),
                                        Milliseconds(all.most)));
   for (const NetworkSummary& network : session.networks) PrintNetwork(network, out);
 }

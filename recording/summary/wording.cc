@@ -59,9 +59,19 @@ std::string TitleOf(const Session& session) {
   return session.software.empty() ? title : fmt::format("{} \"{}\"", title, session.software);
 }
 
+std::vector<std::string> LossesOf(const SessionSummary& session) {
+  std::vector<std::string> sentences;
+  for (const auto& [kind, loss] : session.losses.by_kind())
+    sentences.push_back(Describe(loss, session.start));
+  return sentences;
+}
+
+std::string_view MarkOf(bool incomplete) { return incomplete ? " (incomplete)" : ""; }
+
 std::string FiguresOf(const NetworkSummary& network) {
   const auto& [first, later] = network.inferences;
   std::string text = reports::Counted(network.inferences.All().count, "inference");
+  text += MarkOf(network.incomplete);
   if (network.unfinished > 0)
     text += fmt::format(", and {} without a start or an end", network.unfinished);
   if (first) text += ". First " + Milliseconds(static_cast<double>(first->duration));
@@ -73,7 +83,8 @@ std::string FiguresOf(const NetworkSummary& network) {
 
 std::string FiguresOf(const CounterSummary& counter) {
   const Tally& values = counter.values;
-  const std::string units = counter.units.empty() ? "" : " " + counter.units;
+  std::string units = counter.units.empty() ? "" : " " + counter.units;
+  units += MarkOf(counter.incomplete);
   return counter.delta ? fmt::format("total {:.12g}{}", values.sum, units)
                        : fmt::format("mean {:.6g}{}, from {:.10g} to {:.10g}", values.mean(), units,
                                      values.least, values.most);
@@ -101,6 +112,10 @@ std::vector<GateLine> GateLines(const Comparison& comparison) {
   std::vector<GateLine> lines;
   for (const NetworkChange& network : comparison.networks) {
     if (network.gate) lines.push_back({*network.gate, Explain(network, *comparison.max_slowdown)});
+  }
+  if (!comparison.whole) {
+    lines.push_back({Gate::kUnknown,
+                     "A trace has lost data or is cut off, so nothing can pass. Record it again."});
   }
   if (lines.empty())
     lines.push_back(

@@ -16,6 +16,10 @@ std::string Milliseconds(std::optional<double> nanoseconds);
 std::optional<double> MedianOf(const Durations& durations);
 
 std::string TitleOf(const Session& session);
+// A sentence for each kind of loss.
+std::vector<std::string> LossesOf(const SessionSummary& session);
+// What follows a figure that a loss affects.
+std::string_view MarkOf(bool incomplete);
 // Its inferences in a sentence.
 std::string FiguresOf(const NetworkSummary& network);
 // Its total or its range.

@@ -12,7 +12,7 @@
 namespace pipecheck::recording {
 namespace {
 
-constexpr std::array<std::string_view, 21> kColumns = {"kind",
+constexpr std::array<std::string_view, 22> kColumns = {"kind",
                                                        "session",
                                                        "pid",
                                                        "network",
@@ -32,7 +32,8 @@ constexpr std::array<std::string_view, 21> kColumns = {"kind",
                                                        "units",
                                                        "baseline_median_ns",
                                                        "percent",
-                                                       "change"};
+                                                       "change",
+                                                       "incomplete"};
 
 using Row = std::map<std::string_view, std::string>;
 
@@ -57,6 +58,7 @@ Row RowOf(const char* kind, const Session& session, const std::string& name) {
 std::string Line(Row row, const NetworkSummary& network, const Runs& runs) {
   row["network"] = Cell(network.name);
   row["count"] = std::to_string(runs.All().count);
+  if (network.incomplete) row["incomplete"] = "yes";
   row["total_ns"] = Number(runs.All().sum);
   if (runs.first) row["first_ns"] = std::to_string(runs.first->duration);
   if (runs.later.count() > 0) {
@@ -74,6 +76,7 @@ std::string Line(const Session& session, const CounterSummary& counter) {
   row["mean"] = Number(counter.values.mean());
   row["min"] = Number(counter.values.least);
   row["max"] = Number(counter.values.most);
+  if (counter.incomplete) row["incomplete"] = "yes";
   row["units"] = Cell(counter.units);
   return Line(std::move(row));
 }
@@ -93,7 +96,12 @@ std::string Line(const char* kind, const NetworkChange& network, const Change& c
 
 std::string SummaryCsv(const Summary& summary, const std::optional<Comparison>& comparison) {
   std::string text = fmt::format("{}\n", fmt::join(kColumns, ","));
-  for (const auto& [session, networks, counters, offered] : summary.sessions) {
+  for (const auto& [session, networks, counters, offered, losses, start] : summary.sessions) {
+    for (const auto& [kind, loss] : losses.by_kind()) {
+      Row row = RowOf("loss", session, std::string(NameOf(kind)));
+      row["count"] = std::to_string(loss.amount);
+      text += Line(std::move(row));
+    }
     for (const NetworkSummary& network : networks) {
       text += Line(RowOf("network", session, network.name), network, network.inferences);
       for (const LayerSummary& layer : network.layers) {

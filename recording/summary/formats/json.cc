@@ -24,7 +24,8 @@ Json JsonOf(const NetworkSummary& network, const Session& session) {
   Json json = {{"name", network.name},
                {"session", session.index},
                {"inferences", network.inferences.All().count},
-               {"unfinished", network.unfinished}};
+               {"unfinished", network.unfinished},
+               {"incomplete", network.incomplete}};
   AddTimes(network.inferences, json);
   json["layers"] = Json::array();
   for (const LayerSummary& layer : network.layers) {
@@ -49,7 +50,20 @@ Json JsonOf(const CounterSummary& counter, const Session& session) {
           {"total", counter.delta ? Json(values.sum) : Json()},
           {"mean", values.mean()},
           {"min", values.least},
-          {"max", values.most}};
+          {"max", values.most},
+          {"incomplete", counter.incomplete}};
+}
+
+Json JsonOf(const Losses& losses) {
+  Json list = Json::array();
+  for (const auto& [kind, loss] : losses.by_kind()) {
+    const bool timed = loss.to != 0;
+    list.push_back({{"kind", NameOf(kind)},
+                    {"amount", loss.amount},
+                    {"from_ns", timed ? Json(loss.from) : Json()},
+                    {"to_ns", timed ? Json(loss.to) : Json()}});
+  }
+  return list;
 }
 
 Json JsonOf(const Change& change) {
@@ -86,11 +100,12 @@ std::string SummaryJson(const Summary& summary, const std::optional<Comparison>&
                {"networks", Json::array()},
                {"counters", Json::array()},
                {"notes", summary.notes}};
-  for (const auto& [session, networks, counters, offered] : summary.sessions) {
+  for (const auto& [session, networks, counters, offered, losses, start] : summary.sessions) {
     json["sessions"].push_back({{"pid", session.pid},
                                 {"process", session.process},
                                 {"info", session.info},
-                                {"software_version", session.software}});
+                                {"software_version", session.software},
+                                {"losses", JsonOf(losses)}});
     for (const NetworkSummary& network : networks)
       json["networks"].push_back(JsonOf(network, session));
     for (const CounterSummary& counter : counters)

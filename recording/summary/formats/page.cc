@@ -144,6 +144,10 @@ View ViewOf(const Comparison& comparison) {
 
 std::string SummaryPage(const Summary& summary, const std::optional<Comparison>& comparison) {
   View notes = ListOf(summary.notes, [](const std::string& note) { return note; });
+  for (const SessionSummary& session : summary.sessions) {
+    for (const std::string& loss : LossesOf(session))
+      notes.push_back(fmt::format("Lost by pid {}. {}", session.session.pid, loss));
+  }
   if (comparison) {
     for (const std::string& note : comparison->notes) notes.push_back("In the baseline: " + note);
   }

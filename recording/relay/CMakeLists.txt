@@ -1,0 +1,2 @@
+pipecheck_library(relay GUEST PUBLIC pipecheck::wire)
+pipecheck_tests(relay pipecheck::relay pipecheck::profile)
