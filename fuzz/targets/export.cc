@@ -87,8 +87,9 @@ void FuzzExport(ByteView input) {
 
   const Exported csv = Export(input, 0, true);
   Require(csv.totals.samples == whole.totals.samples &&
-              std::cmp_equal(std::ranges::count(csv.text, '\n'), csv.totals.samples + 1),
-          "the CSV has a line for each sample");
+              std::cmp_equal(std::ranges::count(csv.text, '\n'),
+                             csv.totals.samples + csv.totals.counter_losses + 1),
+          "the CSV has a line for each sample, and each loss of samples");
   CheckSummary(input);
 }
 
