@@ -29,7 +29,8 @@ def installed_armnn() -> Path:
 def bound_locally(library: bytes) -> bytes:
     """With DT_SYMBOLIC in a spare entry, no call inside it can be interposed."""
     wide = library[4] == 2
-    header, segment, entry = ("=32xQ14xHH", "=I4xQ", "=QQ") if wide else ("=28xI10xHH", "=II", "=II")
+    header, segment, entry = (("=32xQ14xHH", "=I4xQ", "=QQ") if wide
+                              else ("=28xI10xHH", "=II", "=II"))
     table, size, count = struct.unpack_from(header, library)
     segments = (struct.unpack_from(segment, library, table + i * size) for i in range(count))
     place = next(offset for kind, offset in segments if kind == 2)
@@ -158,7 +159,8 @@ class Preload(PuppetTest):
         program.chmod(0o700)
         record = ("record", "-o", "run", "--", "env", "LD_LIBRARY_PATH=.", program)
         self.refuses("uses another release of Arm NN", *record, stdin=b"runtime off")
-        self.assertIn("uses another release of Arm NN", self.text(*record, stdin=b"runtime timeline"))
+        self.assertIn("uses another release of Arm NN",
+                      self.text(*record, stdin=b"runtime timeline"))
 
     @needs_armnn
     @needs_namespaces
