@@ -5,9 +5,8 @@ project(pipecheck VERSION 0.1.0 LANGUAGES CXX
 option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference programs"
        ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
-option(PIPECHECK_PROPERTY_TESTS "Include the tests that need RapidCheck" ON)
 option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
-option(PIPECHECK_STATIC_DEPENDENCIES "Link {fmt}, libmd and pugixml into the programs" OFF)
+option(PIPECHECK_STATIC_DEPENDENCIES "Link libmd and pugixml into the programs" OFF)
 set(PIPECHECK_TEST_TIMEOUT 300 CACHE STRING "Seconds until one of pipecheck's own tests counts as hung")
 
 include(cmake/dependencies.cmake)
@@ -33,7 +32,6 @@ add_subdirectory(fuzz)
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(recording)
   add_subdirectory(cli)
-  include(cli/first_run/first_run.cmake) # Ninja starts the targets of this folder first.
   add_subdirectory(examples/armnn)
   add_subdirectory(examples/host)
   add_subdirectory(reference/bench)

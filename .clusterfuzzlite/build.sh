@@ -10,7 +10,7 @@ cmake --build "$WORK/pugixml" --target install
 
 cmake -G Ninja -S . -B "$WORK/pipecheck" -DCMAKE_PREFIX_PATH="$WORK/prefix" \
   -DPIPECHECK_BUILD_FUZZERS=ON -DPIPECHECK_BUILD_TESTS=OFF -DPIPECHECK_STATIC_DEPENDENCIES=ON \
-  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 cmake --build "$WORK/pipecheck" --target fuzzers --parallel "$(nproc)"
 
 for dictionary in "$WORK"/pipecheck/fuzzers/*.dict; do

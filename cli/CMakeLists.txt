@@ -1,4 +1,4 @@
-pipecheck_program(pipecheck ${PIPECHECK_FMT}
+pipecheck_program(pipecheck fmt::fmt-header-only
   pipecheck::blackbox
   pipecheck::cases
   pipecheck::decoder
@@ -13,12 +13,6 @@ pipecheck_program(pipecheck ${PIPECHECK_FMT}
   pipecheck::summary_formats
   pipecheck::verify
 )
-# The linker keeps the first copy of each template that it meets, so optimised ones must come first.
-target_link_options(pipecheck PRIVATE LINKER:--whole-archive $<TARGET_FILE:pipecheck::wire>
-                    $<TARGET_FILE:pipecheck::timeline>
-                    $<TARGET_FILE:pipecheck::trace> $<TARGET_FILE:pipecheck::monitor>
-                    $<TARGET_FILE:pipecheck::profile> $<TARGET_FILE:pipecheck::export>
-                    $<TARGET_FILE:pipecheck::summary> LINKER:--no-whole-archive)
 add_test(NAME Specification.RuleTablesAreUpToDate
          COMMAND ${PROJECT_SOURCE_DIR}/ci/update-specification --check $<TARGET_FILE:pipecheck>)
 

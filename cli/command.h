@@ -25,9 +25,7 @@ struct Command {
   std::vector<std::string> no_program_flags{};  // With one of these it needs none.
 };
 
-std::vector<Command> AddCommands(CLI::App& app);
-
-// One for each file of this folder. commands.cc lists them.
+// One for each file of this folder. main.cc lists them.
 Command AddDecoder(CLI::App& app);
 Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);

@@ -113,7 +113,6 @@ reports::Report Judging::Begin(const Invocation& invocation) {
       throw std::runtime_error(InputName(known_failures_) + ": " + error.what());
     }
   }
-  if (!html_.empty()) reports::DemandHtml();
   return {.suite_version = PIPECHECK_VERSION,
           .specification_version = conformance::kSpecificationVersion,
           .options = GivenOptions(),

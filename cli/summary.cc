@@ -14,7 +14,6 @@
 #include "recording/summary/formats/formats.h"
 #include "recording/summary/summarizer.h"
 #include "recording/summary/terminal.h"
-#include "reports/html/html.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -54,7 +53,6 @@ int RunSummary(const SummaryOptions& options) {
     throw std::runtime_error("--max-slowdown must be a percentage of 0 or more, such as 5");
   if (std::ranges::count(options.traces, "-") + std::ranges::count(options.baselines, "-") > 1)
     throw std::runtime_error("standard input can be read only once");
-  if (!options.html.empty()) reports::DemandHtml();
   Outputs outputs;
   for (const std::string& path : options.traces) outputs.AddInput(path);
   for (const std::string& path : options.baselines) outputs.AddInput(path);

@@ -37,6 +37,10 @@ if(PIPECHECK_BUILD_TOOLS)
     string(APPEND missing "\n  libmd (Debian: libmd-dev; conda-forge: libmd)")
   endif()
   find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
+  if(NOT MUSTACHE_INCLUDE_DIR)
+    string(APPEND missing "\n  kainjow/mustache.hpp (Debian: libkainjow-mustache-dev; elsewhere, "
+                          "set MUSTACHE_INCLUDE_DIR)")
+  endif()
   find_program(CMARK_GFM cmark-gfm)
   if(NOT CMARK_GFM)
     string(APPEND missing "\n  cmark-gfm (Debian: cmark-gfm; conda-forge: cmark-gfm)")
@@ -47,14 +51,9 @@ else()
 endif()
 
 if(PIPECHECK_BUILD_TESTS)
-  if(PIPECHECK_PROPERTY_TESTS)
-    pipecheck_require(rapidcheck librapidcheck-dev rapidcheck)
-  endif()
+  pipecheck_require(rapidcheck librapidcheck-dev rapidcheck)
   if(NOT TARGET GTest::gmock)
     string(APPEND missing "\n  GoogleMock (Debian: libgmock-dev; conda-forge: gmock)")
-  endif()
-  if(PIPECHECK_BUILD_TOOLS AND NOT MUSTACHE_INCLUDE_DIR)
-    string(APPEND missing "\n  kainjow/mustache.hpp (Debian: libkainjow-mustache-dev)")
   endif()
   # The system's own first: a version manager's shim takes several times as long to start.
   find_program(PIPECHECK_PYTHON python3 HINTS /usr/bin)
@@ -72,22 +71,9 @@ if(NOT PIPECHECK_BUILD_TOOLS)
   return()
 endif()
 
-if(NOT MUSTACHE_INCLUDE_DIR)
-  message(WARNING "kainjow/mustache.hpp was not found (Debian: libkainjow-mustache-dev), so this "
-                  "pipecheck will not write HTML reports.")
-endif()
-
 add_library(pipecheck_sha256 UNKNOWN IMPORTED)
 set_target_properties(pipecheck_sha256 PROPERTIES IMPORTED_LOCATION ${LIBMD_LIBRARY}
                       INTERFACE_INCLUDE_DIRECTORIES ${LIBMD_INCLUDE_DIR})
-
-# The compiled {fmt} saves seconds for each folder, but Debian has it only as a shared library.
-# The installed libraries always use the header-only form, so that their users need no {fmt}.
-if(PIPECHECK_STATIC_DEPENDENCIES)
-  set(PIPECHECK_FMT fmt::fmt-header-only)
-else()
-  set(PIPECHECK_FMT fmt::fmt)
-endif()
 
 # Debian's pugixml::pugixml stands for the shared library.
 if(PIPECHECK_STATIC_DEPENDENCIES AND TARGET pugixml::static)

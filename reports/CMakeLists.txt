@@ -1,6 +1,5 @@
-pipecheck_library(reports UNOPTIMISED
-                  PUBLIC pipecheck::trace
-                  PRIVATE ${PIPECHECK_FMT} nlohmann_json::nlohmann_json ${PIPECHECK_PUGIXML})
+pipecheck_library(reports PUBLIC pipecheck::trace
+                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json ${PIPECHECK_PUGIXML})
 set(PIPECHECK_SPECIFICATION_URL docs/specification.md CACHE STRING
     "Where the links in reports find the specification")
 target_compile_definitions(pipecheck_reports

@@ -1,4 +1,3 @@
-pipecheck_library(cases LIGHTLY_OPTIMISED
-                  PUBLIC pipecheck::model
+pipecheck_library(cases PUBLIC pipecheck::model
                   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 pipecheck_tests(cases pipecheck::cases)

@@ -1,3 +1,2 @@
-pipecheck_library(directory UNOPTIMISED
-                  PUBLIC pipecheck::cases
-                  PRIVATE pipecheck::trace ${PIPECHECK_FMT} nlohmann_json::nlohmann_json)
+pipecheck_library(directory PUBLIC pipecheck::cases
+                  PRIVATE pipecheck::trace fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -1,5 +1,4 @@
-pipecheck_library(golden UNOPTIMISED
-                  PUBLIC pipecheck::trace PRIVATE nlohmann_json::nlohmann_json)
+pipecheck_library(golden PUBLIC pipecheck::trace PRIVATE nlohmann_json::nlohmann_json)
 
 # Programs find the traces from their own place, the same way when built and when installed.
 set(destination ${CMAKE_INSTALL_DATADIR}/pipecheck/golden)

@@ -2,8 +2,7 @@ if(NOT PIPECHECK_BUILD_TESTS)
   return()
 endif()
 
-pipecheck_library(mutants LIGHTLY_OPTIMISED
-                  PUBLIC pipecheck::cases pipecheck::mocks nlohmann_json::nlohmann_json)
+pipecheck_library(mutants PUBLIC pipecheck::cases pipecheck::mocks nlohmann_json::nlohmann_json)
 pipecheck_tests(mutants pipecheck::mutants pipecheck::directory)
 
 add_subdirectory(decoders)

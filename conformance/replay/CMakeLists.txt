@@ -1,3 +1,3 @@
-pipecheck_library(replay UNOPTIMISED
+pipecheck_library(replay
                   PUBLIC pipecheck::cases pipecheck::monitor pipecheck::reports pipecheck::transport
-                  PRIVATE ${PIPECHECK_FMT} nlohmann_json::nlohmann_json)
+                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)

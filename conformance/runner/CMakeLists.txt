@@ -1,13 +1,11 @@
-pipecheck_library(runner UNOPTIMISED
-                  PUBLIC pipecheck::cases pipecheck::reports pipecheck::transport
-                  PRIVATE ${PIPECHECK_FMT} pipecheck_sha256)
+pipecheck_library(runner PUBLIC pipecheck::cases pipecheck::reports pipecheck::transport
+                  PRIVATE fmt::fmt-header-only pipecheck_sha256)
 
 if(PIPECHECK_BUILD_TESTS)
   pipecheck_tests(runner pipecheck::runner)
   add_executable(tiny-program testing/tiny_program.cc)
   set_target_properties(tiny-program PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  pipecheck_compile_as(tiny-program unoptimised)
   target_link_libraries(tiny-program PRIVATE pipecheck::transport)
   target_compile_definitions(runner_test PRIVATE TINY_PROGRAM="$<TARGET_FILE:tiny-program>")
   add_dependencies(runner_test tiny-program)

@@ -1,2 +1,2 @@
-pipecheck_library(verify UNOPTIMISED PUBLIC pipecheck::reports
-                  PRIVATE pipecheck::decoder pipecheck::runner ${PIPECHECK_FMT})
+pipecheck_library(verify PUBLIC pipecheck::reports
+                  PRIVATE pipecheck::decoder pipecheck::runner fmt::fmt-header-only)

@@ -1,5 +1,4 @@
 add_executable(host-example main.cc)
-pipecheck_compile_as(host-example unoptimised)
 pipecheck_add_to_product(host-example)
 target_link_libraries(host-example PRIVATE pipecheck::host pipecheck::target)
 

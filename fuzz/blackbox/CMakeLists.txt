@@ -1,3 +1,2 @@
-pipecheck_library(blackbox UNOPTIMISED
-                  PUBLIC pipecheck::replay pipecheck::runner PRIVATE ${PIPECHECK_FMT})
+pipecheck_library(blackbox PUBLIC pipecheck::replay pipecheck::runner PRIVATE fmt::fmt-header-only)
 pipecheck_tests(blackbox pipecheck::blackbox pipecheck::mocks)

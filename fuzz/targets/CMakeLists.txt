@@ -7,8 +7,6 @@ target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/
 if(PIPECHECK_BUILD_FUZZERS)
   # libFuzzer scans the counters of all linked code after each input, so each links only its own.
   set_target_properties(pipecheck_fuzz_targets PROPERTIES UNITY_BUILD OFF)
-else()
-  pipecheck_compile_as(pipecheck_fuzz_targets unoptimised)
 endif()
 
 # fuzz_target(NAME packets|text|either GLOB...)

@@ -1,1 +1,1 @@
-pipecheck_library(export PUBLIC pipecheck::profile PRIVATE ${PIPECHECK_FMT})
+pipecheck_library(export PUBLIC pipecheck::profile PRIVATE fmt::fmt-header-only)

@@ -1,2 +1,2 @@
-pipecheck_library(profile PUBLIC pipecheck::timeline pipecheck::trace PRIVATE ${PIPECHECK_FMT})
+pipecheck_library(profile PUBLIC pipecheck::timeline pipecheck::trace PRIVATE fmt::fmt-header-only)
 pipecheck_tests(profile pipecheck::profile)

@@ -1,6 +1,6 @@
-pipecheck_library(recording UNOPTIMISED
+pipecheck_library(recording
                   PUBLIC pipecheck::host pipecheck::replay pipecheck::runner pipecheck::summary
-                  PRIVATE ${PIPECHECK_FMT})
+                  PRIVATE fmt::fmt-header-only)
 
 if(PIPECHECK_BUILD_TESTS)
   add_executable(burst-driver testing/burst_driver.cc)

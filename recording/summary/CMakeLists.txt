@@ -1,2 +1,2 @@
-pipecheck_library(summary PUBLIC pipecheck::profile PRIVATE pipecheck::reports ${PIPECHECK_FMT})
+pipecheck_library(summary PUBLIC pipecheck::profile PRIVATE pipecheck::reports fmt::fmt-header-only)
 add_subdirectory(formats)

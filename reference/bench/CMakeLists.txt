@@ -9,7 +9,7 @@ add_executable(pipecheck-bench EXCLUDE_FROM_ALL
                throughput.cc workloads.cc)
 target_include_directories(pipecheck-bench PRIVATE ${PROJECT_SOURCE_DIR} ${CALLGRIND_INCLUDE_DIR})
 target_link_libraries(pipecheck-bench PRIVATE pipecheck::target pipecheck::host
-                                              ${PIPECHECK_FMT})
+                                              fmt::fmt-header-only)
 
 if(TARGET debian_armnn)
   target_sources(pipecheck-bench PRIVATE armnn_network.cc)

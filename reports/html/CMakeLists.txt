@@ -1,9 +1,4 @@
-pipecheck_library(html UNOPTIMISED PUBLIC pipecheck::reports PRIVATE ${PIPECHECK_FMT})
-if(NOT MUSTACHE_INCLUDE_DIR)
-  set_target_properties(pipecheck_html PROPERTIES SOURCES
-                        ${CMAKE_CURRENT_SOURCE_DIR}/unavailable/html.cc)
-  return()
-endif()
+pipecheck_library(html PUBLIC pipecheck::reports PRIVATE fmt::fmt-header-only)
 target_include_directories(pipecheck_html SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 
 # The files of assets/ go into the program, as a list of names and texts.

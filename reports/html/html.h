@@ -8,9 +8,6 @@
 
 namespace pipecheck::reports {
 
-// Throws std::runtime_error if this build cannot write them.
-void DemandHtml();
-
 std::string RenderHtml(const Report& report, const Verdict& verdict);
 std::string RenderHtml(const Matrix& matrix);
 

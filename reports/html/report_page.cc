@@ -182,8 +182,6 @@ View ReportView(const Report& report, const Verdict& verdict) {
 }  // namespace
 }  // namespace html
 
-void DemandHtml() {}
-
 std::string RenderHtml(const Report& report, const Verdict& verdict) {
   return html::RenderAsset("report", html::ReportView(report, verdict));
 }

@@ -11,7 +11,6 @@ namespace pipecheck::recording {
 
 std::string SummaryJson(const Summary& summary, const std::optional<Comparison>& comparison);
 std::string SummaryCsv(const Summary& summary, const std::optional<Comparison>& comparison);
-// Throws what reports::DemandHtml does.
 std::string SummaryPage(const Summary& summary, const std::optional<Comparison>& comparison);
 
 }  // namespace pipecheck::recording

@@ -1,4 +1,4 @@
-pipecheck_program(pipecheck-host pipecheck::host pipecheck::trace ${PIPECHECK_FMT}
+pipecheck_program(pipecheck-host pipecheck::host pipecheck::trace fmt::fmt-header-only
                   nlohmann_json::nlohmann_json)
 
 if(PIPECHECK_BUILD_TESTS)
