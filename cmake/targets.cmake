@@ -87,9 +87,11 @@ function(pipecheck_program name)
   pipecheck_add_to_product(${name})
 endfunction()
 
-# pipecheck_tests(NAME libs...)
-# Builds this folder's *_test.cc as NAME_test.
+# pipecheck_tests(NAME libs... [LONG_SUITES suites...])
+# Builds this folder's *_test.cc as NAME_test. Its tests get the label NAME, and those of the named
+# GoogleTest suites also the label `long`.
 function(pipecheck_tests name)
+  cmake_parse_arguments(ARG "" "" LONG_SUITES ${ARGN})
   if(NOT PIPECHECK_BUILD_TESTS)
     return()
   endif()
@@ -103,7 +105,12 @@ function(pipecheck_tests name)
   target_compile_definitions(${target} PRIVATE PIPECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                PIPECHECK_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock_main)
+  target_link_libraries(${target} PRIVATE ${ARG_UNPARSED_ARGUMENTS} GTest::gmock_main)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT ${PIPECHECK_TEST_TIMEOUT} LABELS ${name})
+  if(ARG_LONG_SUITES)
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}_long.cmake)
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/long_suites.cmake.in ${script} @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
+  endif()
 endfunction()

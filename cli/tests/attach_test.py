@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from programs import HOST, TARGET, ProgramTest, finding, tiny
-from support import ROOT, Json, with_status
+from support import ROOT, Json, long_test, with_status
 
 RESTART = ROOT / "examples/lab/restart"
 
@@ -37,6 +37,7 @@ class AttachTest(ProgramTest):
         return self.report(side, "--attach", "--strict", "--endpoint", self.endpoint, *words)
 
 
+@long_test
 class WithRestarts(AttachTest):
     def test_each_case_gets_a_fresh_program_and_one_is_left_running(self) -> None:
         logged = ("sh", "-c", 'echo $$ >>pids; exec "$0"', TARGET)
@@ -82,6 +83,7 @@ class WithRestarts(AttachTest):
         self.refuses("Does the restart command start one?", *attach, "0.2", "--restart", "true")
 
 
+@long_test
 class WithoutRestarts(AttachTest):
     def test_harmful_cases_are_opt_in(self) -> None:
         target = self.start(TARGET, endpoint=self.endpoint)

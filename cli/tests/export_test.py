@@ -8,7 +8,8 @@ import struct
 import subprocess
 from collections import Counter
 
-from support import GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, capped, json_lines
+from support import (GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, capped, json_lines,
+                     long_test)
 from timelines import END, INFERENCE, OPENING, START, TYPE, jobs, life, link, timeline
 
 
@@ -135,6 +136,7 @@ class Export(CommandTest):
             stdin=self.captures(400_000, "x"))))
         self.assertEqual([row["value"] for row in rows], ["399000", "399001", "399002"])
 
+    @long_test
     def test_says_when_the_output_is_too_big_for_a_viewer(self) -> None:
         trace = self.captures(160_001, "x" * 512)
         self.assertRegex(self.call("export", "-", "-o", "/dev/null", stdin=trace).stderr.decode(),
@@ -176,6 +178,7 @@ class Export(CommandTest):
         self.assertEqual(output.read_bytes(), earlier)
         self.refuses("No space left", "export", REAL / "armnn-23.08.target.bin", "-o", "/dev/full")
 
+    @long_test
     def test_memory_does_not_grow_with_inferences(self) -> None:
         count = 500_000
         layout = struct.Struct("<II" + "IIQQQQ" + "IQIQIIQQQQ" * 2)

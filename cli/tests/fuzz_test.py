@@ -6,9 +6,10 @@ import shlex
 import socket
 
 from programs import ARMNN, HOST, TARGET, ProgramTest, finding, needs_armnn_that_aborts, tiny
-from support import Json, with_status
+from support import Json, long_test, with_status
 
 
+@long_test
 class Fuzz(ProgramTest):
     def steps_that_repeat(self, report: Json, rule: str) -> int:
         found = finding(report, rule)

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 PIPECHECK = os.environ.get("PIPECHECK", str(ROOT / "build/release/bin/pipecheck"))
@@ -18,6 +18,12 @@ REAL = GOLDEN / "real"
 HOSTILE = '=1+1,"</script>]]>|\x1b[2J\n\uf7ff'
 
 Json = dict[str, Any]
+Test = TypeVar("Test")
+
+
+def long_test(test: Test) -> Test:
+    """Marks a method or a class. CMakeLists.txt finds the mark, and gives it the label `long`."""
+    return test
 
 
 def json_lines(*lines: Json) -> bytes:

@@ -26,6 +26,38 @@ bool IsMust(const Rule* rule) { return rule->level == reports::Level::kMust; }
 // ci/mutants sets this. Without it, each peer meets a part of the cases that are not meant for it.
 bool Thorough() { return std::getenv("PIPECHECK_EVERY_CASE") != nullptr; }
 
+// The parts that are run without it, as "one in so many".
+constexpr std::size_t kOtherCasesOneIn = 4;
+constexpr std::size_t kSecondFaultsOneIn = 37;
+constexpr std::size_t kOldFormTargetsOneIn = 4;
+// A host's case that takes this long is heavy. In its turn, a correct host gets its first steps.
+constexpr Duration kHeavyCase = 3s;
+constexpr const char* kFirstSteps = "0-600";
+
+// Picks every n-th of what a peer might meet. Each peer starts one further on than the peer before
+// it in the table, so n neighbours together meet all.
+class Turns {
+ public:
+  Turns(const TestPeer& test_peer, std::size_t one_in) : one_in_(one_in) {
+    const auto& all = AllTestPeers();
+    turn_ = std::ranges::find(all, test_peer.name, &TestPeer::name) - all.begin();
+  }
+
+  bool Next() { return turn_++ % one_in_ == 0; }
+
+ private:
+  std::size_t one_in_;
+  std::size_t turn_ = 0;
+};
+
+// Any generated case for a host works with an adapter and without. These get one.
+bool GetsAnAdapter(const Case& each) {
+  static const std::set<std::string_view> kCases{
+      "host-sizes",           "host-great-numbers",       "host-crowd",
+      "host-targets-in-turn", "host-malformed-directory", "host-malformed-traffic"};
+  return each.needs_adapter || kCases.contains(each.id);
+}
+
 struct Examination {
   void Add(const reports::Outcome& outcome, const std::vector<const Rule*>& meant_for) {
     EXPECT_EQ(outcome.error, "") << outcome.case_id;
@@ -75,10 +107,7 @@ reports::Outcome LintARecording(const TestPeer& test_peer) {
 
 void Run(const TestPeer& test_peer, const Case& each, Examination& examination,
          const std::string& steps = "") {
-  // Every case of a host uses its adapter, so half of them get one.
-  const bool adapter =
-      each.needs_adapter || (each.side == Side::kHost && each.generated && each.id.size() % 2 == 0);
-  Simulation simulation(test_peer, adapter);
+  Simulation simulation(test_peer, GetsAnAdapter(each));
   const TimePoint began = simulation.Now();
   examination.Add(
       RunCase(each, simulation, simulation, {.steps = steps, .shrinks = Thorough()}).outcome,
@@ -108,12 +137,12 @@ Examination Examine(const TestPeer& test_peer, bool whole = Thorough()) {
            examination.broken.size() >= test_peer.breaks.size();
   };
   std::vector<const Case*> left;
-  for (std::size_t turn = test_peer.name.size(); const Case* each : CasesOf(test_peer)) {
-    const bool its_turn = ++turn % 4 == 0;
-    const bool heavy = each->side == Side::kHost && each->usual_length >= 3s;
+  for (Turns turns(test_peer, kOtherCasesOneIn); const Case* each : CasesOf(test_peer)) {
+    const bool its_turn = turns.Next();
+    const bool heavy = each->side == Side::kHost && each->usual_length >= kHeavyCase;
     if (test_peer.breaks.empty()) {
       if (whole || !heavy || its_turn)
-        Run(test_peer, *each, examination, whole || !heavy ? "" : "0-600");
+        Run(test_peer, *each, examination, whole || !heavy ? "" : kFirstSteps);
       continue;
     }
     const bool meant = std::ranges::count(each->rules, test_peer.breaks.front()) != 0;
@@ -138,11 +167,12 @@ void ExpectToFailWithOtherFaults(const TestPeer& test_peer, const Case& deadly) 
       {"CrashesAtItsLimitOfTargets", "ServesEightTargets"},
       {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"}};
   const bool host = test_peer.side() == Side::kHost;
-  for (std::size_t turn = test_peer.name.size(); const TestPeer& other : AllTestPeers()) {
+  for (Turns turns(test_peer, kSecondFaultsOneIn); const TestPeer& other : AllTestPeers()) {
     if (other.side() != test_peer.side() || other.breaks.empty() || &other == &test_peer) continue;
     const bool warns = std::ranges::none_of(other.breaks, IsMust);
-    const bool every = warns && (Thorough() || (host && deadly.usual_length < 3s));
-    if ((++turn % 37 != 0 && !every) || kHidden.contains({test_peer.name, other.name})) continue;
+    const bool every = warns && (Thorough() || (host && deadly.usual_length < kHeavyCase));
+    const bool its_turn = turns.Next();
+    if ((!its_turn && !every) || kHidden.contains({test_peer.name, other.name})) continue;
     TestPeer pair = test_peer;
     pair.also = &other;
     Examination examination;
@@ -175,7 +205,7 @@ TEST_P(EachTestPeer, BreaksItsRulesAndNoOthers) {
     // However lazy the host is. The long cases run side by side.
     if (test_peer.side() == Side::kHost) {
       EXPECT_LT(examination.longest, 55s);
-    } else if (Thorough() || test_peer.name.size() % 4 == 2) {
+    } else if (Thorough() || Turns(test_peer, kOldFormTargetsOneIn).Next()) {
       ExpectToPassInTheOldForm(test_peer);
     }
     return;
@@ -203,7 +233,7 @@ TEST(Rules, EachHasAMutant) {
 }
 
 // Otherwise a peer could pass by being skipped.
-TEST(Rules, ThePlainPeersExerciseAll) {
+TEST(PlainPeers, ExerciseAllRules) {
   for (const char* name : {"Reconnects", "PlainHost"}) {
     const TestPeer& test_peer = *std::ranges::find(AllTestPeers(), name, &TestPeer::name);
     const Ids exercised = Examine(test_peer, /*whole=*/true).exercised;

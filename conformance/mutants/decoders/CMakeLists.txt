@@ -1,4 +1,4 @@
-pipecheck_tests(decoder_mutants pipecheck::decoder)
+pipecheck_tests(decoder_mutants pipecheck::decoder LONG_SUITES DecoderMutants Decoders)
 if(PIPECHECK_BUILD_TESTS)
   target_compile_definitions(decoder_mutants_test PRIVATE PIPECHECK_PYTHON="${PIPECHECK_PYTHON}")
   add_dependencies(decoder_mutants_test pipecheck)

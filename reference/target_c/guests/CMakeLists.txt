@@ -3,7 +3,8 @@ if(NOT PIPECHECK_BUILD_TESTS OR NOT TARGET pipecheck_shared)
   return()
 endif()
 
-pipecheck_tests(guests pipecheck::target pipecheck::target_c ${CMAKE_DL_LIBS})
+pipecheck_tests(guests pipecheck::target pipecheck::target_c ${CMAKE_DL_LIBS}
+                LONG_SUITES EachAllocation Memory)
 add_library(guest_plugin MODULE plugin.cc)
 target_link_libraries(guest_plugin PRIVATE pipecheck::target_c)
 target_compile_definitions(guests_test PRIVATE GUEST_PLUGIN="$<TARGET_FILE:guest_plugin>"
