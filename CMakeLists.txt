@@ -44,5 +44,5 @@ endif()
 
 if(PIPECHECK_BUILD_TESTS)
   add_test(NAME Lint.IncludesRunOneWay
-           COMMAND ${PIPECHECK_PYTHON} -B ${PROJECT_SOURCE_DIR}/ci/includes_test.py)
+           COMMAND ${PIPECHECK_PYTHON} -B ${PROJECT_SOURCE_DIR}/ci/checks/includes_test.py)
 endif()

@@ -31,7 +31,7 @@ runs:
   steps:
     - id: certify
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/ci/action"'
+      run: '"$GITHUB_ACTION_PATH/.github/action.sh"'
       env:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_SIDE: ${{ inputs.side }}

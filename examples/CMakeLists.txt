@@ -1,4 +1,4 @@
-# ci/consumers builds consumer/ and fuzz/ as projects of their own. This shows them to ci/lint.
+# ci/checks/consumers builds consumer/ and fuzz/ as projects of their own. This shows them to ci/lint.
 if(PIPECHECK_BUILD_TESTS)
   file(GLOB sources CONFIGURE_DEPENDS consumer/*.cc fuzz/*.cc)
   add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL ${sources})

@@ -84,7 +84,7 @@ jobs:
           pattern: corpus-*
           path: build/corpus
           merge-multiple: true
-      - run: ci/coverage
+      - run: ci/checks/coverage
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
@@ -109,11 +109,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # ci/abi builds the last release.
+          fetch-depth: 0 # ci/checks/abi builds the last release.
       - uses: mamba-org/setup-micromamba@v2
       - run: bash -c "$CHECK"
 
-  # ci/distributions has only the versions of this system's compiler and libraries.
+  # ci/checks/distributions has only the versions of this system's compiler and libraries.
   ubuntu:
     runs-on: ubuntu-24.04
     container:

@@ -10,7 +10,7 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
-    # A package that is built on the oldest system that we support installs on the newer ones.
+    # The package is for the Debian release on which it is built.
     container: buildpack-deps:bookworm
     timeout-minutes: 60
     steps:

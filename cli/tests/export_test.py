@@ -1,4 +1,4 @@
-"""pipecheck export. ci/browser and ci/perfetto give its output to trace viewers."""
+"""pipecheck export. ci/checks/browser and ci/checks/perfetto give its output to trace viewers."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""pipecheck fuzz. ci/fuzz-programs makes the long runs."""
+"""pipecheck fuzz. ci/checks/fuzz-programs makes the long runs."""
 
 import contextlib
 import re

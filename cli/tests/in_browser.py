@@ -1,4 +1,4 @@
-"""Reports and exports of real Arm NN, as Chromium shows them. ci/browser runs these."""
+"""Reports and exports of real Arm NN, as Chromium shows them. ci/checks/browser runs these."""
 
 import base64
 import json

@@ -1,5 +1,5 @@
 // Runs every case of one side against a program, and records each one's first connection, for
-// ci/update-seeds. FOLDER gets what the case wrote, as case-ID.SENDER.bin, and the dialogue
+// ci/checks/update-seeds. FOLDER gets what the case wrote, as case-ID.SENDER.bin, and the dialogue
 // with a target as case-ID.both.bin.
 #include <iostream>
 #include <memory>

@@ -27,7 +27,7 @@ std::size_t ReplayFolder(const Target& target, const std::filesystem::path& fold
 
 class Replay : public testing::TestWithParam<Target> {};
 
-// PIPECHECK_CORPUS adds the inputs that ci/fuzz has kept, for ci/coverage.
+// PIPECHECK_CORPUS adds the inputs that ci/fuzz has kept, for ci/checks/coverage.
 TEST_P(Replay, NoInputBreaksAPromise) {
   const std::string name(GetParam().name);
   EXPECT_GT(ReplayFolder(GetParam(), PIPECHECK_FUZZERS_DIR "/" + name + "_seeds"), 0U);

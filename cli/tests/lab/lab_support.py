@@ -1,4 +1,4 @@
-"""What the slow checks share. ci/lab runs them, in a network of their own."""
+"""What the slow checks share. ci/checks/lab runs them, in a network of their own."""
 
 import json
 import os

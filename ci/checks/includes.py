@@ -40,7 +40,7 @@ def complaint(path: str, name: str, header: str | None) -> str:
     if TEST.search(path) or path.startswith("examples/"):
         return ""
     if not own:
-        return "this folder is not among the LAYERS of ci/includes.py"
+        return "this folder is not among the LAYERS of ci/checks/includes.py"
     if own in IN_DRIVERS and (name.startswith(LIBRARIES)
                               or header and layer_of(header) not in IN_DRIVERS):
         return f"{own} goes into drivers, and may need only the standard library"
