@@ -71,13 +71,6 @@ pipecheck_status pipecheck_add_counter_sized(size_t spec_size, pipecheck_profile
   });
 }
 
-pipecheck_status(pipecheck_add_counter)(pipecheck_profiler* profiler,
-                                        const pipecheck_counter_spec* spec,
-                                        pipecheck_counter** counter) {
-  return pipecheck_add_counter_sized(offsetof(pipecheck_counter_spec, set) + sizeof(void*),
-                                     profiler, spec, counter);
-}
-
 void pipecheck_counter_add(pipecheck_counter* counter, uint64_t amount, uint32_t core) {
   if (counter != nullptr) counter->Add(amount, core);
 }

@@ -58,12 +58,6 @@ pipecheck_status pipecheck_create_sized(size_t options_size, const pipecheck_opt
   });
 }
 
-pipecheck_status(pipecheck_create)(const pipecheck_options* options,
-                                   pipecheck_profiler** profiler) {
-  return pipecheck_create_sized(offsetof(pipecheck_options, context) + sizeof(void*), options,
-                                profiler);
-}
-
 void pipecheck_destroy(pipecheck_profiler* profiler) { delete profiler; }
 
 pipecheck_status pipecheck_start(pipecheck_profiler* profiler) {
@@ -107,8 +101,4 @@ pipecheck_status pipecheck_get_losses_sized(size_t losses_size, pipecheck_profil
     std::memcpy(losses, &ours, std::min(losses_size, sizeof ours));
     return PIPECHECK_OK;
   });
-}
-
-pipecheck_status(pipecheck_get_losses)(pipecheck_profiler* profiler, pipecheck_losses* losses) {
-  return pipecheck_get_losses_sized(2 * sizeof(uint64_t), profiler, losses);
 }

@@ -62,10 +62,6 @@ TEST(SharedLibrary, TakesStructsOfEarlierAndLaterSizes) {
   destroy(profiler);
   later.added = 1;
   EXPECT_EQ(create(sizeof later, &later.options, &profiler), PIPECHECK_INVALID_ARGUMENT);
-  EXPECT_EQ(
-      SymbolOf<decltype(pipecheck_create)>(library, "pipecheck_create")(&later.options, &profiler),
-      PIPECHECK_OK);
-  destroy(profiler);
 
   // What lies behind an earlier struct is not read.
   later.options.endpoint = "tcp:";

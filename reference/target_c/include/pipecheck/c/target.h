@@ -3,6 +3,9 @@
 // Every call is safe from many threads, except pipecheck_destroy. Text is copied, and NULL text
 // means empty. In a struct, a field left zero has its default. A call that fails sets its result
 // to NULL or to no entity, and either is safe to pass on.
+//
+// Structs may gain fields at their end. So a call that takes one is a macro, which passes the size
+// that the program was compiled with to a function NAME_sized. Leave that first argument out.
 #pragma once
 
 #include <stddef.h>
@@ -68,7 +71,9 @@ typedef struct pipecheck_options {
 } pipecheck_options;
 
 // `options` may be NULL. The profiler is made stopped, and is stopped in a child of fork.
-pipecheck_status pipecheck_create(const pipecheck_options* options, pipecheck_profiler** profiler);
+#define pipecheck_create(...) pipecheck_create_sized(sizeof(pipecheck_options), __VA_ARGS__)
+pipecheck_status pipecheck_create_sized(size_t options_size, const pipecheck_options* options,
+                                        pipecheck_profiler** profiler);
 // Stops it, and frees it with all its handles.
 void pipecheck_destroy(pipecheck_profiler* profiler);
 
@@ -88,7 +93,9 @@ typedef struct pipecheck_losses {
   uint64_t captures;
 } pipecheck_losses;
 
-pipecheck_status pipecheck_get_losses(pipecheck_profiler* profiler, pipecheck_losses* losses);
+#define pipecheck_get_losses(...) pipecheck_get_losses_sized(sizeof(pipecheck_losses), __VA_ARGS__)
+pipecheck_status pipecheck_get_losses_sized(size_t losses_size, pipecheck_profiler* profiler,
+                                            pipecheck_losses* losses);
 
 // Counters.
 
@@ -124,9 +131,11 @@ pipecheck_status pipecheck_add_device(pipecheck_profiler* profiler, const char* 
 // `count` is how many of its counters the host should select at once.
 pipecheck_status pipecheck_add_set(pipecheck_profiler* profiler, const char* name, uint16_t count,
                                    pipecheck_set** set);
-pipecheck_status pipecheck_add_counter(pipecheck_profiler* profiler,
-                                       const pipecheck_counter_spec* spec,
-                                       pipecheck_counter** counter);
+#define pipecheck_add_counter(...) \
+  pipecheck_add_counter_sized(sizeof(pipecheck_counter_spec), __VA_ARGS__)
+pipecheck_status pipecheck_add_counter_sized(size_t spec_size, pipecheck_profiler* profiler,
+                                             const pipecheck_counter_spec* spec,
+                                             pipecheck_counter** counter);
 
 // These take no lock. A NULL counter, or a core that it lacks, is ignored.
 void pipecheck_counter_add(pipecheck_counter* counter, uint64_t amount, uint32_t core);
@@ -190,21 +199,6 @@ pipecheck_status pipecheck_end(pipecheck_profiler* profiler, pipecheck_entity* s
                                uint64_t time);
 pipecheck_status pipecheck_record(pipecheck_profiler* profiler, const pipecheck_entity* entity,
                                   pipecheck_event_class event_class, uint64_t time);
-
-// Structs may gain fields at their end. These macros pass on the size that the program was compiled
-// with, so it keeps working with a later library. The functions of the same names are for programs
-// that were compiled without them, and take the structs as they first were.
-pipecheck_status pipecheck_create_sized(size_t options_size, const pipecheck_options* options,
-                                        pipecheck_profiler** profiler);
-pipecheck_status pipecheck_add_counter_sized(size_t spec_size, pipecheck_profiler* profiler,
-                                             const pipecheck_counter_spec* spec,
-                                             pipecheck_counter** counter);
-pipecheck_status pipecheck_get_losses_sized(size_t losses_size, pipecheck_profiler* profiler,
-                                            pipecheck_losses* losses);
-#define pipecheck_create(...) pipecheck_create_sized(sizeof(pipecheck_options), __VA_ARGS__)
-#define pipecheck_add_counter(...) \
-  pipecheck_add_counter_sized(sizeof(pipecheck_counter_spec), __VA_ARGS__)
-#define pipecheck_get_losses(...) pipecheck_get_losses_sized(sizeof(pipecheck_losses), __VA_ARGS__)
 
 // NOLINTEND(readability-identifier-naming)
 
