@@ -1,4 +1,4 @@
-# What the pipecheck command needs to build, on any Linux. docs/installing.md has the commands.
+# What the pipecheck command needs to build, apart from Mustache. docs/installing.md has the commands.
 name: pipecheck
 channels:
   - conda-forge

@@ -43,12 +43,12 @@ set(PIPECHECK_PACKAGER "The pipecheck authors <noreply@pipecheck.invalid>" CACHE
     "The maintainer that the Debian package names")
 file(WRITE ${PROJECT_BINARY_DIR}/changelog
      "pipecheck (${PROJECT_VERSION}) unstable; urgency=medium\n\n"
-     "  * Release ${PROJECT_VERSION}. The git history lists the changes.\n\n"
+     "  * Release ${PROJECT_VERSION}. CHANGELOG.md says how to upgrade.\n\n"
      " -- ${PIPECHECK_PACKAGER}  ${now}\n")
 file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/changelog.gz PATHS ${PROJECT_BINARY_DIR}/changelog
      FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
 install(FILES ${PROJECT_BINARY_DIR}/changelog.gz TYPE DOC)
-install(FILES README.md CONTRIBUTING.md TYPE DOC OPTIONAL)
+install(FILES README.md CONTRIBUTING.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
