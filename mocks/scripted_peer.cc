@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "pipecheck/mocks/printers.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
 #include "pipecheck/wire/framer.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::mocks {
 

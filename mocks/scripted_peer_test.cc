@@ -8,7 +8,7 @@
 #include "pipecheck/mocks/matchers.h"
 #include "pipecheck/mocks/memory_pair.h"
 #include "pipecheck/mocks/mock_connection.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::mocks {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "mocks/dice.h"
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck::conformance {
 

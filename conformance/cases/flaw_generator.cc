@@ -8,7 +8,7 @@
 #include "conformance/cases/packet_fields.h"
 #include "conformance/model/sample_target.h"
 #include "conformance/monitor/describe.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

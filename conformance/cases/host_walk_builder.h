@@ -8,7 +8,7 @@
 #include "conformance/cases/script.h"
 #include "conformance/model/moment.h"
 #include "conformance/model/sample_target.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 

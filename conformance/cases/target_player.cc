@@ -11,7 +11,7 @@
 #include "conformance/model/target_model.h"
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

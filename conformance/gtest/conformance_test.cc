@@ -9,8 +9,8 @@
 #include "conformance/gtest/case_result.h"
 #include "conformance/gtest/object_subject.h"
 #include "pipecheck/target/profiler.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/transport/stream_socket.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::gtest {
 namespace {

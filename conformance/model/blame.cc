@@ -9,7 +9,7 @@
 #include "conformance/monitor/describe.h"
 #include "conformance/monitor/findings.h"
 #include "conformance/rules/rules.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

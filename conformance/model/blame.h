@@ -11,7 +11,7 @@
 #include "conformance/model/walk.h"
 #include "conformance/monitor/declared_counters.h"
 #include "conformance/rules/rule.h"
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::conformance {
 

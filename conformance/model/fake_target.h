@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "conformance/model/walk.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 

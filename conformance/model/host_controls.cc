@@ -5,7 +5,7 @@
 
 #include "conformance/model/host_blame.h"
 #include "conformance/model/sample_target.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

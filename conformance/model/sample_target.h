@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck::conformance {
 

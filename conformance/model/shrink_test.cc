@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 
 #include "conformance/monitor/describe.h"
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::conformance {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "conformance/monitor/judge_trace.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "conformance/monitor/judge_trace.h"
 #include "mocks/dice.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace {

@@ -8,7 +8,7 @@
 #include "conformance/monitor/directory_check.h"
 #include "conformance/monitor/job_check.h"
 #include "conformance/monitor/timeline_check.h"
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::conformance {
 

@@ -13,8 +13,8 @@
 #include <nlohmann/json.hpp>
 
 #include "conformance/mutants/world.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance::mutants {
 

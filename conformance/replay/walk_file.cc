@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/trace/json_fields.h"
 #include "reference/trace/record_json.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
 namespace walk_file {

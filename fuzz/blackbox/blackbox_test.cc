@@ -9,9 +9,9 @@
 #include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
 #include "pipecheck/mocks/fake_clock.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/trace/reader.h"
 #include "reference/trace/writer.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::blackbox {
 namespace {

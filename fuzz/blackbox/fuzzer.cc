@@ -13,7 +13,7 @@
 #include "conformance/cases/diagnoser.h"
 #include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 #include "reports/wording.h"
 
 namespace pipecheck::blackbox {

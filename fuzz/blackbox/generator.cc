@@ -8,7 +8,7 @@
 #include "conformance/model/sample_target.h"
 #include "conformance/rules/rules.h"
 #include "fuzz/blackbox/packet_source.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::blackbox {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "fuzz/kit/byte_mutation.h"
 #include "mocks/dice.h"
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck::fuzz {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "fuzz/kit/field_mutator.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::fuzz {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "fuzz/targets/targets.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::fuzz {
 namespace {

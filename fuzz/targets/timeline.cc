@@ -6,7 +6,7 @@
 
 #include "fuzz/targets/targets.h"
 #include "pipecheck/host/timeline_model.h"
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::fuzz {
 namespace {

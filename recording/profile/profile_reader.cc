@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "pipecheck/wire/decoder.h"
 #include "recording/profile/loss_finder.h"
 #include "recording/profile/slicer.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::recording {
 namespace {

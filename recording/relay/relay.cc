@@ -1,6 +1,6 @@
 #include "recording/relay/relay.h"
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::relay {
 

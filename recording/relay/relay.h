@@ -12,10 +12,10 @@
 #include <optional>
 #include <utility>
 
-#include "pipecheck/wire/decoder.h"
 #include "pipecheck/wire/framer.h"
 #include "recording/relay/backlog.h"
 #include "recording/relay/timeline_memory.h"
+#include "reference/wire/decoder.h"
 #include "reference/wire/loss_report.h"
 
 namespace pipecheck::relay {

@@ -10,7 +10,7 @@
 #include <map>
 #include <vector>
 
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::relay {
 

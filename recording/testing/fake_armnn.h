@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "pipecheck/wire/encoder.h"
 #include "recording/profile/profile_reader.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::recording {
 

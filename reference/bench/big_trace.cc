@@ -4,8 +4,8 @@
 #include <fstream>
 #include <utility>
 
-#include "pipecheck/wire/encoder.h"
 #include "reference/bench/workloads.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::bench {
 namespace {

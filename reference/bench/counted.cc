@@ -4,11 +4,11 @@
 #include <cstring>
 #include <thread>
 
-#include "pipecheck/wire/encoder.h"
 #include "reference/bench/callgrind.h"
 #include "reference/bench/table.h"
 #include "reference/bench/workloads.h"
 #include "reference/target/outbox.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::bench {
 namespace {

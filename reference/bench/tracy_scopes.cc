@@ -11,9 +11,9 @@
 #include <tracy/Tracy.hpp>
 
 #include "pipecheck/transport/socket.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/bench/table.h"
 #include "reference/bench/workloads.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::bench {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::bench {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pipecheck/target/profiler.h"
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::bench {
 

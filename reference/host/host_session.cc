@@ -6,8 +6,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "pipecheck/wire/encoder.h"
 #include "pipecheck/wire/framer.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck {
 namespace {

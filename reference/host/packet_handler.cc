@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "reference/wire/decoder.h"
+
 namespace pipecheck {
 
 const Packet& Delivery::packet() const {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 #include "reference/wire/pairs.h"
 
 namespace pipecheck::target {

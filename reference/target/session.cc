@@ -6,8 +6,8 @@
 #include <new>
 #include <utility>
 
-#include "pipecheck/wire/decoder.h"
 #include "reference/target/settings.h"
+#include "reference/wire/decoder.h"
 #include "reference/wire/loss_report.h"
 
 namespace pipecheck::target {

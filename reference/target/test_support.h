@@ -13,9 +13,9 @@
 
 #include "pipecheck/mocks/fake_clock.h"
 #include "pipecheck/mocks/matchers.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/target/session.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::target {
 

@@ -12,8 +12,8 @@
 #include "pipecheck/mocks/matchers.h"
 #include "pipecheck/mocks/scripted_peer.h"
 #include "pipecheck/transport/socket.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/target/wire_clock.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck {
 namespace {

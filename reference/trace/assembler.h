@@ -8,9 +8,9 @@
 #include <optional>
 #include <set>
 
-#include "pipecheck/wire/decoder.h"
 #include "reference/trace/record.h"
 #include "reference/trace/stream_encoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::trace {
 

@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "pipecheck/wire/decoder.h"
 #include "pipecheck/wire/metadata.h"
 #include "reference/trace/stream_encoder.h"
+#include "reference/wire/decoder.h"
 
 namespace pipecheck::trace {
 namespace {

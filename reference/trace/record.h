@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "pipecheck/wire/framer.h"
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck::trace {
 

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::trace {
 namespace {

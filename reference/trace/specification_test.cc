@@ -7,9 +7,9 @@
 
 #include <gtest/gtest.h>
 
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
 #include "reference/trace/record_json.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::trace {
 namespace {

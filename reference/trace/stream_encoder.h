@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::trace {
 

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
 #include "reference/wire/body_reader.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck::wire {
 

@@ -1,4 +1,4 @@
-#include "pipecheck/wire/decoder.h"
+#include "reference/wire/decoder.h"
 
 #include "reference/wire/codecs.h"
 

@@ -1,4 +1,4 @@
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 #include <stdexcept>
 #include <type_traits>

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::wire {
 namespace {

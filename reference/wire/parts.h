@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "pipecheck/wire/bytes.h"
-#include "pipecheck/wire/layout.h"
 #include "reference/wire/body_reader.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck::wire {
 

@@ -6,8 +6,8 @@
 
 #include <gmock/gmock.h>
 
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::wire {
 

@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "pipecheck/host/host_session.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::hosting {
 

@@ -16,8 +16,8 @@
 
 #include "pipecheck/target/profiler.h"
 #include "pipecheck/transport/socket.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/encoder.h"
+#include "reference/wire/decoder.h"
+#include "reference/wire/encoder.h"
 
 namespace pipecheck::target {
 

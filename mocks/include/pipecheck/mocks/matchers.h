@@ -8,9 +8,8 @@
 
 #include <gmock/gmock.h>
 
+#include "pipecheck/mocks/decode_all.h"
 #include "pipecheck/mocks/printers.h"
-#include "pipecheck/wire/decoder.h"
-#include "pipecheck/wire/framer.h"
 #include "pipecheck/wire/packet.h"
 
 namespace pipecheck::mocks {
@@ -81,15 +80,8 @@ inline auto HasLabel(const testing::Matcher<const std::string&>& text) {
 MATCHER_P2(DecodesTo, sender, packets,
            std::string(negation ? "doesn't decode" : "decodes") + " to a list that " +
                testing::DescribeMatcher<const std::vector<Packet>&>(packets)) {
-  Framer framer;
-  Decoder decoder(sender);
   Defects defects;
-  std::vector<Packet> decoded;
-  framer.Feed(arg);
-  while (const auto frame = framer.Next()) decoded.push_back(decoder.Decode(*frame, defects));
-  for (const auto& defect : {framer.refusal(), framer.Unfinished()}) {
-    if (defect) defects.push_back(*defect);
-  }
+  const std::vector<Packet> decoded = internal::DecodeAll(sender, arg, defects);
   *result_listener << "which decodes to " << testing::PrintToString(decoded);
   if (!defects.empty()) *result_listener << " with " << testing::PrintToString(defects);
   return defects.empty() && testing::Value(decoded, packets);

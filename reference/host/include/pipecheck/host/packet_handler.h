@@ -4,10 +4,14 @@
 #include <optional>
 
 #include "pipecheck/transport/clock.h"
-#include "pipecheck/wire/decoder.h"
+#include "pipecheck/wire/defect.h"
+#include "pipecheck/wire/framer.h"
+#include "pipecheck/wire/packet.h"
+#include "pipecheck/wire/timeline_schema.h"
 
 namespace pipecheck {
 
+class Decoder;
 class HostSession;
 
 // One packet from a target. It is valid only during the call that it is passed to.

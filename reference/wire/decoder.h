@@ -5,9 +5,9 @@
 
 #include "pipecheck/wire/defect.h"
 #include "pipecheck/wire/framer.h"
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
 #include "pipecheck/wire/timeline_schema.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck {
 

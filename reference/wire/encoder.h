@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "pipecheck/wire/bytes.h"
-#include "pipecheck/wire/layout.h"
 #include "pipecheck/wire/packet.h"
 #include "pipecheck/wire/timeline_schema.h"
+#include "reference/wire/layout.h"
 
 namespace pipecheck {
 
