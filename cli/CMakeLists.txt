@@ -14,7 +14,8 @@ pipecheck_program(pipecheck fmt::fmt-header-only
   pipecheck::verify
 )
 add_test(NAME Specification.RuleTablesAreUpToDate
-         COMMAND ${PROJECT_SOURCE_DIR}/ci/checks/update-specification --check $<TARGET_FILE:pipecheck>)
+         COMMAND ${PROJECT_SOURCE_DIR}/ci/checks/update-specification
+                 --check $<TARGET_FILE:pipecheck>)
 
 if(PIPECHECK_BUILD_TESTS)
   add_subdirectory(tests)

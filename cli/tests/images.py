@@ -1,4 +1,4 @@
-"""Makes the pictures of docs/images from runs of real Arm NN. `ci/checks/browser --images` runs it."""
+"""Makes docs/images from runs of real Arm NN. `ci/checks/browser --images` runs it."""
 
 import base64
 import tempfile

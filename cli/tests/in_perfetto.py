@@ -1,4 +1,4 @@
-"""Exports as Perfetto imports them. ci/checks/perfetto runs these, and sets PERFETTO to its folder."""
+"""Exports as Perfetto imports them. ci/checks/perfetto runs these, with its folder in PERFETTO."""
 
 import itertools
 import json

@@ -23,7 +23,7 @@ using Ids = std::set<std::string>;
 
 bool IsMust(const Rule* rule) { return rule->level == reports::Level::kMust; }
 
-// ci/checks/mutants sets this. Without it, each peer meets a part of the cases that are not meant for it.
+// ci/checks/mutants sets this. Without it, a peer meets only some of the cases not meant for it.
 bool Thorough() { return std::getenv("PIPECHECK_EVERY_CASE") != nullptr; }
 
 // The parts that are run without it, as "one in so many".

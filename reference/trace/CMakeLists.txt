@@ -1,3 +1,4 @@
-pipecheck_library(trace PUBLIC pipecheck::wire PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+pipecheck_library(trace PUBLIC pipecheck::wire
+                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 target_include_directories(pipecheck_trace SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 pipecheck_tests(trace pipecheck::trace nlohmann_json::nlohmann_json)
