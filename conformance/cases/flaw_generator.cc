@@ -1,5 +1,6 @@
 #include "conformance/cases/flaw_generator.h"
 
+#include <functional>
 #include <limits>
 #include <set>
 

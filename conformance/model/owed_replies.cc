@@ -1,6 +1,7 @@
 #include "conformance/model/owed_replies.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"

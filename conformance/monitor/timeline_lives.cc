@@ -1,6 +1,7 @@
 #include "conformance/monitor/timeline_lives.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
