@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pipecheck VERSION 0.1.0 LANGUAGES CXX
+project(pipecheck VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Conformance suite for the Arm NN external profiling protocol")
 
 option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference programs"
@@ -22,6 +22,7 @@ endif()
 
 # Without the tools, conformance/ is there for pipecheck::gtest, which a driver may do without.
 if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND TARGET GTest::gmock))
+  add_subdirectory(reports/verdict)
   add_subdirectory(conformance)
 else()
   message(STATUS "No pipecheck::gtest: it needs GoogleTest, {fmt} and nlohmann/json")

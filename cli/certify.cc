@@ -23,7 +23,7 @@
 #include "conformance/runner/run_cases.h"
 #include "conformance/runner/run_foreground.h"
 #include "reports/shell.h"
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -151,19 +151,15 @@ class Certification {
 
   conformance::CaseOptions OptionsOfCases(const conformance::RunOptions& options,
                                           const reports::Policy& policy) const {
-    conformance::CaseOptions of_cases{
-        .timeout_scale = options.timeout_scale,
-        .patience = foreground_ ? std::chrono::duration_cast<Duration>(conformance::kNoTimeLimit /
-                                                                       options.timeout_scale)
-                                : conformance::kUsualPatience,
-        .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
-        .steps = steps_,
-        .shrinks = !fail_fast_,
-        .strict = policy.strict,
-        .debugged = foreground_};
-    for (const reports::KnownFailure& known : policy.known_failures)
-      of_cases.known_failures.insert(known.rule);
-    return of_cases;
+    return {.timeout_scale = options.timeout_scale,
+            .patience = foreground_ ? std::chrono::duration_cast<Duration>(
+                                          conformance::kNoTimeLimit / options.timeout_scale)
+                                    : conformance::kUsualPatience,
+            .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
+            .steps = steps_,
+            .shrinks = !fail_fast_,
+            .policy = policy,
+            .debugged = foreground_};
   }
 
   // Whether this outcome alone fails the run.
@@ -172,7 +168,7 @@ class Certification {
     report.policy.required.clear();
     report.policy.claims.clear();
     plan.Fill({outcome}, report);
-    return reports::Judge(report).Count(reports::Status::kFail) > 0;
+    return reports::Judge(report).standing == reports::Standing::kNotConforming;
   }
 
   std::vector<reports::Outcome> RunCases(const conformance::Plan& plan,

@@ -21,6 +21,7 @@
 #include "reports/html/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
+#include "reports/secrets.h"
 #include "reports/shell.h"
 #include "reports/terminal.h"
 
@@ -130,7 +131,20 @@ void Judging::BeforeRunning(const Invocation& invocation) {
 int Judging::Finish(reports::Report report) const {
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   conformance::IdentifyProgram(report);
+  for (reports::Outcome& outcome : report.outcomes) {
+    if (outcome.findings.empty() && outcome.error.empty()) outcome.stderr_tail.clear();
+  }
   return Publish(report);
+}
+
+void Judging::SaveFiles(const reports::Report& report) const {
+  const reports::Verdict verdict = reports::Judge(report);
+  if (!json_.empty()) outputs_.Save(json_, RenderJson(report, verdict));
+  if (!junit_.empty()) outputs_.Save(junit_, RenderJunit(report, verdict));
+  if (!html_.empty()) outputs_.Save(html_, RenderHtml(report, verdict));
+  if (!badge_.empty()) outputs_.Save(badge_, RenderBadge(verdict));
+  if (!write_known_failures_.empty() && verdict.conclusion() != reports::Conclusion::kNoVerdict)
+    outputs_.Save(write_known_failures_, WriteKnownFailures(report, verdict));
 }
 
 int Judging::Publish(const reports::Report& report) const {
@@ -140,13 +154,7 @@ int Judging::Publish(const reports::Report& report) const {
   const bool colour = WantsColour(stdout_taken ? STDERR_FILENO : STDOUT_FILENO);
   (stdout_taken ? std::cerr : std::cout) << RenderTerminal(report, verdict, colour) << std::flush;
 
-  if (!json_.empty()) outputs_.Save(json_, RenderJson(report, verdict));
-  if (!junit_.empty()) outputs_.Save(junit_, RenderJunit(report, verdict));
-  if (!html_.empty()) outputs_.Save(html_, RenderHtml(report, verdict));
-  if (!badge_.empty()) outputs_.Save(badge_, RenderBadge(verdict));
-  if (!write_known_failures_.empty() && verdict.conclusion != reports::Conclusion::kNoVerdict) {
-    outputs_.Save(write_known_failures_, WriteKnownFailures(report, verdict));
-  }
+  SaveFiles(reports::WithoutSecrets(report, environ));
   return verdict.exit_code();
 }
 

@@ -14,7 +14,7 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "reports/known_failures.h"
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::cli {
 
@@ -48,6 +48,7 @@ class Judging {
 
  private:
   std::vector<reports::GivenOption> GivenOptions() const;
+  void SaveFiles(const reports::Report& report) const;
 
   const CLI::App& parser_;
   Outputs outputs_;

@@ -49,7 +49,7 @@ class Linter {
     for (const reports::RuleInfo& rule : report.rules) {
       info.rules.insert(rule.id);
       if (!outcome.exercised.contains(rule.id))
-        outcome.skipped.emplace(rule.id, "the trace has no packet to which that applies");
+        outcome.skipped.emplace(rule.id, reports::Cause::kNotInTrace);
     }
     if (outcome.exercised == std::set{std::string(whole.id)}) {
       outcome.error = "The recording ends inside its first packet.";

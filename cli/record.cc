@@ -16,7 +16,7 @@
 #include "recording/summary/summarize.h"
 #include "recording/summary/terminal.h"
 #include "reference/trace/text.h"
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::cli {
 namespace {

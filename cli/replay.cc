@@ -19,9 +19,11 @@ namespace pipecheck::cli {
 namespace {
 
 // A replay that could not look for the case's failure must not pass the program.
-void CompareWithCase(const conformance::ReplayInput& input, reports::Outcome& outcome) {
-  const bool fails = std::ranges::any_of(outcome.findings, [](const reports::Finding& finding) {
-    return conformance::FindRule(finding.rule)->level == reports::Level::kMust;
+void CompareWithCase(const conformance::ReplayInput& input, const reports::Policy& policy,
+                     reports::Outcome& outcome) {
+  const bool fails = std::ranges::any_of(outcome.findings, [&](const reports::Finding& finding) {
+    return Weigh(finding, conformance::FindRule(finding.rule)->level, outcome.case_id, policy) ==
+           reports::Status::kFail;
   });
   if (!outcome.error.empty()) return;
   for (const std::string& rule : input.broken_rules) {
@@ -74,8 +76,9 @@ class ReplayCommand {
                                         .keeps_conversation = true});
       conformance::WalkResult result = diagnoser.Run(conformance::ScriptOf(input.walk));
       conformance::SkipTheRest({}, result.abandoned, result.outcome);
-      if (result.outcome.findings.empty() && !result.abandoned.empty())
-        result.outcome.notes.push_back("The replay ended early: " + result.abandoned + ".");
+      if (result.outcome.findings.empty() && result.abandoned && !result.outcome.unfinished)
+        result.outcome.notes.push_back("The replay ended early: " + WordsOf(result.abandoned) +
+                                       ".");
       result.outcome.case_id = "trace";
       return result.outcome;
     };
@@ -87,7 +90,7 @@ class ReplayCommand {
     outcome.repeat = report.command;
     report.notes = input.notes;
     report.notes.insert(report.notes.end(), launcher.notes().begin(), launcher.notes().end());
-    CompareWithCase(input, outcome);
+    CompareWithCase(input, report.policy, outcome);
     conformance::FillPartialReport({input.walk.program}, {std::move(outcome)}, report);
     return judging_.Finish(std::move(report));
   }

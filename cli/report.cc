@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <iostream>
 #include <memory>
@@ -12,6 +14,7 @@
 #include "reports/html/html.h"
 #include "reports/markdown.h"
 #include "reports/merge.h"
+#include "reports/secrets.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -38,18 +41,13 @@ std::vector<reports::Report> LoadReports(const std::vector<std::string>& paths,
   return reports::MergeShards(std::move(loaded));
 }
 
-// A comparison judges a run only by what it is asked to: claims and required rules.
-int StatusOfDemands(const reports::Matrix::Column& column, const reports::Policy& given) {
-  const auto unmet = [](const reports::RuleVerdict& rule) {
-    return rule.status == reports::Status::kFail && rule.occurrences.empty();
-  };
-  if (given.claims.empty() && given.required.empty()) return 0;
-  const reports::Verdict& verdict = column.verdict;
-  if (verdict.conclusion != reports::Conclusion::kNoVerdict && !verdict.BreaksAClaim() &&
-      std::ranges::none_of(verdict.rules, unmet))
-    return 0;
-  std::cerr << trace::Printable(column.name) << " does not meet --claim or --require.\n";
-  return verdict.exit_code();
+reports::Conclusion JudgeDemands(const reports::Matrix::Column& column,
+                                 const reports::Policy& given) {
+  if (given.claims.empty() && given.required.empty()) return reports::Conclusion::kPassed;
+  const reports::Conclusion conclusion = reports::JudgeDemands(column.verdict);
+  if (conclusion != reports::Conclusion::kPassed)
+    std::cerr << trace::Printable(column.name) << " does not meet --claim or --require.\n";
+  return conclusion;
 }
 
 int Compare(std::vector<reports::Report> runs, ReportOptions options, Judging& judging,
@@ -67,20 +65,18 @@ int Compare(std::vector<reports::Report> runs, ReportOptions options, Judging& j
     runs.insert(runs.begin(), std::move(LoadReports({options.baseline}, {}, false).front()));
     if (options.names.empty()) options.names = {"Before", "Now"};
   }
+  for (reports::Report& run : runs) run = reports::WithoutSecrets(std::move(run), environ);
   reports::Matrix matrix(runs, options.names);
-  const bool broke = changes && matrix.ListChanges();
+  if (changes) matrix.ListChanges();
   if (!changes && options.markdown.empty() && judging.html().empty()) options.markdown = "-";
   if (changes)
     (judging.outputs().TakesStandardOutput() ? std::cerr : std::cout) << matrix.ChangesText();
   if (!options.markdown.empty()) judging.outputs().Save(options.markdown, RenderMarkdown(matrix));
   if (!judging.html().empty()) judging.outputs().Save(judging.html(), RenderHtml(matrix));
-  if (changes && matrix.columns().back().verdict.conclusion == reports::Conclusion::kNoVerdict) {
-    return matrix.columns().back().verdict.exit_code();
-  }
-  int status = broke ? 1 : 0;
+  reports::Conclusion worst = changes ? matrix.Judged().conclusion : reports::Conclusion::kPassed;
   for (const auto& column : std::span(matrix.columns()).subspan(changes ? 1 : 0))
-    status = std::max(status, StatusOfDemands(column, given));
-  return status;
+    worst = std::max(worst, JudgeDemands(column, given));
+  return static_cast<int>(worst);
 }
 
 int Report(const ReportOptions& options, Judging& judging, const Invocation& invocation) {
@@ -95,8 +91,11 @@ int Report(const ReportOptions& options, Judging& judging, const Invocation& inv
   }
   if (runs.size() > 1 || !options.baseline.empty())
     return Compare(std::move(runs), options, judging, given);
-  if (!options.markdown.empty())
-    judging.outputs().Save(options.markdown, RenderMarkdown(reports::Matrix(runs, options.names)));
+  if (!options.markdown.empty()) {
+    const std::vector masked{reports::WithoutSecrets(runs.front(), environ)};
+    judging.outputs().Save(options.markdown,
+                           RenderMarkdown(reports::Matrix(masked, options.names)));
+  }
   return judging.Publish(runs.front());
 }
 

@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "conformance/rules/rule.h"
 #include "reports/markdown.h"
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 #include "reports/wording.h"
 
 namespace pipecheck::cli {

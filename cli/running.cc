@@ -55,6 +55,15 @@ CLI::Option* Running::AddAttachOptions(CLI::App& parser) {
       .add_flag("--allow-harmful", options_.allow_harmful,
                 "With --attach alone: also run the cases that may kill the program")
       ->needs(attach);
+  parser
+      .add_option_function<std::string>(
+          "--peer-user",
+          [this](const std::string& text) {
+            options_.peer_user = transport::PeerUser::Parse(text);
+          },
+          "With --attach: also judge a program of this user, not only your own or root's")
+      ->type_name("USER")
+      ->needs(attach);
   return attach;
 }
 

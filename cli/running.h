@@ -19,7 +19,7 @@ class Running {
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
 
-  // Adds --attach, which it returns, --restart and --allow-harmful.
+  // Adds --attach, which it returns, --restart, --allow-harmful and --peer-user.
   CLI::Option* AddAttachOptions(CLI::App& parser);
 
   // Adds --preload-armnn. Call it after AddAttachOptions.

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::cli {
 

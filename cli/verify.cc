@@ -12,8 +12,8 @@
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/saved_report.h"
+#include "conformance/rules/rule.h"
 #include "reference/trace/text.h"
-#include "reports/features.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 #include "reports/wording.h"
@@ -26,6 +26,7 @@ struct VerifyOptions {
   std::string program;
   std::vector<std::string> libraries;
   std::vector<std::string> claims;
+  bool allow_failures = false;
 };
 
 conformance::Objections Object(const SavedReport& saved, const reports::Verdict& verdict,
@@ -34,7 +35,9 @@ conformance::Objections Object(const SavedReport& saved, const reports::Verdict&
   const auto add = [&](const conformance::Objections& more) {
     all.insert(all.end(), more.begin(), more.end());
   };
-  add(StatedOtherwise(saved.text, saved.report, verdict));
+  // An earlier release drew other conclusions from the same outcomes.
+  if (saved.report.specification_version == conformance::kSpecificationVersion)
+    add(StatedOtherwise(saved.text, saved.report, verdict));
   add(conformance::CheckConversations(saved.report, verdict));
   if (!options.program.empty())
     add(conformance::CheckFile(saved.report.program, options.program, false));
@@ -46,6 +49,12 @@ conformance::Objections Object(const SavedReport& saved, const reports::Verdict&
     };
     if (std::ranges::none_of(verdict.features, holds))
       all.push_back("It does not show that " + claim + " conforms.");
+  }
+  const bool is_whole = all.empty();
+  if (is_whole && !options.allow_failures && !verdict.Conforms()) {
+    all.emplace_back(
+        "It does not show that the program conforms. To check only that the report is whole and "
+        "consistent, give --allow-failures.");
   }
   return all;
 }
@@ -65,9 +74,7 @@ void ShowWhatWasTested(const reports::Report& report, const reports::Verdict& ve
   if (own.files.empty() && !own.unknown.empty()) std::cout << "Program: ";
   for (const std::string& line : DescribeProgram(own)) std::cout << line << "\n";
   if (libraries > 0) std::cout << "Libraries: " << libraries << ", listed in the report\n";
-  std::cout << "\n"
-            << RenderFeatures(verdict, WantsColour(STDOUT_FILENO)) << Summary(report, verdict)
-            << "\n\n";
+  std::cout << "\n" << RenderLastLines(report, verdict, WantsColour(STDOUT_FILENO)) << "\n";
 }
 
 int Verify(const VerifyOptions& options) {
@@ -113,9 +120,10 @@ Command AddVerify(CLI::App& app) {
       ->check(CLI::ExistingFile.description(""))
       ->allow_extra_args(false);
   AddClaimOption(*parser, options->claims);
+  parser->add_flag("--allow-failures", options->allow_failures,
+                   "Accept an honest report of a program that does not conform");
   parser->footer(
-      "Exit status: 0 verified, whatever the report's verdict; 1 not verified; 2 a file can't be "
-      "read.");
+      "Exit status: 0 verified, and the program conforms; 1 not so; 2 a file can't be read.");
   return {parser, [=](const Invocation& /*invocation*/) { return Verify(*options); }};
 }
 

@@ -1,4 +1,4 @@
-pipecheck_library(reports PUBLIC pipecheck::trace
+pipecheck_library(reports PUBLIC pipecheck::trace pipecheck::verdict
                   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json ${PIPECHECK_PUGIXML})
 set(PIPECHECK_SPECIFICATION_URL docs/specification.md CACHE STRING
     "Where the links in reports find the specification")

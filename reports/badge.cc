@@ -8,7 +8,7 @@
 #include <fmt/ranges.h>
 #include <pugixml.hpp>
 
-#include "reports/features.h"
+#include "reports/wording.h"
 
 namespace pipecheck::reports {
 namespace {
@@ -43,7 +43,7 @@ std::string RenderBadge(const Verdict& verdict) {
   }
   const bool fails =
       std::ranges::count(verdict.features, FeatureStatus::kFails, &FeatureVerdict::status) != 0 ||
-      verdict.conclusion != Conclusion::kConforms;
+      verdict.conclusion() != Conclusion::kPassed;
   const std::string words =
       names.empty() ? "no feature certified" : fmt::to_string(fmt::join(names, ", "));
 

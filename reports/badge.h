@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports {
 

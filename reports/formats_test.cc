@@ -6,9 +6,9 @@
 
 #include "reports/json.h"
 #include "reports/junit.h"
-#include "reports/sample_report.h"
 #include "reports/shell.h"
 #include "reports/terminal.h"
+#include "reports/verdict/sample_report.h"
 
 namespace pipecheck::reports {
 namespace {
@@ -31,7 +31,7 @@ Report HostileReport() {
       .exercised = {"a.must"},
       .findings = {{"a.must", kHostile, kHostile, kHostile, kHostile,
                     Place{Side::kHost, 1, 2, kMax, 1}, 7}},
-      .skipped = {{"b.rare", kHostile}},
+      .skipped = {{"b.rare", {Cause::kRefused, kHostile}}},
       .measurements = {{kHostile, 0.1, kHostile}},
       .notes = {kHostile},
       .implementation = Implementation{kHostile, "hardware", kHostile, "process"},
@@ -52,7 +52,8 @@ TEST(Terminal, OneDefectIsOneEntry) {
     outcome.stderr_tail = "terminate called\r\n\n";
     outcome.repeat = "pipecheck target --filter " + outcome.case_id;
   }
-  EXPECT_EQ(RenderTerminal(report, Judge(report), false), R"(SKIP  1 rule: it has no timeline
+  EXPECT_EQ(RenderTerminal(report, Judge(report), false),
+            R"(SKIP  1 rule: the target has no timeline
       b.rare
 
 FAIL  a.must (MUST)   It must.

@@ -1,28 +1,32 @@
 #include "reports/json.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 #include <stdexcept>
 
 #include "reference/trace/json_fields.h"
-#include "reports/features.h"
+#include "reports/older_reports.h"
 #include "reports/wording.h"
 
 namespace pipecheck::trace {
 
-using Reasons = std::map<std::string, std::string>;
+template <typename Value>
+using ByRule = std::map<std::string, Value>;
 
-inline JsonOut CustomToJson(Tag<Reasons> /*tag*/, const Reasons& reasons) {
+template <typename Value>
+JsonOut CustomToJson(Tag<ByRule<Value>> /*tag*/, const ByRule<Value>& values) {
   JsonOut json = JsonOut::object();
-  for (const auto& [rule, reason] : reasons) json[EscapeBytes(rule)] = ToJson(reason);
+  for (const auto& [rule, value] : values) json[EscapeBytes(rule)] = ToJson(value);
   return json;
 }
 
-inline void CustomFromJson(const JsonPlace& place, Reasons& reasons) {
+template <typename Value>
+void CustomFromJson(const JsonPlace& place, ByRule<Value>& values) {
   if (!place.json.is_object()) place.Refuse("an object");
   for (auto field = place.json.begin(); field != place.json.end(); ++field) {
-    FromJson(place.Member(field.key(), *field), reasons[UnescapeBytes(field.key())]);
+    FromJson(place.Member(field.key(), *field), values[UnescapeBytes(field.key())]);
   }
 }
 
@@ -49,7 +53,26 @@ inline auto Names(Tag<Status> /*tag*/) {
 inline auto Names(Tag<ProgramFile::Role> /*tag*/) {
   return std::array{"executable", "script", "library"};
 }
+inline auto Names(Tag<Symptom> /*tag*/) { return kSymptomNames; }
 inline auto Names(Tag<Conclusion> /*tag*/) { return std::array{"pass", "fail", "none"}; }
+
+// A code of a later release is read as none, so that its words are used.
+template <typename Io>
+void Fields(Io& io, Reason& reason) {
+  std::string code = InfoOf(reason.cause).code;
+  io.Required("code", code);
+  io.Optional("detail", reason.detail);
+  if constexpr (Io::kReads) {
+    const auto found = std::ranges::find(AllCauses(), code, &CauseInfo::code);
+    reason.cause = found != AllCauses().end() ? found->cause : Cause::kNone;
+  }
+}
+
+template <typename Io>
+void Fields(Io& io, Depth& depth) {
+  io.Required("played", depth.played);
+  io.Required("steps", depth.steps);
+}
 
 template <typename Io>
 void Fields(Io& io, RuleInfo& rule) {
@@ -80,7 +103,12 @@ void Fields(Io& io, Finding& finding) {
   io.Optional("hint", finding.hint);
   io.Optional("place", finding.place);
   io.Required("count", finding.count);
-  io.Optional("crash", finding.crash);
+  bool crash = IsFatal(finding.symptom);
+  io.Optional("crash", crash);
+  if constexpr (Io::kReads) {
+    if (!io.Has("symptom")) finding.symptom = SymptomInWords(finding, crash);
+  }
+  io.Defaulted("symptom", finding.symptom);
   io.Optional("sanitizer", finding.sanitizer);
 }
 
@@ -91,6 +119,7 @@ void Fields(Io& io, ProgramFile& file) {
   io.Optional("sha256", file.sha256);
   io.Optional("build_id", file.build_id);
   io.Optional("unknown", file.unknown);
+  io.Optional("preloaded", file.preloaded);
   io.Optional("stamp", file.stamp);
 }
 
@@ -121,6 +150,25 @@ void Fields(Io& io, Implementation& who) {
   io.Required("process_name", who.process_name);
 }
 
+// Each reason is there twice: in words, and as a code.
+template <typename Io>
+void ReasonFields(Io& io, Outcome& outcome) {
+  trace::ByRule<std::string> skipped;
+  for (const auto& [rule, reason] : outcome.skipped) skipped[rule] = WordsOf(reason);
+  std::string unfinished = WordsOf(outcome.unfinished);
+  io.Optional("skipped", skipped);
+  io.Optional("skip_causes", outcome.skipped);
+  io.Optional("unfinished", unfinished);
+  io.Optional("unfinished_cause", outcome.unfinished);
+  if constexpr (Io::kReads) {
+    for (const auto& [rule, words] : skipped) {
+      if (!outcome.skipped[rule]) outcome.skipped[rule] = ReasonInWords(words, Cause::kOther);
+    }
+    if (!outcome.unfinished)
+      outcome.unfinished = ReasonInWords(unfinished, Cause::kOtherUnfinished);
+  }
+}
+
 template <typename Io>
 void Fields(Io& io, Outcome& outcome) {
   io.Required("case", outcome.case_id);
@@ -128,9 +176,9 @@ void Fields(Io& io, Outcome& outcome) {
   io.Optional("error", outcome.error);
   io.Optional("implementation", outcome.implementation);
   io.Required("exercised", outcome.exercised);
-  io.Optional("skipped", outcome.skipped);
+  ReasonFields(io, outcome);
   io.Optional("excused", outcome.excused);
-  io.Optional("unfinished", outcome.unfinished);
+  io.Optional("depth", outcome.depth);
   io.Optional("program_files", outcome.program_files);
   io.Required("findings", outcome.findings);
   io.Optional("measurements", outcome.measurements);
@@ -160,6 +208,7 @@ void Fields(Io& io, KnownFailure& known) {
   io.Required("rule", known.rule);
   io.Optional("case", known.case_id);
   io.Optional("intermittent", known.intermittent);
+  io.Optional("symptoms", known.symptoms);
 }
 
 template <typename Io>
@@ -195,7 +244,7 @@ void Fields(Io& io, Report& report) {
 inline void Fields(FieldWriter& io, Occurrence& occurrence) {
   io.Required("case", occurrence.outcome->case_id);
   io.json.update(trace::ToJson(*occurrence.finding));
-  io.Required("known", occurrence.known);
+  io.Required("known", occurrence.status == Status::kKnown);
   io.Optional("stderr", occurrence.outcome->stderr_tail);
   io.Optional("repeat", occurrence.outcome->repeat);
 }
@@ -206,7 +255,8 @@ inline void Fields(FieldWriter& io, RuleVerdict& rule) {
     io.Required("feature", std::string(feature->name));
   io.Required("specification", SpecificationLink(rule.rule->id));
   io.Required("status", rule.status);
-  io.Optional("skip_reason", rule.skip_reason);
+  io.Optional("skip_reason", WordsOf(rule.skip));
+  io.Optional("skip_cause", rule.skip);
   io.Required("findings", rule.occurrences);
 }
 
@@ -214,7 +264,7 @@ inline void Fields(FieldWriter& io, FeatureVerdict& feature) {
   io.Required("name", std::string(feature.feature->name));
   io.Required("side", std::string(NameOf(feature.feature->peer)));
   io.Required("status", std::string(NameOf(feature.status)));
-  io.Optional("reason", feature.reason);
+  io.Optional("reason", ReasonOf(feature));
   io.Optional("failures", feature.failures);
   io.Optional("known_failures", feature.known);
   io.Optional("claimed", feature.claimed);
@@ -231,7 +281,7 @@ Outcome OutcomeFromJson(std::string_view json) {
 std::string RenderJson(const Report& report, const Verdict& verdict) {
   FieldWriter io;
   io.Required("format_version", kFormatVersion);
-  io.Required("verdict", verdict.conclusion);
+  io.Required("verdict", verdict.conclusion());
   io.Required("exit_code", verdict.exit_code());
   io.Required("summary", Summary(report, verdict));
   const auto statuses = Names(Tag<Status>{});
@@ -239,8 +289,10 @@ std::string RenderJson(const Report& report, const Verdict& verdict) {
     io.json["counts"][statuses[i]] = verdict.Count(static_cast<Status>(i));
   }
   io.Required("features", verdict.features);
-  io.Optional("partial", verdict.partial);
-  io.Required("errors", verdict.errors);
+  io.Optional("partial", WhyPartial(verdict.extent));
+  std::vector<std::string> errors(verdict.obstacles.size());
+  std::ranges::transform(verdict.obstacles, errors.begin(), Describe);
+  io.Required("errors", errors);
   io.Required("now_passing", verdict.now_passing);
   for (const Outcome& outcome : report.outcomes) {
     if (!io.json.contains("implementation")) io.Optional("implementation", outcome.implementation);
@@ -292,7 +344,6 @@ std::vector<std::string> StatedOtherwise(std::string_view json, const Report& re
     compare(at + "/status", "the status of " + verdict.rules[i].rule->id);
     compare(at + "/findings", "findings of " + verdict.rules[i].rule->id);
   }
-  if (!stated.contains("features") && report.specification_version.empty()) return sentences;
   for (std::size_t i = 0; i <= verdict.features.size(); ++i) {
     const std::string at = "/features/" + std::to_string(i);
     const std::string name(i < verdict.features.size() ? verdict.features[i].feature->name

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports {
 

@@ -9,7 +9,6 @@
 #include <pugixml.hpp>
 
 #include "reference/trace/text.h"
-#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -52,9 +51,9 @@ void AddRule(pugi::xml_node suite, const RuleVerdict& rule, const std::string& m
   pugi::xml_node skipped = test.append_child("skipped");
   SetAttribute(
       skipped, "message",
-      explained ? fmt::format("{}: {}", kind, fmt::join(Explain(rule), " ")) : rule.skip_reason);
+      explained ? fmt::format("{}: {}", kind, fmt::join(Explain(rule), " ")) : WordsOf(rule.skip));
   skipped.text() =
-      (explained ? fmt::format("{}: {}", kind, details) : trace::Printable(rule.skip_reason))
+      (explained ? fmt::format("{}: {}", kind, details) : trace::Printable(WordsOf(rule.skip)))
           .c_str();
   if (explained) test.append_child("system-out").text() = details.c_str();
 }
@@ -69,14 +68,13 @@ void AddClaim(pugi::xml_node suite, const FeatureVerdict& feature, const Verdict
   failure.text() = text.c_str();
 }
 
-void AddError(pugi::xml_node suite, const Report& report, std::size_t number,
-              const std::string& error) {
+void AddError(pugi::xml_node suite, std::size_t number, const Obstacle& obstacle) {
   // GitLab ignores a test whose name it has seen.
   const std::string name = number == 1 ? "verdict" : fmt::format("verdict {}", number);
+  const std::string error = Describe(obstacle);
   std::vector<std::string> lines{trace::Printable(error)};
-  const auto source = std::ranges::find(report.outcomes, error, &Outcome::error);
-  if (source != report.outcomes.end())
-    std::ranges::move(StderrAndRepeat(*source), std::back_inserter(lines));
+  if (obstacle.outcome != nullptr)
+    std::ranges::move(StderrAndRepeat(*obstacle.outcome), std::back_inserter(lines));
   pugi::xml_node node = AddTestCase(suite, "pipecheck", name).append_child("error");
   SetAttribute(node, "message", error);
   node.text() = fmt::to_string(fmt::join(lines, "\n")).c_str();
@@ -109,8 +107,8 @@ std::string RenderJunit(const Report& report, const Verdict& verdict) {
     SetAttribute(property, "name", "feature " + TitleOf(feature, verdict));
     SetAttribute(property, "value", NameOf(feature.status));
   }
-  for (std::size_t i = 0; i < verdict.errors.size(); ++i)
-    AddError(suite, report, i + 1, verdict.errors[i]);
+  for (std::size_t i = 0; i < verdict.obstacles.size(); ++i)
+    AddError(suite, i + 1, verdict.obstacles[i]);
 
   std::map<std::string_view, std::size_t> counts;
   for (const pugi::xml_node test : suite.children("testcase")) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/trace/text.h"
 #include "reports/wording.h"
@@ -16,26 +17,72 @@ namespace {
 
 constexpr const char* kIntermittent = "intermittent";
 
-KnownFailure ReadEntry(std::vector<std::string> words, const Ids& ids) {
-  const bool intermittent = words.size() > 1 && words.back() == kIntermittent;
-  if (intermittent) words.pop_back();
-  const auto quote = [](const std::string& word) { return trace::Printable(word.substr(0, 80)); };
-  if (!ids.rules.contains(words[0])) {
+constexpr std::string_view kSymptoms = "symptom=";
+
+std::string Quote(const std::string& word) { return trace::Printable(word.substr(0, 80)); }
+
+std::set<Symptom> ReadSymptoms(const std::string& names) {
+  std::set<Symptom> symptoms;
+  std::istringstream stream(names + ",");
+  for (std::string name; std::getline(stream, name, ',');) {
+    const auto* const found = std::ranges::find(kSymptomNames, name);
+    if (found == kSymptomNames.end()) {
+      throw std::runtime_error(fmt::format(
+          "there is no symptom \"{}\". Give some of these, with commas and no spaces: {}.",
+          Quote(name), fmt::join(kSymptomNames, ",")));
+    }
+    symptoms.insert(static_cast<Symptom>(found - kSymptomNames.begin()));
+  }
+  return symptoms;
+}
+
+KnownFailure ReadEntry(const std::string& rule, std::istream& rest, const Ids& ids) {
+  if (!ids.rules.contains(rule)) {
     throw std::runtime_error(
-        fmt::format("there is no rule \"{}\". `pipecheck rules` lists them.", quote(words[0])));
+        fmt::format("there is no rule \"{}\". `pipecheck rules` lists them.", Quote(rule)));
   }
-  if (words.size() > 2) {
-    throw std::runtime_error(
-        "expected a rule id and at most one case id, and then perhaps \"intermittent\". A comment "
-        "starts with #.");
+  KnownFailure entry{rule};
+  for (std::string word; rest >> word;) {
+    if (word == kIntermittent) {
+      entry.intermittent = true;
+    } else if (word.starts_with(kSymptoms)) {
+      entry.symptoms.merge(ReadSymptoms(word.substr(kSymptoms.size())));
+    } else if (!entry.case_id.empty()) {
+      throw std::runtime_error(
+          "expected a rule id and at most one case id, and then perhaps \"symptom=...\" and "
+          "\"intermittent\". A comment starts with #.");
+    } else if (ids.cases.contains(word)) {
+      entry.case_id = word;
+    } else {
+      throw std::runtime_error(fmt::format(
+          "there is no case \"{}\". {}", Quote(word),
+          ids.rules.contains(word) ? "Give each rule its own line." : "A comment starts with #."));
+    }
   }
-  if (words.size() == 2 && !ids.cases.contains(words[1])) {
-    throw std::runtime_error(fmt::format("there is no case \"{}\". {}", quote(words[1]),
-                                         ids.rules.contains(words[1])
-                                             ? "Give each rule its own line."
-                                             : "A comment starts with #."));
+  return entry;
+}
+
+std::string LineOf(const KnownFailure& entry) {
+  std::string line = entry.rule;
+  if (!entry.case_id.empty()) line += " " + entry.case_id;
+  for (const Symptom symptom : entry.symptoms) {
+    line += symptom == *entry.symptoms.begin() ? fmt::format(" {}", kSymptoms) : ",";
+    line += NameOf(symptom);
   }
-  return {words[0], words.size() == 2 ? words[1] : "", intermittent};
+  if (entry.intermittent) line += fmt::format(" {}", kIntermittent);
+  return line + "\n";
+}
+
+// Makes the rule's entries cover all that was seen of it.
+void Cover(const RuleVerdict& rule, std::vector<KnownFailure>& entries) {
+  KnownFailure general{rule.rule->id};
+  for (const Occurrence& each : rule.occurrences) {
+    if (each.status != Status::kKnown) general.symptoms.insert(each.finding->symptom);
+  }
+  if (general.symptoms.empty()) return;
+  const auto listed = std::ranges::find(entries, "", &KnownFailure::case_id);
+  if (listed == entries.end()) return entries.push_back(std::move(general));
+  listed->symptoms.merge(general.symptoms);
 }
 
 }  // namespace
@@ -54,11 +101,10 @@ std::vector<KnownFailure> ReadKnownFailures(std::string_view text, const Ids& id
     std::string line(whole.substr(0, whole.find('#')));
     for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     std::istringstream stream(line);
-    std::vector<std::string> words;
-    for (std::string word; words.size() < 4 && stream >> word;) words.push_back(word);
-    if (words.empty()) continue;
+    std::string rule;
+    if (!(stream >> rule)) continue;
     try {
-      list.push_back(ReadEntry(words, ids));
+      list.push_back(ReadEntry(rule, stream, ids));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("line {}: {}", number, error.what()));
     }
@@ -67,29 +113,27 @@ std::vector<KnownFailure> ReadKnownFailures(std::string_view text, const Ids& id
 }
 
 std::string WriteKnownFailures(const Report& report, const Verdict& verdict) {
-  std::map<std::string, std::set<std::string>> cases_by_rule;
+  std::map<std::string, std::vector<KnownFailure>> by_rule;
   for (const KnownFailure& known : report.policy.known_failures) {
-    const auto& mended = verdict.now_passing;
-    if (std::find(mended.begin(), mended.end(), known) == mended.end()) {
-      std::string rest = known.case_id;
-      if (known.intermittent) rest += (rest.empty() ? "" : " ") + std::string(kIntermittent);
-      cases_by_rule[known.rule].insert(rest);
-    }
+    const auto is_it = [&](const KnownFailure& mended) {
+      return !known.intermittent && mended.rule == known.rule && mended.case_id == known.case_id;
+    };
+    if (std::ranges::none_of(verdict.now_passing, is_it)) by_rule[known.rule].push_back(known);
   }
   std::map<std::string, std::string> comments;
   for (const RuleVerdict& rule : verdict.rules) {
     comments[rule.rule->id] =
         fmt::format("# {}: {}\n", NameOf(rule.rule->level), trace::Printable(rule.rule->text));
-    if (!rule.occurrences.empty() && rule.status != Status::kKnown)
-      cases_by_rule[rule.rule->id] = {""};
+    if (!rule.occurrences.empty()) Cover(rule, by_rule[rule.rule->id]);
   }
 
   std::string text = fmt::format(
-      "# Known failures of {}.\n# One rule id a line, optionally followed by a case id.\n",
+      "# Known failures of {}.\n# One rule id a line, which a case id or symptoms may limit.\n",
       SubjectName(report));
-  for (const auto& [rule, cases] : cases_by_rule) {
-    text += "\n" + comments[rule];
-    for (const std::string& id : cases) text += id.empty() ? rule + "\n" : rule + " " + id + "\n";
+  for (const auto& [rule, entries] : by_rule) {
+    std::set<std::string> lines;
+    for (const KnownFailure& entry : entries) lines.insert(LineOf(entry));
+    text += fmt::format("\n{}{}", comments[rule], fmt::join(lines, ""));
   }
   return text;
 }

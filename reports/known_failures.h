@@ -1,7 +1,8 @@
-// A list of known failures has one rule id a line, optionally followed by a case id:
+// A list of known failures has one rule id a line, and may limit it to a case or to symptoms:
 //
 //   framing.split-header               # in any case
 //   timeline.references-resolve stall  # in this case only
+//   framing.split-body symptom=hang-up,silence
 #pragma once
 
 #include <set>
@@ -9,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "reports/sample_report.h"
+#include "reports/verdict/sample_report.h"
 
 namespace pipecheck::reports {
 namespace {
@@ -17,10 +17,25 @@ TEST(KnownFailures, AreReadAsPeopleSaveThem) {
       (List{{"a.must"}, {"a.should", "two"}}));
 }
 
+TEST(KnownFailures, MayNameSymptoms) {
+  EXPECT_EQ(ReadKnownFailures("a.must one Intermittent Symptom=Hang-Up,crash", kSampleIds),
+            (List{{"a.must", "one", true, {Symptom::kHangUp, Symptom::kCrash}}}));
+}
+
+TEST(KnownFailures, AWrittenListGainsANewSymptom) {
+  Report report = SampleReport();
+  report.policy.known_failures = {{"a.must", "", true, {Symptom::kHangUp}}};
+  report.outcomes[0].findings = {SampleFinding("a.must")};
+  EXPECT_THAT(WriteKnownFailures(report, Judge(report)),
+              testing::EndsWith("\na.must symptom=bytes,hang-up intermittent\n"));
+}
+
 TEST(KnownFailures, AnUnknownIdIsRefusedWithItsLine) {
   for (const auto& entry : {std::pair("\r\na.mist", "line 2: there is no rule \"a.mist\""),
                             std::pair("a.must three", "line 1: there is no case \"three\""),
                             std::pair("a.must b.rare", "its own line"),
+                            std::pair("a.must symptom=sad", "there is no symptom \"sad\""),
+                            std::pair("a.must symptom=crash, exit", "no spaces"),
                             std::pair("a.must one two", "at most one case")}) {
     EXPECT_THAT([&] { ReadKnownFailures(entry.first, kSampleIds); },
                 testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(entry.second)));
@@ -34,7 +49,8 @@ TEST(KnownFailures, AWrittenListMakesTheRunPassAndKeepsWhatWasNotJudged) {
   report.outcomes[1].findings = {SampleFinding("a.should")};
   report.policy.known_failures =
       ReadKnownFailures(WriteKnownFailures(report, Judge(report)), kSampleIds);
-  EXPECT_EQ(report.policy.known_failures, (List{{"a.should"}, {"b.rare", "one"}}));
+  EXPECT_EQ(report.policy.known_failures,
+            (List{{"a.should", "", false, {Symptom::kBytes}}, {"b.rare", "one"}}));
   EXPECT_EQ(Judge(report).exit_code(), 0);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
-#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {

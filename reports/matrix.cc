@@ -9,24 +9,12 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
-#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
 namespace {
 
-enum class Change : std::uint8_t { kBroke, kMended, kUntested };
 constexpr std::array kChangeTitles = {"Broke", "Mended", "No longer tested"};
-
-// By what was seen, so that --strict or a list of known failures changes nothing.
-std::optional<Change> ChangeOf(const RuleVerdict* before, const RuleVerdict* after) {
-  const auto broken = [](const RuleVerdict* rule) { return rule && !rule->occurrences.empty(); };
-  const auto tested = [](const RuleVerdict* rule) { return rule && rule->skip_reason.empty(); };
-  if (broken(after) && !broken(before)) return Change::kBroke;
-  if (broken(before) && tested(after) && !broken(after)) return Change::kMended;
-  if (tested(before) && !tested(after)) return Change::kUntested;
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -55,7 +43,7 @@ Matrix::Matrix(const std::vector<Report>& reports, const std::vector<std::string
   }
 }
 
-bool Matrix::ListChanges() {
+void Matrix::ListChanges() {
   std::map<Change, std::vector<Row>> changes;
   for (Section& section : sections_) {
     std::erase_if(section.rows, [&](const Row& row) {
@@ -70,7 +58,12 @@ bool Matrix::ListChanges() {
     sections_.insert(sections_.begin() + static_cast<std::ptrdiff_t>(count++),
                      {kChangeTitles[static_cast<std::size_t>(change)], rows});
   }
-  return changes.contains(Change::kBroke) || !LostFeatures().empty();
+}
+
+Changes Matrix::Judged() const {
+  const Column& before = columns_.front();
+  const Column& now = columns_.back();
+  return JudgeChanges(*before.report, before.verdict, *now.report, now.verdict);
 }
 
 std::vector<Matrix::FeatureRow> Matrix::Features() const {
@@ -95,17 +88,21 @@ std::vector<Matrix::FeatureRow> Matrix::Features() const {
   return rows;
 }
 
-std::vector<std::string> Matrix::LostFeatures() const {
-  const auto is = [](const FeatureVerdict* cell, FeatureStatus status) {
-    return cell != nullptr && cell->status == status;
-  };
-  std::vector<std::string> lost;
-  for (const FeatureRow& row : Features()) {
-    const bool had = is(row.cells.front(), FeatureStatus::kConforms) ||
-                     is(row.cells.front(), FeatureStatus::kFails);
-    if (had && is(row.cells.back(), FeatureStatus::kAbsent)) lost.push_back(row.title);
+std::vector<std::string> Matrix::FeatureChanges() const {
+  const Changes changes = Judged();
+  const Verdict& before = columns_.front().verdict;
+  std::vector<std::string> lines;
+  lines.reserve(changes.lost.size() + changes.untested.size());
+  for (const FeatureVerdict* feature : changes.lost)
+    lines.push_back("The program has lost a feature: " + TitleOf(*feature, before));
+  for (const FeatureVerdict* feature : changes.untested) {
+    const std::vector<FeatureVerdict>& all = columns_.back().verdict.features;
+    const auto now = std::ranges::find(all, feature->feature, &FeatureVerdict::feature);
+    lines.push_back(
+        "A feature is no longer tested, so it can't be compared: " + TitleOf(*feature, before) +
+        (now != all.end() ? " (" + DetailsOf(*now) + ")" : ""));
   }
-  return lost;
+  return lines;
 }
 
 std::string Matrix::ChangesText() const {
@@ -113,8 +110,7 @@ std::string Matrix::ChangesText() const {
     return rule ? NameOf(rule->status) : "absent";
   };
   std::string text;
-  for (const std::string& name : LostFeatures())
-    text += "The program has lost a feature: " + name + "\n\n";
+  for (const std::string& line : FeatureChanges()) text += line + "\n\n";
   for (std::size_t i = 0; i < change_sections_.value_or(0); ++i) {
     text += sections_[i].title + ":\n";
     for (const Row& row : sections_[i].rows) {

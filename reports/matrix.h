@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "reports/verdict.h"
+#include "reports/verdict/changes.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports {
 
@@ -43,13 +44,14 @@ class Matrix {
   const std::optional<std::size_t>& change_sections() const { return change_sections_; }
 
   // For two columns, the earlier first: puts a section before the others for each kind of change.
-  // Returns whether a rule broke, or the program has lost a feature.
-  bool ListChanges();
-  std::vector<std::string> LostFeatures() const;
+  void ListChanges();
+  Changes Judged() const;
   // Those sections, as plain text.
   std::string ChangesText() const;
 
  private:
+  std::vector<std::string> FeatureChanges() const;
+
   std::vector<Column> columns_;
   std::vector<Section> sections_;
   std::optional<std::size_t> change_sections_;

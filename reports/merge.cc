@@ -26,6 +26,13 @@ void RequireSameRun(const Report& first, const Report& other) {
               first.excludes == other.excludes,
           "their cases, --filter or --exclude");
   require(first.policy == other.policy, "--strict, --require, --claim or --known-failures");
+  for (const char* name : {"--adapter", "--preload-armnn", "--soak", "--steps"}) {
+    const auto value = [&](const Report& report) {
+      const auto found = std::ranges::find(report.options, name, &GivenOption::name);
+      return found != report.options.end() ? std::optional(found->value) : std::nullopt;
+    };
+    require(value(first) == value(other), name);
+  }
   const auto hashes = [](const Report& report) {
     std::set<std::string> own;
     for (const ProgramFile& file : report.program.files) {
@@ -58,9 +65,25 @@ void RequireAll(const Shards& shards) {
                   shards.size() + missing.size() < first.shard->count ? " and more" : ""));
 }
 
+// Shards hold as many cases as the whole run, so each that comes twice stands for a missing one.
+void RequireEachCaseOnce(const Shards& shards) {
+  std::map<std::string_view, std::uint32_t> shard_of;
+  for (const auto& [index, shard] : shards) {
+    for (const Outcome& outcome : shard.outcomes) {
+      const auto [entry, is_new] = shard_of.emplace(outcome.case_id, index);
+      if (is_new || !outcome.error.empty()) continue;
+      throw std::runtime_error(fmt::format(
+          "shards {0}/{2} and {1}/{2} of {3} both hold the case {4}, so they are not parts of one "
+          "run. Give every shard the same options",
+          entry->second, index, shard.shard->count, shard.subject, outcome.case_id));
+    }
+  }
+}
+
 Report Merged(Shards shards) {
   for (const auto& [index, shard] : shards) RequireSameRun(shards.begin()->second, shard);
   RequireAll(shards);
+  RequireEachCaseOnce(shards);
   Report whole = std::move(shards.extract(shards.begin()).mapped());
   whole.shard.reset();
   std::set<std::string> rules;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::reports {
 

@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
-#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -60,9 +59,7 @@ class Page {
       Entry("FIXED", Colour::red, Printable(known.rule), {ExplainNowPassing(known)});
     }
     Errors();
-    if (verdict_.conclusion != Conclusion::kNoVerdict) text_ += RenderFeatures(verdict_, colour_);
-    const bool good = verdict_.conclusion == Conclusion::kConforms;
-    return text_ + Paint(Summary(report_, verdict_), good ? Colour::green : Colour::red) + "\n";
+    return text_ + RenderLastLines(report_, verdict_, colour_);
   }
 
  private:
@@ -81,7 +78,7 @@ class Page {
     std::map<std::string, std::vector<std::string>> by_reason;
     for (const RuleVerdict& rule : verdict_.rules) {
       if (rule.status == Status::kSkip)
-        by_reason[rule.skip_reason].push_back(Printable(rule.rule->id));
+        by_reason[WordsOf(rule.skip)].push_back(Printable(rule.rule->id));
     }
     for (const auto& [reason, ids] : by_reason) {
       const char* const plural = ids.size() == 1 ? "" : "s";
@@ -101,12 +98,9 @@ class Page {
   }
 
   void Errors() {
-    std::map<std::string_view, const Outcome*> first;
-    for (const Outcome& outcome : report_.outcomes) first.emplace(outcome.error, &outcome);
-    for (const std::string& error : verdict_.errors) {
-      const auto source = first.find(error);
-      Entry("ERROR", Colour::red, Printable(error),
-            source == first.end() ? std::vector<std::string>{} : StderrAndRepeat(*source->second));
+    for (const Obstacle& obstacle : verdict_.obstacles) {
+      Entry("ERROR", Colour::red, Printable(Describe(obstacle)),
+            StderrAndRepeat(obstacle.outcome != nullptr ? *obstacle.outcome : Outcome{}));
     }
   }
 
@@ -116,8 +110,6 @@ class Page {
   std::string text_;
 };
 
-}  // namespace
-
 std::string RenderFeatures(const Verdict& verdict, bool colour) {
   // Neighbours that are untested for the same reason share a line.
   std::vector<std::pair<std::string, const FeatureVerdict*>> lines;
@@ -125,7 +117,7 @@ std::string RenderFeatures(const Verdict& verdict, bool colour) {
   for (const FeatureVerdict& feature : verdict.features) {
     const FeatureVerdict* const last = lines.empty() ? nullptr : lines.back().second;
     if (last != nullptr && feature.status == FeatureStatus::kUntested &&
-        last->reason == feature.reason && !feature.claimed && !last->claimed) {
+        ReasonOf(*last) == ReasonOf(feature) && !feature.claimed && !last->claimed) {
       lines.back().first += fmt::format(", {}", feature.feature->name);
     } else {
       lines.emplace_back(TitleOf(feature, verdict), &feature);
@@ -144,6 +136,18 @@ std::string RenderFeatures(const Verdict& verdict, bool colour) {
         details.empty() ? "" : ": " + details);
   }
   return text;
+}
+
+}  // namespace
+
+std::string RenderLastLines(const Report& report, const Verdict& verdict, bool colour) {
+  const Conclusion conclusion = verdict.conclusion();
+  std::string text = conclusion != Conclusion::kNoVerdict ? RenderFeatures(verdict, colour) : "";
+  for (const std::string& caveat : CaveatsOf(report, verdict)) text += caveat + "\n";
+  const Colour tone = conclusion != Conclusion::kPassed              ? Colour::red
+                      : verdict.standing < Standing::kNoFailureFound ? Colour::yellow
+                                                                     : Colour::green;
+  return text + Painted(Summary(report, verdict), tone, colour) + "\n";
 }
 
 std::string RenderTerminal(const Report& report, const Verdict& verdict, bool colour) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -45,12 +46,61 @@ std::string HowOften(const std::vector<Occurrence>& occurrences) {
                      cases.size() > named.size() ? " and others" : "");
 }
 
-std::string_view ConclusionText(const Verdict& verdict) {
-  if (verdict.conclusion == Conclusion::kNoVerdict) return "no verdict";
-  if (verdict.Count(Status::kFail) > 0) return "not conforming";
-  if (verdict.BreaksAClaim()) return "not as claimed";
-  if (!verdict.now_passing.empty()) return "the list of known failures is out of date";
-  return verdict.Count(Status::kKnown) > 0 ? "conforming, apart from known failures" : "conforming";
+std::string TitlesOf(const Verdict& verdict, FeatureStatus status) {
+  std::vector<std::string> titles;
+  for (const FeatureVerdict& feature : verdict.features) {
+    if (feature.status == status) titles.push_back(TitleOf(feature, verdict));
+  }
+  return fmt::to_string(fmt::join(titles, ", "));
+}
+
+std::string StandingText(const Verdict& verdict) {
+  switch (verdict.standing) {
+    case Standing::kNoVerdict:
+      return "no verdict";
+    case Standing::kNotConforming:
+      return "not conforming";
+    case Standing::kNotAsClaimed:
+      return verdict.BreaksAClaim() ? "not as claimed" : "a required rule was not tested";
+    case Standing::kListOutOfDate:
+      return "the list of known failures is out of date";
+    case Standing::kOnlyKnownFailures:
+      return "not conforming, with no new failure";
+    case Standing::kFeatureFails:
+      return "not conforming in " + TitlesOf(verdict, FeatureStatus::kFails) +
+             ", with only warnings";
+    case Standing::kNoFailureFound:
+      return "no failure found";
+    case Standing::kConforming:
+      break;
+  }
+  const std::string untested = TitlesOf(verdict, FeatureStatus::kUntested);
+  return untested.empty() ? "conforming" : "conforming (untested: " + untested + ")";
+}
+
+std::string UnfinishedText(const Obstacle& obstacle) {
+  const std::string why = WordsOf(obstacle.reason);
+  const std::vector<std::string>& cases = obstacle.cases;
+  if (cases.front() == "trace" || cases.front() == "fuzz")
+    return "The run is incomplete: " + why + ".";
+  const auto named = std::span(cases).first(std::min(cases.size(), kCasesNamed));
+  return fmt::format(
+      "{} did not run to the end ({}{}): {}.{}", Counted(cases.size(), "case"),
+      fmt::join(named, ", "), named.size() < cases.size() ? " and others" : "", why,
+      obstacle.reason.cause == Cause::kRefused
+          ? " If that is beyond the program's limits, leave the case out with --exclude."
+          : "");
+}
+
+std::vector<std::string> PreloadedLibraries(const Report& report) {
+  std::vector<std::string> paths;
+  for (const ProgramFile& file : report.program.files) {
+    if (file.preloaded) paths.push_back(file.path);
+  }
+  if (paths.empty() &&
+      std::ranges::count(report.options, "--preload-armnn", &GivenOption::name) != 0)
+    paths.emplace_back("that of --preload-armnn");
+  return paths;
 }
 
 }  // namespace
@@ -59,6 +109,75 @@ std::string_view NameOf(Level level) { return level == Level::kMust ? "MUST" : "
 
 std::string_view NameOf(Status status) {
   return std::array{"pass", "fail", "warn", "known", "skip"}[static_cast<std::size_t>(status)];
+}
+
+std::string_view NameOf(FeatureStatus status) {
+  return std::array{"conforms", "fails", "absent", "untested"}.at(static_cast<std::size_t>(status));
+}
+
+std::string TitleOf(const FeatureVerdict& feature, const Verdict& verdict) {
+  if (verdict.features.front().feature->peer == verdict.features.back().feature->peer)
+    return std::string(feature.feature->name);
+  return fmt::format("{} {}", NameOf(feature.feature->peer), feature.feature->name);
+}
+
+std::string ReasonOf(const FeatureVerdict& feature) {
+  const std::string words = WordsOf(feature.reason);
+  return feature.skipped_rule.empty() ? words : feature.skipped_rule + " was skipped: " + words;
+}
+
+std::string DetailsOf(const FeatureVerdict& feature) {
+  std::vector<std::string> parts = feature.failures;
+  for (const std::string& id : feature.known) parts.push_back(id + " (known)");
+  if (feature.status == FeatureStatus::kConforms) {
+    if (feature.warnings > 0) parts.push_back(Counted(feature.warnings, "warning"));
+    if (feature.skipped > 0) parts.push_back(Counted(feature.skipped, "rule") + " skipped");
+  }
+  if (feature.reason) parts.push_back(ReasonOf(feature));
+  return trace::Printable(fmt::to_string(fmt::join(parts, ", ")));
+}
+
+std::string Describe(const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  switch (obstacle.kind) {
+    case kError:
+      return obstacle.outcome->error;
+    case kNothingExercised:
+      return "No rule was exercised.";
+    case kUnknownRequirement:
+      return "--require " + obstacle.asked + " matches no rule that this run can judge.";
+    case kUnknownClaim:
+      return "--claim " + obstacle.asked + " names no feature of this kind of program.";
+    case kUnfinished:
+      return UnfinishedText(obstacle);
+    case kFilterUntested:
+      return "--filter " + obstacle.asked + " was not tested: " + WordsOf(obstacle.reason) + ".";
+    case kAdapterUntested:
+      break;
+  }
+  return "--adapter was given, but values were not tested: " + WordsOf(obstacle.reason) + ".";
+}
+
+std::string WhyPartial(const Extent& extent) {
+  if (extent.finished < extent.cases)
+    return fmt::format("{} of {} cases ran to their end", extent.finished, extent.cases);
+  return extent.excludes ? "--exclude left some out" : "";
+}
+
+std::vector<std::string> CaveatsOf(const Report& report, const Verdict& verdict) {
+  std::vector<std::string> lines;
+  if (const Extent& extent = verdict.extent; extent.shallow_cases > 0) {
+    lines.push_back(fmt::format(
+        "The program is slow, so it got {} with less depth: shorter waits, and {} of {} steps. The "
+        "least depth is {} steps a case. For more, raise --timeout-scale.",
+        Counted(extent.shallow_cases, "case"), extent.played, extent.steps, kLeastDepth));
+  }
+  if (const std::vector<std::string> paths = PreloadedLibraries(report); !paths.empty()) {
+    lines.push_back(Shown(fmt::format(
+        "A preloaded library changed the program, which may behave otherwise without it: {}",
+        fmt::join(paths, ", "))));
+  }
+  return lines;
 }
 
 std::string SectionTitle(std::string_view rule_id) {
@@ -132,10 +251,12 @@ std::string SubjectName(const Report& report) {
 }
 
 std::string ConclusionOf(const Report& report, const Verdict& verdict) {
-  std::string text(ConclusionText(verdict));
+  std::string text = StandingText(verdict);
   if (!report.filters.empty()) text += " (filtered)";
   if (report.shard) text += fmt::format(" (shard {}/{})", report.shard->index, report.shard->count);
-  if (!verdict.partial.empty()) text += " (partial: " + verdict.partial + ")";
+  if (verdict.extent.partial()) text += " (partial: " + WhyPartial(verdict.extent) + ")";
+  if (verdict.extent.shallow_cases > 0) text += " (with less depth)";
+  if (!PreloadedLibraries(report).empty()) text += " (with a preloaded library)";
   return text;
 }
 
@@ -199,7 +320,7 @@ std::string Sentence(const Finding& finding) {
 
 std::vector<std::string> Explain(const RuleVerdict& rule) {
   if (rule.occurrences.empty()) {
-    return {"--require demands it, but it was skipped: " + Shown(rule.skip_reason)};
+    return {"--require demands it, but it was skipped: " + Shown(WordsOf(rule.skip))};
   }
   std::vector<std::string> lines;
   std::set<std::string> said;
@@ -227,13 +348,16 @@ std::vector<std::string> Explain(const RuleVerdict& rule) {
   } else if (!rule.rule->usual_cause.empty()) {
     say("Usual cause: " + Shown(rule.rule->usual_cause));
   }
+  if (rule.other_symptom) {
+    say(fmt::format("The list of known failures has this rule, but not with the symptom \"{}\".",
+                    NameOf(rule.occurrences.front().finding->symptom)));
+  }
   say(HowOften(rule.occurrences));
   say("Specification: " + SpecificationLink(rule.rule->id));
   // The end of a sanitizer's report says less than its start.
   const bool sanitized = !rule.occurrences.front().finding->sanitizer.empty();
-  for (std::string& line : StderrAndRepeat(outcome)) {
-    if (!sanitized || !line.starts_with("stderr: ")) lines.push_back(std::move(line));
-  }
+  const Outcome told{.stderr_tail = sanitized ? "" : outcome.stderr_tail, .repeat = outcome.repeat};
+  std::ranges::move(StderrAndRepeat(told), std::back_inserter(lines));
   return lines;
 }
 

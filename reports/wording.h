@@ -5,12 +5,28 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports {
 
 std::string_view NameOf(Level level);
 std::string_view NameOf(Status status);
+std::string_view NameOf(FeatureStatus status);
+
+// "timeline", or "host timeline" in a report about both sides.
+std::string TitleOf(const FeatureVerdict& feature, const Verdict& verdict);
+// Why it is absent or untested. May be empty, and is not made printable.
+std::string ReasonOf(const FeatureVerdict& feature);
+// What follows the status: the broken rules, or the reason. May be empty.
+std::string DetailsOf(const FeatureVerdict& feature);
+
+// Why there is no verdict, as sentences. Not made printable.
+std::string Describe(const Obstacle& obstacle);
+// Why a certification is not whole. Empty if it is.
+std::string WhyPartial(const Extent& extent);
+// What the reader must know beside the verdict: that a slow program got less, or that a library
+// was preloaded.
+std::vector<std::string> CaveatsOf(const Report& report, const Verdict& verdict);
 
 // The section of the specification that a rule belongs to.
 std::string SectionTitle(std::string_view rule_id);

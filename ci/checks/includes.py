@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 LAYERS = """
     reference/wire reference/timeline reference/transport reference/trace reference/target
     reference/host reference/target_c reference
-    mocks reports reports/html
+    mocks reports/verdict reports reports/html
     conformance/rules conformance/monitor conformance/golden conformance/model conformance/cases
     conformance/gtest conformance/replay conformance/directory conformance/runner
     conformance/decoder conformance/verify conformance/mutants

@@ -1,8 +1,11 @@
 """pipecheck target --attach, and pipecheck host --attach."""
 
+import os
 import shlex
+import shutil
 import socket
 import subprocess
+import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -140,6 +143,20 @@ class WithoutRestarts(AttachTest):
                 tunnel.accept()[0].close()
             self.start(HOST, "--quiet", endpoint=self.endpoint)
         self.assertEqual(with_status(run.result(), "pass"), ["host.acknowledges"])
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can start a program as another user")
+    def test_another_users_program_is_judged_only_if_that_user_is_named(self) -> None:
+        self.endpoint = f"@{self.folder}"
+        self.folder.chmod(0o755)
+        for side, program, case in (("target", TARGET, "handshake"),
+                                    ("host", HOST, "host-session")):
+            running = self.start("setpriv", "--reuid=54321", shutil.copy(program, self.folder),
+                                 endpoint=self.endpoint)
+            self.assertEqual(self.attach(side, "--peer-user=54321", *only(case))["exit_code"], 0)
+            self.assertIn("give --peer-user 54321",
+                          self.attach(side, "--startup-timeout=5", *only(case))["errors"][0])
+            running.kill()
+            running.wait()
 
     def test_bad_usage_gets_no_verdict(self) -> None:
         attach = ("target", "--attach", "--endpoint", self.endpoint)

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -112,6 +113,46 @@ class Certificates(ProgramTest):
                              './driver & until [ "$(cat /proc/$!/comm)" = driver ]; do :; done; '
                              "rm driver; wait")
         self.assertNotIn("sha256", files(report, "executable")[-1])
+
+    def test_verify_refuses_a_program_that_does_not_conform(self) -> None:
+        self.file("known", b"decoder.no-sanitizer-report\n")
+        noisy = 'echo "array:1:1: runtime error: null" >&2; exec "$0" dump --format jsonl -'
+        self.call("decoder", "--known-failures=known", "--json=a.json", "--timeout-scale=6", "--",
+                  "sh", "-c", noisy, PIPECHECK)
+        self.assertIn("does not show that the program conforms",
+                      self.text("verify", "a.json", status=1))
+        self.assertIn("not conforming, with no new failure",
+                      self.text("verify", "a.json", "--allow-failures"))
+
+    def test_a_preloaded_library_is_named(self) -> None:
+        self.call("target", "--filter=handshake", "--json=a.json", "--",
+                  "env", "LD_PRELOAD=libanl.so.1", *tiny("target"))
+        self.assertRegex(self.text("verify", "a.json", status=1),
+                         r"A preloaded library changed the program.*: /\S*libanl\S*\n")
+
+    def test_no_secret_and_no_idle_talk_is_stored(self) -> None:
+        os.environ["MY_KEY"] = "from-the-environment"
+        self.addCleanup(os.environ.pop, "MY_KEY")
+        talk = 'echo "said $MY_KEY $API_TOKEN" >&2; exec "$@"'
+        for quirk, status in (("", 0), ("dies-on-split", 1)):
+            self.call("target", "--filter=split-header", "--json=a", "--html=b", "--junit=c",
+                      "--write-known-failures=d", "--", "env", "API_TOKEN=from-the-command",
+                      "sh", "-c", talk, "sh", *tiny("target", quirk), status=status)
+            for name in "abcd":
+                self.assertNotIn("from-the-", (self.folder / name).read_text())
+            outcome = json.loads((self.folder / "a").read_text())["outcomes"][0]
+            self.assertEqual(outcome.get("stderr"), "said *** ***\n" if quirk else None)
+
+    def test_reports_with_sentences_for_codes_still_open(self) -> None:
+        saved = FIRST_RELEASE / "sentences.json"
+        before = json.loads(saved.read_text())
+        now = self.report("report", saved)
+        for field in ("exit_code", "counts", "features"):
+            self.assertEqual(now[field], before[field])
+        self.assertEqual([each.get("skipped") for each in now["outcomes"]],
+                         [each.get("skipped") for each in before["outcomes"]])
+        self.call("report", saved, "--write-known-failures=known", status=1)
+        self.assertIn("\nframing.split-header symptom=crash\n", (self.folder / "known").read_text())
 
     def test_files_of_the_first_release_still_open(self) -> None:
         saved = FIRST_RELEASE / "target.json"

@@ -72,7 +72,8 @@ class Dump(CommandTest):
         self.call("lint", "edited.bin")
 
     def test_a_bad_line_leaves_the_output_as_it_was(self) -> None:
-        output = self.file("out.bin", b"earlier")
+        earlier = bytes.fromhex("0000010000000000")
+        output = self.file("out.bin", earlier)
         self.refuses("line 2: uids[0]", "encode", "-", "-o", output, stdin=(
             b'{"type":"metadata"}\n{"type":"periodic_selection","period_us":1,"uids":[65536]}'))
-        self.assertEqual(output.read_bytes(), b"earlier")
+        self.assertEqual(output.read_bytes(), earlier)

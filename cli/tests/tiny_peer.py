@@ -7,6 +7,7 @@ import socket
 import struct
 import sys
 import threading
+from collections.abc import Callable
 
 ACK, DIRECTORY, REQUEST, SELECT, ACTIVATE, DEACTIVATE = (n << 16 for n in (1, 2, 3, 4, 6, 7))
 QUIRK = sys.argv[2] if len(sys.argv) > 2 else ""
@@ -30,6 +31,10 @@ def receive(peer: socket.socket, size: int) -> bytes:
             raise ConnectionError
         if QUIRK == "dies-on-split" and len(more) < size == 8:
             os.abort()
+        if QUIRK == "exits-on-error" and len(more) < size == 8:
+            os._exit(0)
+        if QUIRK == "closes-on-split" and len(more) < size == 8:
+            raise ConnectionError
         if QUIRK == "dies-late-on-split" and data and size == 8:
             os.abort()
         data += more
@@ -77,6 +82,8 @@ def serve(target: socket.socket) -> None:
         try:
             start = receive(target, 12)
             order = {b"4TIE": "<", b"EIT4": ">"}.get(start[8:])
+            if order is None and QUIRK == "child-crashes":
+                os.abort()
             if order is None:
                 return
             receive(target, max(struct.unpack(order + "I", start[4:8])[0] - 4, 0))
@@ -113,18 +120,39 @@ def main() -> None:
     if sys.argv[1] == "host":
         end.bind(address)
         end.listen()
+        while QUIRK.startswith("child-"):
+            with end.accept()[0] as target:
+                in_a_child(lambda: serve(target))
         while True:
             threading.Thread(target=serve, args=(end.accept()[0],)).start()
     end.connect(address)
+    if QUIRK.startswith("child-"):
+        in_a_child(lambda: profile(end))
+    else:
+        profile(end)
+    end.close()
+    signal.pause()
+
+
+def in_a_child(work: Callable[[], None]) -> None:
+    """Nobody collects its status, so any kernel still tells it."""
+    if os.fork() == 0:
+        work()
+        os._exit(0)
+
+
+def profile(end: socket.socket) -> None:
+    if QUIRK == "finishes":
+        threading.Timer(0.15, os._exit, [0]).start()
     if QUIRK == "refuses":
         threading.Thread(target=refuse_requests, daemon=True).start()
     try:
         obey(end)
     except OSError:
-        if QUIRK == "dies-on-hang-up":
+        if QUIRK in ("dies-on-hang-up", "child-crashes"):
             os.abort()
-    end.close()
-    signal.pause()
+        if QUIRK == "exits-on-error":
+            os._exit(0)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,8 @@ class Options(ProgramTest):
     def test_fail_fast_leaves_the_other_cases(self) -> None:
         report = self.report("target", "--fail-fast", "--jobs=1", "--filter=stop-*", "--",
                              MUTANT, "CapturesInMicroseconds")
-        self.assertEqual((report["exit_code"], len(report["outcomes"])), (1, 1))
+        self.assertEqual(report["exit_code"], 1)
+        self.assertEqual(sum("unfinished" not in each for each in report["outcomes"]), 1)
 
     def test_soak_lengthens_a_session(self) -> None:
         report = self.report("target", "--soak=9", "--filter=session-idle", "--", TARGET)

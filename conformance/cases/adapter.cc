@@ -25,7 +25,7 @@ std::string Show(const Json& value) {
 
 Connection& StreamsOf(CaseRun& run) {
   Connection* const streams = run.subject().adapter();
-  if (streams == nullptr) run.Abandon("it needs an adapter");
+  if (streams == nullptr) run.Abandon(Cause::kNeedsAdapter);
   return *streams;
 }
 
@@ -102,8 +102,7 @@ void Adapter::OnLine(std::string_view line) {
   } else if (object.contains("error") || object.value("ok", Json()) == true) {
     if (unanswered_.empty()) Refuse("answered a request that was not made", line);
     if (object.contains("error") && refusal_.empty()) {
-      refusal_ =
-          fmt::format("{}{}: {}", reports::kRefused, unanswered_.front(), Show(object["error"]));
+      refusal_ = fmt::format("{}: {}", unanswered_.front(), Show(object["error"]));
     }
     unanswered_.pop_front();
     if (on_answer) on_answer(object);
@@ -120,8 +119,9 @@ void Adapter::Tell(const Json& request) {
 void Adapter::AwaitAnswers(const Rule& rule) {
   const auto answered = [&] { return unanswered_.empty(); };
   if (!run_.WaitFor(answered, run_.FullPatience())) {
-    run_.FailAndEnd(rule, {"the adapter to answer " + unanswered_.front(), "It did not.",
-                           std::nullopt, "It may hang, or not flush its output."});
+    run_.FailAndEnd(rule,
+                    {"the adapter to answer " + unanswered_.front(), "It did not.", std::nullopt,
+                     "It may hang, or not flush its output.", Symptom::kSilence});
   }
   RequireNoRefusal();
 }

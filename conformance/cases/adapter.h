@@ -30,7 +30,7 @@ class Adapter {
 
   bool Supports(const std::string& feature) const { return features_.contains(feature); }
   const std::set<std::string>& features() const { return features_; }
-  void RequireNoRefusal() { run_.Require(refusal_.empty(), refusal_); }
+  void RequireNoRefusal() { run_.Require(refusal_.empty(), {Cause::kRefused, refusal_}); }
 
   void Tell(const Json& request);
   // A refusal ends the case, and silence breaks `rule`.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,8 +11,7 @@
 #include "conformance/cases/subject.h"
 #include "conformance/rules/rule.h"
 #include "pipecheck/transport/clock.h"
-#include "reports/feature_table.h"
-#include "reports/outcome.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::conformance {
 
@@ -40,18 +38,12 @@ const std::vector<Case>& CasesFor(Side side);
 // The rules that they list, in the order of the specification.
 std::vector<const Rule*> RulesFor(Side side);
 
-inline constexpr const char* kEndedEarly =
-    "the process that connected ended before the case was over; make it loop until it is stopped";
-
-// Why a rule is skipped that the subject may well have broken, unseen.
-inline constexpr const char* kEndUnseen =
-    "it did not connect again, and whether it still runs can't be seen from here";
-inline constexpr const char* kEndUnexplained =
-    "the program went away, and whether it crashed or had finished can't be seen from here";
+// The object id of the job whose captures a target without an adapter can show.
+inline constexpr std::uint64_t kJobToRun = 4096;
 
 // No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start
-// has returned.
-inline constexpr Duration kCaseLimit = std::chrono::seconds(240);
+// has returned. It leaves room for a very busy machine, on which the walks are played in full.
+inline constexpr Duration kCaseLimit = std::chrono::minutes(15);
 
 // How long an answer may take, before the timeout scale.
 inline constexpr Duration kUsualPatience = std::chrono::seconds(5);
@@ -66,8 +58,7 @@ struct CaseOptions {
   std::string steps{};  // Only these steps of the walk are played: "0,4-7".
   // A long walk is shrunk if it breaks a rule that fails the run.
   bool shrinks = true;
-  bool strict = false;
-  std::set<std::string> known_failures{};
+  reports::Policy policy{};
   // Someone may stop the program in a debugger. It is started once, and its timing is not judged.
   bool debugged = false;
 };
@@ -78,8 +69,12 @@ struct CaseResult {
   std::string steps{};  // Which steps of the case's walk those are, unless they are all.
 };
 
-// Skips those of the case's rules that its walk did not get to, for that reason if there is one.
-void SkipTheRest(const Case& test_case, const std::string& reason, reports::Outcome& outcome);
+// Skips those of the case's rules that its walk did not get to, for that reason if there is one,
+// and marks the case as unfinished if the reason means that.
+void SkipTheRest(const Case& test_case, const reports::Reason& reason, reports::Outcome& outcome);
+
+// The program has finished its work too soon. It says how long any case may need it.
+reports::Reason EndedEarly(Side side, const CaseOptions& options);
 
 // Starts the subject, runs the case and stops the subject. NoVerdict becomes Outcome::error.
 CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,

@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"
 
@@ -13,6 +11,7 @@ namespace pipecheck::conformance {
 namespace {
 
 constexpr Duration kSlice = 4ms;
+constexpr Duration kHindranceInterval = 100ms;
 
 }  // namespace
 
@@ -35,7 +34,7 @@ void CaseRun::Run(const std::function<void(CaseRun&)>& body) {
     CheckPeer(true);
     findings().Exercise(*loss_rules_.death);
     if (std::ranges::none_of(connections_, &MonitoredConnection::open) && !ShowsLife()) {
-      CannotTell(*loss_rules_.death, kEndUnseen);
+      unseen_.emplace_back(loss_rules_.death, Cause::kEndUnseen);
     }
   } catch (const Over&) {
     // The findings, or the reason for abandoning, say why.
@@ -44,6 +43,9 @@ void CaseRun::Run(const std::function<void(CaseRun&)>& body) {
   }
   // Closing a connection first would be one more thing done to the peer.
   subject_.Stop();
+  if (subject_.MissedAnEnding() && judged() == Side::kTarget &&
+      !std::ranges::all_of(connections_, &MonitoredConnection::open))
+    unseen_.emplace_back(loss_rules_.death, Cause::kChildUnseen);
   findings().set_context("");
   // They are not freed yet, as the player's models refer to their monitors.
   for (MonitoredConnection& connection : connections_) {
@@ -59,6 +61,7 @@ void CaseRun::Retire(MonitoredConnection& connection) {
 }
 
 reports::Outcome CaseRun::TakeOutcome() {
+  SkipWhatCannotBeSeen();
   // The metadata that a host was sent describes the case, not the host.
   if (state_.judged == Side::kHost) findings().outcome().implementation.reset();
   keeps_conversation_ ? state_.transcript.MoveAllTo(findings().outcome())
@@ -75,7 +78,8 @@ MonitoredConnection& CaseRun::Start() {
         observable.running_since.value_or(called).time_since_epoch().count());
     state_.window = {start, start, subject_.RawClockOffset().count()};
   }
-  state_.began = connected_ = looked_ = clock_read_ = Now();
+  state_.began = connected_ = looked_ = clock_read_ = hindrance_read_ = Now();
+  hindrance_ = subject_.TimeWithoutProcessor();
   return connections_.emplace_back(state_, std::move(first), connections_made_++);
 }
 
@@ -116,8 +120,11 @@ void CaseRun::Pump(Duration timeout) {
   }
   bool idle = true;
   std::for_each(connections_.rbegin(), connections_.rend(), [&](MonitoredConnection& connection) {
-    if (connection.open() && connection.reading && connection.Read(std::exchange(timeout, {})))
-      idle = false;
+    if (!connection.open() || !connection.reading) return;
+    const bool is_first = connection.bytes_read() == 0;
+    if (!connection.Read(std::exchange(timeout, {}))) return;
+    idle = false;
+    if (is_first) subject_.FindChildren();
   });
   if (on_pump) {
     on_pump();
@@ -134,10 +141,21 @@ void CaseRun::Pump(Duration timeout) {
   if (on_tick) on_tick();
 }
 
+TimePoint CaseRun::Unhindered() {
+  const TimePoint now = Now();
+  if (now >= hindrance_read_ + kHindranceInterval) {
+    const Duration more = subject_.TimeWithoutProcessor() - hindrance_;
+    hindrance_ += more;
+    // Two threads may wait at the same time.
+    hindered_ += std::min(more, now - std::exchange(hindrance_read_, now));
+  }
+  return now - std::max(hindered_, away_);
+}
+
 void CaseRun::CheckPeer(bool idle) {
   for (MonitoredConnection& connection : connections_) {
     if (!connection.vital) continue;
-    Require(!connection.monitor().lost(state_.judged), "its packets could not be told apart");
+    Require(!connection.monitor().lost(state_.judged), Cause::kUnframed);
     if (!connection.open()) OnLoss(&connection);
   }
   if (idle && subject_.AwaitEnding({})) OnLoss(nullptr);
@@ -151,29 +169,34 @@ void CaseRun::OnLoss(const MonitoredConnection* closed) {
   const std::optional<Ending> ending = subject_.AwaitEnding(Window(grace));
   const std::string expected = "it to keep running";
   if (ending) {
-    if (ending->normal && on_normal_end) on_normal_end();
-    Require(!ending->normal || (!target && !may_finish), kEndedEarly);
-    loss_ = {loss_rules_.death, *ending, after};
+    const bool follows_helpers = ending->normal && on_normal_end;
+    if (follows_helpers) on_normal_end();
+    Require(!ending->normal || !may_finish, EndedEarly(judged(), options_));
+    const bool others_live = follows_helpers && !subject_.AwaitEnding(Window(500ms));
+    const Symptom symptom = ending->normal ? Symptom::kExit : Symptom::kCrash;
+    loss_ = {loss_rules_.death, *ending, after, symptom, others_live};
     FailAndEnd(*loss_rules_.death, {.expected = expected,
                                     .actual = "The program " + ending->description + ".",
                                     .place = state_.last_act,
-                                    .crash = true});
+                                    .symptom = symptom});
   }
   if (!ShowsLife()) {
-    if (loss_rules_.hang_up != loss_rules_.death) CannotTell(*loss_rules_.death, kEndUnseen);
-    Require(loss_rules_.hang_up != nullptr, "it closed the connection, as it may");
+    if (loss_rules_.hang_up != loss_rules_.death)
+      unseen_.emplace_back(loss_rules_.death, Cause::kEndUnseen);
+    Require(loss_rules_.hang_up != nullptr, Cause::kClosedAsItMay);
     loss_ = {loss_rules_.hang_up, {false, "closed the connection", false}, after, Symptom::kHangUp};
   } else {
     if (loss_rules_.hang_up != loss_rules_.death) findings().Exercise(*loss_rules_.death);
     if (loss_rules_.hang_up != nullptr)
       loss_ = {loss_rules_.hang_up, {false, "closed the connection"}, after, Symptom::kHangUp};
   }
-  if (loss_rules_.hang_up == nullptr) Abandon("it closed the connection, as it may");
+  if (loss_rules_.hang_up == nullptr) Abandon(Cause::kClosedAsItMay);
   const bool unprovoked = loss_rules_.hang_up == &rules::kStaysUp;
   FailAndEnd(*loss_rules_.hang_up,
              {expected, "It closed the connection.",
               closed != nullptr ? closed->last_write() : state_.last_act,
-              unprovoked ? "If it had finished profiling, make it loop until it is stopped." : ""});
+              unprovoked ? "If it had finished profiling, make it loop until it is stopped." : "",
+              Symptom::kHangUp});
 }
 
 // For a subject that has not been seen to end. Where its end can't be seen, only a connection
@@ -200,21 +223,35 @@ void CaseRun::Linger(Duration duration) {
 }
 
 void CaseRun::SkipWhatCannotBeSeen() {
-  if (!findings().outcome().error.empty()) return;
+  using namespace rules;
+  reports::Outcome& outcome = findings().outcome();
+  if (!outcome.error.empty()) return;
+  const auto cannot_tell = [&](RuleList rules, Cause cause) {
+    for (const Rule* rule : rules) CannotTell(rule->id, cause, outcome);
+  };
   const Observable observable = subject_.observable();
-  if (judged() == Side::kTarget && !observable.clock) {
-    for (const Rule* rule : {&rules::kCaptureClock, &rules::kEventClock, &rules::kRawClock})
-      CannotTell(*rule, "its timestamps can't be compared with this machine's clock");
-  }
+  if (judged() == Side::kTarget && !observable.clock)
+    cannot_tell({&kCaptureClock, &kEventClock, &kRawClock}, Cause::kClockUnseen);
   if (options_.debugged) {
-    for (const Rule* rule : {&rules::kCaptureRate, &rules::kAnswersPromptly, &rules::kRunsEnd,
-                             &rules::kDeactivation, &rules::kCaptureClock, &rules::kEventClock}) {
-      findings().Withdraw(*rule, "time is not judged with --foreground");
-    }
+    const RuleList timed{&kCaptureRate,  &kAnswersPromptly, &kRunsEnd,
+                         &kDeactivation, &kCaptureClock,    &kEventClock};
+    std::erase_if(outcome.findings, [&](const reports::Finding& finding) {
+      return !IsLoss(finding.symptom) && std::ranges::count(timed, finding.rule, &Rule::id) != 0;
+    });
+    cannot_tell(timed, Cause::kForeground);
   }
   // Only peaks can be read, and an earlier one would hide any growth.
   if (judged() == Side::kHost && !(observable.end && observable.fresh))
-    CannotTell(rules::kHostSurvivesGreedy, "the growth of its memory can't be seen");
+    cannot_tell({&kHostSurvivesGreedy}, Cause::kMemoryUnseen);
+  // In these, a child that crashes looks like one that drops its target, as it may.
+  if (judged() == Side::kHost && subject_.MissedAnEnding()) {
+    for (const Rule* rule : {&kHostSurvivesMalformed, &kHostSurvivesGreedy, &kHostSurvivesCutOff,
+                             &kHostSurvivesHangUp, &kHostSurvivesSilent, &kHostSurvivesStall}) {
+      if (outcome.exercised.contains(std::string(rule->id)))
+        cannot_tell({rule}, Cause::kChildUnseen);
+    }
+  }
+  for (const auto& [rule, cause] : unseen_) cannot_tell({rule}, cause);
 }
 
 void CaseRun::CheckThatFramingHolds() {
@@ -235,20 +272,14 @@ void CaseRun::CheckThatFramingHolds() {
   }
 }
 
-std::string StoppedBy(std::string_view rule) {
-  return fmt::format("the case could not go on, because the program breaks {}", rule);
-}
+Reason StoppedBy(std::string_view rule) { return {Cause::kStoppedBy, std::string(rule)}; }
 
 void CaseRun::FailAndEnd(const Rule& rule, Breach breach) {
   findings().Fail(rule, std::move(breach));
   Abandon(StoppedBy(rule.id));
 }
 
-void CaseRun::CannotTell(const Rule& rule, const std::string& reason) {
-  if (!findings().Failed(rule)) findings().Withdraw(rule, reason);
-}
-
-void CaseRun::Abandon(std::string reason) {
+void CaseRun::Abandon(Reason reason) {
   abandoned_ = std::move(reason);
   throw Over{};
 }

@@ -27,7 +27,7 @@ struct LossRules {
 };
 
 // Why the rest of a case was skipped after this rule failed.
-std::string StoppedBy(std::string_view rule);
+Reason StoppedBy(std::string_view rule);
 
 class CaseRun {
  public:
@@ -55,13 +55,10 @@ class CaseRun {
 
   [[noreturn]] void FailAndEnd(const Rule& rule, Breach breach);
   // The case's rules that have not been exercised are skipped, with this reason.
-  [[noreturn]] void Abandon(std::string reason);
+  [[noreturn]] void Abandon(Reason reason);
   // Before a silence is reported: ends the case if the peer has stopped inside a packet.
   void CheckThatFramingHolds();
-  void SkipWhatCannotBeSeen();
-  // Skips `rule` even if it was exercised, unless it was seen broken.
-  void CannotTell(const Rule& rule, const std::string& reason);
-  void Require(bool condition, const std::string& reason) {
+  void Require(bool condition, const Reason& reason) {
     if (!condition) Abandon(reason);
   }
 
@@ -80,6 +77,9 @@ class CaseRun {
   Duration away() const { return away_; }
   Duration lateness() const { return lateness_; }
   TimePoint Watched() const { return Now() - away_; }
+  // The time as it would be on an idle machine. Budgets go by this, so that a busy machine makes a
+  // walk longer and not shallower.
+  TimePoint Unhindered();
   const std::optional<Place>& last_act() const { return state_.last_act; }
   void AllowBytes(std::uint64_t more) { state_.byte_limit += more; }
   Findings& findings() { return state_.findings; }
@@ -98,10 +98,11 @@ class CaseRun {
     const Rule* rule;
     Ending ending;
     Duration after;  // Since the first connection.
-    Symptom symptom = Symptom::kDeath;
+    Symptom symptom = Symptom::kCrash;
+    bool others_live = false;  // Only the process that had connected has exited.
   };
   const std::optional<Loss>& loss() const { return loss_; }
-  const std::string& abandoned() const { return abandoned_; }
+  const Reason& abandoned() const { return abandoned_; }
   void KeepConversation() { keeps_conversation_ = true; }
   reports::Outcome TakeOutcome();
 
@@ -113,6 +114,7 @@ class CaseRun {
   void CheckPeer(bool idle);
   [[noreturn]] void OnLoss(const MonitoredConnection* closed);
   bool ShowsLife();
+  void SkipWhatCannotBeSeen();
 
   Subject& subject_;
   CaseOptions options_;
@@ -122,12 +124,17 @@ class CaseRun {
   LossRules loss_rules_;
   std::uint32_t connections_made_ = 0;
   std::optional<Loss> loss_;
-  std::string abandoned_;
+  Reason abandoned_;
   bool keeps_conversation_ = false;
   Duration away_{};
   Duration lateness_{};
   TimePoint looked_{};
   TimePoint clock_read_{};
+  std::vector<std::pair<const Rule*, Cause>> unseen_;
+  // When the time without a processor was last read, what it was, and how much of it counts.
+  TimePoint hindrance_read_{};
+  Duration hindrance_{};
+  Duration hindered_{};
 };
 
 }  // namespace pipecheck::conformance

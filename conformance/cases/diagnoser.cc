@@ -15,24 +15,26 @@ namespace {
 
 using namespace rules;
 
-bool IsLoss(const Fault& fault) {
-  return fault.symptom == Symptom::kDeath || fault.symptom == Symptom::kHangUp;
+// An exit with status 0 is a failure only if it comes in as many more runs of the same walk.
+constexpr int kRepeatsOfAnExit = 3;
+
+bool IsLoss(const Fault& fault) { return IsLoss(fault.symptom); }
+
+// Any such finding about the rule is one that a busy machine can cause.
+bool RestsOnTime(const reports::Outcome& outcome, const std::string& rule) {
+  return std::ranges::all_of(outcome.findings, [&](const reports::Finding& finding) {
+    return finding.rule != rule || finding.symptom == Symptom::kTiming;
+  });
 }
 
-// A busy machine, or a chance meeting of two things, can look like a breach of these.
-bool IsAMatterOfTiming(const Fault& fault, const Walk& walk) {
-  const RuleList rules{&kCaptureRate,       &kAnswersPromptly, &kSecondAck,   &kSecondActivation,
-                       &kActivationResends, &kRunsEnd,         &kDeactivation};
-  // After a stall, Arm NN's timeline has a hole in about one run of fifty.
-  const bool after_stall = fault.by_itself->id.starts_with("timeline.") &&
-                           std::ranges::count(walk.steps, Step::Kind::kStall, &Step::kind) != 0;
-  return fault.symptom == Symptom::kBytes &&
-         (after_stall || std::ranges::count(rules, fault.by_itself) != 0);
+// How long a control run lasts. The time that a program's work takes varies from run to run.
+Duration LengthOfControl(const Playback& playback) {
+  return playback.end_unexplained ? 2 * playback.lost_after + 1s : playback.lost_after + 200ms;
 }
 
 // The rule that this symptom breaks after that provocation.
 const Rule& ProvokedRule(const Fault& fault, const Provocation& cause) {
-  if (fault.symptom == Symptom::kDeath) return *cause.death;
+  if (IsDeath(fault.symptom)) return *cause.death;
   if (fault.symptom == Symptom::kHangUp)
     return cause.hang_up != nullptr ? *cause.hang_up : *fault.by_itself;
   return fault.symptom == Symptom::kBytes && cause.act == Act::kLateAck ? kLateAckStructure
@@ -54,10 +56,11 @@ Walk FirstSteps(Walk walk, std::size_t count) {
   return walk;
 }
 
-void Remove(reports::Outcome& outcome, const std::string& rule) {
-  std::erase_if(outcome.findings,
+void Remove(WalkResult& result, const std::string& rule) {
+  std::erase_if(result.outcome.findings,
                 [&](const reports::Finding& finding) { return finding.rule == rule; });
-  outcome.excused.insert(rule);
+  result.outcome.excused.insert(rule);
+  result.playback.faults.erase(rule);
 }
 
 // Moves what was found about one rule to another.
@@ -110,7 +113,6 @@ WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
   const auto play = program_ == Side::kTarget ? PlayAgainstTarget : PlayAgainstHost;
   WalkResult result{.playback = play(run, script, play_)};
   result.abandoned = run.abandoned();
-  run.SkipWhatCannotBeSeen();
   if (play_.keeps_conversation) run.KeepConversation();
   run.findings().outcome().stderr_tail = subject_.stderr_tail();
   const Rule& of_sanitizers =
@@ -135,16 +137,26 @@ WalkResult Diagnoser::RunOnce(const Script& script) {
   return result;
 }
 
+WalkResult Diagnoser::RunDebugged(const Script& script) {
+  WalkResult result = RunOnce(script);
+  for (const auto& [rule, fault] : std::map(result.playback.faults)) {
+    if (fault.symptom == Symptom::kExit) TakeAsFinished(result, rule);
+  }
+  return result;
+}
+
 std::optional<Provocation> Diagnoser::Resolve(const WalkResult& result, const Fault& fault,
                                               int depth) {
   constexpr int kMostProvocations = 6;
-  if (!fault.provocation || depth == kMostProvocations) return fault.provocation;
+  if (!fault.provocation) return std::nullopt;
+  if (depth == kMostProvocations)
+    return fault.symptom == Symptom::kExit ? std::nullopt : fault.provocation;
   // A cut can be taken out alone, but a packet only with its cuts.
   const Provocation& cause = fault.cut ? *fault.cut : *fault.provocation;
   Walk plain = Without(cause, FirstSteps(result.playback.walk, fault.steps));
-  plain.cut_short.clear();
+  plain.cut_short = {};
   PlayOptions longer = play_;
-  longer.at_least = IsLoss(fault) ? result.playback.lost_after + 200ms : 0s;
+  longer.at_least = IsLoss(fault) ? LengthOfControl(result.playback) : 0s;
   const WalkResult control =
       Diagnoser(program_, subject_, clock_, options_, longer).Trying(ScriptOf(plain), options_);
   const Fault* const again = SameFault(control.playback, fault);
@@ -158,7 +170,7 @@ std::optional<Provocation> Diagnoser::ResolveOnHost(const WalkResult& result, Fa
   CaseOptions hurried = options_;
   hurried.patience = std::min(options_.patience, 1s + 4 * result.playback.slowest);
   Walk walk = FirstSteps(result.playback.walk, fault.steps);
-  walk.cut_short.clear();
+  walk.cut_short = {};
   const auto fails = [&](const Walk& control) {
     Playback playback = Trying(ScriptOf(control), hurried).playback;
     const Fault* const again = SameFault(playback, fault);
@@ -176,7 +188,7 @@ std::optional<Provocation> Diagnoser::ResolveOnHost(const WalkResult& result, Fa
   // when the walk has gone on to the next.
   std::vector<std::uint32_t> latest{fault.scene.connection};
   for (auto step = walk.steps.rbegin();
-       step != walk.steps.rend() && fault.symptom == Symptom::kDeath && latest.size() < 3; ++step) {
+       step != walk.steps.rend() && IsDeath(fault.symptom) && latest.size() < 3; ++step) {
     if (step->on_connection() && std::ranges::count(latest, step->connection) == 0)
       latest.push_back(step->connection);
   }
@@ -190,7 +202,7 @@ std::optional<Provocation> Diagnoser::ResolveOnHost(const WalkResult& result, Fa
     return std::ranges::count(walk.steps, Step::Kind::kHangUp, &Step::kind) != 0;
   };
   const auto fails_staying = [&] { return fails(Without(Act::kTargetsInTurn, fault.scene, walk)); };
-  if (fault.symptom == Symptom::kDeath && !IsRecording(walk) && hangs_up() && !fails_staying() &&
+  if (IsDeath(fault.symptom) && !IsRecording(walk) && hangs_up() && !fails_staying() &&
       fails(HostWalkBuilder::WalkOf(HangUpUnread)) && hangs_up() && !fails_staying()) {
     return suspects().front();
   }
@@ -213,23 +225,18 @@ std::optional<Provocation> Diagnoser::ResolveOnHost(const WalkResult& result, Fa
 void Diagnoser::Confirm(WalkResult& result) {
   std::size_t steps = 0;
   for (const auto& [rule, fault] : result.playback.faults) {
-    if (IsAMatterOfTiming(fault, result.playback.walk)) steps = std::max(steps, fault.steps);
+    if (RestsOnTime(result.outcome, rule)) steps = std::max(steps, fault.steps);
   }
   if (steps == 0) return;
   // A few steps more, because the second run may get there a little later.
   const WalkResult again =
       Trying(ScriptOf(FirstSteps(result.playback.walk, steps + steps / 4)), options_);
-  std::erase_if(result.playback.faults, [&](const auto& entry) {
-    const auto& [rule, fault] = entry;
-    if (!IsAMatterOfTiming(fault, result.playback.walk) ||
-        SameFault(again.playback, fault) != nullptr)
-      return false;
-    Remove(result.outcome, rule);
-    if (again.outcome.error.empty()) return true;
-    result.outcome.exercised.erase(rule);
-    result.outcome.skipped[rule] = "it gave no second session to compare with";
-    return true;
-  });
+  const bool got_there = again.outcome.error.empty() && again.playback.walk.steps.size() >= steps;
+  for (const auto& [rule, fault] : std::map(result.playback.faults)) {
+    if (!RestsOnTime(result.outcome, rule) || SameFault(again.playback, fault) != nullptr) continue;
+    Remove(result, rule);
+    if (!got_there) CannotTell(rule, Cause::kUnconfirmed, result.outcome);
+  }
 }
 
 void Diagnoser::ExplainLull(WalkResult& result) {
@@ -255,69 +262,90 @@ void Diagnoser::ExplainLull(WalkResult& result) {
     if (!again.playback.lull || !left_alone(on_late)) break;
     const std::string id(kEventsFlow.id);
     result.outcome.findings.push_back(
-        {id,
-         fmt::format("The timeline was on, and events had come steadily for the first {}.",
-                     Describe(lull.first)),
-         "events to keep coming",
-         fmt::format(
+        {.rule = id,
+         .context =
+             fmt::format("The timeline was on, and events had come steadily for the first {}.",
+                         Describe(lull.first)),
+         .expected = "events to keep coming",
+         .actual = fmt::format(
              "None came for {}. A fresh program whose timeline was {} sent them all that time.",
-             Describe(lull.second - lull.first),
-             on_late ? "switched on only then" : "left alone")});
+             Describe(lull.second - lull.first), on_late ? "switched on only then" : "left alone"),
+         .symptom = Symptom::kSilence});
     result.playback.faults[id] = {
         Symptom::kSilence, &kEventsFlow, {}, result.playback.steps_at_lull};
     return;
   }
-  result.outcome.notes.emplace_back(
-      "The timeline's events came steadily and then stopped. pipecheck took that for a program "
-      "with no more work. If yours was still working, its timeline has died.");
+}
+
+// Without an exit status, a crash shows only in that a fresh program lives much longer if it is
+// left alone, or else in that it followed a provocation.
+bool Diagnoser::HadFinished(const WalkResult& result, const Fault& fault) {
+  if (!subject_.observable().fresh)
+    return !fault.provocation || fault.provocation->act > Act::kStalledTarget;
+  const bool target_exited = program_ == Side::kTarget && fault.symptom == Symptom::kExit;
+  if (target_exited && !fault.provocation) return true;
+  const PlayOptions idle{.at_least = LengthOfControl(result.playback)};
+  const Script handshake =
+      program_ == Side::kHost
+          ? ScriptOf(IdleWalk(idle.at_least, /*directory=*/false))
+          : WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
+  Diagnoser left_alone(program_, subject_, clock_, options_, idle);
+  if (left_alone.Trying(handshake, options_).playback.end_unexplained) return true;
+  // Its work may take a time that is a matter of chance.
+  for (int repeats = 0; target_exited && repeats < kRepeatsOfAnExit; ++repeats) {
+    const Playback again = Trying(ScriptOf(result.playback.walk), options_).playback;
+    if (SameFault(again, fault) == nullptr) return true;
+  }
+  return false;
+}
+
+void Diagnoser::TakeAsFinished(WalkResult& result, const std::string& rule) {
+  const bool exited = result.playback.faults.at(rule).symptom == Symptom::kExit;
+  result.abandoned = EndedEarly(program_, options_);
+  Remove(result, rule);
+  CannotTell(rule, exited ? result.abandoned : Cause::kEndUnexplained, result.outcome);
+}
+
+void Diagnoser::FindCause(WalkResult& result, const std::string& rule, const Fault& fault) {
+  const bool fresh = subject_.observable().fresh;
+  if (program_ == Side::kHost && (fresh || !IsDeath(fault.symptom))) {
+    const std::optional<Provocation> cause = ResolveOnHost(result, fault);
+    if (cause) Refile(result, rule, *cause->death, cause);
+    return;
+  }
+  const Rule& provoked = ProvokedRule(fault, *fault.provocation);
+  const std::optional<Provocation> cause =
+      fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : fault.provocation;
+  if (fault.symptom == Symptom::kExit && !cause) return TakeAsFinished(result, rule);
+  if (fault.symptom == Symptom::kExit && result.playback.others_live && cause->hang_up == nullptr) {
+    // A helper that serves one session may end with it.
+    Remove(result, rule);
+    CannotTell(rule, Cause::kClosedAsItMay, result.outcome);
+    CannotTell(cause->death->id, Cause::kHelperEnded, result.outcome);
+    result.abandoned = Cause::kClosedAsItMay;
+    return;
+  }
+  const Rule& blamed = cause ? ProvokedRule(fault, *cause) : *fault.by_itself;
+  Refile(result, rule, blamed, &blamed == &provoked ? fault.provocation : cause);
+  if (&blamed != &provoked) CannotTell(provoked.id, StoppedBy(blamed.id), result.outcome);
 }
 
 WalkResult Diagnoser::Run(const Script& script) {
   WalkResult result = Trying(script, options_);
   if (!result.outcome.error.empty()) return result;
-  const Observable observable = subject_.observable();
+  const bool fresh = subject_.observable().fresh;
   Confirm(result);
   for (const auto& [rule, fault] : std::map(result.playback.faults)) {
-    // Without an exit status, a crash shows only in that a fresh program lives much longer if it is
-    // left alone, or else in that it followed a provocation.
-    if (IsLoss(fault) && result.playback.end_unexplained) {
-      bool finished = !fault.provocation || fault.provocation->act > Act::kStalledTarget;
-      if (observable.fresh) {
-        const PlayOptions idle{.at_least = 2 * result.playback.lost_after + 200ms};
-        const Script handshake =
-            program_ == Side::kHost
-                ? ScriptOf(IdleWalk(idle.at_least, /*directory=*/false))
-                : WalkBuilder::ScriptOf([](WalkBuilder& walk) { walk.Acknowledge(); });
-        finished = Diagnoser(program_, subject_, clock_, options_, idle)
-                       .Trying(handshake, options_)
-                       .playback.end_unexplained;
-      }
-      if (finished) {
-        Remove(result.outcome, rule);
-        result.playback.faults.erase(rule);
-        result.outcome.exercised.erase(rule);
-        result.outcome.skipped[rule] =
-            observable.exit_status && program_ == Side::kHost ? kEndedEarly : kEndUnexplained;
-        result.abandoned = kEndedEarly;
-        continue;
-      }
+    if (IsLoss(fault) && result.playback.end_unexplained && HadFinished(result, fault)) {
+      TakeAsFinished(result, rule);
+    } else if (fault.provocation) {
+      FindCause(result, rule, fault);
     }
-    if (!fault.provocation) continue;
-    if (program_ == Side::kHost && (observable.fresh || fault.symptom != Symptom::kDeath)) {
-      const std::optional<Provocation> cause = ResolveOnHost(result, fault);
-      if (cause) Refile(result, rule, *cause->death, cause);
-      continue;
-    }
-    const Rule& provoked = ProvokedRule(fault, *fault.provocation);
-    const std::optional<Provocation> cause =
-        observable.fresh || !IsLoss(fault) ? Resolve(result, fault, 0) : fault.provocation;
-    const Rule& blamed = cause ? ProvokedRule(fault, *cause) : *fault.by_itself;
-    Refile(result, rule, blamed, &blamed == &provoked ? fault.provocation : cause);
-    if (&blamed == &provoked || result.playback.faults.contains(std::string(provoked.id))) continue;
-    result.outcome.exercised.erase(std::string(provoked.id));
-    result.outcome.skipped[std::string(provoked.id)] = StoppedBy(blamed.id);
   }
-  if (result.playback.lull && observable.fresh) ExplainLull(result);
+  if (result.playback.lull && fresh) ExplainLull(result);
+  // The events that an adapter is asked for stop when it is not.
+  if (result.playback.events_stopped && !play_.adapter)
+    CannotTell(kEventsFlow.id, Cause::kEventsStopped, result.outcome);
   return result;
 }
 

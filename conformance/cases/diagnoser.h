@@ -1,7 +1,8 @@
 // Plays a walk, and then as many more as it takes to be sure of each finding and of its rule:
 //
 //   after a provocation   the walk without it. If that fails too, the provocation was innocent.
-//   a matter of timing    the same walk. What does not come again was the machine's doing.
+//   a measurement of time the same walk. What does not come again was the machine's doing.
+//   an exit with status 0 a program that is left alone. If it exits too, it had finished.
 //   events stayed away    a program that is left alone. If its events come, it was working.
 #pragma once
 
@@ -16,7 +17,7 @@ namespace pipecheck::conformance {
 struct WalkResult {
   reports::Outcome outcome{};
   Playback playback{};
-  std::string abandoned{};  // Why the walk ended early, if it did.
+  Reason abandoned{};  // Why the walk ended early, if it did.
 };
 
 class Diagnoser {
@@ -28,6 +29,8 @@ class Diagnoser {
   WalkResult Run(const Script& script);
   // One run, whose faults are filed under the latest provocation. Good for a search.
   WalkResult RunOnce(const Script& script);
+  // The same, for a program that can't be started again to settle whether it had finished.
+  WalkResult RunDebugged(const Script& script);
   // A run of the fewest of the result's steps that still break that rule, as far as `time` goes.
   std::optional<WalkResult> Shrink(const WalkResult& result, const std::string& rule,
                                    Duration time);
@@ -37,6 +40,10 @@ class Diagnoser {
   // The act without which the program does not fail so, if there is one.
   std::optional<Provocation> Resolve(const WalkResult& result, const Fault& fault, int depth);
   std::optional<Provocation> ResolveOnHost(const WalkResult& result, Fault fault);
+  // Whether a program that went away, and not visibly by a crash, had finished its work.
+  bool HadFinished(const WalkResult& result, const Fault& fault);
+  void TakeAsFinished(WalkResult& result, const std::string& rule);
+  void FindCause(WalkResult& result, const std::string& rule, const Fault& fault);
   void Confirm(WalkResult& result);
   void ExplainLull(WalkResult& result);
 

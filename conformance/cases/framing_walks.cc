@@ -33,7 +33,7 @@ void SplitAcknowledgement(WalkBuilder& walk) { walk.Acknowledge({3}); }
 
 PeriodicSelection SplitAfterHeader(WalkBuilder& walk) {
   walk.Acknowledge();
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
   PeriodicSelection selection{kUsualPeriod, walk.Uids(3)};
   SendCut(walk, selection, {kHeaderSize}, 20ms);
   return selection;
@@ -68,7 +68,7 @@ void JoinCommands(WalkBuilder& walk) {
 
 // As an idle gator does.
 void JoinTheAcknowledgement(WalkBuilder& walk) {
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
   walk.AcknowledgeWith(
       {DeactivateTimeline{}, PeriodicSelection{.empty = true}, JobSelection{.empty = true}});
 }
@@ -110,7 +110,7 @@ void SendLongUnknownPackets(WalkBuilder& walk) {
 }
 
 void SurviveSelections(WalkBuilder& walk, const std::vector<Packet>& selections) {
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
   for (const Packet& selection : selections) {
     if (!walk.Obeys(TypeOf(selection))) continue;
     walk.Send(selection, Wait::kReplies);

@@ -40,8 +40,7 @@ void AcknowledgeAgain(WalkBuilder& walk) {
 
 void RequestDirectories(WalkBuilder& walk) {
   walk.Acknowledge();
-  walk.Require(walk.Obeys(PacketType::kDirectoryRequest),
-               "the target takes no directory requests (packet 0/3 is not in its version table)");
+  walk.Require(walk.Obeys(PacketType::kDirectoryRequest), {Cause::kUnlistedCommand, "0/3"});
   walk.Send(DirectoryRequest{});
   walk.Pause(100ms);
   walk.Send(DirectoryRequest{});

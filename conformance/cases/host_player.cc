@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "conformance/rules/rules.h"
-#include "reports/feature_table.h"
 
 namespace pipecheck::conformance {
 
@@ -48,21 +47,20 @@ void HostPlayer::PlayAll() {
     for (std::size_t next = 0; next < walk_.steps.size();) PlayStep(next);
     Conclude();
   } catch (const OutOfTime&) {
-    findings_.Note(
-        "The host is slow, so pipecheck left out the last steps of some cases. Raise "
-        "--timeout-scale to give it more time.");
+    findings_.outcome().depth = {static_cast<std::uint32_t>(step_),
+                                 static_cast<std::uint32_t>(walk_.steps.size())};
     run_.Linger(run_.Window(250ms));
-    walk_.cut_short = "the host is too slow to get that far";
+    walk_.cut_short = Cause::kTooSlow;
     playback_.walk.steps.resize(step_);
   }
   Keep();
-  if (!walk_.cut_short.empty()) run_.Abandon(walk_.cut_short);
+  if (walk_.cut_short) run_.Abandon(walk_.cut_short);
 }
 
 // Plays the step at `next` and those that share its write.
 void HostPlayer::PlayStep(std::size_t& next) {
   step_ = next++;
-  writer_.CheckBudget();
+  writer_.BeginStep(step_);
   const Step& step = walk_.steps[step_];
   const auto joins = [&](const Step& other) {
     return step.kind == Step::Kind::kSend && other.kind == Step::Kind::kSend && other.joined &&
@@ -222,7 +220,7 @@ void HostPlayer::Pause(Duration time, std::size_t next) {
 }
 
 void HostPlayer::Request(const Step& step) {
-  run_.Require(adapter_.has_value(), "it needs an adapter");
+  run_.Require(adapter_.has_value(), Cause::kNeedsAdapter);
   const Json request = Json::parse(step.bytes);
   AwaitAll(Wait::kEvidence);
   const Orders orders{request.value("op", "") == "capture",
@@ -263,7 +261,7 @@ void HostPlayer::ServeTheNext() {
 void HostPlayer::CheckGrowth() {
   const RuleList judged{&kHostFreesSessions, &kHostSteadyMemory};
   if (!growth_.CanTell()) {
-    for (const Rule* rule : judged) findings_.Skip(*rule, "its process can't be seen from here");
+    for (const Rule* rule : judged) findings_.Skip(*rule, Cause::kProcessUnseen);
     return;
   }
   std::vector<Overdue> leaks;
@@ -275,19 +273,19 @@ void HostPlayer::CheckGrowth() {
   if (growth_.CanTellMemory()) {
     findings_.Exercise(kHostSteadyMemory);
   } else {
-    findings_.Skip(kHostSteadyMemory, "its memory can't be told from the emulator's");
+    findings_.Skip(kHostSteadyMemory, Cause::kEmulated);
   }
   findings_.set_context(fmt::format("{} targets came and went.", ended_));
-  for (Overdue& leak : leaks) findings_.Fail(*leak.rule, std::move(leak.breach));
+  for (Overdue& leak : leaks) findings_.Fail(*leak.rule, Symptom::kGrowth, std::move(leak.breach));
 }
 
 void HostPlayer::Keep() {
   std::set<const Rule*> kept = blame_->Provoked(playback_.walk.steps.size());
-  const auto unless_sent = [&](std::uint32_t family, const Rule& rule, const char* reason) {
+  const auto unless_sent = [&](std::uint32_t family, const Rule& rule, Cause reason) {
     if (!families_sent_.contains(family) && kept.erase(&rule) != 0) findings_.Skip(rule, reason);
   };
-  unless_sent(3, kHostCaptures, reports::kSelectsNothing);
-  unless_sent(1, kHostTimeline, reports::kKeepsTimelineOff);
+  unless_sent(3, kHostCaptures, Cause::kSelectsNothing);
+  unless_sent(1, kHostTimeline, Cause::kKeepsTimelineOff);
   for (const Rule* rule : kept) findings_.Exercise(*rule);
 }
 
@@ -297,8 +295,7 @@ void HostPlayer::Tick() {
   if (ledger_ && ledger_->wrong()) FailInReports(*ledger_->wrong());
   for (auto& [number, session] : sessions_) {
     if (session.connection == nullptr || session.excused) continue;
-    if (session.connection->monitor().lost(Side::kHost))
-      run_.Abandon("its packets could not be told apart");
+    if (session.connection->monitor().lost(Side::kHost)) run_.Abandon(Cause::kUnframed);
     if (!session.connection->dropped()) {
       AnswerLate(session);
     } else if (session.model.acknowledged() && number != kExtraTarget) {

@@ -80,7 +80,8 @@ class HostPlayer {
   bool WeBrokeARule() const;
   void Dropped(SessionWithHost& session);
   Breach NotInTime(const char* expected) const;
-  [[noreturn]] void Fail(SessionWithHost& session, const Rule& rule, Breach breach);
+  [[noreturn]] void Fail(SessionWithHost& session, const Rule& rule, Breach breach,
+                         Symptom symptom = Symptom::kSilence);
   [[noreturn]] void FailInReports(const Overdue& fault);
   void NoteFault(const Rule& rule, Symptom symptom, const Scene& scene);
   void NoteFaults();

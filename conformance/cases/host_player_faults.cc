@@ -32,7 +32,7 @@ Breach HostPlayer::NotInTime(const char* expected) const {
   return {expected, "That did not happen within " + Describe(patience_.ForAnswer()) + "."};
 }
 
-void HostPlayer::Fail(SessionWithHost& session, const Rule& rule, Breach breach) {
+void HostPlayer::Fail(SessionWithHost& session, const Rule& rule, Breach breach, Symptom symptom) {
   if (session.number != kExtraTarget) scene_.connection = session.number;
   if (session.open() && !session.excused) {
     if (!breach.place) breach.place = session.connection->last_write();
@@ -41,7 +41,7 @@ void HostPlayer::Fail(SessionWithHost& session, const Rule& rule, Breach breach)
     session.connection->vital = true;
     run_.CheckThatFramingHolds();
   }
-  findings_.Fail(rule, std::move(breach));
+  findings_.Fail(rule, symptom, std::move(breach));
   NoteFault(rule, Symptom::kSilence, scene_);
   run_.Abandon(StoppedBy(rule.id));
 }

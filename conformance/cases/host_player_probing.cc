@@ -54,7 +54,8 @@ void HostPlayer::Unanswered(SessionWithHost& session, bool selects_for_others) {
   const auto extra = sessions_.find(kExtraTarget);
   if (sessions_.size() > 2 && extra != sessions_.end() && !extra->second.model.acknowledged())
     return;
-  if (!selects_for_others) return findings_.Fail(kHostSelectsAgain, std::move(breach));
+  if (!selects_for_others)
+    return findings_.Fail(kHostSelectsAgain, Symptom::kSilence, std::move(breach));
   breach.hint =
       "It selected a new target's counters meanwhile, so it seems to have lost this session.";
   scene_.extra_target = false;

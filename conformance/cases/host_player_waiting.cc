@@ -89,11 +89,14 @@ void HostPlayer::Unacknowledged(SessionWithHost& session) {
 // The host is at its limit of sessions. The walk goes on without those that don't fit.
 void HostPlayer::Refused(SessionWithHost& session, const char* how) {
   most_at_once_ = session.others;
+  const bool closed = session.connection != nullptr && !session.open();
+  const Symptom symptom = closed ? Symptom::kHangUp : Symptom::kSilence;
   Retire(session);
   if (session.others >= kSessionsThatShouldFit) return;
   findings_.set_context("Connected many targets at once.");
-  findings_.Fail(kHostManyTargets, {fmt::format("{} sessions at once", kSessionsThatShouldFit),
-                                    fmt::format("It served {}. {}", session.others, how)});
+  findings_.Fail(kHostManyTargets, symptom,
+                 {fmt::format("{} sessions at once", kSessionsThatShouldFit),
+                  fmt::format("It served {}. {}", session.others, how)});
 }
 
 void HostPlayer::AwaitLargePacket(SessionWithHost& session) {
@@ -103,7 +106,7 @@ void HostPlayer::AwaitLargePacket(SessionWithHost& session) {
 }
 
 void HostPlayer::TooLarge(SessionWithHost& session, const char* how) {
-  findings_.Fail(kHostLargePackets,
+  findings_.Fail(kHostLargePackets, session.open() ? Symptom::kSilence : Symptom::kHangUp,
                  {"it to accept the packet", how, session.connection->last_write()});
   session.large = false;
   session.excused = true;
@@ -143,7 +146,8 @@ void HostPlayer::CheckClaim(SessionWithHost& session, const Subject::Memory& bef
   Fail(session, kHostSurvivesGreedy,
        {"its memory to grow with the bytes that arrive",
         fmt::format("It grew by {} MiB.", std::max(used, reserved) >> 20),
-        session.connection->last_write()});
+        session.connection->last_write()},
+       Symptom::kGrowth);
 }
 
 }  // namespace pipecheck::conformance

@@ -62,7 +62,7 @@ Walk HostWalkBuilder::WalkOf(const std::function<void(HostWalkBuilder&)>& write)
 
 void HostWalkBuilder::Require(const std::string& feature) {
   if (facts_.adapter_features.contains(feature)) return;
-  walk_.cut_short = fmt::format("the adapter does not support \"{}\"", feature);
+  walk_.cut_short = {reports::Cause::kAdapterLacks, feature};
   throw End{};
 }
 

@@ -100,7 +100,7 @@ void SendManyCommands(WalkBuilder& walk) {
 // bytes.
 void SendBursts(WalkBuilder& walk) {
   CommandGenerator commands = Begin(walk, 103);
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
   for (const int count : {8, 40, 300, 300, 700, 700, 1500, 1500}) {
     for (int i = 0; i < count; ++i) {
       const auto command =

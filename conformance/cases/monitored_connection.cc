@@ -1,5 +1,6 @@
 #include "conformance/cases/monitored_connection.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -34,8 +35,9 @@ void MonitoredConnection::Record(Side sender, ByteView bytes) {
   monitor_.Feed(sender, bytes);
 }
 
-bool MonitoredConnection::Read(Duration timeout) {
-  const IoResult result = connection_->Read(buffer_, timeout);
+bool MonitoredConnection::Read(Duration timeout, std::size_t most) {
+  const IoResult result =
+      connection_->Read(std::span(buffer_).first(std::min(most, buffer_.size())), timeout);
   lagged_ = result.size == buffer_.size();
   if (result.status == IoStatus::kTimeout) return false;
   open_ = result.status == IoStatus::kOk;

@@ -34,7 +34,7 @@ class MonitoredConnection {
   MonitoredConnection(RunState& state, std::unique_ptr<Connection> connection, std::uint32_t index);
 
   // Reads once, and tells whether bytes came. Throws NoVerdict on a flood.
-  bool Read(Duration timeout);
+  bool Read(Duration timeout, std::size_t most = SIZE_MAX);
   // Writes what fits at once.
   IoResult Write(ByteView bytes);
   void HangUp(bool recorded = true);

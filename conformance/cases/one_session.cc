@@ -11,7 +11,7 @@ namespace {
 struct SessionPart {
   const Case* test_case;
   std::size_t end;  // Of its steps in the joined walk.
-  std::string cut_short;
+  Reason cut_short;
 };
 
 bool CanFollowAnother(const Walk& walk, const Step& acknowledgement) {
@@ -45,7 +45,7 @@ std::vector<reports::Outcome> RunInOneSession(std::span<const Case* const> cases
       Diagnoser(Side::kTarget, subject, clock, options, {.soak = options.soak})
           .Run(WalkBuilder::ScriptOf([&](WalkBuilder& walk) { JoinWalks(cases, walk, parts); }));
   reports::Outcome whole = result.outcome;
-  if (parts.empty()) parts.push_back({cases.front(), SIZE_MAX, ""});
+  if (parts.empty()) parts.push_back({cases.front(), SIZE_MAX, {}});
   whole.case_id = parts.front().test_case->id;
   if (!whole.error.empty()) return {whole};
   whole.measurements.clear();  // Each figure is meant to come from a session of its own.
@@ -55,7 +55,7 @@ std::vector<reports::Outcome> RunInOneSession(std::span<const Case* const> cases
   const std::size_t begun = result.playback.walk.steps.size();
   std::vector<reports::Finding> left = std::exchange(whole.findings, {});
   for (const SessionPart& part : parts) {
-    const bool last = &part == &parts.back() || (part.end >= begun && !result.abandoned.empty());
+    const bool last = &part == &parts.back() || (part.end >= begun && result.abandoned);
     reports::Outcome& outcome = outcomes.emplace_back(whole);
     outcome.case_id = part.test_case->id;
     std::erase_if(left, [&](const reports::Finding& finding) {

@@ -16,8 +16,8 @@ namespace pipecheck::conformance {
 
 // How a rule came to be broken.
 struct Fault {
-  Symptom symptom = Symptom::kBytes;
-  const Rule* by_itself = nullptr;  // The rule that the symptom breaks if nothing provoked it.
+  Symptom symptom = Symptom::kBytes;  // That stands for any fault after which the walk went on.
+  const Rule* by_itself = nullptr;    // The rule that the symptom breaks if nothing provoked it.
   std::optional<Provocation> provocation{};
   std::size_t steps = 0;             // How many had been begun.
   Scene scene{};                     // For a host.
@@ -29,13 +29,15 @@ struct Playback {
   Walk walk{};                            // The steps that were begun.
   std::map<std::string, Fault> faults{};  // By the id of the rule that the finding names.
   Duration lost_after{};                  // When the program died or hung up, if it did.
-  // It went away, and may have had a reason of its own: its exit status could not be seen, or it
-  // is a host that ended normally.
+  // It went away, and may have had a reason of its own: its exit status could not be seen, or was
+  // 0.
   bool end_unexplained = false;
-  Duration slowest{};  // The longest that a host took to answer or to read.
+  bool others_live = false;  // Only the process that had connected has exited.
+  Duration slowest{};        // The longest that a host took to answer or to read.
   std::size_t steps_at_lull = 0;
   // From the first connection on.
   std::optional<std::pair<Duration, Duration>> lull{};
+  bool events_stopped = false;  // In any session.
   std::vector<Duration> events{};
   bool has_timeline = true;                     // As far as is known.
   std::optional<CounterDirectory> directory{};  // The latest.

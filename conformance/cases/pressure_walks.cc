@@ -20,6 +20,10 @@ void Stall(WalkBuilder& walk) {
   Stream(walk, 1ms);
   walk.Do(Kind::kStall);
   walk.Pause(2500ms, Wait::kNothing);
+  for (int i = 0; i < 80; ++i) {
+    walk.Do(Kind::kSip);
+    walk.Pause(15ms, Wait::kNothing);
+  }
   walk.Do(Kind::kResume);
   walk.Pause(300ms);
 }
@@ -117,7 +121,8 @@ void HangUpWhileStalled(WalkBuilder& walk) {
 std::vector<Case> PressureWalks() {
   const std::vector<const Rule*> of_hang_ups{&kHangUpSurvived, &kStartsAfresh};
   return {
-      HarmfulWalk("stall", "Stop reading for 2.5 s, and resume.", {&kStallSurvived}, Stall, 3s),
+      HarmfulWalk("stall", "Stop reading for 2.5 s, read too slowly for a while, and resume.",
+                  {&kStallSurvived}, Stall, 4s),
       HarmfulWalk("stall-commands", "Stop reading, send 500 commands meanwhile, and resume.",
                   {&kRepliesKept, &kStallSurvived}, StallAndCommand, 6s),
       HarmfulWalk("hang-up", "Close the connection while the target is streaming.", of_hang_ups,

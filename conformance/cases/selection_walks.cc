@@ -68,7 +68,7 @@ void SelectUnknownUids(WalkBuilder& walk) {
   walk.Acknowledge();
   const std::vector<Uid> known = walk.RequireUids(2);
   const std::vector<Uid> unknown = NearMisses(walk);
-  walk.Require(!unknown.empty(), "it declares every uid");
+  walk.Require(!unknown.empty(), Cause::kEveryUidDeclared);
   walk.Send(walk.Selection(known));
   for (std::size_t place = 0; place <= known.size(); ++place) {
     std::vector<Uid> mixed = known;
@@ -123,20 +123,22 @@ void StopWithNoUid(WalkBuilder& walk) {
 void StopWithUnknownUid(WalkBuilder& walk) {
   walk.Acknowledge();
   const std::vector<Uid> unknown = NearMisses(walk);
-  walk.Require(!unknown.empty(), "it declares every uid");
+  walk.Require(!unknown.empty(), Cause::kEveryUidDeclared);
   StopAndStartAgain(walk, {kUsualPeriod, {unknown.back()}});
 }
 
 void SelectJob(WalkBuilder& walk) {
   constexpr std::uint64_t kOne = 1;
   walk.Acknowledge();
-  walk.Require(walk.Obeys(PacketType::kJobSelection), reports::kNoJobs);
+  walk.Require(walk.Obeys(PacketType::kJobSelection), Cause::kNoJobs);
   const std::vector<Uid> known = walk.Uids(2);
   for (const std::uint64_t id :
        {0x0102'0304'0506'0708 * kOne, 0 * kOne, kOne, kOne << 31, (kOne << 32) - 1, kOne << 32,
         (kOne << 53) + 1, kOne << 63, ~(0 * kOne)}) {
     walk.Send(JobSelection{id, known}, Step::Wait::kReplies);
   }
+  walk.Send(JobSelection{kJobToRun, known});
+  walk.Pause(500ms);
   walk.Send(JobSelection{7, walk.Uids(2000)});
   std::vector<Uid> untidy = NearMisses(walk);
   walk.Send(JobSelection{7, untidy});
@@ -175,7 +177,7 @@ std::vector<Case> SelectionWalks() {
       PlainWalk("stop-unknown-uid", "Stop the captures by selecting only an undeclared uid.",
                 {&kStops}, StopWithUnknownUid),
       PlainWalk("select-job", "Select counters for jobs with object ids of every width.",
-                {&kJobEchoed, &kJobEchoMatches}, SelectJob, 2s),
+                {&kJobEchoed, &kJobEchoMatches, &kValuesJob}, SelectJob, 2s),
   };
 }
 

@@ -15,13 +15,17 @@ bool HasRead(const SessionWithHost& session) {
 
 void HostWriter::StartBudget(Duration budget) {
   if (run_.options().debugged) return;
-  deadline_ = run_.Now() + patience_.Window(budget);
-  last_deadline_ =
-      run_.Now() + patience_.Window(std::max(budget, std::min<Duration>(4 * budget, 45s)));
+  const TimePoint now = run_.Unhindered();
+  deadline_ = now + patience_.Window(budget);
+  last_deadline_ = now + patience_.Window(std::max(budget, std::min<Duration>(4 * budget, 45s)));
+}
+
+void HostWriter::BeginStep(std::size_t number) {
+  if (number >= reports::kLeastDepth) CheckBudget();
 }
 
 void HostWriter::CheckBudget() const {
-  if (run_.Now() > (usual_wait_ > 100ms ? deadline_ : last_deadline_)) throw OutOfTime{};
+  if (run_.Unhindered() > (usual_wait_ > 100ms ? deadline_ : last_deadline_)) throw OutOfTime{};
 }
 
 bool HostWriter::Await(const Condition& condition) {
@@ -107,10 +111,10 @@ bool HostWriter::Write(SessionWithHost& session, ByteView bytes) {
 }
 
 bool HostWriter::AwaitPiece(SessionWithHost& session, Duration pause) {
-  const TimePoint began = run_.Now();
+  const TimePoint began = run_.Unhindered();
   reads_pieces_ = reads_pieces_ && run_.WaitFor([&] { return HasRead(session); }, run_.Window(1s));
   if (reads_pieces_) session.unread = 0;
-  if (const Duration waited = run_.Now() - began; waited > 50ms) spent_on_pieces_ += waited;
+  if (const Duration waited = run_.Unhindered() - began; waited > 50ms) spent_on_pieces_ += waited;
   if (pause > 0s) run_.Linger(pause);
   // A host may give up on metadata that takes 2 s.
   const bool hurry = !session.model.acknowledged() && run_.Now() > session.opened + 400ms;

@@ -64,10 +64,11 @@ class HostWriter {
 
   Duration slowest() const { return slowest_; }
   bool lazy() const { return slowest_ > 300ms; }
-  // A lazy host gets the walk's budget. One that answers at once gets longer, so that a busy
-  // machine does not shorten its walks.
+  // A lazy host gets the walk's budget. One that answers at once gets longer. Time in which a
+  // busy machine holds either side up does not count.
   void StartBudget(Duration budget);
-  // Throws OutOfTime.
+  // These throw OutOfTime.
+  void BeginStep(std::size_t number);
   void CheckBudget() const;
 
  private:

@@ -25,6 +25,7 @@ struct Ending {
   bool normal = false;        // It finished its work: exit status 0.
   std::string description{};  // Follows "The program ": "died of SIGABRT", "exited with status 3".
   bool known = true;          // Otherwise its exit status could not be seen.
+  int signal = 0;             // The one that killed it, also if a shell has passed that on.
 };
 
 // What can be observed of a subject besides its connections. All of it, if pipecheck started it.
@@ -79,6 +80,15 @@ class Subject {
 
   // The process that made the first connection has ended. From now on, it is the next that counts.
   virtual void FollowAnother() {}
+
+  // A process has begun to serve a connection, or may have handed it on. If it is a child that
+  // crashes later, that is the subject's ending.
+  virtual void FindChildren() {}
+  // Whether such a child has ended, and its status was lost. Valid after Stop.
+  virtual bool MissedAnEnding() const { return false; }
+
+  // How long it and this thread have been ready to run, and have had no processor. It only grows.
+  virtual Duration TimeWithoutProcessor() { return {}; }
 
   virtual Duration RawClockOffset() const { return MeasureRawClockOffset(); }
 

@@ -37,7 +37,8 @@ class TargetPlayer {
     run_.Run([this](CaseRun&) { PlayAll(); });
     if (const auto& loss = run_.loss()) {
       playback_.lost_after = loss->after;
-      playback_.end_unexplained = !loss->ending.known;
+      playback_.end_unexplained = !loss->ending.known || loss->ending.normal;
+      playback_.others_live = loss->others_live;
       NoteFault(*loss->rule, loss->symptom);
     }
     NoteFaults();
@@ -46,6 +47,9 @@ class TargetPlayer {
     playback_.directory = session_->model->directory();
     if (playback_.directory) playback_.has_timeline = session_->model->HasTimeline();
     for (const TimePoint time : timeline.arrivals()) playback_.events.push_back(time - began_);
+    playback_.events_stopped = std::ranges::any_of(sessions_, [](const SessionWithTarget& each) {
+      return each.model->timeline().lull().has_value();
+    });
     if (const auto& lull = timeline.lull(); lull && !reconnected_)
       playback_.lull = {lull->from - began_, lull->to - began_};
     return std::move(playback_);
@@ -78,32 +82,41 @@ class TargetPlayer {
     playback_.walk = {walk.program, walk.order, {}, walk.budget};
     DemandSameOrder(walk);
     by_number_ = {{walk.steps.empty() ? 0 : walk.steps.front().connection, session_}};
-    const TimePoint start = run_.Watched();
+    const TimePoint start = run_.Unhindered();
+    Duration paused{};
     bool completed = false;
     for (std::size_t next = 0; next < walk.steps.size();) {
-      const Duration spent = run_.Watched() - start;
-      if (walk.budget > 0s && spent > patience_.Window(2 * walk.budget) &&
-          !run_.options().debugged) {
-        findings_.Note(
-            "The target answers slowly, so pipecheck left out the last steps of the long cases. "
-            "Raise --timeout-scale to give it more time.");
+      const bool has_budget =
+          walk.budget > 0s && next >= reports::kLeastDepth && !run_.options().debugged;
+      const Duration spent = run_.Unhindered() - start;
+      const Duration budget = patience_.Window(walk.budget);
+      const bool behind =
+          has_budget &&
+          spent - paused > 2s + budget * static_cast<std::int64_t>(next) / std::ssize(walk.steps);
+      const bool over = has_budget && spent > 2 * budget;
+      if (behind || over) {
+        const auto steps = static_cast<std::uint32_t>(walk.steps.size());
+        findings_.outcome().depth = {over ? static_cast<std::uint32_t>(next) : steps, steps};
+      }
+      if (over) break;
+      care_ = behind ? Care::kHurried : Care::kUsual;
+      if (walk.steps[next].kind == Step::Kind::kPause) paused += walk.steps[next].time;
+      if (!PlayStep(walk, next)) {
+        walk.cut_short = {};  // It has not got that far.
         break;
       }
-      const bool behind =
-          walk.budget > 0s && spent > 2s + patience_.Window(walk.budget) * next / walk.steps.size();
-      care_ = behind ? Care::kHurried : Care::kUsual;
-      if (!PlayStep(walk, next)) break;
       if (!completed && session_->model->acknowledged() && !playback_.walk.steps.empty() &&
           playback_.walk.steps.back().handshake &&
           playback_.walk.steps.back().wait >= Wait::kReplies) {
         completed = true;
+        run_.subject().FindChildren();
         walk = script_(LearnFacts());
         playback_.walk.budget = walk.budget;
         run_.AllowBytes(kMaxBytesRead * std::max<std::int64_t>(walk.budget / 4s - 1, 0));
       }
     }
     Conclude();
-    if (!walk.cut_short.empty()) run_.Abandon(walk.cut_short);
+    if (walk.cut_short) run_.Abandon(walk.cut_short);
   }
 
   SessionWithTarget& Open(MonitoredConnection& connection) {
@@ -128,8 +141,8 @@ class TargetPlayer {
     SessionWithTarget& session = *session_;
     Until([&] { return !session.model->Owes(Now(), Care::kLast); });
     const std::optional<Metadata>& metadata = session.model->metadata();
-    run_.Require(metadata.has_value(), "its stream metadata (0/0) could not be decoded");
-    run_.Require(metadata->magic == kMagic, "its byte order is unknown");
+    run_.Require(metadata.has_value(), {Cause::kUndecodable, "stream metadata (0/0)"});
+    run_.Require(metadata->magic == kMagic, {Cause::kUndecodable, "byte order"});
     if (!session.blame)
       session.blame.emplace(Facts().order, &session.connection.monitor().declared());
     return Facts();
@@ -202,6 +215,9 @@ class TargetPlayer {
       case Step::Kind::kResume:
         if (!SetStalled(step.kind == Step::Kind::kStall)) return false;
         break;
+      case Step::Kind::kSip:
+        Sip(session);
+        break;
       case Step::Kind::kHangUp:
         HangUp(session);
         break;
@@ -225,8 +241,7 @@ class TargetPlayer {
     if (is_new) {
       entry->second = NextLine(patience_.ForAnswer());
       if (entry->second == nullptr)
-        findings_.Note(
-            fmt::format("There was no connection {}, so its part was not played.", number));
+        findings_.outcome().unfinished = {Cause::kMissingConnection, std::to_string(number)};
     }
     if (entry->second == nullptr) return false;
     session_ = entry->second;
@@ -346,7 +361,7 @@ class TargetPlayer {
     }
     stall_total_ =
         away_before_stall_ + (run_.Now() - *std::exchange(stalled_at_, {})) - run_.away();
-    if (!session.connection.open()) return true;
+    if (!session.connection.open() && !session.connection.dropped()) return true;
     // It may have given up on this host, if it then offers a new session.
     session.connection.vital = false;
     session.model->Disturb(run_.Now() + run_.Window(1s));
@@ -358,8 +373,19 @@ class TargetPlayer {
     return true;
   }
 
+  // The socket stays nearly full, so some of the target's writes fit and others don't.
+  void Sip(SessionWithTarget& session) {
+    constexpr std::size_t kSipSize = 512;
+    if (!session.stalled || !session.connection.open()) return;
+    session.model->Disturb(run_.Now() + run_.Window(1s));
+    // A target may give up on this host. That is judged when the stall is over.
+    session.connection.Read({}, kSipSize);
+    session.connection.vital = session.connection.open();
+  }
+
   void HangUp(SessionWithTarget& session) {
     if (!session.connection.open()) return;
+    run_.subject().FindChildren();
     session.connection.HangUp();
     session.blame->OnHangUp(run_.last_act());
     doing_ = "Closed the connection.";
@@ -376,7 +402,7 @@ class TargetPlayer {
     run_.WaitFor([&] { return next != nullptr || (next = NextLine({})) != nullptr; },
                  run_.Window(step.time));
     if (next == nullptr) {
-      findings_.Skip(kStartsAfresh, "the target does not connect again");
+      findings_.Skip(kStartsAfresh, Cause::kConnectsOnce);
       return false;
     }
     Keep(session_->blame->Survived());
@@ -390,7 +416,7 @@ class TargetPlayer {
   }
 
   void Request(const Step& step) {
-    run_.Require(ledger_.has_value(), "it needs an adapter");
+    run_.Require(ledger_.has_value(), Cause::kNeedsAdapter);
     doing_ = "Made " + Describe(step, playback_.walk) + ".";
     if (const std::optional<Act> act = ledger_->Request(step.bytes, Now()))
       session_->blame->Provoke(*act, doing_);
@@ -448,7 +474,7 @@ class TargetPlayer {
   void UpdateLossRules() {
     if (!session_->blame) return;
     const Rule& usual = kStaysUp;
-    const Provocation* const cause = session_->blame->Explain(Symptom::kDeath, usual);
+    const Provocation* const cause = session_->blame->Explain(Symptom::kCrash, usual);
     const bool may_close =
         session_->blame->malformed() || (cause != nullptr && cause->hang_up == nullptr);
     run_.SetLossRules({cause != nullptr ? cause->death : &usual, may_close          ? nullptr
@@ -508,9 +534,9 @@ class TargetPlayer {
   // The process that had connected has ended normally, and the program lives on.
   void GoOnWithAnotherProcess() {
     constexpr int kMostHelpers = 8;
+    run_.subject().FollowAnother();
     if (++helpers_ > kMostHelpers) return;
     session_->connection.vital = false;
-    run_.subject().FollowAnother();
     SessionWithTarget* next = NextLine({});
     // One that has been acknowledged already will do, unless counters have to be registered first.
     const auto open = std::ranges::find_if(
@@ -532,17 +558,17 @@ class TargetPlayer {
     // A sample that was on its way can make a step look harmless, so the next is named too.
     if (&rule == &kCapturesFollow && !before_.empty())
       findings_.set_context(before_ + " Then: " + doing_);
-    findings_.Fail(rule, std::move(breach));
     // These wait in vain for the right bytes, while wrong ones have come.
     const bool wrong =
         &rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute;
-    NoteFault(rule, wrong ? Symptom::kBytes : Symptom::kSilence);
+    const Symptom symptom = wrong ? Symptom::kBytes : Symptom::kSilence;
+    findings_.Fail(rule, symptom, std::move(breach));
+    NoteFault(rule, symptom);
     run_.Abandon(StoppedBy(rule.id));
   }
 
   void NoteFault(const Rule& rule, Symptom symptom) {
-    const bool lost = symptom == Symptom::kDeath || symptom == Symptom::kHangUp;
-    Fault fault{symptom, lost ? &kStaysUp : &rule, {}, playback_.walk.steps.size()};
+    Fault fault{symptom, IsLoss(symptom) ? &kStaysUp : &rule, {}, playback_.walk.steps.size()};
     const Provocation* const cause = session_ != nullptr && session_->blame
                                          ? session_->blame->Explain(symptom, *fault.by_itself)
                                          : nullptr;
@@ -571,7 +597,7 @@ class TargetPlayer {
       run_.Linger(session.connection.open() ? run_.Window(options_.last_wait)
                                             : dies_by_ - run_.Now());
       run_.Linger(began_ + options_.at_least - run_.Now());
-      const Provocation* const cause = session.blame->Explain(Symptom::kDeath, kStaysUp);
+      const Provocation* const cause = session.blame->Explain(Symptom::kCrash, kStaysUp);
       if (cause != nullptr) findings_.Exercise(*cause->death);
       return;
     }

@@ -16,24 +16,21 @@ void ReadTimeline(WalkBuilder& walk) {
 void ActivateAgain(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.RequireTimeline();
-  walk.Require(walk.Obeys(PacketType::kActivateTimeline),
-               "its timeline can't be switched on (packet 0/6 is not in its version table)");
+  walk.Require(walk.Obeys(PacketType::kActivateTimeline), {Cause::kUnlistedCommand, "0/6"});
   walk.Send(ActivateTimeline{});
   RepeatInVain(walk, ActivateTimeline{});
 }
 
 void SwitchOff(WalkBuilder& walk) {
   ReadTimeline(walk);
-  walk.Require(walk.Obeys(PacketType::kDeactivateTimeline),
-               "its timeline can't be switched off (packet 0/7 is not in its version table)");
+  walk.Require(walk.Obeys(PacketType::kDeactivateTimeline), {Cause::kUnlistedCommand, "0/7"});
   walk.Send(DeactivateTimeline{});
   walk.Pause(400ms);
 }
 
 void SwitchOffAndOn(WalkBuilder& walk) {
   SwitchOff(walk);
-  walk.Require(walk.Obeys(PacketType::kActivateTimeline),
-               "its timeline can't be switched on (packet 0/6 is not in its version table)");
+  walk.Require(walk.Obeys(PacketType::kActivateTimeline), {Cause::kUnlistedCommand, "0/6"});
   walk.Send(ActivateTimeline{});
   walk.Pause(100ms);
   walk.Send(DeactivateTimeline{});
@@ -46,7 +43,7 @@ void Toggle(WalkBuilder& walk) {
   walk.RequireTimeline();
   walk.Require(
       walk.Obeys(PacketType::kActivateTimeline) && walk.Obeys(PacketType::kDeactivateTimeline),
-      "its timeline can't be switched off and on (its version table lacks 0/6 or 0/7)");
+      {Cause::kUnlistedCommand, "0/6 or 0/7"});
   walk.StartTimeline();
   for (int round = 0; round < 40; ++round) {
     walk.Send(DeactivateTimeline{}, Step::Wait::kRead);

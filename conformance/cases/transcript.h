@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 

@@ -23,8 +23,7 @@ bool Supports(const WalkBuilder& walk, const char* feature) {
 }
 
 void RequireFeature(WalkBuilder& walk, const char* feature) {
-  walk.Require(Supports(walk, feature),
-               fmt::format("the adapter does not support \"{}\"", feature));
+  walk.Require(Supports(walk, feature), {Cause::kAdapterLacks, feature});
 }
 
 void Register(WalkBuilder& walk, const std::string& name, const char* counter_class,
@@ -68,7 +67,7 @@ std::vector<Uid> OurUids(WalkBuilder& walk) {
       uids.push_back(uid);
   }
   walk.Require(!uids.empty(), StoppedBy(kValuesDirectory.id));
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
+  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
   return uids;
 }
 
@@ -144,7 +143,7 @@ void CountOnEachCore(WalkBuilder& walk) {
 void CaptureAJob(WalkBuilder& walk) {
   constexpr std::uint64_t kObject = 0x1122'3344'5566'7788;
   RequireFeature(walk, "jobs");
-  walk.Require(walk.Obeys(PacketType::kJobSelection), reports::kNoJobs);
+  walk.Require(walk.Obeys(PacketType::kJobSelection), Cause::kNoJobs);
   Register(walk, "Level", "absolute");
   walk.Acknowledge();
   walk.Send(JobSelection{kObject, OurUids(walk)});

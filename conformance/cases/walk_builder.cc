@@ -34,7 +34,7 @@ WalkBuilder::WalkBuilder(const TargetFacts& facts)
   std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) { return !in_set.Get(uid); });
 }
 
-void WalkBuilder::Require(bool condition, const std::string& reason) {
+void WalkBuilder::Require(bool condition, const Reason& reason) {
   if (condition) return;
   walk_.cut_short = reason;
   throw End{};
@@ -67,7 +67,7 @@ void WalkBuilder::Acknowledge(const std::vector<std::size_t>& cuts) {
        .time = cuts.empty() ? 0ms : 20ms,
        .wait = Wait::kReplies,
        .handshake = true});
-  Require(facts_.directory.has_value(), "its counter directory could not be decoded");
+  Require(facts_.directory.has_value(), {Cause::kUndecodable, "counter directory"});
 }
 
 void WalkBuilder::AcknowledgeWith(const std::vector<Packet>& commands) {
@@ -83,11 +83,11 @@ void WalkBuilder::StartTimeline(Duration patience) {
   Add({.kind = Step::Kind::kAwaitEvents, .time = patience});
 }
 
-void WalkBuilder::RequireTimeline() { Require(facts_.has_timeline, reports::kNoTimeline); }
+void WalkBuilder::RequireTimeline() { Require(facts_.has_timeline, Cause::kNoTimeline); }
 
 Packet WalkBuilder::Ping() {
   if (Obeys(PacketType::kDirectoryRequest)) return DirectoryRequest{};
-  Require(Obeys(PacketType::kPeriodicSelection), "it lists no command that has an answer");
+  Require(Obeys(PacketType::kPeriodicSelection), Cause::kNoAnsweredCommand);
   return PeriodicSelection{.empty = true};
 }
 
@@ -96,8 +96,8 @@ std::vector<Uid> WalkBuilder::Uids(std::size_t most) const {
 }
 
 std::vector<Uid> WalkBuilder::RequireUids(std::size_t most) {
-  Require(!uids_.empty(), reports::kNoCounters);
-  Require(Obeys(PacketType::kPeriodicSelection), reports::kNoSelections);
+  Require(!uids_.empty(), Cause::kNoCounters);
+  Require(Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
   return Uids(most);
 }
 

@@ -7,7 +7,6 @@
 #include "conformance/cases/script.h"
 #include "conformance/model/moment.h"
 #include "conformance/monitor/declared_counters.h"
-#include "reports/feature_table.h"
 
 namespace pipecheck::conformance {
 
@@ -24,7 +23,7 @@ class WalkBuilder {
   const std::vector<Step>& steps() const { return walk_.steps; }
   bool Obeys(PacketType command) const { return facts_.commands.contains(command); }
   // Ends the walk here, and skips its rules for that reason, unless the condition holds.
-  void Require(bool condition, const std::string& reason);
+  void Require(bool condition, const Reason& reason);
   void set_budget(Duration budget) { walk_.budget = budget; }
 
   // These give the new step, which is valid until the next is added.

@@ -7,18 +7,10 @@
 
 #include "conformance/cases/case_lists.h"
 #include "conformance/cases/diagnoser.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::conformance {
 namespace {
-
-// The first finding that fails the run. A shorter walk would hide the others.
-const reports::Finding* WorthShrinking(const WalkResult& result, const CaseOptions& options) {
-  for (const reports::Finding& finding : result.outcome.findings) {
-    const bool fails = options.strict || FindRule(finding.rule)->level == reports::Level::kMust;
-    if (fails && !options.known_failures.contains(finding.rule)) return &finding;
-  }
-  return nullptr;
-}
 
 std::string Tell(const Walk& walk, std::size_t steps_before) {
   constexpr std::size_t kMostShown = 10;
@@ -39,10 +31,14 @@ std::string Tell(const Walk& walk, std::size_t steps_before) {
 }
 
 // A long walk that fails is replaced by the fewest of its steps that do.
-void Shrink(Diagnoser& diagnoser, WalkResult& result, const CaseOptions& options,
-            CaseResult& shrunk) {
-  const reports::Finding* const first = WorthShrinking(result, options);
-  if (first == nullptr) return;
+void Shrink(Diagnoser& diagnoser, WalkResult& result, std::string_view case_id,
+            const CaseOptions& options, CaseResult& shrunk) {
+  const auto fails_the_run = [&](const reports::Finding& finding) {
+    return Weigh(finding, FindRule(finding.rule)->level, case_id, options.policy) ==
+           reports::Status::kFail;
+  };
+  const auto first = std::ranges::find_if(result.outcome.findings, fails_the_run);
+  if (first == result.outcome.findings.end()) return;
   const std::string rule = first->rule;
   const std::size_t steps_before = result.playback.faults.at(rule).steps;
   const Duration time = Patience{options.timeout_scale}.Window(6s);
@@ -51,9 +47,7 @@ void Shrink(Diagnoser& diagnoser, WalkResult& result, const CaseOptions& options
   // The other findings are repeated by the whole walk, so they keep it.
   const bool alone =
       std::ranges::all_of(result.outcome.findings, [&](const reports::Finding& finding) {
-        return shorter->playback.faults.contains(finding.rule) ||
-               options.known_failures.contains(finding.rule) ||
-               (!options.strict && FindRule(finding.rule)->level == reports::Level::kShould);
+        return shorter->playback.faults.contains(finding.rule) || !fails_the_run(finding);
       });
   const std::string told = Tell(shorter->playback.walk, steps_before);
   if (alone) {
@@ -93,9 +87,12 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
   return test_case;
 }
 
-void SkipTheRest(const Case& test_case, const std::string& reason, reports::Outcome& outcome) {
-  if (reason.empty()) return;
-  if (reason == kEndedEarly || reason.starts_with(reports::kRefused)) outcome.unfinished = reason;
+void SkipTheRest(const Case& test_case, const Reason& reason, reports::Outcome& outcome) {
+  using enum reports::Effect;
+  if (!reason) return;
+  const bool unexplained = reason.effect() == kStopped && outcome.findings.empty();
+  if (reason.effect() == kUnfinished || reason.effect() == kLeftOut || unexplained)
+    outcome.unfinished = reason;
   for (const Rule* rule : test_case.rules) {
     if (!outcome.exercised.contains(std::string(rule->id)))
       outcome.skipped.emplace(rule->id, reason);
@@ -111,23 +108,25 @@ CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
   };
   Diagnoser diagnoser(test_case.side, subject, clock, options,
                       {.adapter = test_case.needs_adapter, .soak = options.soak});
-  WalkResult result = options.debugged ? diagnoser.RunOnce(script) : diagnoser.Run(script);
+  WalkResult result = options.debugged ? diagnoser.RunDebugged(script) : diagnoser.Run(script);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
   if (outcome.error.empty() && test_case.review)
     test_case.review(result.playback.directory, outcome);
   if (test_case.generated && options.shrinks && !options.debugged && options.steps.empty() &&
       outcome.error.empty() && subject.observable().fresh)
-    Shrink(diagnoser, result, options, whole);
+    Shrink(diagnoser, result, test_case.id, options, whole);
 
   SkipTheRest(test_case, result.abandoned, outcome);
   for (const Rule* rule : test_case.rules) {
     const std::string id(rule->id);
-    if (id.starts_with("timeline.") && result.playback.events.size() < 4 &&
-        !outcome.exercised.contains(id))
-      outcome.skipped.emplace(id, result.playback.has_timeline
-                                      ? "the program records no steady stream of events"
-                                      : reports::kNoTimeline);
+    if (outcome.exercised.contains(id)) continue;
+    if (id.starts_with("timeline.") && result.playback.events.size() < 4) {
+      outcome.skipped.emplace(
+          id, result.playback.has_timeline ? Cause::kNoSteadyEvents : Cause::kNoTimeline);
+    }
+    if (rule == &rules::kValuesJob)
+      outcome.skipped.emplace(id, Reason{Cause::kNoJobCaptured, std::to_string(kJobToRun)});
   }
   // Each figure is reported by one case only.
   std::erase_if(outcome.measurements,

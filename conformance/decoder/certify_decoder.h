@@ -7,7 +7,7 @@
 
 #include "conformance/golden/golden.h"
 #include "conformance/runner/plan.h"
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::conformance {
 

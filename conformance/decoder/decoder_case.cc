@@ -41,12 +41,6 @@ bool MayCause(const Rule* variation, const Rule* rule) {
   return timeline || !of_timeline;
 }
 
-// A signal, also one that a shell reports in its exit status.
-bool IsCrash(const Ending& ending) {
-  return ending.description.starts_with("died") ||
-         ending.description.find("SIG") != std::string::npos;
-}
-
 std::optional<reports::Place> PlaceOfPacket(Side sender, ByteView bytes, std::size_t packet) {
   Framer framer;
   framer.Feed(bytes);
@@ -80,15 +74,15 @@ class FileJudge {
       Unfinished(run);
     } else if (golden_.kind == Golden::Kind::kInvalid) {
       outcome_.exercised.emplace(rules::kDecoderSurvives.id);
-      if (IsCrash(*run.ending)) {
-        Add(&rules::kDecoderSurvives, "it to read or refuse the trace",
+      if (run.ending->signal != 0) {
+        Add(&rules::kDecoderSurvives, Symptom::kCrash, "it to read or refuse the trace",
             "The program " + run.ending->description + ".");
       }
+      if (run.missed_an_ending)
+        CannotTell(rules::kDecoderSurvives.id, Cause::kChildUnseen, outcome_);
     } else {
       JudgeOutput(run.output, *run.ending);
     }
-    if (run.ending && IsCrash(*run.ending) && outcome_.findings.size() > findings)
-      outcome_.findings[findings].crash = true;
     AddSanitizerReport(rules::kDecoderNoSanitizerReport, run.sanitizer_report, outcome_);
     if (outcome_.findings.size() == findings) return;
     outcome_.stderr_tail += run.stderr_tail;
@@ -96,7 +90,7 @@ class FileJudge {
   }
 
  private:
-  void Add(const Rule* rule, std::string expected, std::string actual,
+  void Add(const Rule* rule, Symptom symptom, std::string expected, std::string actual,
            std::optional<std::size_t> packet = {}) {
     outcome_.findings.push_back(
         {.rule = std::string(rule->id),
@@ -104,15 +98,16 @@ class FileJudge {
                                     : fmt::format("Sent {}: {}", file_.bytes, golden_.summary),
          .expected = std::move(expected),
          .actual = std::move(actual),
-         .place = packet ? PlaceOfPacket(file_.sender, bytes_, *packet) : std::nullopt});
+         .place = packet ? PlaceOfPacket(file_.sender, bytes_, *packet) : std::nullopt,
+         .symptom = symptom});
   }
 
   void Unfinished(const DecoderRun& run) {
     if (run.output.size() > kMaxDecoderOutput) {
-      return Add(&rules::kDecoderFinishes, "a line for each packet",
+      return Add(&rules::kDecoderFinishes, Symptom::kBytes, "a line for each packet",
                  fmt::format("It printed over {} MiB.", kMaxDecoderOutput >> 20));
     }
-    Add(&rules::kDecoderFinishes, "it to end after its input",
+    Add(&rules::kDecoderFinishes, Symptom::kSilence, "it to end after its input",
         fmt::format("It was still running after {:g} s.",
                     std::chrono::duration<double>(setup_.timeout).count()));
   }
@@ -122,7 +117,7 @@ class FileJudge {
     if (variation_ == nullptr || !MayCause(variation_, rule)) return rule;
     variation_shown_ = false;
     if (!setup_.broken_when_plain.contains(std::string(rule->id))) return variation_;
-    outcome_.skipped.emplace(variation_->id, fmt::format("{} has to pass first", rule->id));
+    outcome_.skipped.emplace(variation_->id, Reason{Cause::kAfterRule, std::string(rule->id)});
     return rule;
   }
 
@@ -130,8 +125,10 @@ class FileJudge {
     const bool host = file_.sender == Side::kHost;
     const Rule* const accepts = host ? &rules::kDecoderCommands : &rules::kDecoderAccepts;
     outcome_.exercised.emplace(accepts->id);
-    if (!ending.normal)
-      Add(Blame(accepts), "exit status 0", "The program " + ending.description + ".");
+    if (!ending.normal) {
+      Add(Blame(accepts), ending.signal != 0 ? Symptom::kCrash : Symptom::kBytes, "exit status 0",
+          "The program " + ending.description + ".");
+    }
 
     const std::string expected = ReadGoldenFile(file_.decoding);
     std::set<std::string_view> compared{RuleForType(file_.sender, "")->id};
@@ -144,8 +141,8 @@ class FileJudge {
       const Rule* const rule = RuleForType(file_.sender, difference.type);
       whole = whole && !difference.type.empty();
       compared.erase(rule->id);
-      Add(Blame(rule), std::move(difference.expected), std::move(difference.actual),
-          difference.packet);
+      Add(Blame(rule), Symptom::kBytes, std::move(difference.expected),
+          std::move(difference.actual), difference.packet);
     }
     if (!whole || output.empty()) return;
     if (variation_ != nullptr && variation_shown_ && !host) compared.insert(variation_->id);

@@ -1,9 +1,34 @@
 #include "conformance/decoder/run_decoder.h"
 
+#include <algorithm>
+
 #include "conformance/runner/countdown.h"
 #include "conformance/runner/process.h"
+#include "conformance/runner/process_table.h"
+#include "pipecheck/wire/packet_type.h"
 
 namespace pipecheck::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A shell hides the crash of a program inside a pipeline, so each process has to be followed before
+// it gets bytes that may kill it. They are all there once the first header has been read, and all
+// wait for more.
+void FindPipeline(Process& process, ByteView& trace) {
+  constexpr Duration kLongestStart = 2s;
+  PipeConnection& streams = *process.streams();
+  trace = trace.subspan(streams.Write(trace.first(std::min(trace.size(), kHeaderSize)), {}).size);
+  for (Countdown start(kLongestStart); !start.Over() && !process.AwaitEnding({});
+       SystemClock().SleepFor(1ms)) {
+    const bool has_read = streams.PeerHasRead().value_or(true);
+    process.FindChildren();
+    const bool waits = std::ranges::none_of(process.children().Pids(), IsBusy);
+    if (!process.FindChildren() && has_read && waits) return;
+  }
+}
+
+}  // namespace
 
 DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, ByteView trace,
                       Duration timeout, const std::string& log) {
@@ -11,8 +36,11 @@ DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, Byte
   Process process({.command = command,
                    .environment = {{"PIPECHECK_SENDER", sender == Side::kHost ? "host" : "target"}},
                    .streams = Streams::kPiped,
-                   .log = log});
+                   .log = log,
+                   .children = ChildWatch::kOfDecoder});
   PipeConnection& streams = *process.streams();
+  FindPipeline(process, trace);
+  if (trace.empty()) streams.EndInput();
   Countdown countdown(timeout);
 
   DecoderRun run;
@@ -23,7 +51,8 @@ DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, Byte
       trace = trace.subspan(sent.status == IoStatus::kClosed ? trace.size() : sent.size);
       if (trace.empty()) streams.EndInput();
     }
-    const IoResult read = streams.Read(buffer, trace.empty() ? Countdown::kGlance : kGlance);
+    const IoResult read = streams.Read(buffer, kGlance);
+    if (read.status == IoStatus::kTimeout) process.FindChildren();
     run.output.append(buffer.data(), buffer.data() + read.size);
     if (read.status == IoStatus::kClosed && trace.empty()) {
       run.ending = process.AwaitEnding(countdown.Left());
@@ -31,6 +60,7 @@ DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, Byte
     }
   }
   process.Stop();
+  run.missed_an_ending = process.children().missed_an_ending();
   run.stderr_tail = process.stderr_tail();
   run.sanitizer_report = process.sanitizer_report();
   return run;

@@ -15,6 +15,7 @@ inline constexpr std::size_t kMaxDecoderOutput = std::size_t{4} << 20;
 
 struct DecoderRun {
   std::optional<Ending> ending{};  // Nothing if it ran out of time, or printed too much.
+  bool missed_an_ending = false;   // That of one of its children.
   std::string output{};
   std::string sanitizer_report{};
   std::string stderr_tail{};

@@ -1,8 +1,11 @@
 #include "conformance/gtest/case_result.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
+
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::gtest {
 namespace {
@@ -28,51 +31,82 @@ std::string Explain(const conformance::Rule& rule, const reports::Finding& findi
   return text;
 }
 
-bool BreaksAClaim(const std::string& rule, const Options& options) {
-  const reports::Feature* const feature = reports::FeatureOf(rule);
-  return feature != nullptr && feature->all_binding &&
-         std::ranges::count(options.claims, feature->name) != 0;
+// A run of only these cases.
+reports::Report ReportOf(Side side, std::vector<reports::Outcome> outcomes,
+                         const Options& options) {
+  reports::Report report{.policy = PolicyOf(options), .outcomes = std::move(outcomes)};
+  for (const conformance::Rule* rule : conformance::Catalogue()) {
+    if (rule->side == side && rule->needs != conformance::Needs::kDecoder)
+      report.rules.push_back(Describe(*rule));
+  }
+  for (const conformance::Case& each : conformance::CasesFor(side)) {
+    if (std::ranges::count(report.outcomes, each.id, &reports::Outcome::case_id) == 0) continue;
+    reports::CaseInfo& info = report.cases.emplace_back(reports::CaseInfo{std::string(each.id)});
+    for (const conformance::Rule* rule : each.rules) info.rules.emplace(rule->id);
+    report.filters.push_back(info.id);
+  }
+  return report;
+}
+
+std::string WhyNot(const reports::FeatureVerdict& feature, const Options& options) {
+  const std::string claim = fmt::format("{} is claimed, but ", feature.feature->name);
+  if (!feature.failures.empty()) return claim + feature.failures.front() + " is broken.";
+  if (!feature.known.empty()) return claim + feature.known.front() + " is a known failure.";
+  const conformance::Rule* const rule = conformance::FindRule(feature.skipped_rule);
+  const bool needs_adapter =
+      !options.adapter && rule != nullptr && rule->needs == conformance::Needs::kAdapter;
+  return claim + fmt::format("{} was not tested: {:?}",
+                             feature.skipped_rule.empty() ? "it" : feature.skipped_rule,
+                             needs_adapter ? "it needs Options::adapter" : WordsOf(feature.reason));
+}
+
+void AddObstacle(const reports::Obstacle& obstacle, CaseResult& result) {
+  using enum reports::Obstacle::Kind;
+  const std::string why =
+      obstacle.kind == kError ? obstacle.outcome->error : WordsOf(obstacle.reason);
+  if (obstacle.kind == kError || obstacle.kind == kUnfinished) {
+    result.failures.push_back(fmt::format("No verdict: {:?}", why));
+  } else {
+    result.skip_reason = fmt::format("Nothing was put to the test: {:?}", why);
+  }
 }
 
 }  // namespace
 
+reports::Policy PolicyOf(const Options& options) {
+  reports::Policy policy{.strict = options.strict};
+  // Each test stands alone, so none can tell that a listed rule is mended.
+  for (const std::string& id : options.known_failures)
+    policy.known_failures.push_back({.rule = id, .intermittent = true});
+  return policy;
+}
+
 std::vector<std::string> CheckClaim(
     Side side, const std::string& name, const Options& options,
     const std::function<reports::Outcome(const conformance::Case&)>& run) {
-  const reports::Peer peer = side == Side::kTarget ? reports::Peer::kTarget : reports::Peer::kHost;
-  const auto feature = std::ranges::find_if(
-      reports::AllFeatures(),
-      [&](const reports::Feature& each) { return each.peer == peer && each.name == name; });
-  if (feature == reports::AllFeatures().end())
-    return {fmt::format("The claim {:?} is no feature.", name)};
-  std::vector<std::string> failures;
-  for (const std::string& id : options.known_failures) {
-    if (reports::FeatureOf(id) == &*feature)
-      failures.push_back(fmt::format("{} is claimed, but {:?} is a known failure.", name, id));
-  }
-  std::vector<const conformance::Case*> cases;
+  std::vector<const conformance::Case*> left;
   for (const conformance::Case& each : conformance::CasesFor(side)) {
-    if (options.adapter || !each.needs_adapter) cases.push_back(&each);
+    if (options.adapter || !each.needs_adapter) left.push_back(&each);
   }
-  std::ranges::sort(cases, {}, [](const conformance::Case* each) {
+  std::ranges::sort(left, {}, [](const conformance::Case* each) {
     return std::pair(each->usual_length, each->id);
   });
-  std::set<std::string> exercised;
-  for (const std::string_view key : feature->key_rules) {
-    const std::string id(key);
-    std::string reason = "it needs Options::adapter";
-    for (const conformance::Case* each : cases) {
-      if (exercised.contains(id) || std::ranges::count(feature->absent_if, reason) != 0) break;
-      if (std::ranges::count(each->rules, key, &conformance::Rule::id) == 0) continue;
-      reports::Outcome outcome = run(*each);
-      exercised.merge(outcome.exercised);
-      reason = outcome.skipped.contains(id) ? outcome.skipped.at(id) : outcome.error;
-    }
-    if (exercised.contains(id)) continue;
-    failures.push_back(fmt::format("{} is claimed, but {} was not tested: {:?}", name, id, reason));
-    break;
+  // The shortest cases are run, until the feature has been seen working or no case could show that.
+  for (std::vector<reports::Outcome> outcomes;;) {
+    const reports::Report report = ReportOf(side, outcomes, options);
+    const reports::Verdict verdict = reports::Judge(report);
+    const auto feature = std::ranges::find_if(
+        verdict.features, [&](const auto& each) { return each.feature->name == name; });
+    if (feature == verdict.features.end())
+      return {fmt::format("The claim {:?} is no feature.", name)};
+    if (feature->status == reports::FeatureStatus::kConforms) return {};
+    const auto next = std::ranges::find_if(left, [&](const conformance::Case* each) {
+      return std::ranges::count(each->rules, feature->skipped_rule, &conformance::Rule::id) != 0;
+    });
+    if (next == left.end()) return {WhyNot(*feature, options)};
+    outcomes.push_back(run(**next));
+    left.erase(next);
   }
-  return failures;
 }
 
 CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& outcome,
@@ -82,25 +116,24 @@ CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& 
     if (conformance::FindRule(id) != nullptr) continue;
     result.failures.push_back(fmt::format("The known failure {:?} is no rule id.", id));
   }
-  if (!outcome.error.empty()) {
-    result.failures.push_back(fmt::format("No verdict: {:?}", outcome.error));
-  }
-  const auto exercised = [&](const conformance::Rule* rule) {
-    return outcome.exercised.contains(std::string(rule->id));
-  };
-  if (std::ranges::none_of(test_case.rules, exercised)) {
-    const auto reason = outcome.skipped.find(std::string(test_case.rules.front()->id));
-    result.skip_reason = fmt::format("Nothing was put to the test: {:?}",
-                                     reason == outcome.skipped.end() ? "" : reason->second);
+  const reports::Report report = ReportOf(test_case.side, {outcome}, options);
+  const reports::Verdict verdict = reports::Judge(report);
+  for (const reports::Obstacle& obstacle : verdict.obstacles) AddObstacle(obstacle, result);
+  std::set<std::string> against_claims;
+  for (const reports::FeatureVerdict& feature : verdict.features) {
+    if (std::ranges::count(options.claims, feature.feature->name) == 0) continue;
+    against_claims.insert(feature.failures.begin(), feature.failures.end());
+    if (feature.reason.effect() == reports::Effect::kDoubt)
+      result.failures.push_back(WhyNot(feature, options));
   }
   for (const reports::Finding& finding : outcome.findings) {
     const conformance::Rule& rule = *conformance::FindRule(finding.rule);
-    if (std::ranges::count(options.known_failures, finding.rule) != 0) {
+    const reports::Status status = verdict.Find(rule.id)->status;
+    if (status == reports::Status::kKnown) {
       // A known defect that every case meets must not hide what the others show.
-      if (std::ranges::count(test_case.rules, &rule) == 0) continue;
-      result.skip_reason = "Known failure: " + Explain(rule, finding);
-    } else if (options.strict || rule.level == reports::Level::kMust ||
-               BreaksAClaim(finding.rule, options)) {
+      if (std::ranges::count(test_case.rules, &rule) != 0)
+        result.skip_reason = "Known failure: " + Explain(rule, finding);
+    } else if (status == reports::Status::kFail || against_claims.contains(finding.rule)) {
       result.failures.push_back(Explain(rule, finding));
     } else {
       result.warnings.push_back(Explain(rule, finding));

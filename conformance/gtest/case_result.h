@@ -15,6 +15,8 @@ struct CaseResult {
   std::string skip_reason{};  // Counts only without failures.
 };
 
+reports::Policy PolicyOf(const Options& options);
+
 CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& outcome,
                     const Options& options);
 

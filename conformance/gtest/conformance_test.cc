@@ -89,12 +89,25 @@ TEST(Kit, AClaimFailsForAFeatureThatIsMissingOrKnownToFail) {
       return RunCase(test_case, subject, SystemClock()).outcome;
     });
   };
-  EXPECT_THAT(check("jobs", {}), IsEmpty());
+  EXPECT_THAT(check("jobs", {}), ElementsAre(HasSubstr("values.per-job was not tested")));
   EXPECT_THAT(check("jobs", {.known_failures = {"job.echo-matches"}}),
               ElementsAre(HasSubstr("known failure")));
   EXPECT_THAT(check("counters", {}), ElementsAre(HasSubstr("the target has no counters")));
   EXPECT_THAT(check("values", {}), ElementsAre(HasSubstr("Options::adapter")));
   EXPECT_THAT(check("speed", {}), ElementsAre(HasSubstr("no feature")));
+}
+
+TEST(Kit, AnUnfinishedCaseFailsAndSoDoesADoubtAboutAClaim) {
+  const auto& session =
+      *std::ranges::find(conformance::CasesFor(Side::kTarget), "session", &conformance::Case::id);
+  reports::Outcome outcome{.case_id = "session",
+                           .exercised = {"session.stays-up"},
+                           .skipped = {{"timeline.events-flow", reports::Cause::kEventsStopped}}};
+  EXPECT_THAT(ResultOf(session, outcome, {}).failures, IsEmpty());
+  EXPECT_THAT(ResultOf(session, outcome, {.claims = {"timeline"}}).failures,
+              ElementsAre(HasSubstr("timeline.events-flow was not tested")));
+  outcome.unfinished = {reports::Cause::kRefused, "count"};
+  EXPECT_THAT(ResultOf(session, outcome, {}).failures, ElementsAre(HasSubstr("No verdict")));
 }
 
 TEST(Kit, ADriverOrAHostMayHaveOnlyADescriptor) {

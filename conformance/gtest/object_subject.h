@@ -1,10 +1,13 @@
 // An object in this process as the subject of a case, reached through memory pairs.
 #pragma once
 
+#include <unistd.h>
+
 #include <memory>
 #include <variant>
 #include <vector>
 
+#include "conformance/cases/processor_wait.h"
 #include "conformance/cases/subject.h"
 #include "pipecheck/gtest/conformance.h"
 
@@ -23,6 +26,7 @@ class ObjectSubject final : public conformance::Subject {
   // An object can't end by itself: its crash takes the test program along.
   std::optional<conformance::Ending> AwaitEnding(Duration /*timeout*/) override { return {}; }
   void Stop() override;
+  Duration TimeWithoutProcessor() override { return wait_.Update({getpid()}); }
   Connection* adapter() override { return adapter_.get(); }
 
  private:
@@ -36,6 +40,7 @@ class ObjectSubject final : public conformance::Subject {
   std::unique_ptr<Connection> adapter_;
   std::shared_ptr<void> target_;
   Serve serve_;
+  conformance::ProcessorWait wait_;
 };
 
 }  // namespace pipecheck::gtest

@@ -304,8 +304,9 @@ Walk Without(const Provocation& provocation, Walk walk) {
       }
       break;
     case Act::kStall:
-      std::erase_if(steps,
-                    [](const Step& step) { return step.kind == kStall || step.kind == kResume; });
+      std::erase_if(steps, [](const Step& step) {
+        return step.kind == kStall || step.kind == kSip || step.kind == kResume;
+      });
       break;
     case Act::kHangUp:
       steps.erase(latest, steps.end());

@@ -10,12 +10,11 @@
 
 #include "conformance/model/walk.h"
 #include "conformance/monitor/declared_counters.h"
+#include "conformance/monitor/findings.h"
 #include "conformance/rules/rule.h"
 #include "reference/wire/decoder.h"
 
 namespace pipecheck::conformance {
-
-enum class Symptom : std::uint8_t { kDeath, kHangUp, kSilence, kBytes };
 
 // What can be done to a program. blame.cc and host_blame.cc have a table of the rules for each.
 enum class Act : std::uint8_t {

@@ -94,7 +94,7 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
         Duration(time - clock.ToTargetTime(asked_.ns())) - (now.away - asked_.away);
     if (timed && earlier_period_ > 1s) findings_.Exercise(kAnswersPromptly);
     if (timed && !queued_ && !Heavy() && taken > 2 * period_ + patience_.Window(1250ms)) {
-      findings_.Fail(kAnswersPromptly,
+      findings_.Fail(kAnswersPromptly, Symptom::kTiming,
                      {"samples at the new period within a second",
                       "The first was taken after " + Describe(taken) + ".", place});
     }
@@ -157,7 +157,7 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
 
 void CaptureFlow::FailRate(Uid uid, const Series& series, std::string actual) {
   findings_.Fail(
-      kCaptureRate,
+      kCaptureRate, Symptom::kTiming,
       {fmt::format("samples of uid {} about {} apart, which is the period of its latest echo", uid,
                    Describe(period_)),
        std::move(actual), series.place});

@@ -184,7 +184,7 @@ class Reader {
 };
 
 bool CanExplain(const HostAct& act, Symptom symptom, const Rule& rule) {
-  if (symptom == Symptom::kDeath || symptom == Symptom::kHangUp) return true;
+  if (IsLoss(symptom)) return true;
   const auto among = [&](RuleList list) { return std::ranges::count(list, &rule) != 0; };
   if (among({&kHostAcknowledges, &kHostKeepsSession})) return true;
   if (among({&kHostSelectsWhenTold}))

@@ -51,15 +51,18 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
         {"replies in the order of their commands",
          "This is " + NameOfReply(type) + ", after the reply to a later command.", place});
   }
-  const Duration taken =
-      now.watched() - std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
+  const TimePoint since =
+      std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
+  // Time away is noticed only afterwards, so the watched clock may step back.
+  const Duration taken = std::max<Duration>(now.watched() - since, 0s);
   if (reply.rule == &rules::kDirectoryAfterAck)
     findings_.Measure("time from acknowledgement to directory",
                       std::chrono::duration<double, std::milli>(taken).count(), "ms");
   if (reply.timed && reply.command && reply.rule != &rules::kDirectoryAfterAck &&
       taken > patience_.Window(990ms)) {
-    findings_.Fail(rules::kAnswersPromptly, {NameOfReply(type) + " within a second",
-                                             "It took " + Describe(taken) + ".", reply.command});
+    findings_.Fail(rules::kAnswersPromptly, Symptom::kTiming,
+                   {NameOfReply(type) + " within a second", "It took " + Describe(taken) + ".",
+                    reply.command});
   }
   return reply;
 }
@@ -85,7 +88,7 @@ std::optional<Overdue> OwedReplies::Check(const Moment& now) {
                         reply.command};
     if (reply.type != PacketType::kJobSelection || !passed_over) return Overdue{reply.rule, breach};
     // The session can do without these.
-    findings_.Fail(*reply.rule, breach);
+    findings_.Fail(*reply.rule, Symptom::kSilence, breach);
     Forget(PacketType::kJobSelection);
     ignores_jobs_ = true;
   }

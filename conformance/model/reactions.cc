@@ -34,7 +34,7 @@ void Reactions::Finish() {
   for (const auto& [rule, suspect] : suspects_) {
     for (std::size_t repeat = kRepeats; repeat-- > 0;) {
       if (unprovoked_.test(repeat) || suspect.commands.at(repeat) < kNoChance) continue;
-      findings_.Fail(*rule,
+      findings_.Fail(*rule, Symptom::kTiming,
                      {"no answer",
                       fmt::format("It sent {} again after {} such commands, and never otherwise.",
                                   kNames.at(repeat), suspect.commands.at(repeat)),

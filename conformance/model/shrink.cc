@@ -62,7 +62,7 @@ class Candidates {
   void Without(std::size_t from, std::size_t to) {
     Walk shorter = KeepSteps(
         walk_, [&](std::size_t i) { return (i < from || i >= to) && !walk_.steps[i].handshake; });
-    shorter.cut_short.clear();
+    shorter.cut_short = {};
     if (shorter.steps.size() < walk_.steps.size()) Add(std::move(shorter));
   }
 

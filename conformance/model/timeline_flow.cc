@@ -99,7 +99,7 @@ void TimelineFlow::CheckSilence(const Place& place, const Moment& now) {
                timeline.activity().latest_beginning > std::max(off, in_flight) + grace.count());
   }
   if (!goes_on) return;
-  findings_.Fail(kDeactivation,
+  findings_.Fail(kDeactivation, Symptom::kTiming,
                  {"no more events after 0/7",
                   "New work was still reported over " + Describe(grace) + " later.", place});
 }
@@ -124,7 +124,7 @@ void TimelineFlow::Check(const Moment& now) {
       findings_.Exercise(kLabelsDeclared);
     } else if (now.watched() > *labels_due_ && activations_owed_ == 0 &&
                monitor_.timeline().has_directory()) {
-      findings_.Fail(kLabelsDeclared,
+      findings_.Fail(kLabelsDeclared, Symptom::kSilence,
                      {monitor_.timeline().old_form() ? "the 10 well-known labels of the older form"
                                                      : "all 15 well-known labels",
                       fmt::format("These did not come: {}.", fmt::join(missing, ", "))});

@@ -184,6 +184,8 @@ std::string Describe(const Step& step, const Walk& walk) {
       return "stop reading";
     case Step::Kind::kResume:
       return "read again";
+    case Step::Kind::kSip:
+      return "read a little";
     case Step::Kind::kHangUp:
       return "hang up";
     case Step::Kind::kConnect:

@@ -12,6 +12,7 @@
 #include "pipecheck/transport/clock.h"
 #include "pipecheck/wire/bytes.h"
 #include "reference/trace/chunk.h"
+#include "reports/verdict/reason.h"
 
 namespace pipecheck::conformance {
 
@@ -40,6 +41,7 @@ struct Step {
     // `cuts` and `joined` are for each of those packets.
     kServe,
     kProbe,  // For a host. Declares a new counter, to see whether the host still follows.
+    kSip,    // For a target. Reads a little during a stall, as a host does that can't keep up.
   };
   // What has to be seen before the next step. All is checked meanwhile in any case.
   enum class Wait : std::uint8_t {
@@ -80,10 +82,10 @@ struct Walk {
   ByteOrder order = kNativeOrder;
   std::vector<Step> steps{};
   // With a slow program the player waits for less evidence so as to keep to this, and at twice this
-  // it leaves out the remaining steps. Zero means no limit.
+  // it leaves out the remaining steps. Waits for a processor don't count. Zero means no limit.
   Duration budget{};
   // Why the program gives no occasion for more than these steps.
-  std::string cut_short{};
+  reports::Reason cut_short{};
   bool alone = false;  // The player connects no target of its own to a host.
 
   bool operator==(const Walk&) const = default;

@@ -19,7 +19,8 @@ void Findings::Fail(const Rule& rule, Breach breach) {
   if (!Judges(rule)) own_breaches_.insert(&rule);
   if (!Judges(rule) || excused_.contains(&rule)) return;
   for (reports::Finding& earlier : outcome_.findings) {
-    if (earlier.rule == rule.id && earlier.hint == breach.hint) {
+    if (earlier.rule == rule.id && earlier.hint == breach.hint &&
+        earlier.symptom == breach.symptom) {
       ++earlier.count;
       return;
     }
@@ -27,19 +28,12 @@ void Findings::Fail(const Rule& rule, Breach breach) {
   Exercise(rule);
   outcome_.findings.push_back({std::string(rule.id), context_, std::move(breach.expected),
                                std::move(breach.actual), std::move(breach.hint), breach.place, 1,
-                               breach.crash});
+                               breach.symptom});
 }
 
-void Findings::Skip(const Rule& rule, const std::string& reason) {
+void Findings::Skip(const Rule& rule, const Reason& reason) {
   const std::string id(rule.id);
   if (!outcome_.exercised.contains(id)) outcome_.skipped.emplace(id, reason);
-}
-
-void Findings::Withdraw(const Rule& rule, const std::string& reason) {
-  std::erase_if(outcome_.findings, [&](const auto& finding) { return finding.rule == rule.id; });
-  std::erase(exercised_, &rule);
-  outcome_.exercised.erase(std::string(rule.id));
-  Skip(rule, reason);
 }
 
 void Findings::Measure(const char* name, double value, const char* unit) {
@@ -62,9 +56,16 @@ bool Findings::Failed(const Rule& rule) const {
   return std::ranges::count(outcome_.findings, rule.id, &reports::Finding::rule) != 0;
 }
 
+void CannotTell(std::string_view rule, const Reason& reason, reports::Outcome& outcome) {
+  if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) != 0) return;
+  outcome.exercised.erase(std::string(rule));
+  outcome.skipped[std::string(rule)] = reason;
+}
+
 bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome) {
   if (report.empty()) return false;
-  const auto crash = std::ranges::find(outcome.findings, true, &reports::Finding::crash);
+  const auto crash =
+      std::ranges::find_if(outcome.findings, reports::IsFatal, &reports::Finding::symptom);
   if (crash != outcome.findings.end()) {
     if (crash->sanitizer.empty()) crash->sanitizer = report;
     return false;
@@ -73,7 +74,7 @@ bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Ou
   outcome.findings.push_back({.rule = std::string(rule.id),
                               .expected = "no report from a sanitizer",
                               .actual = "The program wrote one to standard error.",
-                              .crash = true,
+                              .symptom = Symptom::kSanitizer,
                               .sanitizer = report});
   return true;
 }

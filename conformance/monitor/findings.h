@@ -5,14 +5,18 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "conformance/rules/rule.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 
+using reports::Cause;
 using reports::Place;
+using reports::Reason;
+using reports::Symptom;
 using RuleList = std::initializer_list<const Rule*>;
 
 struct Breach {
@@ -20,7 +24,7 @@ struct Breach {
   std::string actual{};    // A sentence.
   std::optional<Place> place{};
   std::string hint{};
-  bool crash = false;
+  Symptom symptom = Symptom::kBytes;
 };
 
 class Findings {
@@ -30,12 +34,14 @@ class Findings {
 
   void Exercise(const Rule& rule);
   void Exercise(RuleList rules);
-  // Repeats with the same hint are counted.
+  // Repeats with the same hint and symptom are counted.
   void Fail(const Rule& rule, Breach breach);
+  void Fail(const Rule& rule, Symptom symptom, Breach breach) {
+    breach.symptom = symptom;
+    Fail(rule, std::move(breach));
+  }
   // Has no effect on a rule that is exercised.
-  void Skip(const Rule& rule, const std::string& reason);
-  // Takes back what was found about `rule`, and skips it.
-  void Withdraw(const Rule& rule, const std::string& reason);
+  void Skip(const Rule& rule, const Reason& reason);
   // Figures are kept only if `measures` is set. A later one replaces one of the same name.
   void Measure(const char* name, double value, const char* unit);
   bool measures = false;
@@ -62,6 +68,9 @@ class Findings {
   std::set<const Rule*> own_breaches_;
   reports::Outcome outcome_;
 };
+
+// Skips `rule` even if it was exercised, unless it was seen broken.
+void CannotTell(std::string_view rule, const Reason& reason, reports::Outcome& outcome);
 
 // Adds a sanitizer's report, if there is one: to the crash that it explains, or else as a breach of
 // `rule`, and then this gives true.

@@ -54,6 +54,10 @@ void JobCheck::OnCapture(const JobCapture& capture, const Place& place, bool hos
   };
   if (capture.object_id == echo_.object_id && !echo_.uids.empty() &&
       std::ranges::all_of(capture.values, selected)) {
+    if (capture.values.empty()) return;
+    if (capture.phase == JobPhase::kAfter && captured_before_)
+      findings_.Exercise(rules::kValuesJob);
+    captured_before_ = capture.phase == JobPhase::kBefore;
     return;
   }
   // One sample may be spread over many packets.

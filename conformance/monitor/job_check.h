@@ -33,6 +33,7 @@ class JobCheck {
   std::size_t stored_uids_ = 0;
   JobSelection echo_;
   bool echoed_ = false;
+  bool captured_before_ = false;  // The selected job has begun.
   bool unreliable_ = false;
   std::uint64_t stray_time_ = 0;
   int strays_ = 0;

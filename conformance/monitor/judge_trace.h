@@ -6,7 +6,7 @@
 
 #include "conformance/rules/rule.h"
 #include "pipecheck/wire/bytes.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 

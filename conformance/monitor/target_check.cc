@@ -137,7 +137,7 @@ void TargetCheck::OnDirectory(const CounterDirectory& directory) {
     findings_.Exercise({&kDirectoryStrings, &kUniqueUids, &kOwnersDeclared, &kUniqueNames,
                         &kCounterClass, &kMultiplier, &kCharacterSet, &kPadding});
   }
-  findings_.Skip(kCoreSpan, "no counter belongs to a device");
+  findings_.Skip(kCoreSpan, Cause::kNoDeviceCounter);
 }
 
 void TargetCheck::CheckAgainstMetadata(const Frame& frame, PacketType type, const Place& place) {

@@ -262,6 +262,8 @@ void TimelineCheck::ReportUnresolved(std::uint64_t before_packet) {
   for (const auto& [guid, reference] : faults) {
     findings_.Fail(
         reference.stale ? rules::kActivationResends : rules::kReferencesResolve,
+        // A packet from before the 0/7 is taken for a new one if it is held up long enough.
+        reference.stale ? Symptom::kTiming : Symptom::kBytes,
         {fmt::format("a {}declaration of GUID {:#x}, {}", reference.stale ? "new " : "", guid,
                      reference.role),
          reference.stale ? "It was declared only before the 0/7." : "None came.", reference.place});

@@ -204,7 +204,7 @@ void TimelineLives::ReportUnfinished(bool complete) {
     if (overdue < 4 || (!complete && overdue <= finished)) continue;
     const bool started = GuidFacts{declared_.Find(first->first)}.Has(has::kStart);
     findings_.Fail(
-        rules::kRunsEnd,
+        rules::kRunsEnd, Symptom::kTiming,
         {fmt::format("each {} to start and to end", TextOf(type)),
          fmt::format("{} lack that, and {} have both. The first is {:#x}, which has no {}.",
                      overdue, finished, first->first, started ? "end_of_life" : "start_of_life"),

@@ -61,6 +61,10 @@ TestPeers SessionMutants() {
          t.After<PeriodicSelection>([&t, last](auto&) { *last = t.selection; });
          t.After<Acknowledgement>([&t, last](auto&) { t.selection = *last; });
        }},
+      {"ExitsWhenTheHostHangsUp",
+       {&kHangUpSurvived},
+       [](TestTarget& t) { t.on_hang_up = [](bool) { throw Exit{}; }; },
+       "exited with status 0"},
       {"DiesWhenTheHostHangsUp",
        {&kHangUpSurvived},
        [](TestTarget& t) { t.on_hang_up = [](bool) { throw Crash{}; }; }},

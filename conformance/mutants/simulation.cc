@@ -28,6 +28,7 @@ std::unique_ptr<Connection> Simulation::Start() {
     world_.streams = std::move(pair.target);
     adapter_ = std::move(pair.host);
   }
+  exited_ = false;
   world_.allocated = 0;
   world_.descriptors = 0;
   peer_ = test_peer_.Make(world_);
@@ -44,15 +45,22 @@ std::unique_ptr<Connection> Simulation::Connect(Duration timeout) {
 std::optional<Ending> Simulation::AwaitEnding(Duration timeout) {
   for (const TimePoint end = Now() + timeout; peer_ && Now() < end;) SleepFor(1ms);
   if (peer_) return std::nullopt;
-  return Ending{.description = "crashed"};
+  return Ending{exited_, exited_ ? "exited with status 0" : "crashed"};
 }
 
 void Simulation::SleepUntil(TimePoint deadline) {
   while (world_.now < deadline) {
     world_.now = std::min(deadline, world_.now + 1ms);
+    if (world_.now < next_turn_) continue;
+    next_turn_ = world_.now + wait_for_processor;
+    without_processor_ += wait_for_processor;
     try {
       if (peer_) peer_->Step();
     } catch (const Crash&) {
+      peer_.reset();
+      waiting_.clear();
+    } catch (const Exit&) {
+      exited_ = true;
       peer_.reset();
       waiting_.clear();
     }

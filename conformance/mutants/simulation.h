@@ -31,6 +31,10 @@ class Simulation final : public Subject, public Clock {
   TimePoint Now() const override { return world_.now; }
   void SleepUntil(TimePoint deadline) override;
 
+  // On a busy machine, the test peer waits this long before each of its steps.
+  Duration wait_for_processor{};
+  Duration TimeWithoutProcessor() override { return without_processor_; }
+
  private:
   struct FakeWorld final : World {
     explicit FakeWorld(Simulation& simulation) : owner(simulation) {}
@@ -54,6 +58,9 @@ class Simulation final : public Subject, public Clock {
 
   const TestPeer& test_peer_;
   bool has_adapter_;
+  bool exited_ = false;
+  TimePoint next_turn_{};
+  Duration without_processor_{};
   FakeWorld world_{*this};
   std::deque<std::unique_ptr<Connection>> waiting_;
   std::unique_ptr<Connection> adapter_;

@@ -12,6 +12,8 @@ namespace pipecheck::conformance::mutants {
 
 // A peer throws this to die.
 struct Crash {};
+// Or this, to exit with status 0.
+struct Exit {};
 
 // No call waits.
 class World {

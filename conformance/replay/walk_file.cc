@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "reference/trace/file_kind.h"
 #include "reference/trace/json_fields.h"
 #include "reference/trace/record_json.h"
 #include "reference/wire/decoder.h"
@@ -75,8 +76,8 @@ void Fields(Io& io, Manner& manner) {
 }
 
 inline auto Names(trace::Tag<Step::Kind> /*tag*/) {
-  return std::array{"send",    "pause",   "await_events", "stall", "resume",
-                    "hang_up", "connect", "request",      "serve", "probe"};
+  return std::array{"send",    "pause",   "await_events", "stall", "resume", "hang_up",
+                    "connect", "request", "serve",        "probe", "sip"};
 }
 inline auto Names(trace::Tag<Step::Wait> /*tag*/) {
   return std::array{"nothing", "read", "replies", "evidence"};
@@ -181,7 +182,8 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
 }
 
 bool IsWalk(std::string_view text) {
-  return text.starts_with('{') && trace::Trim(text.substr(1)).starts_with(R"("walk")");
+  // Whatever stands before its heading is for ReadWalk to refuse, with the line's number.
+  return trace::KindOfFile(text.substr(0, trace::kSniffSize)) == trace::FileKind::kWalk;
 }
 
 Walk ReadWalk(std::string_view text) {

@@ -1,1 +1,1 @@
-pipecheck_library(rules PUBLIC pipecheck::wire)
+pipecheck_library(rules PUBLIC pipecheck::verdict)

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "pipecheck/wire/bytes.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 
@@ -31,7 +31,7 @@ struct Rule {
 };
 
 // It goes up when a rule is added or changed. docs/specification.md states it.
-inline constexpr const char* kSpecificationVersion = "2";
+inline constexpr const char* kSpecificationVersion = "3";
 
 // Every rule, in the order of the specification.
 std::span<const Rule* const> Catalogue();

@@ -350,7 +350,8 @@ PIPECHECK_RULE(kDeactivation, "timeline.deactivation", kMust, kTarget, kProgram,
 PIPECHECK_RULE(
     kStaysUp, "session.stays-up", kMust, kTarget, kProgram,
     "A target neither crashes nor hangs up while its host keeps the rules.",
-    "The profile ends there. A program or a helper process that ends normally has broken nothing.")
+    "The profile ends there. A program or a helper process that has finished its work and ends "
+    "normally has broken nothing.")
 PIPECHECK_RULE(kRepliesInOrder, "session.replies-in-order", kMust, kTarget, kRecording,
                "Replies come in the order of their commands.",
                "A reply does not name its command, so only the order tells a host which selection "

@@ -124,14 +124,27 @@ void AttachedSubject::Leave() {
   }
 }
 
+bool AttachedSubject::Admit(const SocketConnection& socket) {
+  if (options_.peer_user.Accepts(socket)) return true;
+  refusal_ =
+      fmt::format("A program of the user {0} was turned away. To judge it, give --peer-user {0}.",
+                  transport::NameOfUser(socket.PeerUid().value_or(0)));
+  return false;
+}
+
 void AttachedSubject::Accept(Duration timeout) {
   if (listener_) {
     while (offered_.size() < kMaxOffered) {
       std::unique_ptr<SocketConnection> socket = listener_->Meet({});
       if (!socket) break;
-      offered_.emplace_back(std::move(socket));
+      if (Admit(*socket)) {
+        offered_.emplace_back(std::move(socket));
+      } else if (refused_.size() < kMaxOffered) {
+        refused_.push_back(std::move(socket));
+      }
     }
   } else if (auto socket = pipecheck::Connect(options_.endpoint, timeout)) {
+    if (!Admit(*socket)) throw NoVerdict(refusal_);
     // A tunnel takes the connection first, and closes it if it then finds no host.
     if (!LocalPeerOf(offered_.emplace_back(std::move(socket)))) SystemClock().SleepFor(kTunnelTime);
   }
@@ -158,6 +171,7 @@ void AttachedSubject::GiveUp(bool saw_the_old_one, const std::string& said) cons
       fmt::format("No {} {} in {:g} s.", listener_ ? "target connected to" : "host listened on",
                   options_.endpoint.ToString(),
                   std::chrono::duration<double>(options_.startup_timeout).count());
+  if (!refusal_.empty()) throw NoVerdict(message + " " + refusal_);
   if (saw_the_old_one) {
     message +=
         " A process from before the restart command is still there: the command must end it.";

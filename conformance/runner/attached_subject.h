@@ -8,10 +8,12 @@
 #include <optional>
 #include <string>
 
+#include "conformance/cases/processor_wait.h"
 #include "conformance/cases/subject.h"
 #include "conformance/runner/held_connection.h"
 #include "conformance/runner/rendezvous.h"
-#include "reports/outcome.h"
+#include "reference/transport/peer_user.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 
@@ -19,6 +21,7 @@ struct AttachOptions {
   Side side = Side::kTarget;  // What the program is.
   Endpoint endpoint{};
   std::string restart{};  // Without it, Start gives a further connection of the same program.
+  transport::PeerUser peer_user{};
   Duration startup_timeout = std::chrono::seconds(10);
 };
 
@@ -35,6 +38,9 @@ class AttachedSubject final : public Subject {
   Observable observable() const override;
   std::optional<Memory> PeakMemory() override;
   std::optional<Usage> CurrentUsage() override;
+  Duration TimeWithoutProcessor() override {
+    return processor_wait_.Update(local_ ? std::vector{local_->pid} : std::vector<int>{});
+  }
 
   // Gives up the endpoint and the connections, and restarts the program a last time, if it can.
   // Throws NoVerdict if that fails.
@@ -52,6 +58,8 @@ class AttachedSubject final : public Subject {
   bool ended() const;
   // The longest that a target's connection has waited for the restart command to return.
   Duration longest_wait() const { return longest_wait_; }
+  // A sentence about the last process of another user that was turned away. May be empty.
+  const std::string& refusal() const { return refusal_; }
 
  private:
   // A process on this machine.
@@ -66,6 +74,7 @@ class AttachedSubject final : public Subject {
   std::string Restart();
   void DrainUsed(Duration limit);
   void HangUp();
+  bool Admit(const SocketConnection& socket);
   void Accept(Duration timeout);
   HeldConnection* Meet(Duration timeout, const Filter& wanted);
   [[noreturn]] void GiveUp(bool saw_the_old_one, const std::string& said) const;
@@ -78,6 +87,10 @@ class AttachedSubject final : public Subject {
   std::optional<Local> local_;
   std::optional<Bytes> declared_pid_;
   std::vector<reports::ProgramFile> files_;
+  ProcessorWait processor_wait_;
+  std::string refusal_;
+  // Those of other users, unanswered but open, because a hang-up kills some programs.
+  std::vector<std::unique_ptr<SocketConnection>> refused_;
   int sessions_ = 0;
   bool always_local_ = true;
   bool exhausted_ = false;

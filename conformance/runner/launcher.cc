@@ -195,7 +195,8 @@ Job Launcher::MakeJob(Script script, Duration limit, const std::string& name) co
     subject.Stop();
     if (!outcome.error.empty()) outcome.error += caveat;
     for (reports::Finding& finding : outcome.findings) {
-      if (finding.crash && finding.hint.empty() && !caveat.empty()) finding.hint = caveat.substr(1);
+      if (IsFatal(finding.symptom) && finding.hint.empty() && !caveat.empty())
+        finding.hint = caveat.substr(1);
     }
     outcome.program_files = subject.files();
     // A case that started the program more than once has kept what belongs to its findings.

@@ -17,7 +17,7 @@
 #include "conformance/runner/progress.h"
 #include "conformance/runner/run_options.h"
 #include "conformance/runner/workers.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -73,6 +74,11 @@ IoResult PipeConnection::Read(std::span<std::uint8_t> buffer, Duration timeout) 
   if (result.status == IoStatus::kClosed) ended_ = true;
   WriteToLog(log_.get(), {reinterpret_cast<const char*>(buffer.data()), result.size});
   return result;
+}
+
+std::optional<bool> PipeConnection::PeerHasRead() const {
+  int unread = 0;
+  return ioctl(to_program_.get(), FIONREAD, &unread) != 0 || unread == 0;
 }
 
 void PipeConnection::EndInput() {

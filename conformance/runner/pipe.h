@@ -35,6 +35,8 @@ class PipeConnection final : public Connection {
   IoResult Write(ByteView bytes, Duration timeout) override;
   IoResult Read(std::span<std::uint8_t> buffer, Duration timeout) override;
 
+  std::optional<bool> PeerHasRead() const override;
+
   // The program sees the end of its input, and its output can still be read.
   void EndInput();
 

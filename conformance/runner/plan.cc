@@ -9,8 +9,7 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
-#include "reports/feature_table.h"
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -109,11 +108,20 @@ bool Plan::OnlyAdapterCasesList(const Rule* rule) const {
 }
 
 void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report) const {
+  const bool has_error = std::ranges::any_of(
+      outcomes, [](const reports::Outcome& outcome) { return !outcome.error.empty(); });
+  for (const Case* test_case : cases_) {
+    if (has_error || std::ranges::count(outcomes, test_case->id, &reports::Outcome::case_id) != 0)
+      continue;
+    SkipTheRest(*test_case, reports::Cause::kNotRun,
+                outcomes.emplace_back(reports::Outcome{std::string(test_case->id)}));
+  }
   for (const Case* test_case : unavailable_) {
     reports::Outcome& outcome = outcomes.emplace_back();
     outcome.case_id = test_case->id;
     for (const Rule* rule : test_case->rules) {
-      if (OnlyAdapterCasesList(rule)) outcome.skipped.emplace(rule->id, reports::kNeedsAdapter);
+      if (OnlyAdapterCasesList(rule))
+        outcome.skipped.emplace(rule->id, reports::Cause::kNeedsAdapter);
     }
   }
 
@@ -140,7 +148,7 @@ void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report)
     reported.insert(outcome.exercised.begin(), outcome.exercised.end());
     for (const reports::Finding& finding : outcome.findings) {
       if (!unwanted(finding.rule)) reported.insert(finding.rule);
-      if (finding.crash) crashed.insert(finding.rule);
+      if (IsFatal(finding.symptom)) crashed.insert(finding.rule);
     }
   }
   for (const Rule* rule : suite_.rules) {

@@ -9,7 +9,7 @@
 
 #include "conformance/cases/case.h"
 #include "conformance/rules/rule.h"
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::conformance {
 
@@ -43,7 +43,7 @@ class Plan {
   const std::vector<const Case*>& unavailable() const { return unavailable_; }
 
   // Sets the report's selection, cases, rules and outcomes. Its rules are those that were asked
-  // for, and any under which a crash is filed.
+  // for, and any under which a crash is filed. A case that has no outcome is unfinished.
   void Fill(std::vector<reports::Outcome> outcomes, reports::Report& report) const;
 
  private:

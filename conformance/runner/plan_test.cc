@@ -87,7 +87,8 @@ TEST(Plan, EveryFilterMustMatch) {
 
 TEST(Plan, RulesThatOnlyAdapterCasesListAreSkippedWithThatReason) {
   EXPECT_THAT(ReportOf({}).outcomes.back().skipped,
-              testing::ElementsAre(testing::Pair("capture.value", "it needs --adapter")));
+              testing::ElementsAre(
+                  testing::Pair("capture.value", reports::Reason(reports::Cause::kNeedsAdapter))));
 }
 
 TEST(Plan, ShardsShareOutTheCases) {

@@ -76,16 +76,19 @@ std::string CannotFork(int error) {
 }
 
 Ending DescribeStatus(int status) {
-  if (WIFSIGNALED(status)) return {false, "died of " + SignalName(WTERMSIG(status))};
+  if (WIFSIGNALED(status))
+    return {.description = "died of " + SignalName(WTERMSIG(status)), .signal = WTERMSIG(status)};
   const int code = WEXITSTATUS(status);
-  std::string description = fmt::format("exited with status {}", code);
+  Ending ending{code == 0, fmt::format("exited with status {}", code)};
   if (code > 128 && sigabbrev_np(code - 128) != nullptr) {
-    description += fmt::format(", which is how a shell reports {}", SignalName(code - 128));
+    ending.signal = code - 128;
+    ending.description += ", which is how a shell reports " + SignalName(ending.signal);
   }
-  return {code == 0, description};
+  return ending;
 }
 
-Process::Process(const ProcessOptions& options) : foreground_(options.foreground) {
+Process::Process(const ProcessOptions& options)
+    : children_(options.children), foreground_(options.foreground) {
   if (options.command.empty()) throw NoVerdict("There is no command to run.");
   OccupyStandardStreams();
   std::array<int, 2> ends{};
@@ -164,7 +167,15 @@ bool Process::ReadNews(TimePoint deadline) {
 
 std::optional<Ending> Process::EndingSoFar(bool followed_is_gone) {
   const auto program = statuses_.find(program_);
-  if (program != statuses_.end() && program->second != 0) return DescribeStatus(program->second);
+  const bool has_failed = program != statuses_.end() && program->second != 0;
+  // A wrapper's status may hide a crash that it has seen.
+  if (has_failed && (DescribeStatus(program->second).signal != 0 || !children_.FirstCrash()))
+    return DescribeStatus(program->second);
+  if (const std::optional<Children::Crash>& crash = children_.FirstCrash()) {
+    return Ending{.description = fmt::format("lost its child process \"{}\", which died of {}",
+                                             crash->name, SignalName(crash->signal)),
+                  .signal = crash->signal};
+  }
   if (followed_is_gone) {
     const auto reported = statuses_.find(followed_->pid());
     const std::optional<int> status =
@@ -207,6 +218,11 @@ bool Process::Follow(pid_t pid, bool only_failure) {
   followed_ = std::move(followed);
   only_failure_ = only_failure;
   return true;
+}
+
+bool Process::FindChildren() {
+  return supervisor_ != 0 &&
+         children_.Find(supervisor_, {program_, followed_ ? followed_->pid() : program_});
 }
 
 bool Process::Owns(pid_t pid) const {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "conformance/cases/subject.h"
+#include "conformance/runner/children.h"
 #include "conformance/runner/followed_process.h"
 #include "conformance/runner/pipe.h"
 #include "reference/transport/descriptor.h"
@@ -31,6 +32,7 @@ struct ProcessOptions {
   // It stays on this process's terminal and in its group, and writes to standard error by itself.
   bool foreground = false;
   std::string log{};  // Its output is also written to LOG.stdout and LOG.stderr.
+  ChildWatch children = ChildWatch::kOfTarget;  // For FindChildren.
 };
 
 // The program has its own process group, default signal handling and no core dumps. Neither it nor
@@ -55,6 +57,11 @@ class Process {
     followed_gone_.reset();
     if (supervisor_ != 0) ending_.reset();
   }
+
+  // From now on it has also ended when one of the children that it has now crashes. Gives whether
+  // there are new ones.
+  bool FindChildren();
+  const Children& children() const { return children_; }
 
   // Whether `pid` is the program or one of its descendants.
   bool Owns(pid_t pid) const;
@@ -88,6 +95,7 @@ class Process {
   pid_t program_ = 0;
   std::optional<FollowedProcess> followed_;
   std::optional<TimePoint> followed_gone_;
+  Children children_;
   int start_error_ = 0;
   std::map<pid_t, int> statuses_;
   int last_status_ = 0;

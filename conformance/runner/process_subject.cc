@@ -19,6 +19,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kMeetingInterval = 2ms;
+constexpr Duration kTimeToFork = 250ms;
+constexpr Duration kForkInterval = 200us;
 constexpr std::size_t kMaxStrangers = 64;
 
 }  // namespace
@@ -46,6 +48,8 @@ void ProcessSubject::Launch(bool watch_unpadded) {
   if (options_.shared_endpoint) ClaimEndpoints(*options_.shared_endpoint, true, watch_unpadded);
   ProcessOptions process = options_.process;
   process.log = log_stem_;
+  process.children = options_.side == Side::kHost ? ChildWatch::kOfHost : ChildWatch::kOfTarget;
+  forks_ = false;
   process.environment[kEndpointVariable] = endpoints_.at(0).rendezvous->endpoint().ToString();
   process_ = std::make_unique<Process>(process);
 }
@@ -72,7 +76,22 @@ std::unique_ptr<Connection> ProcessSubject::Start() {
 }
 
 std::unique_ptr<Connection> ProcessSubject::Connect(Duration timeout) {
-  return met_at_ != nullptr ? Meet(timeout) : nullptr;
+  std::unique_ptr<Connection> connection = met_at_ != nullptr ? Meet(timeout) : nullptr;
+  // The child has to be followed before it is sent anything that may kill it.
+  for (Countdown wait(kTimeToFork); connection && forks_ && !process_->FindChildren();) {
+    forks_ = !wait.Over();
+    SystemClock().SleepFor(kForkInterval);
+  }
+  return connection;
+}
+
+void ProcessSubject::FindChildren() {
+  if (process_ && process_->FindChildren()) forks_ = options_.side == Side::kHost;
+}
+
+Duration ProcessSubject::TimeWithoutProcessor() {
+  FindChildren();
+  return processor_wait_.Update(process_ ? process_->children().Pids() : std::vector<int>{});
 }
 
 std::unique_ptr<SocketConnection> ProcessSubject::Meet(Duration timeout) {

@@ -6,11 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "conformance/cases/processor_wait.h"
 #include "conformance/cases/subject.h"
 #include "conformance/runner/process.h"
 #include "conformance/runner/rendezvous.h"
 #include "pipecheck/transport/endpoint.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 
@@ -38,6 +39,11 @@ class ProcessSubject final : public Subject {
   std::unique_ptr<Connection> Connect(Duration timeout) override;
   std::optional<Ending> AwaitEnding(Duration timeout) override;
   void FollowAnother() override;
+  void FindChildren() override;
+  bool MissedAnEnding() const override {
+    return process_ && process_->children().missed_an_ending();
+  }
+  Duration TimeWithoutProcessor() override;
   void Stop() override;
   std::optional<Memory> PeakMemory() override;
   std::optional<Usage> CurrentUsage() override {
@@ -80,6 +86,8 @@ class ProcessSubject final : public Subject {
   std::string stranger_name_;
   std::string log_stem_;
   std::optional<pid_t> peer_;
+  bool forks_ = false;  // A host that has started a child for each connection so far.
+  ProcessorWait processor_wait_;
   std::vector<reports::ProgramFile> files_;
   std::unique_ptr<Process> process_;
 };

@@ -59,7 +59,7 @@ TEST(ProcessSubject, GivesTheSignalAndTheEndOfStderr) {
   EXPECT_EQ(ending.description, "died of SIGABRT");
   subject.Stop();
   EXPECT_THAT(subject.stderr_tail(), EndsWith("100000\nlast words\n"));
-  EXPECT_EQ(subject.stderr_tail().size(), kStderrTailSize);
+  EXPECT_THAT(subject.stderr_tail(), testing::StartsWith("99321\n99322\n"));  // Whole lines.
 }
 
 TEST(ProcessSubject, BeingStoppedIsNoEnding) {

@@ -134,6 +134,19 @@ bool HasCapabilities(pid_t pid) {
   return StatusField(pid, "CapEff").find_first_not_of('0') != std::string::npos;
 }
 
+bool HoldsASocket(pid_t pid) {
+  const std::filesystem::path folder = fmt::format("/proc/{}/fd", pid);
+  return std::ranges::any_of(NumberedEntries(folder.c_str()), [&](int fd) {
+    std::error_code gone;
+    return std::filesystem::is_socket(folder / std::to_string(fd), gone);
+  });
+}
+
+bool IsBusy(pid_t pid) {
+  const std::vector<std::string> fields = StatFieldsOf(pid);
+  return !fields.empty() && (fields[3] == "R" || fields[3] == "D");
+}
+
 std::string NameOfProcess(pid_t pid) { return StatusField(pid, "Name"); }
 
 Subject::Memory PeakMemoryOf(pid_t pid) {

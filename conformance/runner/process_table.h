@@ -35,6 +35,9 @@ TimePoint TimeOfTicks(std::uint64_t ticks);
 std::int64_t ThreadsOfUser(uid_t user);
 
 bool HasCapabilities(pid_t pid);
+bool HoldsASocket(pid_t pid);
+// Whether its first thread is running, or waits for a processor or a disk.
+bool IsBusy(pid_t pid);
 
 // Empty if it is gone.
 std::string NameOfProcess(pid_t pid);

@@ -10,6 +10,8 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <set>
+#include <sstream>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -68,6 +70,30 @@ std::optional<ProgramFile> ScriptIn(const std::vector<std::string>& words,
                      .unknown = "the interpreter's command line names no script file"};
 }
 
+// What LD_PRELOAD names: each as the real path, or as a bare name that the loader looks up.
+std::set<fs::path> PreloadedInto(const fs::path& process) {
+  constexpr std::string_view kVariable = "LD_PRELOAD=";
+  std::set<fs::path> libraries;
+  std::ifstream environment(process / "environ");
+  for (std::string variable; std::getline(environment, variable, '\0');) {
+    if (!variable.starts_with(kVariable)) continue;
+    std::ranges::replace(variable, ':', ' ');
+    std::istringstream names(variable.substr(kVariable.size()));
+    for (std::string name; names >> name;) {
+      std::error_code absent;
+      const bool bare = name.find('/') == std::string::npos;
+      libraries.insert(bare ? fs::path(name) : fs::canonical(process / "cwd" / name, absent));
+    }
+  }
+  return libraries;
+}
+
+// A bare name, such as libm.so.6, may be a link to a file with a longer version number.
+bool IsNamedBy(const fs::path& library, const fs::path& name) {
+  return library == name ||
+         (!name.empty() && library.filename().string().starts_with(name.string()));
+}
+
 void Hash(ProgramFile& file) {
   const std::string stamp = std::exchange(file.stamp, {});
   if (!file.unknown.empty()) return;
@@ -107,15 +133,19 @@ void NoteFilesOf(pid_t pid, std::vector<ProgramFile>& files) {
     if (auto script = ScriptIn(words, executable, process / "cwd", NameOfProcess(pid)))
       AddFile(std::move(*script), files);
   }
+  const std::set<fs::path> preloaded = PreloadedInto(process);
   std::ifstream maps(process / "maps");
   for (std::string line; std::getline(maps, line);) {
     const std::size_t slash = line.find('/');
     const bool code = line.find("xp ") < slash;
     if (slash == std::string::npos || !code || line.substr(slash) == executable) continue;
     const std::string path = line.substr(slash);
-    AddFile(
-        {.role = Role::kLibrary, .path = path, .stamp = StampOf(process.string() + "/root" + path)},
-        files);
+    AddFile({.role = Role::kLibrary,
+             .path = path,
+             .preloaded = std::ranges::any_of(
+                 preloaded, [&](const fs::path& name) { return IsNamedBy(path, name); }),
+             .stamp = StampOf(process.string() + "/root" + path)},
+            files);
   }
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::conformance {
 

@@ -1,7 +1,6 @@
 #include "conformance/runner/run_attached.h"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -17,13 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kNotAllowed =
-    "its cases may kill the program; give --restart, or --allow-harmful";
-constexpr const char* kWentAway =
-    "The program went away during the run, and whether it crashed, was killed or had finished "
-    "can't "
-    "be seen from here. Keep it running, or give --restart.";
-constexpr const char* kNoConnection = "the program offered no further connection; give --restart";
+using reports::Cause;
 
 // There may be only one connection, so what the user asked for comes first, and then the case that
 // shows the most.
@@ -40,37 +33,19 @@ void PutInOrder(std::vector<const Case*>& cases) {
                    [&](const Case* a, const Case* b) { return rank(a) < rank(b); });
 }
 
-reports::Outcome Skipped(const Case& test_case, const char* reason) {
+reports::Outcome Skipped(const Case& test_case, Cause reason) {
   reports::Outcome outcome{.case_id = std::string(test_case.id)};
   SkipTheRest(test_case, reason, outcome);
-  outcome.unfinished = reason;
   return outcome;
 }
 
-// A rule that one case may have seen broken does not pass on the strength of the others.
-void SpreadDoubts(std::vector<reports::Outcome>& outcomes) {
-  std::map<std::string, std::string> doubts;
-  for (const reports::Outcome& outcome : outcomes) {
-    for (const auto& [rule, reason] : outcome.skipped) {
-      if (reason == kEndUnseen || reason == kEndUnexplained) doubts.emplace(rule, reason);
-    }
-  }
-  for (reports::Outcome& outcome : outcomes) {
-    for (const auto& [rule, reason] : doubts) {
-      if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) != 0) continue;
-      if (outcome.exercised.erase(rule) + outcome.skipped.count(rule) != 0) {
-        outcome.skipped[rule] = reason;
-      }
-    }
-  }
-}
-
 bool HasCrash(const reports::Outcome& outcome) {
-  return std::ranges::count(outcome.findings, true, &reports::Finding::crash) != 0;
+  return std::ranges::any_of(outcome.findings, reports::IsFatal, &reports::Finding::symptom);
 }
 
 void Explain(const AttachedSubject& subject, std::vector<std::string>& notes) {
   if (!subject.met()) return;
+  if (!subject.refusal().empty()) notes.push_back(subject.refusal());
   notes.emplace_back(
       subject.always_local()
           ? "pipecheck did not start the program, so it sees neither its exit status nor its "
@@ -98,6 +73,7 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
   AttachedSubject subject({.side = options.side,
                            .endpoint = endpoint,
                            .restart = options.restart,
+                           .peer_user = options.peer_user,
                            .startup_timeout = Scaled(options.startup_seconds * 1s, options)});
   if (options.restart.empty()) {
     progress.Say(fmt::format("Waiting for a {} at {}.",
@@ -114,7 +90,7 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
     const std::string name(together ? "first-session" : next.id);
     std::vector<reports::Outcome> results;
     if (next.harmful && alone && !options.allow_harmful) {
-      results = {Skipped(next, kNotAllowed)};
+      results = {Skipped(next, Cause::kHarmful)};
     } else {
       progress.Status(fmt::format("[{}/{}] {}", outcomes.size(), total, name));
       CaseLog log(options.log_dir, name);
@@ -128,13 +104,15 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
       reports::Outcome& last = results.back();
       last.seconds = seconds;
       // Some programs end with their first host. One that outlived it had another reason.
-      const bool gone = last.unfinished == kEndedEarly ||
+      const bool gone = last.unfinished.cause == Cause::kEndedEarly ||
                         (!last.error.empty() && subject.sessions() > 1 && subject.ended() &&
                          std::ranges::none_of(outcomes, HasCrash));
       if (alone && gone) {
-        last.error = kWentAway;
+        last.error.clear();
+        last.unfinished = Cause::kWentAway;
+        over = true;
       } else if (!last.error.empty() && subject.exhausted()) {
-        last = Skipped(next, kNoConnection);
+        last = Skipped(next, Cause::kNoFurtherConnection);
       } else if (last.error.empty()) {
         progress.Log(fmt::format("[{}/{}] {} ({:.1f} s)", outcomes.size() + results.size(), total,
                                  name, seconds));
@@ -148,7 +126,6 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
   }
   progress.Status("");
   outcomes.front().program_files = subject.files();
-  SpreadDoubts(outcomes);
   Explain(subject, notes);
   try {
     subject.Leave();

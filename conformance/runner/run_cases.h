@@ -8,7 +8,7 @@
 #include "conformance/cases/case.h"
 #include "conformance/runner/launcher.h"
 #include "conformance/runner/progress.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 

@@ -1,6 +1,5 @@
 #include "conformance/runner/run_foreground.h"
 
-#include <algorithm>
 #include <csignal>
 
 #include "conformance/runner/case_log.h"
@@ -26,10 +25,7 @@ reports::Outcome RunInForeground(const RunOptions& options, const Case& test_cas
 
   log.Finish();
   outcome.program_files = subject.files();
-  const auto by_user = [](const reports::Finding& finding) {
-    return finding.crash && finding.actual.ends_with("SIGINT.");
-  };
-  if (std::ranges::any_of(outcome.findings, by_user))
+  if (subject.AwaitEnding({}).value_or(Ending{}).signal == SIGINT)
     return {.case_id = outcome.case_id, .error = "The program was interrupted."};
   return outcome;
 }

@@ -16,6 +16,7 @@ std::vector<std::string> RepeatArguments(const RunOptions& options) {
   if (options.attach) words.emplace_back("--attach");
   if (!options.restart.empty()) add("--restart", options.restart);
   if (options.allow_harmful) words.emplace_back("--allow-harmful");
+  if (const auto user = options.peer_user.named()) add("--peer-user", transport::NameOfUser(*user));
   if (!options.isolation) words.emplace_back("--no-isolation");
   if (options.endpoint) add("--endpoint", options.endpoint->ToString());
   if (options.startup_seconds != usual.startup_seconds) {

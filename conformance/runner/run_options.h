@@ -7,6 +7,7 @@
 
 #include "pipecheck/transport/endpoint.h"
 #include "pipecheck/wire/bytes.h"
+#include "reference/transport/peer_user.h"
 
 namespace pipecheck::conformance {
 
@@ -23,9 +24,10 @@ struct RunOptions {
   std::string log_dir{};
   bool preload_armnn = false;  // See armnn_preload.h.
 
-  bool attach = false;         // Someone else starts it, so there is no command.
-  std::string restart{};       // With `attach`: a shell command that gives a fresh program.
-  bool allow_harmful = false;  // With `attach` and no `restart`.
+  bool attach = false;              // Someone else starts it, so there is no command.
+  std::string restart{};            // With `attach`: a shell command that gives a fresh program.
+  bool allow_harmful = false;       // With `attach` and no `restart`.
+  transport::PeerUser peer_user{};  // With `attach`: whose program it may be.
 };
 
 // The options that a repeat needs for the same result, then "--" and the command, if any.

@@ -199,7 +199,11 @@ class Supervisor {
     WriteToLog(options_.show_stderr ? STDERR_FILENO : error_log_, text);
     sanitizers_.Feed(text);
     tail_ += text;
-    if (tail_.size() > kStderrTailSize) tail_.erase(0, tail_.size() - kStderrTailSize);
+    if (tail_.size() <= kStderrTailSize) return;
+    // It starts with a whole line if it can, since half a secret would not be recognised.
+    const std::size_t excess = tail_.size() - kStderrTailSize;
+    const std::size_t line = tail_.find('\n', excess - 1) + 1;
+    tail_.erase(0, line > 0 && line < tail_.size() ? line : excess);
   }
 
   static_assert(SanitizerWatch::kMostBytes <= kStderrTailSize, "It must fit into one message.");

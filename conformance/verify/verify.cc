@@ -88,10 +88,10 @@ Objections CheckWhole(const reports::Report& report, const reports::Verdict& ver
                     "SHARD... --json FILE`.",
                     report.shard->index, report.shard->count));
   }
-  if (!verdict.partial.empty())
-    objections.push_back("It is of a partial run: " + verdict.partial + ".");
-  for (const std::string& error : verdict.errors)
-    objections.push_back("It has no verdict. " + error);
+  if (verdict.extent.partial())
+    objections.push_back("It is of a partial run: " + WhyPartial(verdict.extent) + ".");
+  for (const reports::Obstacle& obstacle : verdict.obstacles)
+    objections.push_back("It has no verdict. " + reports::Describe(obstacle));
   if (report.specification_version.empty()) {
     objections.emplace_back(
         "An earlier pipecheck made it, so it lacks the program's SHA-256, the specification's "

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::conformance {
 

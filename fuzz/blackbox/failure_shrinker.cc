@@ -73,8 +73,11 @@ bool IsInBytes(const Finding& finding) {
 
 const Finding* SameFailure(const Outcome& outcome, const Finding& wanted) {
   const auto found = std::ranges::find_if(outcome.findings, [&](const Finding& finding) {
-    return IsInBytes(wanted) ? finding.rule == wanted.rule
-                             : !IsInBytes(finding) && finding.expected == wanted.expected;
+    // The blame for a session that was lost or fell silent moves as its provocations go.
+    const bool is_blamed = IsLoss(wanted.symptom) || wanted.symptom == reports::Symptom::kSilence;
+    return IsInBytes(wanted) || !is_blamed
+               ? finding.rule == wanted.rule
+               : !IsInBytes(finding) && finding.symptom == wanted.symptom;
   });
   return found == outcome.findings.end() ? nullptr : &*found;
 }

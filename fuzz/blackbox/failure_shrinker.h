@@ -8,7 +8,7 @@
 
 #include "fuzz/blackbox/generator.h"
 #include "pipecheck/transport/clock.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::blackbox {
 

@@ -22,6 +22,7 @@ namespace {
 using namespace std::chrono_literals;
 using conformance::FindRule;
 using conformance::Launcher;
+using reports::Cause;
 using reports::Finding;
 using reports::Outcome;
 
@@ -67,8 +68,7 @@ class Fuzzer {
       progress_.Status(fmt::format("{} sessions, {} rules broken", sessions_, failures_.size()));
     }
     progress_.Status("");
-    if (steps_ == 0 && total_.unfinished.empty())
-      total_.unfinished = "no session got past the handshake";
+    if (steps_ == 0 && !total_.unfinished) total_.unfinished = Cause::kNotFuzzed;
     total_.seconds = std::chrono::duration<double>(clock_.Now() - began_).count();
     total_.measurements = {{"Sessions", static_cast<double>(sessions_)},
                            {"Steps after the handshake", static_cast<double>(steps_)}};
@@ -87,7 +87,14 @@ class Fuzzer {
         {.last_wait = pace == Pace::kBrisk ? 250ms : 1500ms, .keeps_conversation = true});
     const conformance::Script script =
         conformance::ScriptOf(conformance::WalkOf(TraceOf(made), run_.side));
-    return (pace == Pace::kPatient ? diagnoser.Run(script) : diagnoser.RunOnce(script)).outcome;
+    conformance::WalkResult result =
+        pace == Pace::kPatient ? diagnoser.Run(script) : diagnoser.RunOnce(script);
+    // Only control runs tell whether the program had finished.
+    if (pace == Pace::kBrisk && result.playback.end_unexplained &&
+        result.abandoned.cause == Cause::kStoppedBy)
+      return PlayOne(made, subject, Pace::kPatient);
+    conformance::SkipTheRest({}, result.abandoned, result.outcome);
+    return std::move(result.outcome);
   }
 
   // False if the program does not get through it, which leaves nothing to fuzz.
@@ -111,7 +118,7 @@ class Fuzzer {
       return !IsInBytes(finding) && reported_.contains(FindRule(finding.rule));
     };
     if (std::ranges::none_of(outcome.findings, ends_it)) return true;
-    total_.unfinished = "the program fails a plain handshake, so it was not fuzzed";
+    total_.unfinished = Cause::kNotFuzzed;
     return false;
   }
 
@@ -145,8 +152,10 @@ class Fuzzer {
     if (!outcome.error.empty()) {
       constexpr int kMostErrorsInARow = 3;
       if (++errors_in_a_row_ == kMostErrorsInARow) total_.error = outcome.error;
-      return Note("A session could not be run: " + outcome.error);
+      if (!total_.unfinished) total_.unfinished = {Cause::kSessionLost, outcome.error};
+      return;
     }
+    if (!total_.unfinished) total_.unfinished = outcome.unfinished;
     errors_in_a_row_ = 0;
     ++sessions_;
     steps_ += CountSteps(session);
@@ -164,6 +173,9 @@ class Fuzzer {
       }
     }
     total_.exercised.merge(kept);
+    for (const auto& [rule, reason] : outcome.skipped) {
+      if (reason.effect() == reports::Effect::kDoubt) total_.skipped.emplace(rule, reason);
+    }
   }
 
   void FollowUp(const Walk& session, const Outcome& first, const Finding& finding) {
@@ -175,9 +187,8 @@ class Fuzzer {
         .give_up = std::min(clock_.Now(), deadline_) + Scaled(60s, run_),
         .set_aside = generator_.set_aside};
     const auto [shrunk, latest, out_of_time] = shrinker.Run(session, finding);
-    // A death is never the machine's fault. Anything else may be, if it does not come again.
-    if (!latest && !finding.crash) {
-      return Note(fmt::format("Seen once and not again, so not judged: {}. {}", finding.rule,
+    if (!latest && finding.symptom == reports::Symptom::kTiming) {
+      return Note(fmt::format("It looked too slow once, and not again: {}. {}", finding.rule,
                               reports::Sentence(finding)));
     }
     Outcome outcome = latest.value_or(first);
@@ -204,6 +215,7 @@ class Fuzzer {
     outcome.exercised = {finding.rule};
     outcome.findings = {finding};
     outcome.skipped.clear();
+    outcome.unfinished = {};
     outcome.notes.clear();
     failures_.push_back(std::move(outcome));
   }

@@ -8,7 +8,7 @@
 
 #include "conformance/runner/launcher.h"
 #include "fuzz/blackbox/generator.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::blackbox {
 

@@ -11,8 +11,8 @@
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/known_failures.h"
-#include "reports/sample_report.h"
 #include "reports/terminal.h"
+#include "reports/verdict/sample_report.h"
 
 namespace pipecheck::fuzz {
 namespace {

@@ -270,7 +270,7 @@ class Proxy {
   reports::Outcome Conclude() {
     Findings& findings = witness_.findings;
     if (const std::optional<Ending>& ending = source_.own_ending(); ending && !ending->known) {
-      findings.Skip(rules::kStaysUp, kEndUnexplained);
+      findings.Skip(rules::kStaysUp, Cause::kEndUnexplained);
     } else if (ending && !ending->normal) {
       const bool provoked = findings.Failed(rules::kHostWellFormed);
       findings.Fail(witness_.host_hung_up ? rules::kHangUpSurvived
@@ -278,12 +278,12 @@ class Proxy {
                                           : rules::kStaysUp,
                     {.expected = "the program to keep running",
                      .actual = "It " + ending->description + ".",
-                     .crash = true});
+                     .symptom = Symptom::kCrash});
     }
     if (const std::optional<Ending> crash = source_.CrashAtEnd()) {
       findings.Fail(rules::kStaysUp, {.expected = "the program to shut down when it is told to",
                                       .actual = "It " + crash->description + ".",
-                                      .crash = true});
+                                      .symptom = Symptom::kCrash});
     }
     if (const ProcessSubject* const subject = source_.subject()) {
       AddSanitizerReport(rules::kNoSanitizerReport, subject->sanitizer_report(),
@@ -296,7 +296,7 @@ class Proxy {
     outcome.case_id = "trace";
     outcome.error = Losses();
     for (std::string& note : source_.PreloadNotes()) outcome.notes.push_back(std::move(note));
-    if (!witness_.shook_hands) outcome.unfinished = witness_.unfinished;
+    if (!witness_.shook_hands) outcome.unfinished = {Cause::kNoHandshake, witness_.unfinished};
     outcome.seconds = std::chrono::duration<double>(clock_.Now() - witness_.began).count();
     if (!outcome.findings.empty()) witness_.transcript.MoveAllTo(outcome);
     return outcome;

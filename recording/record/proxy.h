@@ -6,7 +6,7 @@
 #include "recording/record/host_dialer.h"
 #include "recording/record/recording_files.h"
 #include "recording/record/target_source.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 

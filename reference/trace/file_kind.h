@@ -14,6 +14,7 @@ inline constexpr std::size_t kSniffSize = 4096;  // As much of a file as these f
 enum class FileKind : std::uint8_t {
   kOther,
   kTrace,
+  kWalk,
   kReport,
   kJunit,
   kReportPage,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reports/html/view.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::reports::html {
 

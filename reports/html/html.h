@@ -4,7 +4,7 @@
 #include <string>
 
 #include "reports/matrix.h"
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports {
 

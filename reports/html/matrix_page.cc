@@ -18,7 +18,7 @@ View MatrixRowView(const Matrix& matrix, const Matrix::Row& row) {
   for (auto column = matrix.columns().begin(); const RuleVerdict* cell : row.cells) {
     const std::string_view status = cell ? NameOf(cell->status) : "";
     statuses.insert(status);
-    std::string why = cell ? cell->skip_reason : "";
+    std::string why = cell ? WordsOf(cell->skip) : "";
     if (cell && !cell->occurrences.empty()) why = Sentence(*cell->occurrences.front().finding);
     cells.push_back(Object({{"name", Text(column->name)},
                             {"status", Text(status)},
@@ -74,7 +74,11 @@ std::string TitleOfMatrix(const Matrix& matrix) {
   };
   std::string title = fmt::format("Since the baseline: {} broke, {} mended",
                                   Counted(count("Broke"), "rule"), count("Mended"));
-  for (const std::string& name : matrix.LostFeatures()) title += ", " + name + " lost";
+  const Changes changes = matrix.Judged();
+  const Verdict& before = matrix.columns().front().verdict;
+  for (const FeatureVerdict* each : changes.lost) title += ", " + TitleOf(*each, before) + " lost";
+  for (const FeatureVerdict* each : changes.untested)
+    title += ", " + TitleOf(*each, before) + " no longer tested";
   return title;
 }
 

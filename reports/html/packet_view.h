@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "reports/html/view.h"
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::reports::html {
 

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "reports/features.h"
 #include "reports/html/diagram.h"
 #include "reports/html/html.h"
 #include "reports/html/specification.h"
@@ -65,7 +64,7 @@ View RuleView(const RuleVerdict& rule, const Verdict& verdict) {
                  {"level", std::string(NameOf(rule.rule->level))},
                  {"text", Text(rule.rule->text)},
                  {"evidence", Text(rule.rule->evidence)},
-                 {"skip_reason", Text(rule.skip_reason)},
+                 {"skip_reason", Text(WordsOf(rule.skip))},
                  {"required", rule.status == Status::kFail && total == 0},
                  {"broken", total > 0 || rule.status == Status::kFail},
                  {"findings", findings},
@@ -123,12 +122,13 @@ View RecordView(const Report& report) {
 
 View ProblemsView(const Report& report, const Verdict& verdict) {
   View problems = List();
-  for (const std::string& error : verdict.errors) {
-    const auto source = std::ranges::find(report.outcomes, error, &Outcome::error);
+  for (const Obstacle& each : verdict.obstacles) {
     problems.push_back(
-        Object({{"problem", Text(error)},
-                {"stderr", Lines(source == report.outcomes.end() ? "" : source->stderr_tail)}}));
+        Object({{"problem", Text(Describe(each))},
+                {"stderr", Lines(each.outcome != nullptr ? each.outcome->stderr_tail : "")}}));
   }
+  for (const std::string& caveat : CaveatsOf(report, verdict))
+    problems.push_back(Object({{"problem", caveat}, {"stderr", false}}));
   for (const KnownFailure& known : verdict.now_passing) {
     problems.push_back(Object(
         {{"problem", Text(known.rule + ": " + ExplainNowPassing(known))}, {"stderr", false}}));
@@ -148,9 +148,9 @@ View ReportView(const Report& report, const Verdict& verdict) {
   for (const Group& group : kGroups) {
     if (verdict.Count(group.status) > 0) groups.push_back(GroupView(group, verdict));
   }
-  const char* tone = verdict.conclusion == Conclusion::kNoVerdict ? "skip" : "fail";
-  if (verdict.conclusion == Conclusion::kConforms)
-    tone = verdict.Count(Status::kKnown) > 0 ? "known" : "pass";
+  const char* tone = verdict.conclusion() == Conclusion::kNoVerdict ? "skip" : "fail";
+  if (verdict.conclusion() == Conclusion::kPassed)
+    tone = verdict.standing < Standing::kNoFailureFound ? "known" : "pass";
   View features = List();
   for (const FeatureVerdict& feature : verdict.features) {
     View view = FeatureView(&feature);

@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
-#include "reports/features.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports::html {
@@ -73,7 +72,7 @@ std::string FilterStatuses(const RuleVerdict& rule, const Verdict& verdict) {
   const std::string& id = rule.rule->id;
   std::string statuses(NameOf(rule.status));
   if (rule.status == Status::kFail) statuses += " fails";
-  if (!rule.skip_reason.empty()) statuses += " untested";
+  if (rule.skip) statuses += " untested";
   const auto feature = std::ranges::find(verdict.features, FeatureOf(id), &FeatureVerdict::feature);
   if (feature == verdict.features.end()) return statuses;
   if (std::ranges::count(feature->failures, id) + std::ranges::count(feature->known, id) > 0)

@@ -8,7 +8,7 @@
 
 #include <kainjow/mustache.hpp>
 
-#include "reports/verdict.h"
+#include "reports/verdict/verdict.h"
 
 namespace pipecheck::reports::html {
 

@@ -113,8 +113,8 @@ TEST(Decoders, OneThatNeverEndsIsGivenUpOn) {
 
 TEST(Decoders, OneThatCannotStartGetsNoVerdict) {
   const reports::Report report = Certified({.command = {"/no/such/decoder"}});
-  EXPECT_THAT(reports::Judge(report).errors,
-              testing::ElementsAre(testing::HasSubstr("/no/such/decoder")));
+  EXPECT_THAT(reports::Judge(report).obstacles.at(0).outcome->error,
+              testing::HasSubstr("/no/such/decoder"));
 }
 
 }  // namespace

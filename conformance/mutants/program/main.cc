@@ -58,6 +58,8 @@ void Run(const TestPeer& test_peer, bool adapter) {
     for (; !adapter || world.adapter()->IsOpen(); SystemClock().SleepFor(1ms)) peer->Step();
   } catch (const Crash&) {
     std::abort();
+  } catch (const Exit&) {
+    return;
   }
 }
 

@@ -4,43 +4,37 @@
 
 #include <fnmatch.h>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "reports/verdict/reason.h"
+
 namespace pipecheck::reports {
 
 enum class Peer : std::uint8_t { kTarget, kHost, kDecoder };
 
-// Reasons for a skip that mean that the program lacks the feature. Saved reports hold these words,
-// so a reason that is reworded must stay in its feature's `absent_if`.
-inline constexpr const char* kNoCounters = "the target has no counters";
-inline constexpr const char* kNoSelections =
-    "the target offers no periodic counters (packet 0/4 is not in its version table)";
-inline constexpr const char* kNoTimeline = "the target has no timeline";
-inline constexpr const char* kNoJobs =
-    "the target offers no per-job counters (packet 0/5 is not in its version table)";
-inline constexpr const char* kSelectsNothing = "the host selects no counters";
-inline constexpr const char* kKeepsTimelineOff = "the host keeps the timeline off";
-
-inline constexpr const char* kNeedsAdapter = "it needs --adapter";
-// How the reason begins when an adapter has refused a request.
-inline constexpr const char* kRefused = "the adapter refused ";
+inline std::string_view NameOf(Peer peer) {
+  return std::array{"target", "host", "decoder"}.at(static_cast<std::size_t>(peer));
+}
 
 struct Feature {
   Peer peer;
   std::string_view name;
   std::vector<const char*> rules;  // Globs.
-  // It has been tested only if these were. The first tells whether the program has it at all.
+  // It was seen working only if these were tested. The first tells whether the program has it at
+  // all.
   std::vector<std::string_view> key_rules;
-  std::vector<std::string_view> absent_if{};
-  bool all_binding = false;  // It has only SHOULD rules, so breaking one of those fails it.
+  std::vector<Cause> absent_if{};  // Why that first one is skipped if it does not.
+  bool all_binding = false;        // It has only SHOULD rules, so breaking one of those fails it.
 };
 
 inline const std::vector<Feature>& AllFeatures() {
   using enum Peer;
+  using enum Cause;
   static const std::vector<Feature> kFeatures{
       {kTarget,
        "core",
@@ -51,7 +45,7 @@ inline const std::vector<Feature>& AllFeatures() {
        "counters",
        {"directory.*", "selection.*", "capture.*"},
        {"capture.follows-selection", "selection.echoed", "capture.rate"},
-       {kNoCounters, kNoSelections, "the target does not list 0/4"}},
+       {kNoCounters, kNoSelections}},
       {kTarget,
        "timeline",
        {"timeline.*", "handshake.late-structure"},
@@ -60,8 +54,8 @@ inline const std::vector<Feature>& AllFeatures() {
       {kTarget,
        "jobs",
        {"job.*", "values.per-job"},
-       {"job.selection-echoed", "job.echo-matches"},
-       {kNoJobs, "the target does not list 0/5"},
+       {"job.selection-echoed", "job.echo-matches", "values.per-job"},
+       {kNoJobs},
        true},
       {kTarget, "values", {"values.*"}, {"values.directory", "values.delta", "values.absolute"}},
 

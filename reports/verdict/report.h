@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/outcome.h"
+#include "reports/verdict/outcome.h"
 
 namespace pipecheck::reports {
 
@@ -29,8 +29,9 @@ struct CaseInfo {
 
 struct KnownFailure {
   std::string rule{};
-  std::string case_id{};      // Empty for every case.
-  bool intermittent = false;  // It is accepted whether it shows or not.
+  std::string case_id{};         // Empty for every case.
+  bool intermittent = false;     // It is accepted whether it shows or not.
+  std::set<Symptom> symptoms{};  // Empty for any.
 
   bool operator==(const KnownFailure&) const = default;
 };

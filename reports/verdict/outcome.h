@@ -10,6 +10,8 @@
 
 #include "pipecheck/wire/bytes.h"
 #include "reference/trace/chunk.h"
+#include "reports/verdict/reason.h"
+#include "reports/verdict/symptom.h"
 
 namespace pipecheck::reports {
 
@@ -48,8 +50,8 @@ struct Finding {
   std::string hint{};      // The likely cause, as a sentence. May be empty.
   std::optional<Place> place{};
   std::uint64_t count = 1;  // Repeats are counted, not listed.
-  bool crash = false;       // A death or a sanitizer's report. It counts whatever the filters.
-  std::string sanitizer{};  // The first lines of such a report.
+  Symptom symptom = Symptom::kBytes;
+  std::string sanitizer{};  // The first lines of a sanitizer's report.
 
   bool operator==(const Finding&) const = default;
 };
@@ -81,20 +83,32 @@ struct ProgramFile {
   std::string path{};
   std::string sha256{};
   std::string build_id{};
-  std::string unknown{};  // Why there is no hash.
-  std::string stamp{};    // Until it is hashed: its inode, size and time.
+  std::string unknown{};   // Why there is no hash.
+  bool preloaded = false;  // A library that LD_PRELOAD put into the program.
+  std::string stamp{};     // Until it is hashed: its inode, size and time.
 
   bool operator==(const ProgramFile&) const = default;
 };
+
+// How far the walk of a slow program got. It may also have waited for less after each step.
+struct Depth {
+  std::uint32_t played = 0;
+  std::uint32_t steps = 0;
+
+  bool operator==(const Depth&) const = default;
+};
+
+// However slow the program is, no walk is cut short between two of its first steps.
+inline constexpr std::uint32_t kLeastDepth = 10;
 
 struct Outcome {
   std::string case_id{};
   std::set<std::string> exercised{};  // Rules that were put to the test, passed or not.
   std::vector<Finding> findings{};
-  std::map<std::string, std::string> skipped{};  // Rule id, and why it was not exercised.
+  std::map<std::string, Reason> skipped{};  // Rule id, and why it was not exercised.
   std::set<std::string> excused{};  // Rules that were not judged in all of the conversation.
-  std::string
-      unfinished{};  // Why the case did not get to its end, if no broken rule explains that.
+  Reason unfinished{};  // Why the case did not get to its end, if no broken rule explains that.
+  std::optional<Depth> depth{};              // Nothing if it was played in full.
   std::vector<ProgramFile> program_files{};  // Until they go into the report's program.
   std::vector<Measurement> measurements{};
   std::vector<std::string> notes{};  // Such as "The timeline has the form of Arm NN 20.05."

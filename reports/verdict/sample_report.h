@@ -1,9 +1,9 @@
-// A small report for this folder's tests.
+// A small report for tests.
 #pragma once
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/verdict/report.h"
 
 namespace pipecheck::reports {
 
@@ -22,7 +22,7 @@ inline Report SampleReport() {
           .outcomes = {{.case_id = "one", .exercised = {"a.must"}},
                        {.case_id = "two",
                         .exercised = {"a.must", "a.should"},
-                        .skipped = {{"b.rare", "it has no timeline"}}}}};
+                        .skipped = {{"b.rare", Cause::kNoTimeline}}}}};
 }
 
 inline Finding SampleFinding(const std::string& rule) {
