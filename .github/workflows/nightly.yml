@@ -112,6 +112,12 @@ jobs:
           fetch-depth: 0 # ci/checks/abi builds the last release.
       - uses: mamba-org/setup-micromamba@v2
       - run: bash -c "$CHECK"
+      - uses: actions/upload-artifact@v4
+        if: ${{ contains(matrix.check, 'ci/checks/matrix') }}
+        with:
+          name: matrix
+          path: build/matrix
+          overwrite: true
 
   # ci/checks/distributions has only the versions of this system's compiler and libraries.
   ubuntu:
