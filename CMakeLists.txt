@@ -18,11 +18,13 @@ add_subdirectory(mocks)
 
 if(PIPECHECK_BUILD_TOOLS)
   add_subdirectory(reports)
+  add_subdirectory(process)
 endif()
 
 # Without the tools, conformance/ is there for pipecheck::gtest, which a driver may do without.
 if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND TARGET GTest::gmock))
   add_subdirectory(reports/verdict)
+  add_subdirectory(process/subject)
   add_subdirectory(conformance)
 else()
   message(STATUS "No pipecheck::gtest: it needs GoogleTest, {fmt} and nlohmann/json")

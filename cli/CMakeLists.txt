@@ -6,6 +6,7 @@ pipecheck_program(pipecheck fmt::fmt-header-only
   pipecheck::directory
   pipecheck::html
   pipecheck::monitor
+  pipecheck::proxy
   pipecheck::recording
   pipecheck::reports
   pipecheck::rules

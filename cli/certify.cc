@@ -33,7 +33,7 @@ bool IsWorthStoring(const conformance::Walk& walk) {
   constexpr std::size_t kMostSteps = 2000;
   constexpr std::size_t kMostBytes = std::size_t{1} << 20;
   std::size_t bytes = 0;
-  for (const conformance::Step& step : walk.steps) bytes += step.bytes.size();
+  for (const conformance::Step& step : walk.steps) bytes += step.bytes().size();
   return !walk.steps.empty() && walk.steps.size() <= kMostSteps && bytes <= kMostBytes;
 }
 
@@ -90,7 +90,7 @@ class Certification {
                                                           : "The chosen cases need --adapter.");
     }
     CheckWalkOptions(plan);
-    conformance::RunOptions options = running_.Options(side_, invocation);
+    process::RunOptions options = running_.Options(side_, invocation);
     options.adapter = selection_.adapter;
     options.foreground = foreground_;
     judging_.BeforeRunning(invocation);
@@ -149,12 +149,12 @@ class Certification {
     }
   }
 
-  conformance::CaseOptions OptionsOfCases(const conformance::RunOptions& options,
+  conformance::CaseOptions OptionsOfCases(const process::RunOptions& options,
                                           const reports::Policy& policy) const {
     return {.timeout_scale = options.timeout_scale,
-            .patience = foreground_ ? std::chrono::duration_cast<Duration>(
-                                          conformance::kNoTimeLimit / options.timeout_scale)
-                                    : conformance::kUsualPatience,
+            .answer = foreground_ ? conformance::Timeout{std::chrono::duration_cast<Duration>(
+                                        conformance::kNoTimeLimit / options.timeout_scale)}
+                                  : conformance::tolerance::kAnswer,
             .soak = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(soak_)),
             .steps = steps_,
             .shrinks = !fail_fast_,
@@ -172,10 +172,10 @@ class Certification {
   }
 
   std::vector<reports::Outcome> RunCases(const conformance::Plan& plan,
-                                         const conformance::RunOptions& options,
+                                         const process::RunOptions& options,
                                          const Invocation& invocation,
                                          reports::Report& report) const {
-    conformance::Progress progress;
+    process::Progress progress;
     const conformance::CaseOptions case_options = OptionsOfCases(options, report.policy);
     const auto repeat = [&](const conformance::Case& test_case, const std::string& steps) {
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
@@ -188,7 +188,7 @@ class Certification {
       for (std::string& word : RepeatArguments(options)) words.push_back(std::move(word));
       return reports::ShellCommand(words);
     };
-    const auto run = [&](const conformance::Case& test_case, conformance::Subject& subject) {
+    const auto run = [&](const conformance::Case& test_case, process::Subject& subject) {
       auto [outcome, walk, steps] =
           conformance::RunCase(test_case, subject, SystemClock(), case_options);
       if (IsWorthStoring(walk)) outcome.walk = WalkToLines(walk);
@@ -196,7 +196,7 @@ class Certification {
       return outcome;
     };
     const auto run_together = [&](std::span<const conformance::Case* const> all,
-                                  conformance::Subject& subject) {
+                                  process::Subject& subject) {
       std::vector<reports::Outcome> outcomes =
           RunInOneSession(all, subject, SystemClock(), case_options);
       for (reports::Outcome& outcome : outcomes)
@@ -218,8 +218,7 @@ class Certification {
     const conformance::Launcher launcher(options, plan.cases().size(), progress);
     report.notes = launcher.notes();
     const Duration limit =
-        std::max(conformance::kCaseLimit, Scaled(conformance::kCaseLimit, options)) +
-        12 * case_options.soak;
+        case_options.patience()(conformance::tolerance::kCase) + 12 * case_options.soak;
     return conformance::RunCases(launcher, cases, run, limit, progress, is_last);
   }
 

@@ -38,7 +38,7 @@ class FuzzCommand {
 
   int Run(const Invocation& invocation) {
     reports::Report report = judging_.Begin(invocation);
-    const conformance::RunOptions run =
+    const process::RunOptions run =
         running_.Options(side_ == "host" ? Side::kHost : Side::kTarget, invocation);
     options_.length = SecondsOf("--seconds", seconds_);
     CheckFolder();
@@ -54,7 +54,7 @@ class FuzzCommand {
       for (std::string& word : RepeatArguments(run)) words.push_back(std::move(word));
       return reports::ShellCommand(words);
     };
-    conformance::Progress progress;
+    process::Progress progress;
     const conformance::Launcher launcher(run, SIZE_MAX, progress);
     report.notes = launcher.notes();
     conformance::FillPartialReport({run.side}, blackbox::Fuzz(launcher, run, options_, progress),

@@ -14,8 +14,8 @@
 
 #include "cli/files.h"
 #include "conformance/rules/rule.h"
-#include "conformance/runner/process.h"
-#include "conformance/runner/program_files.h"
+#include "process/process.h"
+#include "process/program_files.h"
 #include "reference/trace/text.h"
 #include "reports/badge.h"
 #include "reports/html/html.h"
@@ -124,13 +124,13 @@ reports::Report Judging::Begin(const Invocation& invocation) {
 }
 
 void Judging::BeforeRunning(const Invocation& invocation) {
-  if (!invocation.program.empty()) conformance::DemandStartable(invocation.program.front());
+  if (!invocation.program.empty()) process::DemandStartable(invocation.program.front());
   outputs_.RemoveEarlierReports();
 }
 
 int Judging::Finish(reports::Report report) const {
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  conformance::IdentifyProgram(report);
+  process::IdentifyProgram(report);
   for (reports::Outcome& outcome : report.outcomes) {
     if (outcome.findings.empty() && outcome.error.empty()) outcome.stderr_tail.clear();
   }

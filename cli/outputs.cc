@@ -18,7 +18,7 @@
 #include <fmt/format.h>
 
 #include "cli/files.h"
-#include "conformance/runner/pipe.h"
+#include "process/pipe.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -169,7 +169,7 @@ void Outputs::Open() const {
   // The files are written even if nobody reads what is printed.
   if (std::ranges::all_of(outputs_, IsStandardOutput, &Use::path)) return;
   std::signal(SIGPIPE, SIG_IGN);
-  conformance::OccupyStandardStreams();
+  process::OccupyStandardStreams();
 }
 
 void Outputs::RemoveEarlierReports() {

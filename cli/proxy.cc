@@ -1,4 +1,4 @@
-#include "recording/record/proxy.h"
+#include "conformance/proxy/proxy.h"
 
 #include <iostream>
 #include <memory>
@@ -13,6 +13,7 @@
 #include "conformance/cases/case.h"
 #include "conformance/replay/partial_report.h"
 #include "conformance/rules/rule.h"
+#include "conformance/rules/tolerances.h"
 #include "conformance/runner/launcher.h"
 #include "reports/wording.h"
 
@@ -28,15 +29,15 @@ void SayLive(const reports::Finding& finding) {
 
 int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
             const Invocation& invocation) {
-  conformance::RecordingOptions wanted = recording.files();
+  recording::RecordingOptions wanted = recording.files();
   wanted.json_lines = true;
-  for (const std::string& path : conformance::RecordingFiles::FirstPaths(wanted))
+  for (const std::string& path : recording::RecordingFiles::FirstPaths(wanted))
     judging.outputs().Add("--output", path, FileKind::kTrace);
   reports::Report report = judging.Begin(invocation);
-  const conformance::RunOptions options = recording.Options(invocation);
-  conformance::RecordingFiles files(wanted);
+  const process::RunOptions options = recording.Options(invocation);
+  recording::RecordingFiles files(wanted);
 
-  conformance::SourceOptions source_options = recording.Source(options);
+  recording::SourceOptions source_options = recording.Source(options);
   source_options.endpoint_is_hosts = options.endpoint.value_or(Endpoint{}) == host;
   if (source_options.endpoint_is_hosts) {
     const std::string obstacle = options.command.empty()
@@ -52,15 +53,15 @@ int ProxyTo(const Endpoint& host, const Recording& recording, Judging& judging,
   judging.BeforeRunning(invocation);
   // While this process is still on the machine's network.
   conformance::HostDialer dialer(host, source_options.peer_user);
-  conformance::Progress progress;
-  conformance::TargetSource source(options, source_options, progress);
+  process::Progress progress;
+  recording::TargetSource source(options, source_options, progress);
   const Duration host_timeout =
       Scaled(std::chrono::duration<double>(options.startup_seconds), options);
   conformance::FillPartialReport(
       {Side::kTarget, Side::kHost},
       {RunProxy(source, dialer, files,
-                {host_timeout, Scaled(conformance::kUsualPatience, options), recording.duration(),
-                 SayLive})},
+                {host_timeout, Scaled(conformance::tolerance::kAnswer.usual, options),
+                 recording.duration(), SayLive})},
       report);
   if (const std::string names = files.Describe(); !names.empty())
     report.notes.push_back("Recorded in " + names);

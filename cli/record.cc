@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/recording.h"
-#include "conformance/runner/armnn_preload.h"
+#include "process/armnn_preload.h"
 #include "recording/record/recorder.h"
 #include "recording/summary/summarize.h"
 #include "recording/summary/terminal.h"
@@ -117,7 +117,7 @@ std::string SayIncomplete(std::span<const std::string> traces) {
                                    : "");
 }
 
-std::string ExplainUnguardedArmnn(const conformance::RunOptions& options, bool no_preload) {
+std::string ExplainUnguardedArmnn(const process::RunOptions& options, bool no_preload) {
   std::string text =
       "Without the preload library, Arm NN drops packets, aborts when its 15 buffers are full, and "
       "dies if its host hangs up. ";
@@ -125,8 +125,8 @@ std::string ExplainUnguardedArmnn(const conformance::RunOptions& options, bool n
   if (options.preload_armnn)
     return text + "The library can't reach a static Arm NN, nor a program behind sudo or the like.";
   try {
-    return text + "Start the program with LD_PRELOAD=" + conformance::FindPreloadLibrary();
-  } catch (const conformance::NoVerdict&) {
+    return text + "Start the program with LD_PRELOAD=" + process::FindPreloadLibrary();
+  } catch (const process::NoVerdict&) {
     return text +
            "This pipecheck has none that it can load. Build it where Arm NN's headers are "
            "installed.";
@@ -140,21 +140,20 @@ int RecordTo(const Recording& recording, const RecordOptions& wanted,
   CounterChoice choice(wanted.counters);
   if (!wanted.counters.empty())
     capture.wanted = [&choice](const CounterInfo& counter) { return choice.Wants(counter); };
-  conformance::RunOptions options = recording.Options(invocation);
-  if (!wanted.no_preload && !options.command.empty() &&
-      conformance::CanPreloadInto(options.command[0]))
+  process::RunOptions options = recording.Options(invocation);
+  if (!wanted.no_preload && !options.command.empty() && process::CanPreloadInto(options.command[0]))
     options.preload_armnn = true;
   Outputs outputs;
   for (const std::string& word : invocation.program) outputs.AddInput(word == "-" ? "" : word);
-  for (const std::string& path : conformance::RecordingFiles::FirstPaths(recording.files()))
+  for (const std::string& path : recording::RecordingFiles::FirstPaths(recording.files()))
     outputs.Add("--output", path, FileKind::kTrace);
   outputs.Open();
-  conformance::RecordingFiles files(recording.files());
-  conformance::Progress progress;
-  conformance::SourceOptions source_options = recording.Source(options);
+  recording::RecordingFiles files(recording.files());
+  process::Progress progress;
+  recording::SourceOptions source_options = recording.Source(options);
   source_options.relays = true;
-  conformance::TargetSource source(options, source_options, progress);
-  conformance::RecordResult result = RecordTargets(source, files, capture, recording.duration());
+  recording::TargetSource source(options, source_options, progress);
+  recording::RecordResult result = RecordTargets(source, files, capture, recording.duration());
   const std::vector<std::string> incomplete = Summarize(result.traces);
   if (!incomplete.empty()) result.faults.push_back(SayIncomplete(incomplete));
   // Without a program, nothing tells whether the library was there until something goes wrong.

@@ -54,8 +54,8 @@ Recording::Recording(CLI::App& parser)
   running_.AddPreloadOption(parser);
 }
 
-conformance::SourceOptions Recording::Source(const conformance::RunOptions& options) const {
-  conformance::SourceOptions source = source_;
+recording::SourceOptions Recording::Source(const process::RunOptions& options) const {
+  recording::SourceOptions source = source_;
   if (startup_timeout_->count() > 0)
     source.first_timeout = Scaled(std::chrono::duration<double>(options.startup_seconds), options);
   return source;

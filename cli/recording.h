@@ -13,18 +13,18 @@ class Recording {
   // apply to one program.
   explicit Recording(CLI::App& parser);
 
-  conformance::RunOptions Options(const Invocation& invocation) const {
+  process::RunOptions Options(const Invocation& invocation) const {
     return running_.Options(Side::kTarget, invocation);
   }
-  const conformance::RecordingOptions& files() const { return files_; }
+  const recording::RecordingOptions& files() const { return files_; }
   Duration duration() const { return duration_; }
-  conformance::SourceOptions Source(const conformance::RunOptions& options) const;
+  recording::SourceOptions Source(const process::RunOptions& options) const;
 
  private:
   Running running_;
-  conformance::RecordingOptions files_;
+  recording::RecordingOptions files_;
   Duration duration_ = Duration::max();
-  conformance::SourceOptions source_;
+  recording::SourceOptions source_;
   const CLI::Option* startup_timeout_;
 };
 

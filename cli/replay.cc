@@ -9,7 +9,8 @@
 #include "cli/files.h"
 #include "cli/judging.h"
 #include "cli/running.h"
-#include "conformance/cases/diagnoser.h"
+#include "conformance/cases/case.h"
+#include "conformance/player/diagnoser.h"
 #include "conformance/replay/partial_report.h"
 #include "conformance/replay/replay_input.h"
 #include "conformance/rules/rule.h"
@@ -62,17 +63,17 @@ class ReplayCommand {
     judging_.outputs().AddInput(path_);
     reports::Report report = judging_.Begin(invocation);
     const conformance::ReplayInput input = Read();
-    conformance::RunOptions options = running_.Options(input.walk.program, invocation);
-    options.adapter = std::ranges::count(input.walk.steps, conformance::Step::Kind::kRequest,
-                                         &conformance::Step::kind) != 0;
+    process::RunOptions options = running_.Options(input.walk.program, invocation);
+    options.adapter =
+        std::ranges::any_of(input.walk.steps, &conformance::Step::Is<conformance::RequestStep>);
     judging_.BeforeRunning(invocation);
-    conformance::Progress progress;
+    process::Progress progress;
     const conformance::Launcher launcher(options, 1, progress);
-    const auto play = [&](conformance::Subject& subject) {
+    const auto play = [&](process::Subject& subject) {
       conformance::Diagnoser diagnoser(input.walk.program, subject, SystemClock(),
                                        {.timeout_scale = options.timeout_scale},
                                        {.adapter = options.adapter,
-                                        .last_wait = std::chrono::milliseconds(1500),
+
                                         .keeps_conversation = true});
       conformance::WalkResult result = diagnoser.Run(conformance::ScriptOf(input.walk));
       conformance::SkipTheRest({}, result.abandoned, result.outcome);

@@ -10,6 +10,7 @@
 
 #include "cli/command.h"
 #include "conformance/rules/rule.h"
+#include "conformance/rules/tolerances.h"
 #include "reports/markdown.h"
 #include "reports/verdict/verdict.h"
 #include "reports/wording.h"
@@ -60,6 +61,14 @@ void ShowTables(const std::vector<const Rule*>& rules) {
   std::cout << '\n';
 }
 
+void ShowTolerances() {
+  std::cout << "## Tolerances\n\n"
+               "How pipecheck decides that something is late, slow or missing. \"Scaled\" says "
+               "whether `--timeout-scale`\nmultiplies a time: always, only if it is over 1, or "
+               "never.\n"
+            << conformance::TolerancesAsMarkdown() << '\n';
+}
+
 int ShowRules(const std::string& glob, bool markdown) {
   std::vector<const Rule*> rules;
   std::size_t width = 0;
@@ -73,6 +82,7 @@ int ShowRules(const std::string& glob, bool markdown) {
   }
   if (markdown) {
     ShowTables(rules);
+    if (rules.size() == conformance::Catalogue().size()) ShowTolerances();
     return 0;
   }
   if (rules.size() == 1) {
@@ -92,7 +102,8 @@ Command AddRules(CLI::App& app) {
   auto glob = std::make_shared<std::string>("*");
   parser->add_option("ID", *glob, "A rule's id, or a glob such as 'timeline.*'");
   auto markdown = std::make_shared<bool>();
-  parser->add_flag("--markdown", *markdown, "Print Markdown tables, with the evidence");
+  parser->add_flag("--markdown", *markdown,
+                   "Print Markdown tables, with the evidence and tolerances");
   return {parser, [=](const Invocation& /*invocation*/) { return ShowRules(*glob, *markdown); }};
 }
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/outputs.h"
-#include "conformance/runner/armnn_preload.h"
+#include "process/armnn_preload.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -82,7 +82,7 @@ void Running::AddLogOption(CLI::App& parser, std::string& folder) {
       ->check([](const std::string& text) { return text.empty() ? "the name is empty" : ""; });
 }
 
-conformance::RunOptions Running::Options(Side side, const Invocation& invocation) const {
+process::RunOptions Running::Options(Side side, const Invocation& invocation) const {
   DemandRange("--startup-timeout", options_.startup_seconds, 0.01, 86400);
   DemandRange("--timeout-scale", options_.timeout_scale, 0.01, 1000);
   if (options_.attach && !invocation.program.empty()) {
@@ -94,10 +94,10 @@ conformance::RunOptions Running::Options(Side side, const Invocation& invocation
     throw std::invalid_argument(
         fmt::format("--preload-armnn needs a program after --. To start the program yourself, set "
                     "LD_PRELOAD={} for it.",
-                    conformance::FindPreloadLibrary()));
+                    process::FindPreloadLibrary()));
   }
   if (!options_.log_dir.empty()) OpenFolder(options_.log_dir);
-  conformance::RunOptions options = options_;
+  process::RunOptions options = options_;
   options.side = side;
   options.command = invocation.program;
   return options;

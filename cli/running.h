@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "conformance/runner/run_options.h"
+#include "process/run_options.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class Option;
@@ -29,10 +29,10 @@ class Running {
   static void AddLogOption(CLI::App& parser, std::string& folder);
 
   // Throws if an option is wrong. `side` is what the program is.
-  conformance::RunOptions Options(Side side, const Invocation& invocation) const;
+  process::RunOptions Options(Side side, const Invocation& invocation) const;
 
  private:
-  conformance::RunOptions options_;
+  process::RunOptions options_;
 };
 
 }  // namespace pipecheck::cli

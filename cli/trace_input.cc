@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "cli/files.h"
-#include "conformance/runner/progress.h"
+#include "process/progress.h"
 #include "reference/trace/reader.h"
 #include "reference/trace/text.h"
 
@@ -20,7 +20,7 @@ void ReadTraceFile(const std::string& path, const trace::PieceSink& sink,
   constexpr auto kInterval = std::chrono::milliseconds(250);
   std::error_code unknown_size;
   const std::uintmax_t size = std::filesystem::file_size(path, unknown_size);
-  conformance::Progress progress;
+  process::Progress progress;
   auto due = show_progress ? Steady::now() + kInterval : Steady::time_point::max();
   std::uint64_t bytes = 0;
   ReadFile(path, [&](std::istream& in) {

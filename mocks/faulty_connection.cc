@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "mocks/dice.h"
+#include "reference/dice/dice.h"
 
 namespace pipecheck::mocks {
 namespace {

@@ -7,13 +7,14 @@ from pathlib import Path, PurePosixPath
 
 # A folder may include itself and the folders before it. The longest match names a file's folder.
 LAYERS = """
-    reference/wire reference/timeline reference/transport reference/trace reference/target
-    reference/host reference/target_c reference
-    mocks reports/verdict reports reports/html
-    conformance/rules conformance/monitor conformance/golden conformance/model conformance/cases
-    conformance/gtest conformance/replay conformance/directory conformance/runner
-    conformance/decoder conformance/verify conformance/mutants
+    reference/wire reference/dice reference/timeline reference/transport reference/trace
+    reference/target reference/host reference/target_c reference
+    mocks reports/verdict process/subject reports reports/html process
     recording/profile recording/export recording/summary recording
+    conformance/rules conformance/monitor conformance/golden conformance/walk conformance/model
+    conformance/blame conformance/ledger conformance/generator conformance/player conformance/cases
+    conformance/gtest conformance/replay conformance/directory conformance/runner conformance/proxy
+    conformance/decoder conformance/verify conformance/mutants
     fuzz/kit fuzz cli
 """.split()
 # These are linked into other people's drivers, so they may include only one another.
@@ -46,6 +47,9 @@ def complaint(path: str, name: str, header: str | None) -> str:
         return f"{own} goes into drivers, and may need only the standard library"
     if header and layer_of(header) not in LAYERS[:LAYERS.index(own) + 1]:
         return f"{own} lies below {layer_of(header) or header}, so it may not include from there"
+    if (header and header.startswith("recording/") and own.startswith("conformance/")
+            and own != "conformance/proxy"):
+        return "of conformance/, only the proxy may use the recording's files"
     return ""
 
 

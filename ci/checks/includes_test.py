@@ -3,7 +3,7 @@ import unittest
 from includes import complaints
 
 HEADERS = ["reference/wire/include/pipecheck/wire/bytes.h", "reference/wire/parts.h",
-           "reference/trace/chunk.h", "conformance/cases/case.h"]
+           "reference/trace/chunk.h", "conformance/cases/case.h", "recording/record/recorder.h"]
 
 
 def said(path: str, name: str) -> str:
@@ -19,6 +19,8 @@ class Includes(unittest.TestCase):
     def test_each_wrong_way_is_named(self) -> None:
         for path, name, why in [
                 ("conformance/monitor/a.cc", "conformance/cases/case.h", "lies below"),
+                ("recording/record/a.cc", "conformance/cases/case.h", "lies below"),
+                ("conformance/runner/a.cc", "recording/record/recorder.h", "only the proxy"),
                 ("reference/target/a.cc", "reference/trace/chunk.h", "goes into drivers"),
                 ("reference/wire/a.cc", "fmt/format.h", "goes into drivers"),
                 ("mocks/include/pipecheck/mocks/a.h", "reference/wire/parts.h", "an installed"),

@@ -33,13 +33,6 @@ const std::vector<Case>& CasesFor(Side side) {
   return side == Side::kTarget ? kTarget : kHost;
 }
 
-reports::Reason EndedEarly(Side side, const CaseOptions& options) {
-  const Duration longest = std::ranges::max(CasesFor(side), {}, &Case::usual_length).usual_length;
-  const Duration life = Patience{options.timeout_scale}.Window(2 * (longest + options.soak));
-  return {Cause::kEndedEarly,
-          std::to_string(std::chrono::ceil<std::chrono::seconds>(life).count())};
-}
-
 std::vector<const Rule*> RulesFor(Side side) {
   std::vector<const Rule*> listed;
   for (const Rule* rule : Catalogue()) {

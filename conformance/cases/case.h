@@ -7,10 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "conformance/cases/script.h"
-#include "conformance/cases/subject.h"
+#include "conformance/player/case_options.h"
 #include "conformance/rules/rule.h"
+#include "conformance/walk/script.h"
 #include "pipecheck/transport/clock.h"
+#include "process/subject/subject.h"
 #include "reports/verdict/report.h"
 
 namespace pipecheck::conformance {
@@ -41,28 +42,6 @@ std::vector<const Rule*> RulesFor(Side side);
 // The object id of the job whose captures a target without an adapter can show.
 inline constexpr std::uint64_t kJobToRun = 4096;
 
-// No case takes longer than this, times the timeout scale if that is over 1, after Subject::Start
-// has returned. It leaves room for a very busy machine, on which the walks are played in full.
-inline constexpr Duration kCaseLimit = std::chrono::minutes(15);
-
-// How long an answer may take, before the timeout scale.
-inline constexpr Duration kUsualPatience = std::chrono::seconds(5);
-
-// As long as anyone will wait, and still safe to scale and add up.
-inline constexpr Duration kNoTimeLimit = std::chrono::hours(24 * 30);
-
-struct CaseOptions {
-  double timeout_scale = 1;
-  Duration patience = kUsualPatience;
-  Duration soak{};      // How long the long sessions last, if that is longer than usual.
-  std::string steps{};  // Only these steps of the walk are played: "0,4-7".
-  // A long walk is shrunk if it breaks a rule that fails the run.
-  bool shrinks = true;
-  reports::Policy policy{};
-  // Someone may stop the program in a debugger. It is started once, and its timing is not judged.
-  bool debugged = false;
-};
-
 struct CaseResult {
   reports::Outcome outcome{};
   Walk walk{};          // What was played, if there are findings.
@@ -73,11 +52,8 @@ struct CaseResult {
 // and marks the case as unfinished if the reason means that.
 void SkipTheRest(const Case& test_case, const reports::Reason& reason, reports::Outcome& outcome);
 
-// The program has finished its work too soon. It says how long any case may need it.
-reports::Reason EndedEarly(Side side, const CaseOptions& options);
-
 // Starts the subject, runs the case and stops the subject. NoVerdict becomes Outcome::error.
-CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
+CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& clock,
                    const CaseOptions& options = {});
 
 }  // namespace pipecheck::conformance

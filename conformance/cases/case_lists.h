@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "conformance/cases/case.h"
-#include "conformance/cases/host_walk_builder.h"
-#include "conformance/cases/walk_builder.h"
 #include "conformance/rules/rules.h"
+#include "conformance/walk/host_walk_builder.h"
+#include "conformance/walk/walk_builder.h"
 
 namespace pipecheck::conformance {
 

@@ -3,17 +3,14 @@
 #include <algorithm>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/case_run.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 using namespace rules;
-using Wait = Step::Wait;
 
-void SendCut(WalkBuilder& walk, const Packet& packet, std::vector<std::size_t> cuts,
-             Duration pause) {
-  walk.Add({.bytes = walk.Encode(packet), .cuts = std::move(cuts), .time = pause});
+Step& SendCut(WalkBuilder& walk, const Packet& packet, Cuts cuts, Duration pause) {
+  return walk.Add({SendStep{walk.Encode(packet), std::move(cuts), pause}});
 }
 
 void SplitHeader(WalkBuilder& walk) {
@@ -24,7 +21,7 @@ void SplitHeader(WalkBuilder& walk) {
   for (std::size_t cut = 1; cut < kHeaderSize; ++cut) {
     // The end of one command comes with the start of the next.
     walk.Send(ping);
-    walk.Add({.bytes = walk.Encode(ping), .cuts = {cut}, .time = 2ms, .joined = true});
+    SendCut(walk, ping, {cut}, 2ms).set_joined(true);
   }
   SendCut(walk, ping, {7}, 1100ms);
 }
@@ -47,7 +44,7 @@ void SplitBody(WalkBuilder& walk) {
     // Bytes that are left over from the command before must not pass for this one's.
     std::ranges::reverse(selection.uids);
     selection.period = cut % 2 == 0 ? 10ms : 70ms;
-    walk.Add({.bytes = walk.Encode(selection), .cuts = {cut}, .time = 2ms, .wait = Wait::kReplies});
+    SendCut(walk, selection, {cut}, 2ms).wait = Wait::kReplies;
   }
   SendCut(walk, PeriodicSelection{kUsualPeriod, selection.uids}, {size - 1}, 1100ms);
 }
@@ -60,10 +57,10 @@ void JoinCommands(WalkBuilder& walk) {
     for (const PeriodicSelection& selection :
          {PeriodicSelection{kUsualPeriod, walk.Uids(1)},
           PeriodicSelection{kUsualPeriod, walk.Uids(3)}, PeriodicSelection{.empty = true}}) {
-      walk.Send(selection).joined = true;
+      walk.Send(selection).set_joined(true);
     }
   }
-  walk.Send(ping).joined = true;
+  walk.Send(ping).set_joined(true);
 }
 
 // As an idle gator does.
@@ -175,7 +172,7 @@ void ClaimHugeLength(WalkBuilder& walk) {
   SplitAfterHeader(walk);
   Bytes bytes(kHeaderSize + (96 << 10));
   StoreHeader(bytes.data(), PacketType::kPeriodicSelection, 64 << 20, walk.facts().order);
-  walk.Add({.bytes = bytes, .wait = Wait::kNothing});
+  walk.Add({SendStep{bytes}, Wait::kNothing});
 }
 
 }  // namespace

@@ -51,10 +51,11 @@ void RequestDirectories(WalkBuilder& walk) {
 
 // The uneven pauses tell an answer from something that the target sends now and then by itself.
 void RepeatInVain(WalkBuilder& walk, const Packet& command) {
-  walk.Pause(450ms);
+  const Patience& patience = walk.facts().patience;
+  walk.Pause(patience(Window{450ms}));
   for (const Duration pause : {150ms, 210ms, 130ms, 180ms}) {
     walk.Send(command);
-    walk.Pause(pause);
+    walk.Pause(patience(Window{pause}));
   }
 }
 

@@ -3,25 +3,26 @@
 #include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/flaw_generator.h"
-#include "conformance/cases/session_generator.h"
-#include "conformance/model/host_blame.h"
+#include "conformance/generator/flaw_generator.h"
+#include "conformance/generator/session_generator.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 using namespace rules;
 
+constexpr std::size_t kBodyThatMustFit = tolerance::kBodyThatMustFit;
+
 // Sometimes it leaves as soon as its last samples are written.
 void Leave(TargetSteps& target, Dice& dice) {
-  if (!dice.OneIn(4)) return void(target.Do(Step::Kind::kHangUp));
+  if (!dice.OneIn(4)) return void(target.Do(HangUpStep{}));
   // With a directory first, the host writes to a closed connection while much is still unread.
   const bool redeclares = dice.OneIn(2);
   Step& last = target.Serve(redeclares ? 400 : 3);
-  last.wait = Step::Wait::kNothing;
-  last.joined = true;
-  last.redeclares = redeclares;
-  target.Do(Step::Kind::kHangUp).wait = Step::Wait::kNothing;
+  last.wait = Wait::kNothing;
+  last.set_joined(true);
+  last.serve().redeclares = redeclares;
+  target.Do(HangUpStep{}).wait = Wait::kNothing;
 }
 
 void PlayVariedTargets(HostWalkBuilder& walk, std::uint64_t seed) {
@@ -48,7 +49,7 @@ void PlayLongSession(HostWalkBuilder& walk) {
   walk.set_budget(15s + walk.facts().soak);
   Dice dice(7, 0);
   TargetSteps target = AddSession(walk, dice, SessionSize::kLong);
-  target.Serve(4200).joined = true;
+  target.Serve(4200).set_joined(true);
   target.Check();
 }
 
@@ -92,7 +93,7 @@ void SendEachSize(HostWalkBuilder& walk) {
   // A capture that is longer than 64 KiB.
   target.Send(ArrayDirectory(11'000));
   target.Serve(1);
-  target.Do(Step::Kind::kProbe);
+  target.Do(ProbeStep{});
   target.Serve();
 }
 
@@ -101,13 +102,13 @@ void SendGreatNumbers(HostWalkBuilder& walk) {
   constexpr std::uint32_t kPerStep = 1100;
   walk.set_budget(15s);
   TargetSteps target = ConnectForLargePackets(walk);
-  target.Do(Step::Kind::kProbe);
+  target.Do(ProbeStep{});
   for (Guid guid = 1; guid < 1 << 16;) {
     TimelineMessages packet;
     while (packet.messages.size() < kPerStep) packet.messages.emplace_back(Label{guid++, "a"});
-    target.Send(packet).wait = Step::Wait::kEvidence;
+    target.Send(packet).wait = Wait::kEvidence;
     // With an adapter, to compare the values too would take as long again.
-    target.Serve(walk.facts().has_adapter ? 1 : kPerStep).joined = true;
+    target.Serve(walk.facts().has_adapter ? 1 : kPerStep).set_joined(true);
   }
   target.Check();
 }
@@ -118,15 +119,15 @@ void SendLargePackets(HostWalkBuilder& walk) {
   for (const std::size_t size :
        {kBodyThatMustFit + 4, (std::size_t{1} << 20) + 4, (std::size_t{16} << 20) - 4}) {
     TargetSteps target = ConnectForLargePackets(walk);
-    target.Send(LabelOfSize(size)).wait = Step::Wait::kReplies;
+    target.Send(LabelOfSize(size)).wait = Wait::kReplies;
     if (size < 1 << 20) {
       CounterDirectory directory = LargeDirectory();
       for (CounterRecord& counter : directory.categories[0].counters)
         counter.description.resize(20'000, 'x');
-      target.Send(directory).wait = Step::Wait::kReplies;
+      target.Send(directory).wait = Wait::kReplies;
     }
     witness.Check();
-    target.Do(Step::Kind::kHangUp);
+    target.Do(HangUpStep{});
   }
   walk.ConnectPlain().Check();
 }
@@ -143,7 +144,7 @@ void StayQuiet(HostWalkBuilder& walk) {
     target.Send(PlainDirectory());
     target.Serve();
     if (cut == 0) continue;
-    Step& step = target.Send(OtherDirectory());
+    SendStep& step = target.Send(OtherDirectory()).send();
     step.cuts = {cut};
     step.unfinished = true;
   }
@@ -161,9 +162,9 @@ void PlayCrowd(HostWalkBuilder& walk) {
     targets.push_back(AddSession(walk, dice, SessionSize::kBrief));
   for (TargetSteps& target : targets) target.Serve();
   // Those that leave make gaps in whatever holds the sessions.
-  for (std::size_t i = 1; i < kCrowd; i += 2) targets[i].Do(Step::Kind::kHangUp);
+  for (std::size_t i = 1; i < kCrowd; i += 2) targets[i].Do(HangUpStep{});
   for (std::size_t i = 0; i < kCrowd; i += 2) targets[i].Check();
-  for (std::size_t i = 2; i < kCrowd; i += 2) targets[i].Do(Step::Kind::kHangUp);
+  for (std::size_t i = 2; i < kCrowd; i += 2) targets[i].Do(HangUpStep{});
   walk.ConnectPlain().Check();
   targets.front().Check();
 }
@@ -189,10 +190,10 @@ void PlayAndEnd(HostWalkBuilder& walk, Dice& dice, std::size_t ending,
                                         PacketType::kTimelineMessages});
     target.SendFaulty(target.Encode(RawPacket{type, Bytes(3)}));
   } else if (ending < 12) {
-    target.Do(Step::Kind::kStall);
+    target.Do(StallStep{});
     target.Send(ProbeDirectory(9));
   }
-  target.Do(Step::Kind::kHangUp);
+  target.Do(HangUpStep{});
 }
 
 void PlayInTurn(HostWalkBuilder& walk) {
@@ -209,7 +210,8 @@ void PlayInTurn(HostWalkBuilder& walk) {
   TargetSteps witness = walk.ConnectPlain();
   for (std::size_t i = 0; i < kTargets; ++i) {
     const std::vector<Step>& steps = kinds[i % kKinds];
-    TargetSteps target = walk.Connect(ByteOrder::kLittle, steps.front().manner.value_or(Manner{}));
+    TargetSteps target = walk.Connect(
+        ByteOrder::kLittle, std::get<ConnectStep>(steps.front().action).manner.value_or(Manner{}));
     for (const Step& step : std::span(steps).subspan(1)) target.Add(step);
     if (i % 10 == 9) witness.Serve();
     if (i % 100 == 99) witness.Check();

@@ -80,8 +80,8 @@ Variant UnlistedPackets() {
 
 void RepeatMetadata(HostWalkBuilder& walk) {
   TargetSteps target = walk.Connect();
-  target.Greet().wait = Step::Wait::kRead;
-  target.Send(SampleMetadata()).wait = Step::Wait::kReplies;
+  target.Greet().wait = Wait::kRead;
+  target.Send(SampleMetadata()).wait = Wait::kReplies;
   target.Send(SampleMetadata());
   target.Send(PlainDirectory());
   SendTimeline(target);
@@ -102,9 +102,9 @@ void SendEveryKindOfCapture(HostWalkBuilder& walk) {
   TargetSteps target = walk.Connect(ByteOrder::kLittle, {.seed = 8});  // It spreads its samples.
   target.Greet();
   target.Send(RichDirectory());
-  Step& serve = target.Serve(3);
+  ServeStep& serve = target.Serve(3).serve();
   serve.jobs = true;
-  serve.time = 1s;
+  serve.patience = 1s;
   target.Check();
 }
 
@@ -114,10 +114,8 @@ void PlayInPieces(HostWalkBuilder& walk,
   const std::size_t first = walk.steps().size();
   Play(walk, {});
   for (Step& step : std::span(walk.steps()).subspan(first)) {
-    if (step.kind == Step::Kind::kServe) step.cuts = cuts(16);
-    if (step.kind != Step::Kind::kSend) continue;
-    step.cuts = cuts(step.bytes.size());
-    step.time = pause;
+    step.set_cuts(cuts(step.Is<SendStep>() ? step.bytes().size() : 16));
+    if (step.Is<SendStep>()) step.send().pause = pause;
   }
 }
 
@@ -139,11 +137,11 @@ void Join(HostWalkBuilder& walk) {
   TargetSteps target = walk.Connect();
   target.Greet();
   target.Send(PlainDirectory());
-  target.Send(StandardTimelineDirectory()).joined = true;
-  target.Send(SampleTimeline(1000, 1)).joined = true;
-  target.Serve(3).joined = true;
-  target.Add({.kind = Step::Kind::kProbe, .joined = true, .redeclares = true});
-  target.Serve(3).joined = true;
+  target.Send(StandardTimelineDirectory()).set_joined(true);
+  target.Send(SampleTimeline(1000, 1)).set_joined(true);
+  target.Serve(3).set_joined(true);
+  target.Do(ProbeStep{.joined = true});
+  target.Serve(3).set_joined(true);
 }
 
 void ConnectSeveral(HostWalkBuilder& walk, std::size_t count) {
@@ -167,7 +165,7 @@ Case ToldToCapture() {
       future.Serve();
       walk.Tell(false);
       future.Serve();
-      future.Do(Step::Kind::kHangUp);
+      future.Do(HangUpStep{});
       TargetSteps idle = walk.ConnectPlain();
       walk.Pause(250ms);
       idle.Serve();

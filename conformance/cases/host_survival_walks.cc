@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/flaw_generator.h"
+#include "conformance/generator/flaw_generator.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -20,8 +20,8 @@ class Survival {
     if (witness_) witness_->Check();
     TargetSteps next = walk_.ConnectPlain();
     next.Serve();
-    if (witness_) return void(next.Do(Step::Kind::kHangUp));
-    next.Do(Step::Kind::kProbe);
+    if (witness_) return void(next.Do(HangUpStep{}));
+    next.Do(ProbeStep{});
     witness_ = next;
   }
 
@@ -48,9 +48,9 @@ Case Flawed(std::string_view id, std::string_view summary, FlawIn where) {
     for (FlawedSession& session : sessions) {
       TargetSteps target = walk.Connect(session.order);
       for (Bytes& packet : session.valid)
-        target.Add({.bytes = std::move(packet), .wait = Step::Wait::kRead, .handshake = true});
+        target.Add({.action = SendStep{std::move(packet)}, .wait = Wait::kRead, .handshake = true});
       target.SendFaulty(std::move(session.rest), std::move(session.flaw));
-      target.Do(Step::Kind::kHangUp);
+      target.Do(HangUpStep{});
       survival.Check();
     }
   };
@@ -66,7 +66,7 @@ void SendRefusable(HostWalkBuilder& walk,
         walk.Connect(&metadata == &all.back().second ? ByteOrder::kBig : ByteOrder::kLittle);
     target.SendFaulty(target.Encode(metadata), remark);
     walk.Pause(100ms);
-    target.Do(Step::Kind::kHangUp);
+    target.Do(HangUpStep{});
   }
   Survival(walk).Check();
 }
@@ -108,7 +108,7 @@ void HangUpInsidePackets(HostWalkBuilder& walk) {
     for (const bool metadata : {false, true}) {
       TargetSteps target = BeginAPacket(walk, metadata, size);
       walk.Pause(size == 50 ? 200ms : 20ms);  // So that no command is left unread.
-      target.Do(Step::Kind::kHangUp);
+      target.Do(HangUpStep{});
       survival.Check();
     }
   }
@@ -122,9 +122,9 @@ void LeaveCommandsUnread(HostWalkBuilder& walk) {
   }
   // The host then writes its selection to a connection that is closed.
   TargetSteps target = walk.ConnectPlain();
-  target.Do(Step::Kind::kStall);
-  target.Send(OtherDirectory()).wait = Step::Wait::kNothing;
-  target.Do(Step::Kind::kHangUp);
+  target.Do(StallStep{});
+  target.Send(OtherDirectory()).wait = Wait::kNothing;
+  target.Do(HangUpStep{});
   walk.Pause(100ms);
   survival.Check();
 }
@@ -136,7 +136,7 @@ void StaySilent(HostWalkBuilder& walk) {
     TargetSteps silent = BeginAPacket(walk, metadata, size);
     walk.Pause(100ms);
     survival.Check();
-    silent.Do(Step::Kind::kHangUp);
+    silent.Do(HangUpStep{});
   }
 }
 
@@ -151,7 +151,7 @@ void ClaimHugeBodies(HostWalkBuilder& walk) {
     StoreHeader(bytes.data(), type, length, ByteOrder::kLittle);
     target.SendFaulty(bytes, fmt::format("a header that claims a body of {} bytes", length));
     survival.Check();
-    target.Do(Step::Kind::kHangUp);
+    target.Do(HangUpStep{});
   };
   claim(PacketType::kPeriodicCapture, 256 << 20);
   claim(PacketType::kMetadata, 256 << 20);
@@ -166,13 +166,13 @@ void StallCommands(HostWalkBuilder& walk) {
   TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1h});
   target.Greet();
   target.Send(PlainDirectory());
-  target.Do(Step::Kind::kStall);
+  target.Do(StallStep{});
   for (std::uint16_t cores = 65'000; cores < 65'006; ++cores) {
     target.Send(ArrayDirectory(cores));
   }
   walk.Pause(200ms);
   survival.Check();
-  target.Do(Step::Kind::kResume);
+  target.Do(ResumeStep{});
   survival.Check();
 }
 

@@ -3,13 +3,12 @@
 #include <array>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/command_generator.h"
+#include "conformance/generator/command_generator.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 using namespace rules;
-using Wait = Step::Wait;
 
 constexpr std::array<std::string_view, 8> kOrderIds{"order-1", "order-2", "order-3", "order-4",
                                                     "order-5", "order-6", "order-7", "order-8"};
@@ -43,7 +42,7 @@ void PlaySeededCommands(WalkBuilder& walk) {
     Step* const step =
         commands.Send(command, commands.dice().OneIn(2) ? Wait::kEvidence : Wait::kReplies);
     if (step != nullptr && command < Command::kAcknowledge)
-      step->joined = i > 0 && commands.dice().OneIn(4);
+      step->set_joined(i > 0 && commands.dice().OneIn(4));
     if (commands.dice().OneIn(3)) walk.Pause(250us * commands.dice().Below(40), Wait::kNothing);
   }
   walk.set_budget(6s);
@@ -105,7 +104,7 @@ void SendBursts(WalkBuilder& walk) {
     for (int i = 0; i < count; ++i) {
       const auto command =
           static_cast<Command>(commands.dice().Below(static_cast<std::size_t>(Command::kStop)));
-      commands.Send(command)->joined = i > 0;
+      commands.Send(command)->set_joined(i > 0);
     }
   }
   walk.set_budget(5s);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "conformance/cases/diagnoser.h"
-#include "conformance/cases/walk_builder.h"
+#include "conformance/player/diagnoser.h"
+#include "conformance/walk/walk_builder.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -16,7 +16,7 @@ struct SessionPart {
 
 bool CanFollowAnother(const Walk& walk, const Step& acknowledgement) {
   return !walk.steps.empty() && walk.steps.front() == acknowledgement &&
-         (walk.steps.size() == 1 || !walk.steps[1].joined);
+         (walk.steps.size() == 1 || !walk.steps[1].joined());
 }
 
 void JoinWalks(std::span<const Case* const> cases, WalkBuilder& joined,
@@ -38,8 +38,9 @@ void JoinWalks(std::span<const Case* const> cases, WalkBuilder& joined,
 
 }  // namespace
 
-std::vector<reports::Outcome> RunInOneSession(std::span<const Case* const> cases, Subject& subject,
-                                              Clock& clock, const CaseOptions& options) {
+std::vector<reports::Outcome> RunInOneSession(std::span<const Case* const> cases,
+                                              process::Subject& subject, Clock& clock,
+                                              const CaseOptions& options) {
   std::vector<SessionPart> parts;
   const WalkResult result =
       Diagnoser(Side::kTarget, subject, clock, options, {.soak = options.soak})

@@ -30,16 +30,16 @@ void SelectTinyPeriod(WalkBuilder& walk) {
 std::vector<Uid> StartLongPeriod(WalkBuilder& walk) {
   walk.Acknowledge();
   std::vector<Uid> uids = walk.RequireUids(1);
-  walk.Send(PeriodicSelection{3s, uids}, Step::Wait::kReplies);
-  walk.Pause(100ms, Step::Wait::kNothing);
+  walk.Send(PeriodicSelection{3s, uids}, Wait::kReplies);
+  walk.Pause(100ms, Wait::kNothing);
   return uids;
 }
 
 void StopLongPeriod(WalkBuilder& walk) {
   StartLongPeriod(walk);
-  walk.Send(PeriodicSelection{.empty = true}, Step::Wait::kReplies);
+  walk.Send(PeriodicSelection{.empty = true}, Wait::kReplies);
   // The stop has been echoed, but the target may still be waiting for the period to end.
-  walk.Send(walk.Ping(), Step::Wait::kReplies);
+  walk.Send(walk.Ping(), Wait::kReplies);
 }
 
 void ReplaceLongPeriod(WalkBuilder& walk) { walk.Send(walk.Selection(StartLongPeriod(walk))); }
@@ -67,8 +67,8 @@ void TryHugePeriods(WalkBuilder& walk) {
   for (const std::int64_t period :
        std::initializer_list<std::int64_t>{999'999, 1'000'000, 2'147'484, 4'295'000, 1 << 24,
                                            65'536'000, INT32_MAX, 1LL << 31, UINT32_MAX}) {
-    walk.Send(PeriodicSelection{microseconds(period), uids}, Step::Wait::kReplies);
-    walk.Pause(100ms, Step::Wait::kNothing);
+    walk.Send(PeriodicSelection{microseconds(period), uids}, Wait::kReplies);
+    walk.Pause(100ms, Wait::kNothing);
   }
 }
 

@@ -1,14 +1,12 @@
 // A target's host stalls, or hangs up.
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/command_generator.h"
+#include "conformance/generator/command_generator.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 using namespace rules;
-using Kind = Step::Kind;
-using Wait = Step::Wait;
 
 void Stream(WalkBuilder& walk, std::chrono::microseconds period) {
   if (walk.facts().has_timeline) walk.Send(ActivateTimeline{}, Wait::kReplies);
@@ -18,13 +16,13 @@ void Stream(WalkBuilder& walk, std::chrono::microseconds period) {
 void Stall(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
-  walk.Do(Kind::kStall);
+  walk.Do(StallStep{});
   walk.Pause(2500ms, Wait::kNothing);
   for (int i = 0; i < 80; ++i) {
-    walk.Do(Kind::kSip);
+    walk.Do(SipStep{});
     walk.Pause(15ms, Wait::kNothing);
   }
-  walk.Do(Kind::kResume);
+  walk.Do(ResumeStep{});
   walk.Pause(300ms);
 }
 
@@ -33,19 +31,19 @@ void StallAndCommand(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
   CommandGenerator commands(walk, 200, walk.Uids());
-  walk.Do(Kind::kStall);
+  walk.Do(StallStep{});
   for (int round = 0; round < 40; ++round) {
     walk.SendPings();
     commands.Send(Command::kNewSelection, Wait::kRead);
     walk.Pause(25ms, Wait::kNothing);
   }
-  walk.Do(Kind::kResume);
+  walk.Do(ResumeStep{});
   walk.Pause(0s);
 }
 
 // Whatever is left of the last session shows in the pauses, or in the answers.
-void ServeAgain(WalkBuilder& walk, Duration patience = 1s) {
-  walk.Do(Kind::kConnect, patience);
+void ServeAgain(WalkBuilder& walk, Duration patience = tolerance::kReconnection.usual) {
+  walk.Do(ConnectStep{patience});
   walk.Pause(100ms);
   walk.Send(Acknowledgement{});
   walk.Pause(150ms);
@@ -61,19 +59,19 @@ void HangUpWhileStreaming(WalkBuilder& walk) {
   BeginAndStream(walk);
   walk.SendIfObeyed(JobSelection{1, walk.Uids(1)}, Wait::kRead);
   walk.Pause(100ms, Wait::kNothing);
-  walk.Do(Kind::kHangUp);
+  walk.Do(HangUpStep{});
   ServeAgain(walk, 2500ms);
   CommandGenerator commands(walk, 201, walk.Uids());
   walk.StartTimeline();
   for (int i = 0; i < 20; ++i) commands.Send(commands.Any());
   walk.SendIfObeyed(DeactivateTimeline{});
-  walk.Do(Kind::kHangUp);
+  walk.Do(HangUpStep{});
   ServeAgain(walk);
 }
 
 void HangUpUnacknowledged(WalkBuilder& walk) {
-  walk.Do(Kind::kHangUp);
-  walk.Do(Kind::kConnect, 1s);
+  walk.Do(HangUpStep{});
+  walk.Do(ConnectStep{tolerance::kReconnection.usual});
   walk.Acknowledge();
   Stream(walk, kUsualPeriod);
 }
@@ -83,9 +81,9 @@ void HangUpInside(WalkBuilder& walk, std::size_t first, std::size_t last) {
   BeginAndStream(walk);
   const Bytes whole = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
   for (std::size_t size = last; size >= first; --size) {
-    walk.Add({.bytes = {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size)},
-              .wait = Wait::kRead});
-    walk.Do(Kind::kHangUp);
+    walk.Add({SendStep{{whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size)}},
+              Wait::kRead});
+    walk.Do(HangUpStep{});
     ServeAgain(walk);
   }
   walk.set_budget(3s);
@@ -98,10 +96,10 @@ void HangUpWithRepliesOutstanding(WalkBuilder& walk) {
   for (int i = 0; i < 3; ++i) {
     for (const Packet& command : std::vector<Packet>{
              DeactivateTimeline{}, PeriodicSelection{.empty = true}, DirectoryRequest{}}) {
-      if (walk.Obeys(TypeOf(command))) walk.Send(command, Wait::kNothing).joined = true;
+      if (walk.Obeys(TypeOf(command))) walk.Send(command, Wait::kNothing).set_joined(true);
     }
   }
-  walk.Do(Kind::kHangUp);
+  walk.Do(HangUpStep{});
   ServeAgain(walk);
 }
 
@@ -109,10 +107,10 @@ void HangUpWithRepliesOutstanding(WalkBuilder& walk) {
 void HangUpWhileStalled(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
-  walk.Do(Kind::kStall);
+  walk.Do(StallStep{});
   for (int i = 0; i < 40; ++i) walk.SendPings();
   walk.Pause(200ms, Wait::kNothing);
-  walk.Do(Kind::kHangUp);
+  walk.Do(HangUpStep{});
   ServeAgain(walk);
 }
 

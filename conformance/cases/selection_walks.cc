@@ -135,7 +135,7 @@ void SelectJob(WalkBuilder& walk) {
   for (const std::uint64_t id :
        {0x0102'0304'0506'0708 * kOne, 0 * kOne, kOne, kOne << 31, (kOne << 32) - 1, kOne << 32,
         (kOne << 53) + 1, kOne << 63, ~(0 * kOne)}) {
-    walk.Send(JobSelection{id, known}, Step::Wait::kReplies);
+    walk.Send(JobSelection{id, known}, Wait::kReplies);
   }
   walk.Send(JobSelection{kJobToRun, known});
   walk.Pause(500ms);

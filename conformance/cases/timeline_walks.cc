@@ -10,7 +10,7 @@ using namespace rules;
 void ReadTimeline(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.RequireTimeline();
-  walk.StartTimeline(4s);
+  walk.StartTimeline({4s});
 }
 
 void ActivateAgain(WalkBuilder& walk) {
@@ -46,8 +46,8 @@ void Toggle(WalkBuilder& walk) {
       {Cause::kUnlistedCommand, "0/6 or 0/7"});
   walk.StartTimeline();
   for (int round = 0; round < 40; ++round) {
-    walk.Send(DeactivateTimeline{}, Step::Wait::kRead);
-    walk.Send(ActivateTimeline{}, Step::Wait::kReplies).joined = round % 4 == 3;
+    walk.Send(DeactivateTimeline{}, Wait::kRead);
+    walk.Send(ActivateTimeline{}, Wait::kReplies).set_joined(round % 4 == 3);
     if (round % 4 == 3) walk.Pause(0s);
   }
   walk.set_budget(5s);

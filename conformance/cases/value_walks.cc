@@ -5,16 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "conformance/cases/adapter.h"
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/case_run.h"
-#include "conformance/cases/command_generator.h"
+#include "conformance/generator/command_generator.h"
+#include "conformance/ledger/adapter_lines.h"
 
 namespace pipecheck::conformance {
 namespace {
 
 using namespace rules;
-using Wait = Step::Wait;
 
 constexpr const char* kCategory = "Pipecheck";
 
@@ -204,14 +202,14 @@ void CountInAStall(WalkBuilder& walk) {
   Register(walk, "A level", "absolute");
   RegisterMany(walk, 20);
   walk.Send(walk.Selection(OurUids(walk), 10ms));
-  walk.Do(Step::Kind::kStall);
+  walk.Do(StallStep{});
   for (std::uint32_t round = 1; round <= 40; ++round) {
     walk.SendPings();
     Change(walk, "count", fmt::format("C{}", 1 + round % 20), round, Wait::kNothing);
     Change(walk, "set", "A level", round, Wait::kNothing);
     walk.Pause(25ms, Wait::kNothing);
   }
-  walk.Do(Step::Kind::kResume);
+  walk.Do(ResumeStep{});
   walk.Pause(0s);
 }
 
@@ -269,10 +267,10 @@ void RecordBursts(WalkBuilder& walk) {
 
 void RecordBurstInAStall(WalkBuilder& walk) {
   BeginBursts(walk);
-  walk.Do(Step::Kind::kStall);
+  walk.Do(StallStep{});
   Burst(walk, 4, 10000, Wait::kNothing);
   walk.Pause(1s, Wait::kNothing);
-  walk.Do(Step::Kind::kResume);
+  walk.Do(ResumeStep{});
   walk.Pause(0s);
 }
 

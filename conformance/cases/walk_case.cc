@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "conformance/cases/case_lists.h"
-#include "conformance/cases/diagnoser.h"
+#include "conformance/player/diagnoser.h"
 #include "reports/verdict/verdict.h"
 
 namespace pipecheck::conformance {
@@ -41,7 +41,7 @@ void Shrink(Diagnoser& diagnoser, WalkResult& result, std::string_view case_id,
   if (first == result.outcome.findings.end()) return;
   const std::string rule = first->rule;
   const std::size_t steps_before = result.playback.faults.at(rule).steps;
-  const Duration time = Patience{options.timeout_scale}.Window(6s);
+  const Duration time = Patience{options.timeout_scale}(tolerance::kShrinking);
   std::optional<WalkResult> shorter = diagnoser.Shrink(result, rule, time);
   if (!shorter) return;
   // The other findings are repeated by the whole walk, so they keep it.
@@ -99,7 +99,7 @@ void SkipTheRest(const Case& test_case, const Reason& reason, reports::Outcome& 
   }
 }
 
-CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
+CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& clock,
                    const CaseOptions& options) {
   const Script script = [&](const TargetFacts& facts) {
     Walk walk = test_case.script(facts);
@@ -121,7 +121,7 @@ CaseResult RunCase(const Case& test_case, Subject& subject, Clock& clock,
   for (const Rule* rule : test_case.rules) {
     const std::string id(rule->id);
     if (outcome.exercised.contains(id)) continue;
-    if (id.starts_with("timeline.") && result.playback.events.size() < 4) {
+    if (id.starts_with("timeline.") && result.playback.events.size() < tolerance::kSteadyArrivals) {
       outcome.skipped.emplace(
           id, result.playback.has_timeline ? Cause::kNoSteadyEvents : Cause::kNoTimeline);
     }

@@ -9,9 +9,10 @@
 #include "conformance/decoder/decoder_case.h"
 #include "conformance/decoder/run_decoder.h"
 #include "conformance/rules/rules.h"
-#include "conformance/runner/program_files.h"
-#include "conformance/runner/progress.h"
-#include "conformance/runner/workers.h"
+#include "conformance/rules/tolerances.h"
+#include "process/program_files.h"
+#include "process/progress.h"
+#include "process/workers.h"
 #include "reports/json.h"
 #include "reports/shell.h"
 
@@ -24,14 +25,14 @@ using Outcomes = std::vector<reports::Outcome>;
 Outcomes RunSideBySide(const std::vector<const Golden*>& traces, const DecoderSetup& setup,
                        unsigned jobs) {
   Outcomes outcomes;
-  Progress progress;
-  Workers workers;
+  process::Progress progress;
+  process::Workers workers;
   for (std::size_t next = 0; outcomes.size() < traces.size();) {
     for (; next < traces.size() && workers.running() < jobs; ++next) {
       workers.Start(next,
                     {[&] { return reports::OutcomeToJson(RunDecoderCase(*traces[next], setup)); }});
     }
-    const JobResult result = workers.Next(Duration::max()).value();
+    const process::JobResult result = workers.Next(Duration::max()).value();
     const std::string& id = traces[result.id]->id;
     outcomes.push_back(result.done ? reports::OutcomeFromJson(result.text)
                                    : reports::Outcome{.case_id = id, .error = result.text});
@@ -61,8 +62,7 @@ Outcomes RunChosen(const std::vector<Golden>& traces, const std::set<std::string
 
   const unsigned jobs =
       options.jobs != 0 ? options.jobs : std::max(std::thread::hardware_concurrency(), 1U);
-  DecoderSetup setup{options.command,
-                     std::chrono::duration_cast<Duration>(kDecoderTimeout * options.timeout_scale)};
+  DecoderSetup setup{options.command, Patience{options.timeout_scale}(tolerance::kDecoding)};
   setup.log_dir = options.log_dir;
   Outcomes outcomes = RunSideBySide(plain, setup, jobs);
   for (const reports::Outcome& outcome : outcomes) {
@@ -103,7 +103,7 @@ void CertifyDecoder(const std::vector<Golden>& traces, const DecoderOptions& opt
   for (const Case* each : plan.cases()) chosen.insert(each->id);
 
   on_start();
-  report.program.files = FilesOfCommand(options.command);
+  report.program.files = process::FilesOfCommand(options.command);
   plan.Fill(RunChosen(traces, chosen, options, report.notes), report);
   for (reports::Outcome& outcome : report.outcomes) {
     outcome.repeat = fmt::format(

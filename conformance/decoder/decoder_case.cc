@@ -64,7 +64,7 @@ class FileJudge {
     bytes_ = file.generated.value_or(Bytes(stored.begin(), stored.end()));
   }
 
-  void Run(RunLog* log) {
+  void Run(process::RunLog* log) {
     const std::string stem = log != nullptr ? log->Begin() : "";
     if (log != nullptr) log->Add({file_.sender, {}, bytes_});
     const DecoderRun run = RunDecoder(setup_.command, file_.sender, bytes_, setup_.timeout, stem);
@@ -121,7 +121,7 @@ class FileJudge {
     return rule;
   }
 
-  void JudgeOutput(const std::string& output, const Ending& ending) {
+  void JudgeOutput(const std::string& output, const process::Ending& ending) {
     const bool host = file_.sender == Side::kHost;
     const Rule* const accepts = host ? &rules::kDecoderCommands : &rules::kDecoderAccepts;
     outcome_.exercised.emplace(accepts->id);
@@ -187,7 +187,7 @@ reports::Outcome RunDecoderCase(const Golden& golden, const DecoderSetup& setup)
       FileJudge(golden, file, setup, outcome).Run(log.get());
       if (file.generated && !outcome.findings.empty()) break;  // A report holds one conversation.
     }
-  } catch (const NoVerdict& error) {
+  } catch (const process::NoVerdict& error) {
     outcome.error = error.what();
   }
   log.Finish();

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "conformance/cases/flaw_generator.h"
+#include "conformance/generator/flaw_generator.h"
 
 namespace pipecheck::conformance {
 namespace {

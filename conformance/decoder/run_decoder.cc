@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "conformance/runner/countdown.h"
-#include "conformance/runner/process.h"
-#include "conformance/runner/process_table.h"
 #include "pipecheck/wire/packet_type.h"
+#include "process/countdown.h"
+#include "process/process.h"
+#include "process/process_table.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -15,15 +15,15 @@ using namespace std::chrono_literals;
 // A shell hides the crash of a program inside a pipeline, so each process has to be followed before
 // it gets bytes that may kill it. They are all there once the first header has been read, and all
 // wait for more.
-void FindPipeline(Process& process, ByteView& trace) {
+void FindPipeline(process::Process& process, ByteView& trace) {
   constexpr Duration kLongestStart = 2s;
-  PipeConnection& streams = *process.streams();
+  process::PipeConnection& streams = *process.streams();
   trace = trace.subspan(streams.Write(trace.first(std::min(trace.size(), kHeaderSize)), {}).size);
-  for (Countdown start(kLongestStart); !start.Over() && !process.AwaitEnding({});
+  for (process::Countdown start(kLongestStart); !start.Over() && !process.AwaitEnding({});
        SystemClock().SleepFor(1ms)) {
     const bool has_read = streams.PeerHasRead().value_or(true);
     process.FindChildren();
-    const bool waits = std::ranges::none_of(process.children().Pids(), IsBusy);
+    const bool waits = std::ranges::none_of(process.children().Pids(), process::IsBusy);
     if (!process.FindChildren() && has_read && waits) return;
   }
 }
@@ -33,15 +33,16 @@ void FindPipeline(Process& process, ByteView& trace) {
 DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, ByteView trace,
                       Duration timeout, const std::string& log) {
   constexpr Duration kGlance = std::chrono::milliseconds(5);
-  Process process({.command = command,
-                   .environment = {{"PIPECHECK_SENDER", sender == Side::kHost ? "host" : "target"}},
-                   .streams = Streams::kPiped,
-                   .log = log,
-                   .children = ChildWatch::kOfDecoder});
-  PipeConnection& streams = *process.streams();
+  process::Process process(
+      {.command = command,
+       .environment = {{"PIPECHECK_SENDER", sender == Side::kHost ? "host" : "target"}},
+       .streams = process::Streams::kPiped,
+       .log = log,
+       .children = process::ChildWatch::kOfDecoder});
+  process::PipeConnection& streams = *process.streams();
   FindPipeline(process, trace);
   if (trace.empty()) streams.EndInput();
-  Countdown countdown(timeout);
+  process::Countdown countdown(timeout);
 
   DecoderRun run;
   Bytes buffer(std::size_t{1} << 16);

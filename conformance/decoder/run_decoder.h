@@ -6,16 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "conformance/cases/subject.h"
+#include "process/subject/subject.h"
 
 namespace pipecheck::conformance {
 
-inline constexpr Duration kDecoderTimeout = std::chrono::seconds(10);
 inline constexpr std::size_t kMaxDecoderOutput = std::size_t{4} << 20;
 
 struct DecoderRun {
-  std::optional<Ending> ending{};  // Nothing if it ran out of time, or printed too much.
-  bool missed_an_ending = false;   // That of one of its children.
+  std::optional<process::Ending> ending{};  // Nothing if it ran out of time, or printed too much.
+  bool missed_an_ending = false;            // That of one of its children.
   std::string output{};
   std::string sanitizer_report{};
   std::string stderr_tail{};

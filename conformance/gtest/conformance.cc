@@ -19,8 +19,8 @@ struct Registration {
   Options options;
 
   reports::Outcome Run(const conformance::Case& test_case) const {
-    const auto startup = std::chrono::seconds(10) * options.timeout_scale;
-    ObjectSubject subject(factory, options.adapter, std::chrono::duration_cast<Duration>(startup));
+    const conformance::Patience patience{options.timeout_scale};
+    ObjectSubject subject(factory, options.adapter, patience(conformance::tolerance::kStartUp));
     const conformance::CaseOptions case_options{.timeout_scale = options.timeout_scale,
                                                 .policy = PolicyOf(options)};
     return RunCase(test_case, subject, SystemClock(), case_options).outcome;

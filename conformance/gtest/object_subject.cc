@@ -91,10 +91,10 @@ std::unique_ptr<Connection> ObjectSubject::Start() {
                         [lobby = lobby_] { return lobby->EnterBySocket(); }});
   } else {
     serve_ = std::get<HostFactory>(factory_)({std::move(streams.target)});
-    if (!serve_) throw conformance::NoVerdict("The factory gave no function that serves a target.");
+    if (!serve_) throw process::NoVerdict("The factory gave no function that serves a target.");
   }
   if (auto connection = Connect(startup_timeout_)) return connection;
-  throw conformance::NoVerdict("The target never called TargetSetup::connect.");
+  throw process::NoVerdict("The target never called TargetSetup::connect.");
 }
 
 std::unique_ptr<Connection> ObjectSubject::Connect(Duration timeout) {

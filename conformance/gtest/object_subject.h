@@ -7,15 +7,15 @@
 #include <variant>
 #include <vector>
 
-#include "conformance/cases/processor_wait.h"
-#include "conformance/cases/subject.h"
 #include "pipecheck/gtest/conformance.h"
+#include "process/subject/processor_wait.h"
+#include "process/subject/subject.h"
 
 namespace pipecheck::gtest {
 
 using Factory = std::variant<TargetFactory, HostFactory>;
 
-class ObjectSubject final : public conformance::Subject {
+class ObjectSubject final : public process::Subject {
  public:
   ObjectSubject(Factory factory, bool adapter, Duration startup_timeout)
       : factory_(std::move(factory)), has_adapter_(adapter), startup_timeout_(startup_timeout) {}
@@ -24,7 +24,7 @@ class ObjectSubject final : public conformance::Subject {
   std::unique_ptr<Connection> Start() override;
   std::unique_ptr<Connection> Connect(Duration timeout) override;
   // An object can't end by itself: its crash takes the test program along.
-  std::optional<conformance::Ending> AwaitEnding(Duration /*timeout*/) override { return {}; }
+  std::optional<process::Ending> AwaitEnding(Duration /*timeout*/) override { return {}; }
   void Stop() override;
   Duration TimeWithoutProcessor() override { return wait_.Update({getpid()}); }
   Connection* adapter() override { return adapter_.get(); }
@@ -40,7 +40,7 @@ class ObjectSubject final : public conformance::Subject {
   std::unique_ptr<Connection> adapter_;
   std::shared_ptr<void> target_;
   Serve serve_;
-  conformance::ProcessorWait wait_;
+  process::ProcessorWait wait_;
 };
 
 }  // namespace pipecheck::gtest

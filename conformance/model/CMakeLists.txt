@@ -1,3 +1,2 @@
-pipecheck_library(model PUBLIC pipecheck::monitor pipecheck::transport
-                  PRIVATE fmt::fmt-header-only)
+pipecheck_library(model PUBLIC pipecheck::walk pipecheck::subject PRIVATE fmt::fmt-header-only)
 pipecheck_tests(model pipecheck::model)

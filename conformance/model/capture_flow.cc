@@ -12,10 +12,10 @@ namespace {
 
 using namespace rules;
 
-constexpr Duration kLongestAwaitedPeriod = 3s;
-
-// The longest interval that is still the period: a fifth more, and what the machine adds.
-Duration Tolerated(Duration period, Duration lateness) { return period + period / 5 + lateness; }
+// The longest interval that is still the period, with what the machine adds.
+Duration Tolerated(Duration period, Duration lateness) {
+  return period + tolerance::kRate.Of(period) + lateness;
+}
 
 }  // namespace
 
@@ -24,8 +24,8 @@ bool CaptureFlow::Timed() const {
 }
 
 bool CaptureFlow::Heavy() const {
-  constexpr std::size_t kFewUids = 8;
-  return uids_.size() > kFewUids && period_ < uids_.size() * kTimePerValue;
+  return uids_.size() > tolerance::kFewUids &&
+         period_ < std::ssize(uids_) * tolerance::kTimePerValue;
 }
 
 bool CaptureFlow::JudgesRate() const {
@@ -43,7 +43,9 @@ void CaptureFlow::OnEcho(const PeriodicSelection& echo, const Moment& asked, con
   earlier_period_ = earlier.empty() ? 0s : period_;
   period_ = echo.period;
   if (!std::ranges::includes(uids_, earlier)) {
-    silence_ = earlier_period_ <= kLongestAwaitedPeriod ? earlier_period_ * 5 / 2 : 0s;
+    silence_ = earlier_period_ <= tolerance::kLongestAwaitedPeriod
+                   ? tolerance::kSilence.Of(earlier_period_)
+                   : 0s;
     silent_since_ = now.watched();
   }
   ++selection_;
@@ -64,15 +66,15 @@ void CaptureFlow::OnDirectory() {
 }
 
 void CaptureFlow::OnCapture(const PeriodicCapture& capture, const Place& place, const Moment& now) {
-  if (std::exchange(strays_, monitor_.captures().strays()) != monitor_.captures().strays())
-    silent_since_ = now.watched();
+  if (strays_ != monitor_.captures().strays()) silent_since_ = now.watched();
+  strays_ = monitor_.captures().strays();
   if (changing_ || uids_.empty()) return;
   for (const CounterValue& value : capture.values) {
     Series& series = series_[value.uid];
     // The monitor reports a uid that comes twice. Here it is one sample.
-    if (series.selection == selection_ &&
-        std::exchange(series.packet, place.packet) != place.packet)
-      OnSample(value.uid, series, capture.timestamp, place, now);
+    if (series.selection != selection_ || series.packet == place.packet) continue;
+    series.packet = place.packet;
+    OnSample(value.uid, series, capture.timestamp, place, now);
   }
 }
 
@@ -83,17 +85,21 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
   series.heard = now;
   series.place = place;
   const std::uint64_t previous = std::exchange(series.time, time);
-  series.same_times = time == previous && period_ >= 5ms ? series.same_times + 1 : 0;
-  if (series.same_times == 5)
+  series.same_times = time == previous ? series.same_times + 1 : 0;
+  if (series.same_times == tolerance::kSameTimes &&
+      tolerance::kSameTimes * period_ > tolerance::kClockTick)
     findings_.Fail(kCaptureClock, {"the time of each sample", "The time never changes.", place});
   if (timed && time < clock.ToTargetTime(asked_.ns())) return;  // It is of an earlier selection.
 
-  if (++series.count == 1) {
+  ++series.count;
+  if (series.count == 1) {
     findings_.Exercise(kCapturesFollow);
     const Duration taken =
         Duration(time - clock.ToTargetTime(asked_.ns())) - (now.away - asked_.away);
-    if (timed && earlier_period_ > 1s) findings_.Exercise(kAnswersPromptly);
-    if (timed && !queued_ && !Heavy() && taken > 2 * period_ + patience_.Window(1250ms)) {
+    if (timed && earlier_period_ > patience_(tolerance::kPrompt))
+      findings_.Exercise(kAnswersPromptly);
+    if (timed && !queued_ && !Heavy() &&
+        taken > tolerance::kPeriodsForASample * period_ + patience_.ForEffect()) {
       findings_.Fail(kAnswersPromptly, Symptom::kTiming,
                      {"samples at the new period within a second",
                       "The first was taken after " + Describe(taken) + ".", place});
@@ -103,18 +109,18 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
   // No load can make more samples than fit into the time that has passed.
   if (!timed || time >= clock.ToTargetTime(echoed_.ns())) ++series.count_after_echo;
   const Duration elapsed = now.real - asked_.real;
-  if (series.count_after_echo >
-      static_cast<std::uint64_t>(elapsed * 6 / 5 / period_) + (timed ? 3 : 6))
+  const Count fit = (elapsed + tolerance::kRate.Of(elapsed)) / period_ +
+                    (timed ? 1 : 2) * tolerance::kStraySamples;
+  if (std::cmp_greater(series.count_after_echo, fit))
     return FailRate(uid, series,
                     fmt::format("{} came in {}.", series.count_after_echo, Describe(elapsed)));
   if (series.count > 1) OnInterval(uid, series, Duration(time - previous), now);
 }
 
-// Load delays single samples, and a target may then catch up or not. So a short block fails only
-// if most of its intervals are long, and a long one if too few samples are in it.
 void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const Moment& now) {
   const bool is_long = interval > Tolerated(period_, now.lateness);
-  if (!is_long && interval >= period_ * 4 / 5 && uid == uids_.front()) rate_shown_ = true;
+  const bool is_short = interval < period_ - tolerance::kRate.Of(period_);
+  if (!is_long && !is_short && uid == uids_.front()) rate_shown_ = true;
   const Duration delay(monitor_.clock().ToTargetTime(now.ns()) - series.time);
   const Block fresh{series.time, now.away, disturbances_};
   for (Block* block : {&series.short_block, &series.long_block}) {
@@ -127,31 +133,46 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
     block->long_intervals += is_long ? 1 : 0;
     block->least_delay = std::min(block->least_delay, delay);
     const Duration span(series.time - block->first_time);
-    const bool is_short = block == &series.short_block;
-    if (is_short ? block->intervals < 10 || span < 300ms : block->intervals < 4 || span < 2s)
-      continue;
-
-    findings_.Exercise(kCaptureRate);
-    rate_shown_ = true;
-    const Duration mean = (span - (now.away - block->away)) / block->intervals;
-    findings_.Measure("drift of the capture period", 100.0 * (mean - period_) / period_, "%");
-    if (is_short ? mean > Tolerated(period_, now.lateness) &&
-                       4 * block->long_intervals >= 3 * block->intervals
-                 : mean > Tolerated(period_, 4 * now.lateness)) {
-      return FailRate(uid, series,
-                      fmt::format("The last {} were {} apart on average.", block->intervals + 1,
-                                  Describe(mean)));
-    }
-    if (Timed() && is_short) usual_delay_ = block->least_delay;
-    if (Timed() && !is_short) {
-      if (!series.first_delay) series.first_delay = block->least_delay;
-      const Duration behind = block->least_delay - *series.first_delay;
-      if (behind > std::max<Duration>(patience_.Window(500ms), (now.real - echoed_.real) / 10))
-        return FailRate(
-            uid, series,
-            "Their times say so, but they have fallen " + Describe(behind) + " behind the clock.");
-    }
+    const bool full =
+        block == &series.short_block
+            ? block->intervals >= tolerance::kShortBlockIntervals && span >= tolerance::kShortBlock
+            : block->intervals >= tolerance::kLongBlockIntervals && span >= tolerance::kLongBlock;
+    if (!full || !JudgesRate()) continue;
+    JudgeBlock(uid, series, *block, now);
     *block = fresh;
+  }
+}
+
+// Load delays single samples, and a target may then catch up or not. So a short block fails only
+// if most of its intervals are long, and a long one if too few samples are in it.
+void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const Moment& now) {
+  findings_.Exercise(kCaptureRate);
+  rate_shown_ = true;
+  const Duration span(series.time - block.first_time);
+  const Duration mean = (span - (now.away - block.away)) / block.intervals;
+  findings_.Measure("drift of the capture period", 100.0 * (mean - period_) / period_, "%");
+  const bool is_short = &block == &series.short_block;
+  const bool mostly_long =
+      block.long_intervals >= tolerance::kMostIntervals.Of<double>(block.intervals);
+  const bool slow = is_short
+                        ? mostly_long && mean > Tolerated(period_, now.lateness)
+                        : mean > Tolerated(period_, tolerance::kLongBlockLateness * now.lateness);
+  if (slow) {
+    return FailRate(
+        uid, series,
+        fmt::format("The last {} were {} apart on average.", block.intervals + 1, Describe(mean)));
+  }
+  if (!Timed()) return;
+  if (is_short) {
+    usual_delay_ = block.least_delay;
+    return;
+  }
+  if (!series.first_delay) series.first_delay = block.least_delay;
+  const Duration behind = block.least_delay - *series.first_delay;
+  if (behind > std::max(patience_(tolerance::kFallingBehind),
+                        tolerance::kDrift.Of(now.real - echoed_.real))) {
+    FailRate(uid, series,
+             "Their times say so, but they have fallen " + Describe(behind) + " behind the clock.");
   }
 }
 
@@ -165,8 +186,8 @@ void CaptureFlow::FailRate(Uid uid, const Series& series, std::string actual) {
 
 std::optional<Overdue> CaptureFlow::Check(const Moment& now) {
   if (changing_ || now.watched() < next_check_) return std::nullopt;
-  const Duration limit =
-      patience_.ForAnswer() + 2 * period_ + std::min<Duration>(earlier_period_, 5s);
+  const Duration limit = patience_.ForAnswer() + tolerance::kPeriodsForASample * period_ +
+                         std::min(earlier_period_, patience_(tolerance::kLongPeriod));
   next_check_ = now.watched() + limit;
   for (const Uid uid : uids_) {
     const Series& series = series_[uid];
@@ -183,13 +204,15 @@ std::optional<Overdue> CaptureFlow::Check(const Moment& now) {
 
 bool CaptureFlow::Settled(const Moment& since, const Moment& now, Care care) {
   if (given_up_) return true;
-  const Duration affordable = care == Care::kHurried ? 150ms : Duration::max();
+  const Duration affordable = care == Care::kHurried ? tolerance::kHurriedWait : Duration::max();
   if (silence_ <= affordable && now.watched() < silent_since_ + silence_ &&
       !findings_.Failed(kStops) && !findings_.Failed(kOnlySelected)) {
     return false;
   }
   if (uids_.empty() && silence_ > 0s && silence_ <= affordable) findings_.Exercise(kStops);
-  if (period_ > kLongestAwaitedPeriod || 2 * period_ + usual_delay_ > affordable) return true;
+  const Duration until_due = tolerance::kPeriodsForASample * period_;
+  if (period_ > tolerance::kLongestAwaitedPeriod || until_due + usual_delay_ > affordable)
+    return true;
   const std::uint64_t fresh_from = Timed() ? monitor_.clock().ToTargetTime(since.ns()) : 0;
   const bool all_flow = std::all_of(uids_.rbegin(), uids_.rend(), [&](Uid uid) {
     const Series& series = series_[uid];
@@ -197,7 +220,7 @@ bool CaptureFlow::Settled(const Moment& since, const Moment& now, Care care) {
   });
   // Samples that come in batches make every wait as long as this one.
   if (all_flow && !uids_.empty())
-    usual_delay_ = std::max<Duration>(now.watched() - since.watched() - 2 * period_, 0s);
+    usual_delay_ = std::max<Duration>(now.watched() - since.watched() - until_due, 0s);
   return all_flow && (uids_.empty() || rate_shown_ || !JudgesRate());
 }
 

@@ -10,8 +10,6 @@
 
 namespace pipecheck::conformance {
 
-inline constexpr std::chrono::microseconds kTimePerValue{100};
-
 class CaptureFlow {
  public:
   CaptureFlow(Findings& findings, Monitor& monitor, const Patience& patience)
@@ -37,6 +35,10 @@ class CaptureFlow {
   // Whether all that has to flow has done so since `since`, and all else has been silent.
   bool Settled(const Moment& since, const Moment& now, Care care);
 
+  // How long that may take, as far as a walk waits for it.
+  Duration UntilNextSample() const {
+    return tolerance::kPeriodsForASample * std::min(period_, tolerance::kLongestAwaitedPeriod);
+  }
   Duration period() const { return period_; }
   const std::vector<Uid>& uids() const { return uids_; }
 
@@ -68,6 +70,7 @@ class CaptureFlow {
   bool JudgesRate() const;
   void OnSample(Uid uid, Series& series, std::uint64_t time, const Place& place, const Moment& now);
   void OnInterval(Uid uid, Series& series, Duration interval, const Moment& now);
+  void JudgeBlock(Uid uid, Series& series, const Block& block, const Moment& now);
   void FailRate(Uid uid, const Series& series, std::string actual);
 
   Findings& findings_;

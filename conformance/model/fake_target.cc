@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "conformance/model/sample_target.h"
 #include "conformance/monitor/declared_counters.h"
+#include "conformance/walk/sample_target.h"
 
 namespace pipecheck::conformance {
 
@@ -82,8 +82,9 @@ std::vector<Uid> FakeTarget::Echoed(std::vector<Uid> asked) {
       const auto is_its = [&](Uid uid) {
         return uid >= counter.first_uid && uid <= counter.last_uid;
       };
-      if (counter.set != 0 && std::ranges::any_of(asked, is_its) && --room[counter.set] < 0)
-        std::erase_if(asked, is_its);
+      if (counter.set == 0 || std::ranges::none_of(asked, is_its)) continue;
+      --room[counter.set];
+      if (room[counter.set] < 0) std::erase_if(asked, is_its);
     }
   }
   return asked;
@@ -104,8 +105,8 @@ void FakeTarget::Answer(const Packet& command, std::vector<Bytes>& out) {
     out.push_back(directory_bytes_);
     if (!timeline_.empty()) out.push_back(timeline_.front());
   } else if (std::holds_alternative<ActivateTimeline>(command)) {
-    if (!std::exchange(timeline_on_, true))
-      out.insert(out.end(), timeline_.begin(), timeline_.end());
+    if (!timeline_on_) out.insert(out.end(), timeline_.begin(), timeline_.end());
+    timeline_on_ = true;
   } else if (std::holds_alternative<DeactivateTimeline>(command)) {
     timeline_on_ = timeline_on_ && !Lists(PacketType::kDeactivateTimeline);
   }

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "conformance/model/walk.h"
+#include "conformance/walk/walk.h"
 #include "reference/wire/decoder.h"
 #include "reference/wire/encoder.h"
 

@@ -10,10 +10,10 @@ namespace {
 // Each session leaves a descriptor and 1 MiB behind.
 std::vector<const Rule*> RulesThatALeakBreaks(bool emulated) {
   Growth growth;
-  Usage usage{.emulated = emulated};
+  process::Usage usage{.emulated = emulated};
   while (!growth.CanTell()) {
-    usage.descriptors += Growth::kSessionsPerSample;
-    usage.resident += Growth::kSessionsPerSample << 20;
+    usage.descriptors += tolerance::kSessionsPerSample;
+    usage.resident += tolerance::kSessionsPerSample << 20;
     growth.Add(usage);
   }
   std::vector<const Rule*> broken;

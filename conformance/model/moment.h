@@ -5,11 +5,10 @@
 #include <chrono>
 
 #include "conformance/monitor/findings.h"
+#include "conformance/rules/tolerances.h"
 #include "pipecheck/transport/clock.h"
 
 namespace pipecheck::conformance {
-
-using namespace std::chrono_literals;
 
 struct Moment {
   TimePoint real{};
@@ -21,19 +20,6 @@ struct Moment {
   // Deadlines are set on this clock, so nothing is held against a program for the time away.
   TimePoint watched() const { return real - away; }
   std::uint64_t ns() const { return static_cast<std::uint64_t>(real.time_since_epoch().count()); }
-};
-
-// Running out of a timeout is a failure. Watching for a window shows that nothing happens, so the
-// timeout scale only ever makes a window longer.
-struct Patience {
-  double scale = 1;
-  Duration answer = 5s;
-
-  Duration Timeout(Duration duration) const {
-    return std::chrono::duration_cast<Duration>(duration * scale);
-  }
-  Duration Window(Duration duration) const { return std::max(duration, Timeout(duration)); }
-  Duration ForAnswer() const { return Timeout(answer); }
 };
 
 // Something that had to come has not. The session can't go on.

@@ -59,7 +59,7 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
     findings_.Measure("time from acknowledgement to directory",
                       std::chrono::duration<double, std::milli>(taken).count(), "ms");
   if (reply.timed && reply.command && reply.rule != &rules::kDirectoryAfterAck &&
-      taken > patience_.Window(990ms)) {
+      taken > patience_(tolerance::kPrompt)) {
     findings_.Fail(rules::kAnswersPromptly, Symptom::kTiming,
                    {NameOfReply(type) + " within a second", "It took " + Describe(taken) + ".",
                     reply.command});
@@ -73,7 +73,7 @@ std::optional<Overdue> OwedReplies::Check(const Moment& now) {
     const Reply reply = queue->front();
     const Duration limit = patience_.ForAnswer() + reply.allowance;
     const bool passed_over =
-        reply.overtaken && now.watched() > *reply.overtaken + patience_.Window(1s);
+        reply.overtaken && now.watched() > *reply.overtaken + patience_(tolerance::kOvertaken);
     if (!passed_over && now.watched() <= std::max(reply.asked.watched(), last_reply_) + limit)
       continue;
     if (reply.came_early) {
@@ -108,7 +108,10 @@ bool OwedReplies::Has(PacketType type) const {
 bool OwedReplies::Holds(const Moment& now, Care care) const {
   return !timeline_owed_.empty() || std::ranges::any_of(owed_, [&](const Reply& reply) {
     if (reply.type != PacketType::kJobSelection || care == Care::kLast) return true;
-    return !reply.overtaken && now.watched() < reply.asked.watched() + (echoes_jobs_ ? 1s : 100ms);
+    return !reply.overtaken &&
+           now.watched() <
+               reply.asked.watched() +
+                   patience_(echoes_jobs_ ? tolerance::kOvertaken : tolerance::kFirstJobEcho);
   });
 }
 

@@ -17,7 +17,7 @@ void Reactions::OnRead(const Moment& now) {
 
 void Reactions::OnRepeat(std::size_t repeat, const Moment& now) {
   if (now.watched() < excused_until_) return;
-  if (rule_ == nullptr || (read_ && now.watched() > *read_ + 120ms)) {
+  if (rule_ == nullptr || (read_ && now.watched() > *read_ + patience_(tolerance::kReaction))) {
     unprovoked_.set(repeat);
   } else if (!followed_.test(repeat)) {
     followed_.set(repeat);
@@ -27,13 +27,12 @@ void Reactions::OnRepeat(std::size_t repeat, const Moment& now) {
 }
 
 void Reactions::Finish() {
-  constexpr int kNoChance = 4;
   constexpr std::array<const char*, kRepeats> kNames{
       "the well-known labels", "its event classes",      "its entities",
       "its structure",         "the timeline directory", "the counter directory"};
   for (const auto& [rule, suspect] : suspects_) {
     for (std::size_t repeat = kRepeats; repeat-- > 0;) {
-      if (unprovoked_.test(repeat) || suspect.commands.at(repeat) < kNoChance) continue;
+      if (unprovoked_.test(repeat) || suspect.commands.at(repeat) < tolerance::kReactions) continue;
       findings_.Fail(*rule, Symptom::kTiming,
                      {"no answer",
                       fmt::format("It sent {} again after {} such commands, and never otherwise.",

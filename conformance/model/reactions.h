@@ -21,16 +21,19 @@ class Reactions {
     kRepeats
   };
 
-  explicit Reactions(Findings& findings) : findings_(findings) {}
+  Reactions(Findings& findings, const Patience& patience)
+      : findings_(findings), patience_(patience) {}
 
   // `rule` says that this command changes nothing, or is null.
   void OnCommand(const Rule* rule, const Place& place);
   // The target has a reason to declare things again from now on, for a while.
-  void Excuse(const Moment& now) { excused_until_ = now.watched() + 300ms; }
+  void Excuse(const Moment& now) {
+    excused_until_ = now.watched() + patience_(tolerance::kRedeclaring);
+  }
   void OnRead(const Moment& now);
   void OnRepeat(std::size_t repeat, const Moment& now);
   bool Settled(const Moment& now) const {
-    return rule_ == nullptr || (read_ && now.watched() >= *read_ + 15ms);
+    return rule_ == nullptr || (read_ && now.watched() >= *read_ + tolerance::kReactionWait);
   }
   void Finish();
 
@@ -41,6 +44,7 @@ class Reactions {
   };
 
   Findings& findings_;
+  const Patience& patience_;
   const Rule* rule_ = nullptr;
   Place command_;
   std::optional<TimePoint> read_;

@@ -28,8 +28,8 @@ bool TargetModel::HasTimeline() const {
 
 void TargetModel::Owe(PacketType type, const Rule& rule, const Place& command, const Moment& now) {
   const Duration period = captures_.uids().empty() ? 0s : captures_.period();
-  replies_.Add(
-      {type, &rule, command, now, std::min(period, patience_.Window(5s)), !captures_.Heavy()});
+  replies_.Add({type, &rule, command, now, std::min(period, patience_(tolerance::kLongPeriod)),
+                !captures_.Heavy()});
 }
 
 void TargetModel::OnCommand(const Packet& command, const Place& place, const Moment& now) {
@@ -111,20 +111,22 @@ void TargetModel::OnPacket(const Packet& packet, const Place& place, const Momen
 }
 
 void TargetModel::OnMetadata(const Packet& packet, const Place& place, const Moment& now) {
-  constexpr int kCopiesInFlight = 3;
   replies_.Take(PacketType::kMetadata, place, now);
   const auto* const metadata = std::get_if<Metadata>(&packet);
   if (!metadata_ && metadata != nullptr) metadata_ = *metadata;
   findings_.Exercise(kMetadataPaced);
   // It may have waited for us to take its connection.
-  const ClockWindow window =
-      monitor_.clock().window().value_or(ClockWindow{connected_.ns() - Duration(10s).count()});
+  const ClockWindow window = monitor_.clock().window().value_or(
+      ClockWindow{connected_.ns() - patience_(tolerance::kStartUp).count()});
   const Duration age(now.ns() - window.start);
-  if (++metadata_copies_ > 100 + age / 10ms) {
+  ++metadata_copies_;
+  if (answered_) ++copies_in_session_;
+  if (metadata_copies_ >
+      tolerance::kMetadataPerSecond + age / (Duration(1s) / tolerance::kMetadataPerSecond)) {
     findings_.Fail(kMetadataPaced,
-                   {"at most 100 copies a second",
+                   {fmt::format("at most {} copies a second", tolerance::kMetadataPerSecond),
                     fmt::format("{} came in {}.", metadata_copies_, Describe(age)), place});
-  } else if (answered_ && ++copies_in_session_ > kCopiesInFlight) {
+  } else if (copies_in_session_ > tolerance::kMetadataInFlight) {
     findings_.Fail(kMetadataPaced,
                    {"no more metadata once it is acknowledged", "Copies keep coming.", place});
   }
@@ -148,9 +150,11 @@ void TargetModel::OnEcho(const Packet& packet, const Place& place, const Moment&
   const PacketType type = TypeOf(packet);
   const std::optional<OwedReplies::Reply> reply = replies_.Take(type, place, now);
   // A target may tell what a new directory has left of the selection.
-  const bool explained = std::exchange(directory_changed_, false) || distrusted_ ||
-                         !acknowledged_ ||
-                         (!reply && unlisted_selections_ > 0 && unlisted_selections_-- > 0);
+  const bool may_be_unasked = directory_changed_ || distrusted_ || !acknowledged_;
+  const bool answers_unlisted = !may_be_unasked && !reply && unlisted_selections_ > 0;
+  const bool explained = may_be_unasked || answers_unlisted;
+  directory_changed_ = false;
+  if (answers_unlisted) --unlisted_selections_;
   const bool periodic = type == PacketType::kPeriodicSelection;
   if (!reply && !explained && (periodic || !findings_.Failed(kJobEchoed))) {
     findings_.Fail(periodic ? kEchoMatches : kJobEchoMatches,
@@ -177,9 +181,9 @@ void TargetModel::OnTimelinePacket(PacketType type, const Place& place, const Mo
   if (acknowledged_ && !distrusted_) timeline_.OnPacket(place, now);
   const auto& repeats = monitor_.timeline().activity().repeats;
   for (std::size_t part = 0; part < repeats.size(); ++part) {
-    if (std::exchange(repeats_.at(part), repeats.at(part)) != repeats.at(part))
-      reactions_.OnRepeat(part, now);
+    if (repeats_.at(part) != repeats.at(part)) reactions_.OnRepeat(part, now);
   }
+  repeats_ = repeats;
 }
 
 void TargetModel::Disturb(TimePoint until) {

@@ -58,7 +58,7 @@ class TargetModel {
   OwedReplies replies_{findings_, patience_};
   CaptureFlow captures_{findings_, monitor_, patience_};
   TimelineFlow timeline_{findings_, monitor_, patience_};
-  Reactions reactions_{findings_};
+  Reactions reactions_{findings_, patience_};
 
   std::optional<Metadata> metadata_;
   std::optional<CounterDirectory> directory_;

@@ -9,14 +9,8 @@
 #include "conformance/rules/rules.h"
 
 namespace pipecheck::conformance {
-namespace {
 
 using namespace rules;
-
-// Packets that were being filled may follow 0/7 for this long.
-constexpr Duration kDrain = 100ms;
-
-}  // namespace
 
 bool TimelineFlow::Timed() const {
   return monitor_.clock().window() && !findings_.Failed(kEventClock);
@@ -33,14 +27,15 @@ void TimelineFlow::SwitchOn(const Moment& now) {
 void TimelineFlow::OnActivate(const Moment& now) {
   if (state_ == State::kOn) return;
   drained_ = state_ == State::kOff && off_since_ && activations_owed_ == 0 &&
-             now.watched() >= off_since_->watched() + kDrain;
+             now.watched() >= off_since_->watched() + patience_(tolerance::kDrain);
   restarted_in_lull_ = lull_lasts_;
   if (state_ == State::kOff) ++activations_owed_;
   SwitchOn(now);
 }
 
 void TimelineFlow::OnDeactivate(const Moment& now) {
-  if (std::exchange(state_, State::kOff) == State::kOff) return;
+  if (state_ == State::kOff) return;
+  state_ = State::kOff;
   off_since_.reset();
   labels_due_.reset();
   last_packet_ = now;
@@ -70,30 +65,33 @@ void TimelineFlow::OnPacket(const Place& place, const Moment& now) {
   if (state_ == State::kUnknown) SwitchOn(now);
   last_packet_ = now;
   const std::uint64_t events = monitor_.timeline().activity().events;
-  if (std::exchange(events_, events) == events) return;
+  if (events_ == events) return;
+  events_ = events;
   state_ == State::kOn ? OnEvents(now) : CheckSilence(place, now);
 }
 
 void TimelineFlow::OnEvents(const Moment& now) {
   // A program whose events come back by themselves has only rested.
-  if (std::exchange(lull_lasts_, false) && !restarted_in_lull_) lull_.reset();
+  if (lull_lasts_ && !restarted_in_lull_) lull_.reset();
+  lull_lasts_ = false;
   if (!arrivals_.empty() && !lull_)
     longest_gap_ = std::max(longest_gap_, now.watched() - last_events_.watched());
   last_events_ = now;
-  if (arrivals_.empty() || now.real >= arrivals_.back() + 20ms) arrivals_.push_back(now.real);
+  if (arrivals_.empty() || now.real >= arrivals_.back() + tolerance::kOneArrival)
+    arrivals_.push_back(now.real);
   if (steady()) findings_.Exercise(kEventsFlow);
 }
 
 void TimelineFlow::CheckSilence(const Place& place, const Moment& now) {
   if (!off_since_) return;
-  const Duration grace = patience_.Window(1500ms);
+  const Duration grace = patience_.ForEffect();
   bool goes_on = now.watched() > off_since_->watched() + 2 * grace + longest_gap_;
   if (Timed()) {
     TimelineCheck& timeline = monitor_.timeline();
     const std::uint64_t off =
         monitor_.clock().ToTargetTime(off_since_->ns()) + (now.away - off_since_->away).count();
     const std::uint64_t in_flight =
-        timeline.meaning().lives().InFlightUntil(off + Duration(250ms).count());
+        timeline.meaning().lives().InFlightUntil(off + patience_(tolerance::kDelivery).count());
     goes_on = timeline.activity().latest_inference > off + grace.count() ||
               (in_flight != UINT64_MAX &&
                timeline.activity().latest_beginning > std::max(off, in_flight) + grace.count());
@@ -133,41 +131,52 @@ void TimelineFlow::Check(const Moment& now) {
   }
   const bool expected = state_ == State::kOn && activations_owed_ == 0 && steady() && !lull_;
   if (expected &&
-      now.watched() > last_events_.watched() + std::max(patience_.Window(3s), 6 * longest_gap_)) {
+      now.watched() > last_events_.watched() + std::max(patience_(tolerance::kLull),
+                                                        tolerance::kLullGaps * longest_gap_)) {
     lull_ = {last_events_.real, now.real};
     lull_lasts_ = true;
     restarted_in_lull_ = false;
   }
 }
 
+bool TimelineFlow::HasFallenSilent(const Moment& since, const Moment& now, Care care) {
+  if (findings_.Failed(kDeactivation)) return true;
+  if (!off_since_) return false;
+  const Duration affordable = care == Care::kHurried ? tolerance::kHurriedWait
+                              : care == Care::kUsual ? tolerance::kUsualSilence
+                                                     : tolerance::kLastWait;
+  const Duration silence = std::max(std::min(tolerance::kSilence.Of(longest_gap_), affordable),
+                                    patience_(tolerance::kDrain));
+  if (now.watched() < std::max(off_since_->watched(), last_packet_.watched()) + silence)
+    return now.watched() > since.watched() + patience_(tolerance::kWorkInFlight);
+  if (steady() && silence >= longest_gap_) findings_.Exercise(kDeactivation);
+  return true;
+}
+
 bool TimelineFlow::Settled(const Moment& since, const Moment& now, Care care) {
-  if (state_ == State::kOff) {
-    if (findings_.Failed(kDeactivation)) return true;
-    if (!off_since_) return false;
-    const Duration longest = care == Care::kHurried ? kDrain : care == Care::kUsual ? 500ms : 3s;
-    const Duration silence = std::clamp(longest_gap_ * 5 / 2, kDrain, longest);
-    const bool in_flight_too_long = now.watched() > since.watched() + patience_.Window(6s);
-    if (now.watched() < std::max(off_since_->watched(), last_packet_.watched()) + silence)
-      return in_flight_too_long;
-    if (steady() && silence >= longest_gap_) findings_.Exercise(kDeactivation);
-    return true;
-  }
+  if (state_ == State::kOff) return HasFallenSilent(since, now, care);
   if (state_ == State::kUnknown) return true;
   if (labels_due_ && monitor_.timeline().has_directory()) return false;
 
-  const Duration affordable = care == Care::kHurried ? 150ms : care == Care::kUsual ? 1s : 2s;
+  const Duration affordable = care == Care::kHurried ? tolerance::kHurriedWait
+                              : care == Care::kUsual ? tolerance::kUsualWait
+                                                     : tolerance::kLastWait;
   if (steady() && !lull_ && longest_gap_ <= affordable) {
     const std::uint64_t from = Timed() ? monitor_.clock().ToTargetTime(since.ns()) : 0;
-    const bool fresh = arrivals_.back() + 20ms > since.real && last_events_.real > since.real &&
+    const bool fresh = arrivals_.back() + tolerance::kOneArrival > since.real &&
+                       last_events_.real > since.real &&
                        monitor_.timeline().activity().latest_event >= from;
     // The times of some programs' events lie well before their reports.
-    if (!fresh && last_events_.watched() < since.watched() + 2 * longest_gap_ + kDrain)
+    if (!fresh && last_events_.watched() < since.watched() +
+                                               tolerance::kPeriodsForASample * longest_gap_ +
+                                               patience_(tolerance::kDrain))
       return false;
   }
   if (care == Care::kHurried) return true;
-  if (std::exchange(loose_since_, since.real) != since.real) {
+  if (loose_since_ != since.real) {
+    loose_since_ = since.real;
     loose_before_ = monitor_.packets(Side::kTarget);
-    loose_due_ = now.watched() + patience_.Window(4s);
+    loose_due_ = now.watched() + patience_(tolerance::kLooseEnds);
   }
   if (monitor_.timeline().HasLooseEnds(loose_before_)) {
     if (now.watched() < loose_due_) return false;

@@ -41,16 +41,18 @@ class TimelineFlow {
   bool readable() const { return !monitor_.timeline().damaged(); }
   State state() const { return state_; }
   bool steady() const {
-    return arrivals_.size() >= 4 && arrivals_.back() - arrivals_.front() >= 100ms;
+    return arrivals_.size() >= tolerance::kSteadyArrivals &&
+           arrivals_.back() - arrivals_.front() >= tolerance::kSteadySpan;
   }
   const std::optional<Lull>& lull() const { return lull_; }
-  // When events came, at most one entry for each 20 ms.
+  // When events came, one entry for those that came together.
   const std::vector<TimePoint>& arrivals() const { return arrivals_; }
 
  private:
   void SwitchOn(const Moment& now);
   void OnEvents(const Moment& now);
   void CheckSilence(const Place& place, const Moment& now);
+  bool HasFallenSilent(const Moment& since, const Moment& now, Care care);
   std::vector<std::string_view> MissingLabels() const;
   bool Timed() const;
 

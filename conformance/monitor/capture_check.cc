@@ -8,6 +8,7 @@
 #include "conformance/monitor/describe.h"
 #include "conformance/monitor/timeline_check.h"
 #include "conformance/rules/rules.h"
+#include "conformance/rules/tolerances.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -63,7 +64,8 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place)
   const bool timely = CheckTime(capture.timestamp, place, asked_at - std::min(asked_at, period));
   if (capture.values.empty() && judged && echo_.Stops()) {
     ++stray_count_;
-    if (++empty_captures_ > static_cast<int>(kStraySamples)) {
+    ++empty_captures_;
+    if (empty_captures_ > tolerance::kStraySamples) {
       findings_.Fail(rules::kStops,
                      {"no captures while nothing is selected", "Empty ones keep coming.", place});
     }
@@ -94,7 +96,7 @@ void CaptureCheck::OnCapture(const PeriodicCapture& capture, const Place& place)
     counter.time = capture.timestamp;
     counter.sampled_under = echo_count_;
   }
-  if (!std::exchange(exercised_, true)) {
+  if (!exercised_) {
     findings_.Exercise({&rules::kUidOnce, &rules::kCaptureClock});
     if (judged) findings_.Exercise(rules::kOnlySelected);
     exercised_ = std::exchange(sampled_, true);
@@ -117,8 +119,8 @@ void CaptureCheck::OnCapture(const JobCapture& capture, const Place& place) {
 }
 
 bool CaptureCheck::WasJustSelected(Uid uid) {
-  constexpr std::uint64_t kEchoesInFlight = 4;
-  return Of(uid).echo != 0 && (clock_.window() || echo_count_ - Of(uid).echo <= kEchoesInFlight);
+  return Of(uid).echo != 0 &&
+         (clock_.window() || echo_count_ - Of(uid).echo <= tolerance::kEchoesInFlight);
 }
 
 void CaptureCheck::OnStray(Uid uid, std::uint64_t timestamp, const Place& pair) {
@@ -132,7 +134,8 @@ void CaptureCheck::OnStray(Uid uid, std::uint64_t timestamp, const Place& pair) 
     return;
   }
   Stray& stray = strays_.try_emplace(uid, Stray{pair}).first->second;
-  if (++stray.samples > kStraySamples) FailStray(uid, pair);
+  ++stray.samples;
+  if (stray.samples > tolerance::kStraySamples) FailStray(uid, pair);
 }
 
 void CaptureCheck::FailStray(Uid uid, const Place& pair) {
@@ -153,8 +156,9 @@ void CaptureCheck::FailStray(Uid uid, const Place& pair) {
 // A recording has no clock to compare with, but no load makes every interval 100 times too short.
 void CaptureCheck::JudgePace(const Pace& pace) {
   const auto period_us = static_cast<std::uint64_t>(echo_.period.count());
-  constexpr std::uint64_t kShortestJudged = 1000;
-  if (pace.intervals < 4 || period_us < kShortestJudged || pace.longest >= period_us * 10) return;
+  if (pace.intervals < tolerance::kPaceIntervals || echo_.period < tolerance::kTinyPeriod ||
+      pace.longest >= period_us * 1000 / tolerance::kPaceTooFast)
+    return;
   const char* hint = pace.longest == 0 ? "The time never changes: it may be the period."
                      : pace.longest < period_us / 100 ? kMillisecondHint
                                                       : kMicrosecondHint;
@@ -171,7 +175,7 @@ void CaptureCheck::Finish(std::uint64_t packets) {
   JudgePace();
   for (const auto& [uid, stray] : strays_) {
     const bool echo_may_follow =
-        !host_watched_ && packets - stray.place.packet <= TimelineCheck::kLastTimelinePackets;
+        !host_watched_ && packets - stray.place.packet <= tolerance::kLastTimelinePackets;
     if (!WasJustSelected(uid) && !echo_may_follow) FailStray(uid, stray.place);
   }
   strays_.clear();

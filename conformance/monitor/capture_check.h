@@ -17,10 +17,6 @@ namespace pipecheck::conformance {
 
 class CaptureCheck {
  public:
-  // Samples that were in flight may follow an echo, and new ones precede it. This many of each uid
-  // are let off on either side.
-  static constexpr std::uint32_t kStraySamples = 3;
-
   CaptureCheck(Findings& findings, const DeclaredCounters& declared, const EchoCheck& echoes,
                ClockCheck& clock)
       : findings_(findings), declared_(declared), echoes_(echoes), clock_(clock) {}

@@ -6,14 +6,13 @@
 #include <fmt/format.h>
 
 #include "conformance/rules/rules.h"
+#include "conformance/rules/tolerances.h"
 
 namespace pipecheck::conformance {
 namespace {
 
-// A time that is this far off is wrong on any clock.
-constexpr std::uint64_t kClockSlack = 250'000'000;
-// One that is this far off is enough to tell the two monotonic clocks apart.
-constexpr std::uint64_t kCoarseTick = 15'000'000;
+constexpr auto kClockSlack = static_cast<std::uint64_t>(tolerance::kClockSlack.count());
+constexpr auto kCoarseTick = static_cast<std::uint64_t>(tolerance::kClockTick.count());
 
 bool Inside(std::uint64_t time, std::uint64_t from, std::uint64_t to, std::uint64_t slack) {
   return time - (from - slack) <= to - from + 2 * slack;
@@ -31,7 +30,8 @@ bool ClockCheck::Examine(const Rule& rule, std::uint64_t timestamp, const Place&
   const auto offset = static_cast<std::uint64_t>(window_->raw_offset);
   const std::uint64_t now = window_->now;
   const std::uint64_t from = std::min(std::max(window_->start, earliest), now);
-  if (!std::exchange(exercised_, true)) findings_.Exercise(rules::kRawClock);
+  if (!exercised_) findings_.Exercise(rules::kRawClock);
+  exercised_ = true;
   if (Inside(timestamp - offset, from, now, kCoarseTick)) return true;
   if (Inside(timestamp, from, now, 0)) {
     plain_ = true;

@@ -52,9 +52,10 @@ std::vector<Uid> DeclaredCounters::WithinSetLimits(const std::vector<Uid>& uids)
     if (!Has(uid)) continue;
     const auto limit = limits_.find(entries_.Get(uid).set);
     // Arm NN writes a count of 0 for a set whose count was not given.
-    if (limit == limits_.end() || limit->second == 0 || ++taken[limit->first] <= limit->second) {
-      chosen.push_back(uid);
-    }
+    const bool limited = limit != limits_.end() && limit->second != 0;
+    if (limited && taken[limit->first] == limit->second) continue;
+    if (limited) ++taken[limit->first];
+    chosen.push_back(uid);
   }
   return chosen;
 }

@@ -29,7 +29,8 @@ void EchoCheck::OnSelection(const PeriodicSelection& selection, std::uint64_t ti
 
 void EchoCheck::OnAcknowledgement() {
   // The selections so far may never be answered, and too many would hide those that follow.
-  if (!std::exchange(acknowledged_, true) && unanswered_.size() > kLookAhead / 2) Unreliable();
+  if (!acknowledged_ && unanswered_.size() > kLookAhead / 2) Unreliable();
+  acknowledged_ = true;
 }
 
 std::deque<EchoCheck::Asked>::const_iterator EchoCheck::EndOfLookAhead() const {

@@ -69,6 +69,9 @@ class Findings {
   reports::Outcome outcome_;
 };
 
+// Why the rest of a case was skipped after this rule failed.
+inline Reason StoppedBy(std::string_view rule) { return {Cause::kStoppedBy, std::string(rule)}; }
+
 // Skips `rule` even if it was exercised, unless it was seen broken.
 void CannotTell(std::string_view rule, const Reason& reason, reports::Outcome& outcome);
 

@@ -7,6 +7,7 @@
 
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"
+#include "conformance/rules/tolerances.h"
 
 namespace pipecheck::conformance {
 
@@ -61,8 +62,10 @@ void JobCheck::OnCapture(const JobCapture& capture, const Place& place, bool hos
     return;
   }
   // One sample may be spread over many packets.
-  if (std::exchange(stray_time_, capture.timestamp) == capture.timestamp) return;
-  if (++strays_ <= kStrayCaptures) return;
+  if (stray_time_ == capture.timestamp) return;
+  stray_time_ = capture.timestamp;
+  ++strays_;
+  if (strays_ <= tolerance::kStrayJobCaptures) return;
   JobSelection seen{capture.object_id};
   for (const CounterValue& value : capture.values) seen.uids.push_back(value.uid);
   findings_.Fail(rules::kOnlySelected,

@@ -23,7 +23,6 @@ class JobCheck {
 
  private:
   static constexpr std::size_t kMaxUnanswered = 4096;
-  static constexpr int kStrayCaptures = 4;  // Those of a job or two may trail an echo.
 
   bool Matches(const JobSelection& asked, const JobSelection& echo) const;
 

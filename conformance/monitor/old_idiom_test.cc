@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "conformance/monitor/judge_trace.h"
-#include "mocks/dice.h"
+#include "reference/dice/dice.h"
 #include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {

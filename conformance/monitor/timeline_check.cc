@@ -36,7 +36,7 @@ void TimelineCheck::OnDirectory(bool old_form) {
 
 void TimelineCheck::BeginPacket(const Place& packet) {
   packet_ = packet;
-  last_packets_[activity_.packets++ % kLastTimelinePackets] = packet.packet;
+  last_packets_[activity_.packets++ % tolerance::kLastTimelinePackets] = packet.packet;
 }
 
 MessageVisitor& TimelineCheck::preview() {
@@ -284,8 +284,9 @@ void TimelineCheck::ReportLooseEnds(std::uint64_t before_packet) {
 
 void TimelineCheck::Finish(std::uint64_t packets) {
   const std::uint64_t last_timeline_packets =
-      last_packets_[activity_.packets % kLastTimelinePackets];
-  ReportLooseEnds(std::max(last_timeline_packets, packets - std::min(packets, kLastPackets)));
+      last_packets_[activity_.packets % tolerance::kLastTimelinePackets];
+  ReportLooseEnds(std::max(last_timeline_packets,
+                           packets - std::min<std::uint64_t>(packets, tolerance::kLastPackets)));
 }
 
 }  // namespace pipecheck::conformance

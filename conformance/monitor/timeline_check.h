@@ -13,6 +13,7 @@
 #include "conformance/monitor/old_idiom.h"
 #include "conformance/monitor/timeline_activity.h"
 #include "conformance/monitor/timeline_meaning.h"
+#include "conformance/rules/tolerances.h"
 #include "pipecheck/wire/timeline_schema.h"
 #include "reference/timeline/guid_table.h"
 
@@ -20,9 +21,6 @@ namespace pipecheck::conformance {
 
 class TimelineCheck final : public MessageVisitor {
  public:
-  // A recording may end before a declaration arrives. References this near its end are let off.
-  static constexpr std::uint64_t kLastTimelinePackets = 5;
-  static constexpr std::uint64_t kLastPackets = 50;
   // With more GUIDs than this undeclared at once, they are reported without further waiting.
   static constexpr std::size_t kMaxUnresolved = 100'000;
 
@@ -102,7 +100,7 @@ class TimelineCheck final : public MessageVisitor {
   std::map<Guid, Reference> unresolved_;
   std::multimap<Guid, PlacedLink> waiting_;  // By a GUID that is not declared yet.
   std::map<Guid, Guid> class_names_;
-  std::array<std::uint64_t, kLastTimelinePackets> last_packets_{};
+  std::array<std::uint64_t, tolerance::kLastTimelinePackets> last_packets_{};
   Place packet_;
   std::uint32_t round_ = 0;
   bool damaged_ = false;

@@ -7,12 +7,14 @@
 
 #include "conformance/monitor/describe.h"
 #include "conformance/rules/rules.h"
+#include "conformance/rules/tolerances.h"
 
 namespace pipecheck::conformance {
 namespace {
 
-constexpr std::uint64_t kSecond = 1'000'000'000;
 constexpr std::size_t kMaxUnfinished = 100'000;
+
+constexpr std::uint64_t Nanoseconds(Fixed time) { return time.count(); }
 
 }  // namespace
 
@@ -96,7 +98,7 @@ void TimelineLives::OnFinished(Guid entity, GuidFacts facts, Life life) {
   } else if (facts.word() == Word::kWorkloadExecution) {
     count(executions_);
   }
-  if (length < kSecond / 4 || !facts.IsRun()) return;
+  if (length < Nanoseconds(tolerance::kLongRun) || !facts.IsRun()) return;
   if (long_runs_.size() == 256) long_runs_.pop_front();
   long_runs_.emplace_back(life.start, life.end);
 }
@@ -177,14 +179,19 @@ void TimelineLives::Interrupt() {
 bool TimelineLives::IsOverdue(Word type, const Unfinished& run) const {
   const std::uint64_t age = activity_.latest_event - run.since;
   const Finished& all = type == Word::kInference ? inferences_ : executions_;
-  if (run.life.end != 0 || run.life.start == 0) return age > 2 * kSecond;
-  if (all.count == 0) return age > 5 * kSecond && unfinished_.size() >= 40;
+  if (run.life.end != 0 || run.life.start == 0) return age > Nanoseconds(tolerance::kMissingStart);
+  if (all.count == 0)
+    return age > Nanoseconds(tolerance::kMissingFirstEnd) &&
+           unfinished_.size() >= tolerance::kOpenRuns;
+  const auto outlives = [&](const Finished& alike) {
+    return age >
+           std::max(Nanoseconds(tolerance::kMissingEnd), tolerance::kLongestRuns * alike.longest);
+  };
   if (type == Word::kWorkloadExecution) {
-    return run.life.parent && !unfinished_.contains(*run.life.parent) &&
-           age > std::max(3 * kSecond, 10 * all.longest);
+    return run.life.parent && !unfinished_.contains(*run.life.parent) && outlives(all);
   }
   const auto alike = by_network_.find(run.life.origin.value_or(0));
-  return alike != by_network_.end() && age > std::max(3 * kSecond, 10 * alike->second.longest);
+  return alike != by_network_.end() && outlives(alike->second);
 }
 
 void TimelineLives::ReportUnfinished(bool complete) {
@@ -214,8 +221,8 @@ void TimelineLives::ReportUnfinished(bool complete) {
 
 std::uint64_t TimelineLives::InFlightUntil(std::uint64_t time) const {
   for (const auto& [entity, run] : unfinished_) {
-    // One that has waited a minute was cut off by an earlier 0/7.
-    if (run.life.end == 0 && run.life.start <= time && run.life.start + 60 * kSecond > time)
+    if (run.life.end == 0 && run.life.start <= time &&
+        run.life.start + Nanoseconds(tolerance::kAbandonedRun) > time)
       return UINT64_MAX;
   }
   std::uint64_t until = 0;

@@ -7,11 +7,11 @@
 #include <gmock/gmock.h>
 
 #include "conformance/cases/case.h"
-#include "conformance/cases/diagnoser.h"
-#include "conformance/cases/session_generator.h"
 #include "conformance/directory/directory_case.h"
+#include "conformance/generator/session_generator.h"
 #include "conformance/monitor/judge_trace.h"
 #include "conformance/mutants/simulation.h"
+#include "conformance/player/diagnoser.h"
 
 namespace pipecheck::conformance::mutants {
 

@@ -33,7 +33,7 @@ std::unique_ptr<Connection> Simulation::Start() {
   world_.descriptors = 0;
   peer_ = test_peer_.Make(world_);
   if (auto connection = Connect(10s)) return connection;
-  throw NoVerdict("The test peer never connected.");
+  throw process::NoVerdict("The test peer never connected.");
 }
 
 std::unique_ptr<Connection> Simulation::Connect(Duration timeout) {
@@ -42,10 +42,10 @@ std::unique_ptr<Connection> Simulation::Connect(Duration timeout) {
   return Accept();
 }
 
-std::optional<Ending> Simulation::AwaitEnding(Duration timeout) {
+std::optional<process::Ending> Simulation::AwaitEnding(Duration timeout) {
   for (const TimePoint end = Now() + timeout; peer_ && Now() < end;) SleepFor(1ms);
   if (peer_) return std::nullopt;
-  return Ending{exited_, exited_ ? "exited with status 0" : "crashed"};
+  return process::Ending{exited_, exited_ ? "exited with status 0" : "crashed"};
 }
 
 void Simulation::SleepUntil(TimePoint deadline) {

@@ -5,24 +5,24 @@
 
 #include <deque>
 
-#include "conformance/cases/subject.h"
 #include "conformance/mutants/test_peers.h"
+#include "process/subject/subject.h"
 
 namespace pipecheck::conformance::mutants {
 
-class Simulation final : public Subject, public Clock {
+class Simulation final : public process::Subject, public Clock {
  public:
   Simulation(const TestPeer& test_peer, bool adapter)
       : test_peer_(test_peer), has_adapter_(adapter) {}
 
   std::unique_ptr<Connection> Start() override;
   std::unique_ptr<Connection> Connect(Duration timeout) override;
-  std::optional<Ending> AwaitEnding(Duration timeout) override;
+  std::optional<process::Ending> AwaitEnding(Duration timeout) override;
   void Stop() override { peer_.reset(); }
   std::optional<Memory> PeakMemory() override { return Memory{world_.allocated, world_.allocated}; }
-  std::optional<Usage> CurrentUsage() override {
-    return Usage{.descriptors = world_.descriptors,
-                 .reserved = static_cast<std::int64_t>(world_.allocated)};
+  std::optional<process::Usage> CurrentUsage() override {
+    return process::Usage{.descriptors = world_.descriptors,
+                          .reserved = static_cast<std::int64_t>(world_.allocated)};
   }
   Connection* adapter() override { return adapter_.get(); }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conformance/cases/adapter.h"
+#include "conformance/player/adapter.h"
 
 namespace pipecheck::conformance::mutants {
 

@@ -21,12 +21,32 @@ struct Heading {
   bool host = false;
 };
 
+// In the order of Action.
+enum class Kind : std::uint8_t {
+  kSend,
+  kPause,
+  kAwaitEvents,
+  kStall,
+  kResume,
+  kHangUp,
+  kConnect,
+  kRequest,
+  kServe,
+  kProbe,
+  kSip
+};
+
+inline auto Names(trace::Tag<Kind> /*tag*/) {
+  return std::array{"send",    "pause",   "await_events", "stall", "resume", "hang_up",
+                    "connect", "request", "serve",        "probe", "sip"};
+}
+
 // A step without its bytes, which stand in "packet", "request" or "hex".
 struct Line {
-  Step::Kind kind{};
+  Kind kind{};
   std::vector<std::uint32_t> cuts{};
   std::uint64_t time_us = 0;
-  Step::Wait wait = Step::Wait::kEvidence;
+  Wait wait = Wait::kEvidence;
   bool joined = false;
   Bytes hex{};
   std::uint32_t connection = 0;
@@ -75,11 +95,7 @@ void Fields(Io& io, Manner& manner) {
   io.Optional("timeline_off", manner.timeline_off);
 }
 
-inline auto Names(trace::Tag<Step::Kind> /*tag*/) {
-  return std::array{"send",    "pause",   "await_events", "stall", "resume", "hang_up",
-                    "connect", "request", "serve",        "probe", "sip"};
-}
-inline auto Names(trace::Tag<Step::Wait> /*tag*/) {
+inline auto Names(trace::Tag<Wait> /*tag*/) {
   return std::array{"nothing", "read", "replies", "evidence"};
 }
 
@@ -98,13 +114,55 @@ std::optional<Packet> CommandIn(const Bytes& bytes, ByteOrder order) {
   return packet;
 }
 
+Action ActionOf(walk_file::Line line, Bytes bytes) {
+  using enum walk_file::Kind;
+  const Cuts cuts(line.cuts.begin(), line.cuts.end());
+  const Duration time =
+      std::chrono::microseconds(std::min<std::uint64_t>(line.time_us, std::uint64_t{1} << 50));
+  constexpr std::uint32_t kMostSamples = 100'000;
+  if (line.samples > kMostSamples) throw std::runtime_error("samples: expected at most 100000");
+  if (bytes.empty() == (line.kind == kSend || line.kind == kRequest))
+    throw std::runtime_error(
+        R"(a send needs "packet" or "hex", a request "request", and other steps neither)");
+  if (std::ranges::adjacent_find(cuts, std::greater_equal()) != cuts.end() ||
+      (!cuts.empty() &&
+       (cuts.front() == 0 || (cuts.back() >= bytes.size() && line.kind != kServe)))) {
+    throw std::runtime_error("cuts: expected ascending places inside the packet");
+  }
+  switch (line.kind) {
+    case kSend:
+      return SendStep{std::move(bytes),      cuts, time, line.joined, line.unfinished, line.faulty,
+                      std::move(line.remark)};
+    case kPause:
+      return PauseStep{time};
+    case kAwaitEvents:
+      return AwaitEventsStep{time};
+    case kStall:
+      return StallStep{};
+    case kResume:
+      return ResumeStep{};
+    case kHangUp:
+      return HangUpStep{};
+    case kConnect:
+      return ConnectStep{time, line.manner};
+    case kRequest:
+      return RequestStep{{bytes.begin(), bytes.end()}};
+    case kServe:
+      return ServeStep{time, line.samples, cuts, line.joined, line.jobs, line.redeclares};
+    case kProbe:
+      return ProbeStep{line.joined && line.redeclares};
+    case kSip:
+      break;
+  }
+  return SipStep{};
+}
+
 Step ReadStep(trace::JsonIn json, ByteOrder order) {
-  Step step;
-  if (json.contains("packet"))
-    step.bytes = Encoder(order).Encode(trace::PacketFromJson(json["packet"]));
+  Bytes bytes;
+  if (json.contains("packet")) bytes = Encoder(order).Encode(trace::PacketFromJson(json["packet"]));
   if (json.contains("request")) {
     const std::string request = json["request"].dump();
-    step.bytes.assign(request.begin(), request.end());
+    bytes.assign(request.begin(), request.end());
   }
   if (json.is_object()) {
     json.erase("packet");
@@ -112,32 +170,42 @@ Step ReadStep(trace::JsonIn json, ByteOrder order) {
   }
   walk_file::Line line;
   FromJson(trace::JsonPlace{.json = json, .strict = true}, line);
-  step.kind = line.kind;
-  step.cuts.assign(line.cuts.begin(), line.cuts.end());
-  step.time =
-      std::chrono::microseconds(std::min<std::uint64_t>(line.time_us, std::uint64_t{1} << 50));
-  step.wait = line.wait;
-  step.joined = line.joined;
-  step.connection = line.connection;
-  step.manner = line.manner;
-  step.samples = line.samples;
-  step.jobs = line.jobs;
-  step.redeclares = line.redeclares;
-  step.unfinished = line.unfinished;
-  step.faulty = line.faulty;
-  step.remark = std::move(line.remark);
-  constexpr std::uint32_t kMostSamples = 100'000;
-  if (step.samples > kMostSamples) throw std::runtime_error("samples: expected at most 100000");
-  if (step.bytes.empty()) step.bytes = std::move(line.hex);
-  if (step.bytes.empty() == (step.kind == Step::Kind::kSend || step.kind == Step::Kind::kRequest))
-    throw std::runtime_error(
-        R"(a send needs "packet" or "hex", a request "request", and other steps neither)");
-  if (std::ranges::adjacent_find(step.cuts, std::greater_equal()) != step.cuts.end() ||
-      (!step.cuts.empty() && (step.cuts.front() == 0 || (step.cuts.back() >= step.bytes.size() &&
-                                                         step.kind != Step::Kind::kServe)))) {
-    throw std::runtime_error("cuts: expected ascending places inside the packet");
-  }
-  return step;
+  if (bytes.empty()) bytes = std::move(line.hex);
+  return {
+      .action = ActionOf(line, std::move(bytes)), .wait = line.wait, .connection = line.connection};
+}
+
+walk_file::Line LineOf(const Step& step) {
+  walk_file::Line line{.kind = static_cast<walk_file::Kind>(step.action.index()),
+                       .cuts = {step.cuts().begin(), step.cuts().end()},
+                       .wait = step.wait,
+                       .joined = step.joined(),
+                       .hex = step.bytes(),
+                       .connection = step.connection};
+  Duration time{};
+  std::visit(Overloaded{[&](const SendStep& send) {
+                          time = send.pause;
+                          line.unfinished = send.unfinished;
+                          line.faulty = send.faulty;
+                          line.remark = send.remark;
+                        },
+                        [&](const PauseStep& pause) { time = pause.length; },
+                        [&](const AwaitEventsStep& await) { time = await.patience; },
+                        [&](const ConnectStep& connect) {
+                          time = connect.patience;
+                          line.manner = connect.manner;
+                        },
+                        [&](const ServeStep& serve) {
+                          time = serve.patience;
+                          line.samples = serve.samples;
+                          line.jobs = serve.jobs;
+                          line.redeclares = serve.redeclares;
+                        },
+                        [&](const ProbeStep& probe) { line.redeclares = probe.joined; },
+                        [](const auto&) {}},
+             step.action);
+  line.time_us = time / 1us;
+  return line;
 }
 
 }  // namespace
@@ -151,31 +219,14 @@ std::vector<std::string> WalkToLines(const Walk& walk) {
                                        walk.program == Side::kHost})
           .dump()};
   for (const Step& step : walk.steps) {
-    const bool sends = step.kind == Step::Kind::kSend;
     const std::optional<Packet> command =
-        sends && walk.program == Side::kTarget ? CommandIn(step.bytes, walk.order) : std::nullopt;
-    std::string line =
-        trace::ToJson(
-            walk_file::Line{step.kind,
-                            {step.cuts.begin(), step.cuts.end()},
-                            static_cast<std::uint64_t>(
-                                duration_cast<std::chrono::microseconds>(step.time).count()),
-                            step.wait,
-                            step.joined,
-                            sends && !command ? step.bytes : Bytes{},
-                            step.connection,
-                            step.manner,
-                            step.samples,
-                            step.jobs,
-                            step.redeclares,
-                            step.unfinished,
-                            step.faulty,
-                            step.remark})
-            .dump();
+        walk.program == Side::kTarget ? CommandIn(step.bytes(), walk.order) : std::nullopt;
+    walk_file::Line fields = LineOf(step);
+    if (command) fields.hex.clear();
+    std::string line = trace::ToJson(fields).dump();
     if (command) line.insert(line.size() - 1, R"(,"packet":)" + trace::ToJsonLine({*command}));
-    if (step.kind == Step::Kind::kRequest)
-      line.insert(line.size() - 1,
-                  R"(,"request":)" + std::string(step.bytes.begin(), step.bytes.end()));
+    if (const auto* const request = step.As<RequestStep>())
+      line.insert(line.size() - 1, R"(,"request":)" + request->json);
     lines.push_back(std::move(line));
   }
   return lines;
@@ -196,11 +247,12 @@ Walk ReadWalk(std::string_view text) {
     if (trace::Trim(line).empty()) continue;
     try {
       trace::JsonIn json = trace::ParseJson(line);
-      if (std::exchange(has_heading, true)) {
+      if (has_heading) {
         Step& step = walk.steps.emplace_back(ReadStep(std::move(json), walk.order));
         step.number = static_cast<std::uint32_t>(walk.steps.size() - 1);
         continue;
       }
+      has_heading = true;
       walk_file::Heading heading;
       FromJson(trace::JsonPlace{.json = json, .strict = true}, heading);
       if (heading.version != 1)

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conformance/model/walk.h"
+#include "conformance/walk/walk.h"
 
 namespace pipecheck::conformance {
 

@@ -1,1 +1,1 @@
-pipecheck_library(rules PUBLIC pipecheck::verdict)
+pipecheck_library(rules PUBLIC pipecheck::verdict PRIVATE fmt::fmt-header-only)

@@ -1,12 +1,7 @@
-pipecheck_library(runner PUBLIC pipecheck::cases pipecheck::reports pipecheck::transport
-                  PRIVATE fmt::fmt-header-only pipecheck_sha256)
+pipecheck_library(runner PUBLIC pipecheck::cases pipecheck::process PRIVATE fmt::fmt-header-only)
 
 if(PIPECHECK_BUILD_TESTS)
   pipecheck_tests(runner pipecheck::runner)
-  add_executable(tiny-program testing/tiny_program.cc)
-  set_target_properties(tiny-program PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_link_libraries(tiny-program PRIVATE pipecheck::transport)
   target_compile_definitions(runner_test PRIVATE TINY_PROGRAM="$<TARGET_FILE:tiny-program>")
   add_dependencies(runner_test tiny-program)
 endif()

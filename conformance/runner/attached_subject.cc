@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/process_table.h"
-#include "conformance/runner/program_files.h"
 #include "conformance/runner/restart_command.h"
+#include "process/process_table.h"
+#include "process/program_files.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -21,22 +21,22 @@ constexpr Duration kTunnelTime = 300ms;
 
 AttachedSubject::AttachedSubject(AttachOptions options) : options_(std::move(options)) {
   if (options_.side == Side::kHost) return;
-  listener_ = Claim(Side::kTarget, options_.endpoint);
+  listener_ = process::Claim(Side::kTarget, options_.endpoint);
   options_.endpoint = listener_->endpoint();
 }
 
 std::optional<AttachedSubject::Local> AttachedSubject::LocalPeerOf(
     const HeldConnection& connection) {
   const std::optional<int> pid = connection.PeerPid();
-  if (!pid || IsRelay(*pid)) return std::nullopt;
-  const std::optional<std::uint64_t> ticks = StartTicksOf(*pid);
+  if (!pid || process::IsRelay(*pid)) return std::nullopt;
+  const std::optional<std::uint64_t> ticks = process::StartTicksOf(*pid);
   return ticks ? std::optional(Local{*pid, *ticks}) : std::nullopt;
 }
 
 std::unique_ptr<Connection> AttachedSubject::Start() {
   if (exhausted_) GiveUp(false, {});
   const bool restarts = !options_.restart.empty();
-  const std::uint64_t began = TicksNow();
+  const std::uint64_t began = process::TicksNow();
   const std::string said = restarts ? Restart() : "";
   if (!restarts) HangUp();
 
@@ -57,7 +57,7 @@ std::unique_ptr<Connection> AttachedSubject::Start() {
   if (log != nullptr) log->Begin();
   local_ = LocalPeerOf(*found);
   always_local_ = always_local_ && local_;
-  if (local_) NoteFilesOf(local_->pid, files_);
+  if (local_) process::NoteFilesOf(local_->pid, files_);
   declared_pid_.reset();
   if (listener_ && !local_) {
     Clock& clock = SystemClock();
@@ -144,7 +144,7 @@ void AttachedSubject::Accept(Duration timeout) {
       }
     }
   } else if (auto socket = pipecheck::Connect(options_.endpoint, timeout)) {
-    if (!Admit(*socket)) throw NoVerdict(refusal_);
+    if (!Admit(*socket)) throw process::NoVerdict(refusal_);
     // A tunnel takes the connection first, and closes it if it then finds no host.
     if (!LocalPeerOf(offered_.emplace_back(std::move(socket)))) SystemClock().SleepFor(kTunnelTime);
   }
@@ -171,7 +171,7 @@ void AttachedSubject::GiveUp(bool saw_the_old_one, const std::string& said) cons
       fmt::format("No {} {} in {:g} s.", listener_ ? "target connected to" : "host listened on",
                   options_.endpoint.ToString(),
                   std::chrono::duration<double>(options_.startup_timeout).count());
-  if (!refusal_.empty()) throw NoVerdict(message + " " + refusal_);
+  if (!refusal_.empty()) throw process::NoVerdict(message + " " + refusal_);
   if (saw_the_old_one) {
     message +=
         " A process from before the restart command is still there: the command must end it.";
@@ -181,29 +181,29 @@ void AttachedSubject::GiveUp(bool saw_the_old_one, const std::string& said) cons
     message += " Arm NN tries only as it starts, so start it while pipecheck waits.";
   }
   message += " To wait longer, raise --startup-timeout. For another address, give --endpoint.";
-  throw NoVerdict(said.empty() ? message : message + " The restart command said: " + said);
+  throw process::NoVerdict(said.empty() ? message : message + " The restart command said: " + said);
 }
 
 bool AttachedSubject::ended() const {
-  return local_ && StartTicksOf(local_->pid) != local_->start_ticks;
+  return local_ && process::StartTicksOf(local_->pid) != local_->start_ticks;
 }
 
-std::optional<Ending> AttachedSubject::AwaitEnding(Duration timeout) {
+std::optional<process::Ending> AttachedSubject::AwaitEnding(Duration timeout) {
   Clock& clock = SystemClock();
   for (const TimePoint deadline = DeadlineAfter(clock.Now(), timeout); !ended();
        clock.SleepFor(2ms)) {
     if (!local_ || clock.Now() >= deadline) return std::nullopt;
   }
-  return Ending{.description = "ended", .known = false};
+  return process::Ending{.description = "ended", .known = false};
 }
 
-Observable AttachedSubject::observable() const {
-  Observable observable{.fresh = !options_.restart.empty(),
-                        .end = local_.has_value(),
-                        .exit_status = false,
-                        .clock = false};
+process::Observable AttachedSubject::observable() const {
+  process::Observable observable{.fresh = !options_.restart.empty(),
+                                 .end = local_.has_value(),
+                                 .exit_status = false,
+                                 .clock = false};
   if (local_) {
-    const TimePoint since = TimeOfTicks(local_->start_ticks);
+    const TimePoint since = process::TimeOfTicks(local_->start_ticks);
     observable.running_since = since;
     // A program that has run for nearly all the uptime could pass off microseconds as nanoseconds.
     observable.clock = since.time_since_epoch() > SystemClock().Now().time_since_epoch() / 500 + 1s;
@@ -211,12 +211,12 @@ Observable AttachedSubject::observable() const {
   return observable;
 }
 
-std::optional<Usage> AttachedSubject::CurrentUsage() {
-  return local_ && !ended() ? UsageOf({local_->pid}) : std::nullopt;
+std::optional<process::Usage> AttachedSubject::CurrentUsage() {
+  return local_ && !ended() ? process::UsageOf({local_->pid}) : std::nullopt;
 }
 
-std::optional<Subject::Memory> AttachedSubject::PeakMemory() {
-  return local_ && !ended() ? std::optional(PeakMemoryOf(local_->pid)) : std::nullopt;
+std::optional<process::Subject::Memory> AttachedSubject::PeakMemory() {
+  return local_ && !ended() ? std::optional(process::PeakMemoryOf(local_->pid)) : std::nullopt;
 }
 
 }  // namespace pipecheck::conformance

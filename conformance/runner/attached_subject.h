@@ -8,10 +8,10 @@
 #include <optional>
 #include <string>
 
-#include "conformance/cases/processor_wait.h"
-#include "conformance/cases/subject.h"
 #include "conformance/runner/held_connection.h"
-#include "conformance/runner/rendezvous.h"
+#include "process/rendezvous.h"
+#include "process/subject/processor_wait.h"
+#include "process/subject/subject.h"
 #include "reference/transport/peer_user.h"
 #include "reports/verdict/outcome.h"
 
@@ -25,19 +25,19 @@ struct AttachOptions {
   Duration startup_timeout = std::chrono::seconds(10);
 };
 
-class AttachedSubject final : public Subject {
+class AttachedSubject final : public process::Subject {
  public:
   // Listens for a target from now on. Throws NoVerdict if the endpoint is taken.
   explicit AttachedSubject(AttachOptions options);
 
   std::unique_ptr<Connection> Start() override;
   std::unique_ptr<Connection> Connect(Duration timeout) override;
-  std::optional<Ending> AwaitEnding(Duration timeout) override;
+  std::optional<process::Ending> AwaitEnding(Duration timeout) override;
   // The program is not ours to end. Its connections stay open until the next Start.
   void Stop() override {}
-  Observable observable() const override;
+  process::Observable observable() const override;
   std::optional<Memory> PeakMemory() override;
-  std::optional<Usage> CurrentUsage() override;
+  std::optional<process::Usage> CurrentUsage() override;
   Duration TimeWithoutProcessor() override {
     return processor_wait_.Update(local_ ? std::vector{local_->pid} : std::vector<int>{});
   }
@@ -80,14 +80,14 @@ class AttachedSubject final : public Subject {
   [[noreturn]] void GiveUp(bool saw_the_old_one, const std::string& said) const;
 
   AttachOptions options_;
-  std::unique_ptr<Rendezvous> listener_;  // For a target.
-  std::list<HeldConnection> offered_;     // Those that no case has had.
+  std::unique_ptr<process::Rendezvous> listener_;  // For a target.
+  std::list<HeldConnection> offered_;              // Those that no case has had.
   std::list<HeldConnection> used_;
   std::list<HeldConnection> retired_;  // Those from before the last restart.
   std::optional<Local> local_;
   std::optional<Bytes> declared_pid_;
   std::vector<reports::ProgramFile> files_;
-  ProcessorWait processor_wait_;
+  process::ProcessorWait processor_wait_;
   std::string refusal_;
   // Those of other users, unanswered but open, because a hang-up kills some programs.
   std::vector<std::unique_ptr<SocketConnection>> refused_;

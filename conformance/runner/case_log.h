@@ -4,16 +4,16 @@
 
 #include <string>
 
-#include "conformance/cases/subject.h"
+#include "process/subject/subject.h"
 
 namespace pipecheck::conformance {
 
-class CaseLog final : public RunLog {
+class CaseLog final : public process::RunLog {
  public:
   // Removes what an earlier run of the case has left. With an empty folder, get() is null.
   CaseLog(const std::string& folder, std::string_view case_id);
 
-  RunLog* get() { return stem_.empty() ? nullptr : this; }
+  process::RunLog* get() { return stem_.empty() ? nullptr : this; }
 
   std::string Begin() override;
   void Add(const trace::Chunk& chunk) override;

@@ -1,8 +1,6 @@
 #include "conformance/runner/launcher.h"
 
 #include <sched.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,12 +9,10 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/armnn_preload.h"
 #include "conformance/runner/case_log.h"
-#include "conformance/runner/elf_file.h"
-#include "conformance/runner/isolation.h"
-#include "conformance/runner/pipe.h"
-#include "conformance/runner/process_table.h"
+#include "process/armnn_preload.h"
+#include "process/isolation.h"
+#include "process/pipe.h"
 #include "reports/json.h"
 
 namespace pipecheck::conformance {
@@ -31,67 +27,20 @@ std::size_t UsualJobs() {
   return std::clamp(8 * CPU_COUNT(&cores), 8, 32);
 }
 
-bool HasPrivileges(const std::string& program) {
-  const std::string path = FindProgram(program);
-  struct stat file {};
-  return HasCapabilities(getpid()) ||
-         getxattr(path.c_str(), "security.capability", nullptr, 0) > 0 ||
-         (stat(path.c_str(), &file) == 0 && (file.st_mode & (S_ISUID | S_ISGID)) != 0);
-}
-
 }  // namespace
 
-Isolation TryIsolation(const RunOptions& options) {
-  if (!options.isolation) return {"--no-isolation was given"};
-  if (options.endpoint && !CanIsolate(*options.endpoint)) {
-    return {"no network namespace can keep " + options.endpoint->ToString() + " apart"};
-  }
-  // Ubuntu 24.04 grants the namespace and then refuses to set it up, so it is tried in full.
-  const JobResult attempt =
-      RunInWorker({.work = [] { return EnterPrivateNetwork() ? "user" : ""; }});
-  if (!attempt.done) return {"this machine forbids network namespaces (" + attempt.text + ")"};
-  if (attempt.text.empty() || !HasPrivileges(options.command.at(0))) return {};
-  return {.caveat =
-              "The program ran in a user namespace, which takes its capabilities, such as "
-              "root's right to open any device. If it needs them, give --no-isolation."};
-}
-
-SubjectOptions PrepareToRunHere(const RunOptions& options, Progress& progress,
-                                std::unique_ptr<Listener>& lock) {
-  const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
-  SubjectOptions subject{
-      .side = options.side,
-      .process = {.command = options.command,
-                  .environment = PreloadEnvironment(options),
-                  .streams = options.adapter ? Streams::kPiped : Streams::kInherited,
-                  .show_stderr = true},
-      .startup_timeout = Scaled(options.startup_seconds * 1s, options)};
-  const Isolation isolation = TryIsolation(options);
-  if (isolation.obstacle.empty()) {
-    if (!isolation.caveat.empty()) progress.Say(isolation.caveat);
-    EnterPrivateNetwork();
-    subject.private_endpoint = endpoint;
-  } else {
-    lock = LockEndpoint(endpoint, progress);
-    subject.shared_endpoint = endpoint;
-  }
-  return subject;
-}
-
-Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options) {
-  return std::chrono::duration_cast<Duration>(seconds * options.timeout_scale);
-}
-
-Launcher::Launcher(const RunOptions& options, std::size_t copies, Progress& progress)
+Launcher::Launcher(const process::RunOptions& options, std::size_t copies,
+                   process::Progress& progress)
     : subject_{.side = options.side,
                .process = {.command = options.command,
-                           .environment = PreloadEnvironment(options),
-                           .streams = options.adapter ? Streams::kPiped : Streams::kNull},
-               .startup_timeout = Scaled(options.startup_seconds * 1s, options)},
+                           .environment = process::PreloadEnvironment(options),
+                           .streams = options.adapter ? process::Streams::kPiped
+                                                      : process::Streams::kNull},
+               .startup_timeout = process::Scaled(options.startup_seconds * 1s, options)},
       jobs_(std::min<std::size_t>(options.jobs != 0 ? options.jobs : UsualJobs(), copies)),
       log_dir_(options.log_dir) {
-  OccupyStandardStreams();
-  const std::optional<ProcessLimit> limit = FindProcessLimit();
+  process::OccupyStandardStreams();
+  const std::optional<process::ProcessLimit> limit = process::FindProcessLimit();
   constexpr std::int64_t kLittleRoom = 16;
   if (limit && limit->room < kLittleRoom) {
     Warn(
@@ -99,7 +48,7 @@ Launcher::Launcher(const RunOptions& options, std::size_t copies, Progress& prog
                     "can't start a thread, raise that limit.",
                     limit->room, limit->name));
   }
-  const Isolation isolation = TryIsolation(options);
+  const process::Isolation isolation = process::TryIsolation(options);
   if (isolation.obstacle.empty()) {
     isolated_ = true;
     if (!isolation.caveat.empty()) Warn(isolation.caveat);
@@ -116,7 +65,7 @@ void Launcher::Warn(const std::string& caveat) {
   caveat_ += " " + caveat;
 }
 
-void Launcher::FitProcessLimit(const ProcessLimit& limit) {
+void Launcher::FitProcessLimit(const process::ProcessLimit& limit) {
   // A worker and a supervisor, and the threads that come later: a host may have two for each
   // target.
   const std::int64_t each = 2 + 2 * threads_ + (subject_.side == Side::kHost ? 128 : 8);
@@ -127,10 +76,10 @@ void Launcher::FitProcessLimit(const ProcessLimit& limit) {
       fmt::format("Cases run {} at a time, because processes are limited: {}.", fit, limit.name));
 }
 
-void Launcher::ShareTheNetwork(const RunOptions& options, const std::string& why,
-                               Progress& progress) {
+void Launcher::ShareTheNetwork(const process::RunOptions& options, const std::string& why,
+                               process::Progress& progress) {
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
-  lock_ = LockEndpoint(endpoint, progress);
+  lock_ = process::LockEndpoint(endpoint, progress);
   subject_.shared_endpoint = endpoint;
   if (!options.endpoint) {
     unique_names_ = true;
@@ -142,25 +91,27 @@ void Launcher::ShareTheNetwork(const RunOptions& options, const std::string& why
     lock_.reset();
     return;
   }
-  if (std::exchange(jobs_, 1) == 1) return;
+  if (jobs_ == 1) return;
+  jobs_ = 1;
   notes_.push_back(fmt::format("Cases run one at a time, because {}.", why));
   if (!options.endpoint) {
     notes_.back() += fmt::format(" A program that honours {} is spared this.", kEndpointVariable);
   }
 }
 
-bool Launcher::StartOnce(Progress& progress) {
+bool Launcher::StartOnce(process::Progress& progress) {
   constexpr const char* kShared = "shared";
   progress.Status(subject_.side == Side::kTarget ? "Waiting for the program to connect"
                                                  : "Waiting for the program to listen");
-  const Script start = [](ProcessSubject& subject) {
+  const Script start = [](process::ProcessSubject& subject) {
     const auto connection = subject.Start();
-    const auto threads = static_cast<double>(subject.CurrentUsage().value_or(Usage{}).threads);
+    const auto threads =
+        static_cast<double>(subject.CurrentUsage().value_or(process::Usage{}).threads);
     subject.Stop();  // Before the connection closes.
     return reports::Outcome{.measurements = {{"threads", threads}},
                             .notes = {subject.used_shared_endpoint() ? kShared : "private"}};
   };
-  reports::Outcome outcome = OutcomeOf(RunInWorker(MakeJob(start, {}, "start-up")));
+  reports::Outcome outcome = OutcomeOf(process::RunInWorker(MakeJob(start, {}, "start-up")));
   if (!outcome.error.empty()) {
     outcome.case_id = "start-up";
     failure_ = std::move(outcome);
@@ -174,13 +125,13 @@ bool Launcher::StartOnce(Progress& progress) {
   return outcome.notes.at(0) == kShared;
 }
 
-Job Launcher::MakeJob(Script script, Duration limit, const std::string& name) const {
-  SubjectOptions options = subject_;
-  if (unique_names_) options.private_endpoint = UniqueEndpoint();
+process::Job Launcher::MakeJob(Script script, Duration limit, const std::string& name) const {
+  process::SubjectOptions options = subject_;
+  if (unique_names_) options.private_endpoint = process::UniqueEndpoint();
   const auto work = [options, script = std::move(script), crowd = started_once_ && jobs_ > 1, name,
                      log_dir = name.empty() ? "" : log_dir_, caveat = caveat_] {
     const TimePoint began = SystemClock().Now();
-    ProcessSubject subject(options);
+    process::ProcessSubject subject(options);
     CaseLog log(log_dir, name);
     subject.log = log.get();
     reports::Outcome outcome;
@@ -210,7 +161,7 @@ Job Launcher::MakeJob(Script script, Duration limit, const std::string& name) co
   return {work, isolated_, std::min(limit, Duration::max() - overhead) + overhead};
 }
 
-reports::Outcome Launcher::OutcomeOf(const JobResult& result) {
+reports::Outcome Launcher::OutcomeOf(const process::JobResult& result) {
   return result.done ? reports::OutcomeFromJson(result.text)
                      : reports::Outcome{.error = result.text};
 }

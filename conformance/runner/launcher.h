@@ -12,22 +12,23 @@
 #include <string>
 #include <vector>
 
-#include "conformance/runner/process_limit.h"
-#include "conformance/runner/process_subject.h"
-#include "conformance/runner/progress.h"
-#include "conformance/runner/run_options.h"
-#include "conformance/runner/workers.h"
+#include "process/placement.h"
+#include "process/process_limit.h"
+#include "process/process_subject.h"
+#include "process/progress.h"
+#include "process/run_options.h"
+#include "process/workers.h"
 #include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 
 class Launcher {
  public:
-  using Script = std::function<reports::Outcome(ProcessSubject& subject)>;
+  using Script = std::function<reports::Outcome(process::ProcessSubject& subject)>;
 
   // `copies` is the most that the caller could run at once. This may wait for another pipecheck
   // run, and may start the program once on its own, to see how it connects.
-  Launcher(const RunOptions& options, std::size_t copies, Progress& progress);
+  Launcher(const process::RunOptions& options, std::size_t copies, process::Progress& progress);
 
   // That start's outcome, if the program did not start or connect. No job can succeed then.
   const std::optional<reports::Outcome>& failure() const { return failure_; }
@@ -38,18 +39,19 @@ class Launcher {
 
   // A job that runs `script` on a subject not yet started. `limit` comes on top of the start-up.
   // With a name, its output and trace go to the options' log folder.
-  Job MakeJob(Script script, Duration limit, const std::string& name = {}) const;
+  process::Job MakeJob(Script script, Duration limit, const std::string& name = {}) const;
   // What the script gave, with its time and the end of stderr. Whatever it threw is the error.
-  static reports::Outcome OutcomeOf(const JobResult& result);
+  static reports::Outcome OutcomeOf(const process::JobResult& result);
 
  private:
   // Gives whether the program came to the shared endpoint.
-  bool StartOnce(Progress& progress);
+  bool StartOnce(process::Progress& progress);
   void Warn(const std::string& caveat);
-  void FitProcessLimit(const ProcessLimit& limit);
-  void ShareTheNetwork(const RunOptions& options, const std::string& why, Progress& progress);
+  void FitProcessLimit(const process::ProcessLimit& limit);
+  void ShareTheNetwork(const process::RunOptions& options, const std::string& why,
+                       process::Progress& progress);
 
-  SubjectOptions subject_;
+  process::SubjectOptions subject_;
   std::size_t jobs_;
   std::string log_dir_;
   std::string caveat_;        // What the machine may have done to the program, as sentences.
@@ -61,19 +63,5 @@ class Launcher {
   std::optional<reports::Outcome> failure_;
   std::vector<std::string> notes_;
 };
-
-struct Isolation {
-  std::string obstacle{};  // Why the program must share the machine's network, if it must.
-  std::string caveat{};    // What a private network takes from the program, as sentences.
-};
-Isolation TryIsolation(const RunOptions& options);
-
-// For a program that this process, which must have one thread, runs by itself. It moves into a
-// private network if it can, and otherwise takes the endpoint's `lock`.
-SubjectOptions PrepareToRunHere(const RunOptions& options, Progress& progress,
-                                std::unique_ptr<Listener>& lock);
-
-// `seconds`, times the timeout scale.
-Duration Scaled(std::chrono::duration<double> seconds, const RunOptions& options);
 
 }  // namespace pipecheck::conformance

@@ -13,8 +13,8 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/process.h"
-#include "conformance/runner/process_table.h"
+#include "process/process.h"
+#include "process/process_table.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::conformance {
@@ -51,7 +51,7 @@ std::string RunRestartCommand(const std::string& command, const Endpoint& endpoi
   if (!output) transport::ThrowLastError("can't create a temporary file");
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, there is no status to wait for.
   const pid_t shell = fork();
-  if (shell < 0) throw NoVerdict(CannotFork(errno));
+  if (shell < 0) throw process::NoVerdict(process::CannotFork(errno));
   if (shell == 0) BecomeShell(command, endpoint, fileno(output.get()));
 
   Clock& clock = SystemClock();
@@ -60,7 +60,7 @@ std::string RunRestartCommand(const std::string& command, const Endpoint& endpoi
   std::string failure;
   while (waitpid(shell, &status, WNOHANG) == 0) {
     if (clock.Now() >= deadline) {
-      for (const pid_t pid : DescendantsOf(shell)) kill(pid, SIGKILL);
+      for (const pid_t pid : process::DescendantsOf(shell)) kill(pid, SIGKILL);
       kill(shell, SIGKILL);
       waitpid(shell, &status, 0);
       failure = fmt::format(
@@ -72,10 +72,10 @@ std::string RunRestartCommand(const std::string& command, const Endpoint& endpoi
     meanwhile();
     clock.SleepFor(std::chrono::milliseconds(2));
   }
-  if (failure.empty() && status != 0) failure = DescribeStatus(status).description;
+  if (failure.empty() && status != 0) failure = process::DescribeStatus(status).description;
   std::string said = EndOfOutput(fileno(output.get()));
   if (failure.empty()) return said;
-  throw NoVerdict(
+  throw process::NoVerdict(
       fmt::format("The restart command {}.{}{}", failure, said.empty() ? "" : " It said: ", said));
 }
 

@@ -8,8 +8,8 @@
 #include "conformance/rules/rules.h"
 #include "conformance/runner/attached_subject.h"
 #include "conformance/runner/case_log.h"
-#include "conformance/runner/isolation.h"
-#include "conformance/runner/pipe.h"
+#include "process/isolation.h"
+#include "process/pipe.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -63,18 +63,20 @@ void Explain(const AttachedSubject& subject, std::vector<std::string>& notes) {
 
 }  // namespace
 
-std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector<const Case*> cases,
-                                          const CaseRunner& run, const SessionRunner& run_together,
-                                          Progress& progress, std::vector<std::string>& notes,
-                                          const IsLast& is_last) {
-  OccupyStandardStreams();
+std::vector<reports::Outcome> RunAttached(const process::RunOptions& options,
+                                          std::vector<const Case*> cases, const CaseRunner& run,
+                                          const SessionRunner& run_together,
+                                          process::Progress& progress,
+                                          std::vector<std::string>& notes, const IsLast& is_last) {
+  process::OccupyStandardStreams();
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
-  const auto lock = LockEndpoint(endpoint, progress);
-  AttachedSubject subject({.side = options.side,
-                           .endpoint = endpoint,
-                           .restart = options.restart,
-                           .peer_user = options.peer_user,
-                           .startup_timeout = Scaled(options.startup_seconds * 1s, options)});
+  const auto lock = process::LockEndpoint(endpoint, progress);
+  AttachedSubject subject(
+      {.side = options.side,
+       .endpoint = endpoint,
+       .restart = options.restart,
+       .peer_user = options.peer_user,
+       .startup_timeout = process::Scaled(options.startup_seconds * 1s, options)});
   if (options.restart.empty()) {
     progress.Say(fmt::format("Waiting for a {} at {}.",
                              options.side == Side::kTarget ? "target" : "host",
@@ -129,7 +131,7 @@ std::vector<reports::Outcome> RunAttached(const RunOptions& options, std::vector
   Explain(subject, notes);
   try {
     subject.Leave();
-  } catch (const NoVerdict& error) {
+  } catch (const process::NoVerdict& error) {
     notes.push_back(fmt::format("The program may not be running now. {}", error.what()));
   }
   return outcomes;

@@ -7,24 +7,24 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/workers.h"
+#include "process/workers.h"
 
 namespace pipecheck::conformance {
 
 std::vector<reports::Outcome> RunCases(const Launcher& launcher, std::span<const Case* const> cases,
                                        const CaseRunner& run, Duration case_limit,
-                                       Progress& progress, const IsLast& is_last) {
+                                       process::Progress& progress, const IsLast& is_last) {
   if (launcher.failure()) return {*launcher.failure()};
   if (cases.size() > 1) {
     progress.Log(fmt::format("Running {} cases, {} at a time.", cases.size(), launcher.jobs()));
   }
   std::vector<reports::Outcome> outcomes;
   std::map<std::size_t, std::string_view> running;
-  Workers workers;
+  process::Workers workers;
   for (std::size_t next = 0; outcomes.size() < cases.size();) {
     for (; next < cases.size() && running.size() < launcher.jobs(); ++next) {
       const Case& test_case = *cases[next];
-      const auto script = [&](ProcessSubject& subject) { return run(test_case, subject); };
+      const auto script = [&](process::ProcessSubject& subject) { return run(test_case, subject); };
       workers.Start(next, launcher.MakeJob(script, case_limit, std::string(test_case.id)));
       running.emplace(next, test_case.id);
     }
@@ -32,10 +32,10 @@ std::vector<reports::Outcome> RunCases(const Launcher& launcher, std::span<const
     for (const auto& [index, id] : running) status += fmt::format(" {}", id);
     progress.Status(status);
 
-    const JobResult result = [&] {
+    const process::JobResult result = [&] {
       try {
         return workers.Next(Duration::max()).value();
-      } catch (const Interrupted&) {
+      } catch (const process::Interrupted&) {
         progress.Status("");  // The signal ends this process as soon as the workers are gone.
         throw;
       }

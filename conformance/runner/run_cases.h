@@ -7,13 +7,14 @@
 
 #include "conformance/cases/case.h"
 #include "conformance/runner/launcher.h"
-#include "conformance/runner/progress.h"
+#include "process/progress.h"
 #include "reports/verdict/outcome.h"
 
 namespace pipecheck::conformance {
 
 // Called in the worker.
-using CaseRunner = std::function<reports::Outcome(const Case& test_case, Subject& subject)>;
+using CaseRunner =
+    std::function<reports::Outcome(const Case& test_case, process::Subject& subject)>;
 // Whether the run is to end with this outcome.
 using IsLast = std::function<bool(const reports::Outcome&)>;
 
@@ -21,6 +22,6 @@ using IsLast = std::function<bool(const reports::Outcome&)>;
 // error ends the run, since the other cases would only repeat it. Throws Interrupted.
 std::vector<reports::Outcome> RunCases(const Launcher& launcher, std::span<const Case* const> cases,
                                        const CaseRunner& run, Duration case_limit,
-                                       Progress& progress, const IsLast& is_last = {});
+                                       process::Progress& progress, const IsLast& is_last = {});
 
 }  // namespace pipecheck::conformance

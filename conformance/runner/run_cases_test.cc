@@ -18,8 +18,8 @@
 
 #include <gmock/gmock.h>
 
-#include "conformance/runner/isolation.h"
-#include "conformance/runner/testing/helpers.h"
+#include "process/isolation.h"
+#include "process/testing/helpers.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -30,21 +30,23 @@ using testing::Not;
 
 // Runs three cases that each meet the program, then wait until `together` of them have done so.
 // Gives the log, the notes and the errors as one text.
-std::string RunThree(const RunOptions& options, int together, unsigned columns = 0) {
+std::string RunThree(const process::RunOptions& options, int together, unsigned columns = 0) {
   const Case one{.id = "one"}, two{.id = "two"}, three{.id = "three"};
   const Case* const cases[] = {&one, &two, &three};
   auto* met = new (mmap(nullptr, sizeof(std::atomic<int>), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0)) std::atomic<int>;
-  const auto run = [&](const Case&, Subject& subject) {
+  const auto run = [&](const Case&, process::Subject& subject) {
     const auto connection = subject.Start();
     ++*met;
-    return reports::Outcome{.error = Eventually([&] { return *met >= together; }) ? "" : "alone"};
+    return reports::Outcome{
+        .error = process::Eventually([&] { return *met >= together; }) ? "" : "alone"};
   };
   std::ostringstream text;
-  Progress progress(text, columns);
+  process::Progress progress(text, columns);
   const Launcher launcher(options, std::size(cases), progress);
   for (const std::string& note : launcher.notes()) text << note << '\n';
-  for (const reports::Outcome& outcome : RunCases(launcher, cases, run, 2 * kAges, progress)) {
+  for (const reports::Outcome& outcome :
+       RunCases(launcher, cases, run, 2 * process::kAges, progress)) {
     if (!outcome.error.empty()) text << "error: " << outcome.error << outcome.stderr_tail;
   }
   return text.str();
@@ -62,7 +64,7 @@ void ForbidNamespaces() {
 }
 
 bool NamespacesWork() {
-  return RunInWorker({[] { return std::string(); }, true}).done;
+  return process::RunInWorker({[] { return std::string(); }, true}).done;
 }
 
 // Keeps the test off the machine's own gatord_namespace, where that is possible.
@@ -71,7 +73,7 @@ std::string WithoutNamespaces(const std::function<std::string()>& work) {
     ForbidNamespaces();
     return work();
   };
-  return RunInWorker({confined, NamespacesWork()}).text;
+  return process::RunInWorker({confined, NamespacesWork()}).text;
 }
 
 auto RanAll(const char* how) {
@@ -80,15 +82,17 @@ auto RanAll(const char* how) {
 
 TEST(RunCases, CopiesOnArmsNameRunSideBySideInNamespaces) {
   if (!NamespacesWork()) GTEST_SKIP() << "This machine forbids network namespaces.";
-  EXPECT_THAT(RunThree({Side::kTarget, Tiny("connect")}, 3), RanAll("3 at a time"));
-  EXPECT_THAT(RunThree({Side::kHost, Tiny("listen")}, 3), RanAll("3 at a time"));
-  EXPECT_THAT(RunThree({Side::kHost, Tiny("honour listen"), 3, Endpoint::Parse("tcp:4000")}, 3),
-              RanAll("3 at a time"));
+  EXPECT_THAT(RunThree({Side::kTarget, process::Tiny("connect")}, 3), RanAll("3 at a time"));
+  EXPECT_THAT(RunThree({Side::kHost, process::Tiny("listen")}, 3), RanAll("3 at a time"));
+  EXPECT_THAT(
+      RunThree({Side::kHost, process::Tiny("honour listen"), 3, Endpoint::Parse("tcp:4000")}, 3),
+      RanAll("3 at a time"));
 }
 
 TEST(RunCases, WithoutNamespacesTheyRunOneAtATimeAndSayWhy) {
   for (const Side side : {Side::kTarget, Side::kHost}) {
-    const RunOptions options{side, Tiny(side == Side::kTarget ? "connect" : "listen")};
+    const process::RunOptions options{side,
+                                      process::Tiny(side == Side::kTarget ? "connect" : "listen")};
     EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 1); }),
                 AllOf(RanAll("1 at a time"), HasSubstr("forbids network namespaces")));
   }
@@ -96,63 +100,49 @@ TEST(RunCases, WithoutNamespacesTheyRunOneAtATimeAndSayWhy) {
 
 TEST(RunCases, AProgramThatHonoursTheVariableRunsSideBySideAnywhere) {
   for (const Side side : {Side::kTarget, Side::kHost}) {
-    const RunOptions options{side,
-                             Tiny(side == Side::kTarget ? "honour connect" : "honour listen")};
+    const process::RunOptions options{
+        side, process::Tiny(side == Side::kTarget ? "honour connect" : "honour listen")};
     EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 3); }), RanAll("3 at a time"));
   }
 }
 
 TEST(RunCases, ASocketPathIsUsedByOneCopyAtATime) {
-  const Endpoint path = Endpoint::Parse("/tmp/" + UniqueEndpoint().name);
-  EXPECT_THAT(RunThree({Side::kHost, Tiny("honour listen"), 3, path}, 1), RanAll("1 at a time"));
+  const Endpoint path = Endpoint::Parse("/tmp/" + process::UniqueEndpoint().name);
+  EXPECT_THAT(RunThree({Side::kHost, process::Tiny("honour listen"), 3, path}, 1),
+              RanAll("1 at a time"));
 }
 
 TEST(RunCases, ANameThatGatordHoldsIsNamed) {
   const std::string text = WithoutNamespaces([] {
-    const auto lock = LockEndpoint({}, [] {});
+    const auto lock = process::LockEndpoint({}, [] {});
     const Listener gatord{Endpoint{}};
-    ProcessSubject({.process = {Tiny("connect")}, .shared_endpoint = Endpoint{}}).Start();
+    process::ProcessSubject({.process = {process::Tiny("connect")}, .shared_endpoint = Endpoint{}})
+        .Start();
     return std::string("It started.");
   });
   EXPECT_THAT(text, HasSubstr("most likely by gatord"));
 }
 
 TEST(RunCases, AProgramThatNeverConnectsIsStartedOnce) {
-  const RunOptions options{.command = Shell("echo no licence >&2; exit 3"),
-                           .endpoint = UniqueEndpoint()};
+  const process::RunOptions options{.command = process::Shell("echo no licence >&2; exit 3"),
+                                    .endpoint = process::UniqueEndpoint()};
   const std::string text = RunThree(options, 1);
   EXPECT_THAT(text, AllOf(HasSubstr("exited with status 3 before"), HasSubstr("no licence")));
   EXPECT_EQ(text.find("error"), text.rfind("error"));
 }
 
 TEST(RunCases, AProgramThatCannotRunTwiceIsToldOfOneJob) {
-  const std::string lock = "/tmp/" + UniqueEndpoint().name;
-  const RunOptions options{
+  const std::string lock = "/tmp/" + process::UniqueEndpoint().name;
+  const process::RunOptions options{
       .command = {"flock", "--nonblock", lock, TINY_PROGRAM, "honour", "connect"}};
   EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 2); }), HasSubstr("use --jobs 1"));
   unlink(lock.c_str());
 }
 
 TEST(RunCases, ATerminalGetsOneChangingLineThatIsClearedAtTheEnd) {
-  const std::string text =
-      RunThree({Side::kTarget, Tiny("honour connect"), 1, UniqueEndpoint()}, 1, 10);
+  const std::string text = RunThree(
+      {Side::kTarget, process::Tiny("honour connect"), 1, process::UniqueEndpoint()}, 1, 10);
   EXPECT_EQ(text, "\r\x1b[K[0/3] one\r\x1b[K[1/3] two\r\x1b[K[2/3] thr\r\x1b[K");
-}
-
-TEST(LockEndpoint, ASecondRunWaitsForTheFirst) {
-  const Endpoint endpoint = UniqueEndpoint();
-  auto first = LockEndpoint(endpoint, [] { ADD_FAILURE() << "Nobody had it."; });
-  EXPECT_NE(LockEndpoint(endpoint, [&] { first.reset(); }), nullptr);
-  EXPECT_EQ(first, nullptr);
-}
-
-TEST(RepeatArguments, HoldOnlyTheOptionsThatMatter) {
-  EXPECT_THAT(RepeatArguments({.command = {"app", "-v"}, .jobs = 4}),
-              testing::ElementsAre("--", "app", "-v"));
-  EXPECT_THAT(
-      RepeatArguments({Side::kHost, {"app"}, 0, Endpoint::Parse("@a"), 30, 2.5, false, true}),
-      testing::ElementsAre("--adapter", "--no-isolation", "--endpoint", "@a", "--startup-timeout",
-                           "30", "--timeout-scale", "2.5", "--", "app"));
 }
 
 }  // namespace

@@ -6,16 +6,16 @@
 
 namespace pipecheck::conformance {
 
-reports::Outcome RunInForeground(const RunOptions& options, const Case& test_case,
-                                 const CaseRunner& run, Progress& progress) {
+reports::Outcome RunInForeground(const process::RunOptions& options, const Case& test_case,
+                                 const CaseRunner& run, process::Progress& progress) {
   std::unique_ptr<Listener> lock;
-  SubjectOptions how = PrepareToRunHere(options, progress, lock);
+  process::SubjectOptions how = process::PrepareToRunHere(options, progress, lock);
   how.process.foreground = true;
   how.startup_timeout = kNoTimeLimit;
   progress.Say("Case " + std::string(test_case.id) +
                " begins when the program has connected. At its end the "
                "program gets SIGTERM. The verdict comes when the whole command has ended.");
-  ProcessSubject subject(how);
+  process::ProcessSubject subject(how);
   CaseLog log(options.log_dir, test_case.id);
   subject.log = log.get();
 
@@ -25,7 +25,7 @@ reports::Outcome RunInForeground(const RunOptions& options, const Case& test_cas
 
   log.Finish();
   outcome.program_files = subject.files();
-  if (subject.AwaitEnding({}).value_or(Ending{}).signal == SIGINT)
+  if (subject.AwaitEnding({}).value_or(process::Ending{}).signal == SIGINT)
     return {.case_id = outcome.case_id, .error = "The program was interrupted."};
   return outcome;
 }

@@ -6,7 +6,7 @@
 namespace pipecheck::conformance {
 
 // There is no limit on the time that the program takes to start. Ctrl-C goes to the program alone.
-reports::Outcome RunInForeground(const RunOptions& options, const Case& test_case,
-                                 const CaseRunner& run, Progress& progress);
+reports::Outcome RunInForeground(const process::RunOptions& options, const Case& test_case,
+                                 const CaseRunner& run, process::Progress& progress);
 
 }  // namespace pipecheck::conformance

@@ -11,7 +11,7 @@
 #include "conformance/golden/golden.h"
 #include "conformance/monitor/monitor.h"
 #include "conformance/rules/rules.h"
-#include "conformance/runner/program_files.h"
+#include "process/program_files.h"
 #include "reports/wording.h"
 
 namespace pipecheck::conformance {
@@ -147,7 +147,7 @@ Objections CheckConversations(const reports::Report& report, const reports::Verd
 
 Objections CheckFile(const reports::Program& program, const std::string& path, bool library) {
   using enum ProgramFile::Role;
-  const std::string hash = Sha256Of(path);
+  const std::string hash = process::Sha256Of(path);
   const bool interpreted = std::ranges::count(program.files, kScript, &ProgramFile::role) != 0;
   const ProgramFile::Role role = library ? kLibrary : interpreted ? kScript : kExecutable;
   std::vector<const ProgramFile*> tested;

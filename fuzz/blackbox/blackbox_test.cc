@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "conformance/model/blame.h"
+#include "conformance/blame/target_blame.h"
 #include "conformance/rules/rules.h"
 #include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
@@ -70,8 +70,8 @@ TEST(Session, ItsScriptComesBackFromAFile) {
 }
 
 TEST(Session, TheLongPeriodOfAStopAsksForPromptAnswersToo) {
-  const Walk walk{.steps = {{.bytes = Encoder().Encode(Acknowledgement{})},
-                            {.bytes = Encoder().Encode(PeriodicSelection{2000s, {}})}}};
+  const Walk walk{.steps = {{SendStep{Encoder().Encode(Acknowledgement{})}},
+                            {SendStep{Encoder().Encode(PeriodicSelection{2000s, {}})}}}};
   EXPECT_TRUE(Provokes(walk, {&kAnswersPromptly}));
 }
 
@@ -97,8 +97,8 @@ class FailureShrinkerTest : public testing::Test {
   }
 
   mocks::FakeClock clock_;
-  Step slow_{.bytes = Encoder().Encode(DirectoryRequest{})};
-  Step fatal_{.bytes = Encoder().Encode(DeactivateTimeline{})};
+  Step slow_{SendStep{Encoder().Encode(DirectoryRequest{})}};
+  Step fatal_{SendStep{Encoder().Encode(DeactivateTimeline{})}};
   Walk session_{.steps = {slow_, slow_, fatal_}};
 };
 

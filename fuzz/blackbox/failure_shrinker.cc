@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "conformance/model/shrink.h"
+#include "conformance/walk/shrink.h"
 
 namespace pipecheck::blackbox {
 namespace {

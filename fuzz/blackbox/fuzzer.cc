@@ -10,7 +10,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "conformance/cases/diagnoser.h"
+#include "conformance/cases/case.h"
+#include "conformance/player/diagnoser.h"
 #include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
 #include "reference/wire/decoder.h"
@@ -47,8 +48,8 @@ void LearnTarget(const trace::Conversation& conversation, Generator& generator) 
 
 class Fuzzer {
  public:
-  Fuzzer(const Launcher& launcher, const conformance::RunOptions& run, const FuzzOptions& options,
-         conformance::Progress& progress)
+  Fuzzer(const Launcher& launcher, const process::RunOptions& run, const FuzzOptions& options,
+         process::Progress& progress)
       : launcher_(launcher),
         run_(run),
         options_(options),
@@ -79,12 +80,14 @@ class Fuzzer {
 
  private:
   // It is played as its saved trace will be, so that a replay has the same checks.
-  Outcome PlayOne(const Walk& made, conformance::Subject& subject, Pace pace) const {
+  Outcome PlayOne(const Walk& made, process::Subject& subject, Pace pace) const {
     conformance::CaseOptions options{.timeout_scale = run_.timeout_scale};
-    if (pace == Pace::kHurried) options.patience = 1s;
+    if (pace == Pace::kHurried) options.answer = conformance::tolerance::kAnswerInASearch;
     conformance::Diagnoser diagnoser(
         run_.side, subject, clock_, options,
-        {.last_wait = pace == Pace::kBrisk ? 250ms : 1500ms, .keeps_conversation = true});
+        {.last_wait = pace == Pace::kBrisk ? conformance::tolerance::kObjection
+                                           : conformance::tolerance::kDeathByPacket,
+         .keeps_conversation = true});
     const conformance::Script script =
         conformance::ScriptOf(conformance::WalkOf(TraceOf(made), run_.side));
     conformance::WalkResult result =
@@ -126,11 +129,11 @@ class Fuzzer {
   std::vector<Outcome> Play(std::span<const Walk> sessions, Pace pace,
                             TimePoint deadline = TimePoint::max()) {
     std::vector<Outcome> outcomes;
-    conformance::Workers workers;
+    process::Workers workers;
     for (;;) {
       while (outcomes.size() < sessions.size() && workers.running() < launcher_.jobs() &&
              clock_.Now() < deadline) {
-        const auto play = [&, &session = sessions[outcomes.size()]](conformance::Subject& subject) {
+        const auto play = [&, &session = sessions[outcomes.size()]](process::Subject& subject) {
           Outcome outcome = PlayOne(session, subject, pace);
           std::erase_if(outcome.findings, [&](const Finding& finding) {
             return IsInBytes(finding) && reported_.contains(FindRule(finding.rule));
@@ -142,7 +145,7 @@ class Fuzzer {
         outcomes.emplace_back();
       }
       if (workers.running() == 0) return outcomes;
-      const conformance::JobResult result = workers.Next(Duration::max()).value();
+      const process::JobResult result = workers.Next(Duration::max()).value();
       outcomes[result.id] = Launcher::OutcomeOf(result);
     }
   }
@@ -151,7 +154,8 @@ class Fuzzer {
     if (total_.program_files.empty()) total_.program_files = outcome.program_files;
     if (!outcome.error.empty()) {
       constexpr int kMostErrorsInARow = 3;
-      if (++errors_in_a_row_ == kMostErrorsInARow) total_.error = outcome.error;
+      ++errors_in_a_row_;
+      if (errors_in_a_row_ == kMostErrorsInARow) total_.error = outcome.error;
       if (!total_.unfinished) total_.unfinished = {Cause::kSessionLost, outcome.error};
       return;
     }
@@ -237,9 +241,9 @@ class Fuzzer {
   }
 
   const Launcher& launcher_;
-  const conformance::RunOptions& run_;
+  const process::RunOptions& run_;
   const FuzzOptions& options_;
-  conformance::Progress& progress_;
+  process::Progress& progress_;
   Clock& clock_ = SystemClock();
   TimePoint began_ = clock_.Now();
   TimePoint deadline_ = began_ + options_.length;
@@ -254,8 +258,8 @@ class Fuzzer {
 
 }  // namespace
 
-std::vector<Outcome> Fuzz(const Launcher& launcher, const conformance::RunOptions& run,
-                          const FuzzOptions& options, conformance::Progress& progress) {
+std::vector<Outcome> Fuzz(const Launcher& launcher, const process::RunOptions& run,
+                          const FuzzOptions& options, process::Progress& progress) {
   return Fuzzer(launcher, run, options, progress).Run();
 }
 

@@ -25,7 +25,7 @@ struct FuzzOptions {
 // rule. A rule that is known or has been found is set aside: nothing provokes it any more, so the
 // fuzzer gets past it. Throws Interrupted.
 std::vector<reports::Outcome> Fuzz(const conformance::Launcher& launcher,
-                                   const conformance::RunOptions& run, const FuzzOptions& options,
-                                   conformance::Progress& progress);
+                                   const process::RunOptions& run, const FuzzOptions& options,
+                                   process::Progress& progress);
 
 }  // namespace pipecheck::blackbox

@@ -4,9 +4,9 @@
 #include <chrono>
 #include <utility>
 
-#include "conformance/model/blame.h"
-#include "conformance/model/sample_target.h"
+#include "conformance/blame/acts.h"
 #include "conformance/rules/rules.h"
+#include "conformance/walk/sample_target.h"
 #include "fuzz/blackbox/packet_source.h"
 #include "reference/wire/encoder.h"
 
@@ -60,22 +60,22 @@ void BreakFraming(Bytes& packet, Dice& dice, ByteOrder order) {
 }
 
 // Adds the packet, or for empty bytes a hang-up, perhaps after a pause.
-void Append(Walk& walk, Step step, Dice& dice, bool splits) {
+void Append(Walk& walk, Bytes packet, Dice& dice, bool splits, bool handshake = false) {
   using namespace std::chrono_literals;
-  const auto is = [&](const Step& each, PacketType type) {
-    return each.bytes.size() >= kHeaderSize &&
-           PacketType{Load<std::uint32_t>(each.bytes.data(), walk.order) & 0xffff0000} == type;
+  const auto is = [&](const Bytes& bytes, PacketType type) {
+    return bytes.size() >= kHeaderSize &&
+           PacketType{Load<std::uint32_t>(bytes.data(), walk.order) & 0xffff0000} == type;
   };
   Duration pause = 1ms * dice.OneOf({0, 0, 0, 0, 0, 5, 25, 120});
   // Timeline packets may follow 0/7 for a while, so a host that restarts at once is to blame.
   const auto deactivates = [&](const Step& each) {
-    return is(each, PacketType::kDeactivateTimeline);
+    return is(each.bytes(), PacketType::kDeactivateTimeline);
   };
-  if (is(step, PacketType::kActivateTimeline) && std::ranges::any_of(walk.steps, deactivates))
+  if (is(packet, PacketType::kActivateTimeline) && std::ranges::any_of(walk.steps, deactivates))
     pause = 120ms;
-  if (pause > 0s) walk.steps.push_back({.kind = Step::Kind::kPause, .time = pause});
-  if (step.bytes.empty()) step.kind = Step::Kind::kHangUp;
-  step.joined = dice.OneIn(4);
+  if (pause > 0s) walk.steps.push_back({conformance::PauseStep{pause}});
+  SendStep step{.bytes = std::move(packet), .joined = dice.OneIn(4)};
+  if (step.bytes.empty()) return walk.steps.push_back({conformance::HangUpStep{}});
   if (splits && step.bytes.size() >= 2 && dice.OneIn(3)) {
     std::set<std::size_t> cuts;
     for (std::size_t count = 1 + dice.Below(3); count > 0; --count) {
@@ -84,9 +84,9 @@ void Append(Walk& walk, Step step, Dice& dice, bool splits) {
       if (cut < step.bytes.size()) cuts.insert(cut);
     }
     step.cuts.assign(cuts.begin(), cuts.end());
-    step.time = 5ms;
+    step.pause = 5ms;
   }
-  walk.steps.push_back(std::move(step));
+  walk.steps.push_back({.action = std::move(step), .handshake = handshake});
 }
 
 }  // namespace
@@ -112,9 +112,9 @@ Walk Generator::Make(std::uint64_t number) const {
   Encoder encoder(walk.order);
   // The first session is as plain as can be.
   const Packet first = number == 0 && !target ? conformance::SampleMetadata() : source->Greeting();
-  Step greeting{.bytes = encoder.Encode(first), .handshake = true};
+  Bytes greeting = encoder.Encode(first);
   Walk opening = walk;
-  walk.steps.push_back(greeting);
+  walk.steps.push_back({.action = SendStep{greeting}, .handshake = true});
   if (number == 0) return walk;
 
   const auto keep_if_allowed = [&](Walk changed) {
@@ -125,16 +125,16 @@ Walk Generator::Make(std::uint64_t number) const {
   const bool damages = dice.OneIn(2);
   const auto append = [&](Bytes bytes) {
     Walk longer = walk;
-    Append(longer, {.bytes = std::move(bytes)}, dice, splits);
+    Append(longer, std::move(bytes), dice, splits);
     keep_if_allowed(std::move(longer));
   };
 
   if (dice.OneIn(10)) {
-    opening.steps.push_back({.bytes = encoder.Encode(source->Next())});
+    opening.steps.push_back({SendStep{encoder.Encode(source->Next())}});
   } else if (!target && damages && dice.OneIn(4)) {
-    Damage(greeting.bytes, dice, walk.order);
+    Damage(greeting, dice, walk.order);
   }
-  Append(opening, std::move(greeting), dice, splits);
+  Append(opening, std::move(greeting), dice, splits, /*handshake=*/true);
   keep_if_allowed(std::move(opening));
 
   for (std::size_t count = 1 + dice.Below(kMostPackets); count > 0; --count) {

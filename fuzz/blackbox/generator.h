@@ -5,12 +5,13 @@
 #include <set>
 #include <vector>
 
-#include "conformance/model/walk.h"
 #include "conformance/rules/rule.h"
+#include "conformance/walk/walk.h"
 #include "pipecheck/wire/counter_directory.h"
 
 namespace pipecheck::blackbox {
 
+using conformance::SendStep;
 using conformance::Step;
 using conformance::Walk;
 using RuleSet = std::set<const conformance::Rule*>;

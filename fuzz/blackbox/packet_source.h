@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "mocks/dice.h"
 #include "pipecheck/wire/packet.h"
+#include "reference/dice/dice.h"
 
 namespace pipecheck::blackbox {
 

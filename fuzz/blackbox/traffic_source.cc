@@ -1,8 +1,8 @@
 #include <chrono>
 #include <utility>
 
-#include "conformance/cases/declaration_generator.h"
-#include "conformance/cases/timeline_generator.h"
+#include "conformance/generator/declaration_generator.h"
+#include "conformance/generator/timeline_generator.h"
 #include "fuzz/blackbox/packet_source.h"
 
 namespace pipecheck::blackbox {
@@ -54,7 +54,8 @@ class TrafficSource final : public PacketSource {
   }
 
   Packet Timeline() {
-    if (timeline_packets_++ == 0) return timeline_.directory();
+    ++timeline_packets_;
+    if (timeline_packets_ == 1) return timeline_.directory();
     timeline_packets_ == 2 || dice_.OneIn(4) ? timeline_.AddNetwork(dice_.Below(3))
                                              : timeline_.AddInference();
     TimelineMessages all;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fuzz/kit/byte_mutation.h"
-#include "mocks/dice.h"
 #include "pipecheck/wire/packet.h"
+#include "reference/dice/dice.h"
 #include "reference/wire/layout.h"
 
 namespace pipecheck::fuzz {

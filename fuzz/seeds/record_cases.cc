@@ -15,7 +15,7 @@ namespace pipecheck::fuzz {
 namespace {
 
 using conformance::Case;
-using conformance::Subject;
+using process::Subject;
 
 // Records the whole packets of both directions in one file. A seed is short, so it leaves out the
 // timeline, and all but the first few captures after each command.
@@ -74,7 +74,7 @@ class RecordingSubject : public Subject {
     return std::make_unique<RecordingConnection>(std::move(connection), std::move(file), nullptr);
   }
   std::unique_ptr<Connection> Connect(Duration timeout) override { return inner_.Connect(timeout); }
-  std::optional<conformance::Ending> AwaitEnding(Duration timeout) override {
+  std::optional<process::Ending> AwaitEnding(Duration timeout) override {
     return inner_.AwaitEnding(timeout);
   }
   void Stop() override { inner_.Stop(); }
@@ -87,7 +87,7 @@ class RecordingSubject : public Subject {
   bool started_ = false;
 };
 
-int Record(const std::string& folder, const conformance::RunOptions& options) {
+int Record(const std::string& folder, const process::RunOptions& options) {
   std::vector<const Case*> cases;
   for (const Case& each : conformance::CasesFor(options.side)) cases.push_back(&each);
   const auto run = [&](const Case& test_case, Subject& subject) {
@@ -95,9 +95,10 @@ int Record(const std::string& folder, const conformance::RunOptions& options) {
                                options.side);
     return RunCase(test_case, recording, SystemClock()).outcome;
   };
-  conformance::Progress progress;
+  process::Progress progress;
   const conformance::Launcher launcher(options, cases.size(), progress);
-  for (const auto& outcome : RunCases(launcher, cases, run, conformance::kCaseLimit, progress)) {
+  for (const auto& outcome :
+       RunCases(launcher, cases, run, conformance::tolerance::kCase.usual, progress)) {
     if (outcome.error.empty()) continue;
     std::cerr << outcome.error << '\n';
     return 1;

@@ -1,4 +1,4 @@
-# Built only where Arm NN's headers are. conformance/runner/armnn_preload.cc knows its place.
+# Built only where Arm NN's headers are. process/armnn_preload.cc knows its place.
 find_path(ARMNN_INCLUDE_DIR armnn/IRuntime.hpp)
 if(NOT ARMNN_INCLUDE_DIR)
   return()

@@ -1,5 +1,5 @@
 pipecheck_library(recording
-                  PUBLIC pipecheck::host pipecheck::replay pipecheck::runner pipecheck::summary
+                  PUBLIC pipecheck::host pipecheck::process pipecheck::summary
                   PRIVATE fmt::fmt-header-only)
 
 if(PIPECHECK_BUILD_TESTS)

@@ -13,7 +13,7 @@
 
 #include <fmt/format.h>
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 namespace {
 
 // Sequences of the VT100. Setting the rows that scroll moves the cursor, so that is saved first.
@@ -90,4 +90,4 @@ void BottomPanel::Draw(const std::vector<std::string>& lines) {
   Put(text.append(kWrapOn).append(kRestoreCursor));
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

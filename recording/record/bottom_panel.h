@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 // A process may have one. It is on standard error.
 class BottomPanel {
@@ -28,4 +28,4 @@ class BottomPanel {
   std::size_t columns_ = 0;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -8,10 +8,10 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/process.h"
-#include "conformance/runner/process_table.h"
+#include "process/process.h"
+#include "process/process_table.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 namespace {
 
 // That can take seconds, and until then the process has not ended.
@@ -28,8 +28,8 @@ bool IsDumpingCore(pid_t pid) {
 void HangUpWatch::Add(const SocketConnection& target) {
   const std::optional<int> pid = target.PeerPid();
   const auto is_it = [&](const Watched& each) { return each.process.pid() == pid; };
-  if (!pid || !Exists(*pid) || std::ranges::any_of(watched_, is_it)) return;
-  watched_.push_back({FollowedProcess(*pid), NameOfProcess(*pid)});
+  if (!pid || !process::Exists(*pid) || std::ranges::any_of(watched_, is_it)) return;
+  watched_.push_back({process::FollowedProcess(*pid), process::NameOfProcess(*pid)});
 }
 
 std::vector<std::string> HangUpWatch::AwaitDeaths(Duration patience) const {
@@ -52,7 +52,7 @@ std::vector<std::string> HangUpWatch::AwaitDeaths(Duration patience) const {
     const bool ended = status != statuses.end();
     if (ended ? status->second == 0 : !IsDumpingCore(process.pid())) continue;
     const std::string how = !ended           ? "crashed"
-                            : status->second ? DescribeStatus(*status->second).description
+                            : status->second ? process::DescribeStatus(*status->second).description
                                              : "ended";
     deaths.push_back(
         fmt::format("{}, pid {}, {} when pipecheck hung up.", name, process.pid(), how));
@@ -60,4 +60,4 @@ std::vector<std::string> HangUpWatch::AwaitDeaths(Duration patience) const {
   return deaths;
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

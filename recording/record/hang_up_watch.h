@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "conformance/runner/followed_process.h"
 #include "pipecheck/transport/socket.h"
+#include "process/followed_process.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 class HangUpWatch {
  public:
@@ -19,11 +19,11 @@ class HangUpWatch {
 
  private:
   struct Watched {
-    FollowedProcess process;
+    process::FollowedProcess process;
     std::string name;
   };
 
   std::vector<Watched> watched_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -7,11 +7,11 @@
 
 #include "pipecheck/transport/clock.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 inline Duration IdleWait(Duration idle_for) {
   return std::clamp<Duration>(idle_for / 4, std::chrono::microseconds(50),
                               std::chrono::milliseconds(5));
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -12,7 +12,7 @@
 #include "recording/record/bottom_panel.h"
 #include "recording/summary/live_figures.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 namespace {
 
 constexpr std::size_t kMostFollowed = 3;
@@ -78,4 +78,4 @@ void LiveTable::Run(const std::stop_token& stop) {
   }
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -9,7 +9,7 @@
 #include <string>
 #include <thread>
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 class LiveTable {
  public:
@@ -25,4 +25,4 @@ class LiveTable {
   std::jthread thread_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 std::unique_ptr<SocketConnection> PeerCheck::Admit(std::unique_ptr<SocketConnection> target) {
   constexpr std::size_t kMostHeld = 4;  // So that a stranger can't use up the descriptors.
@@ -23,4 +23,4 @@ std::string PeerCheck::Refusal(std::string_view peer, std::uint32_t user) {
       transport::NameOfUser(user));
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -8,14 +8,14 @@
 #include <string>
 #include <string_view>
 
-#include "conformance/runner/progress.h"
+#include "process/progress.h"
 #include "reference/transport/peer_user.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 class PeerCheck {
  public:
-  PeerCheck(transport::PeerUser allowed, Progress& progress)
+  PeerCheck(transport::PeerUser allowed, process::Progress& progress)
       : allowed_(allowed), progress_(progress) {}
 
   // Gives the connection back, or null. A refused one is left unanswered but open, because a
@@ -27,9 +27,9 @@ class PeerCheck {
 
  private:
   transport::PeerUser allowed_;
-  Progress& progress_;
+  process::Progress& progress_;
   std::set<std::uint32_t> named_;
   std::deque<std::unique_ptr<SocketConnection>> refused_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -5,18 +5,18 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/armnn_preload.h"
-#include "conformance/runner/isolation.h"
-#include "conformance/runner/launcher.h"
+#include "process/armnn_preload.h"
+#include "process/isolation.h"
+#include "process/placement.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 namespace {
 
 struct WouldWait : std::exception {};
 
 // Null if another host or another pipecheck has the endpoint.
 std::unique_ptr<Listener> LockIfFree(const Endpoint& endpoint) try {
-  std::unique_ptr<Listener> lock = LockEndpoint(endpoint, [] { throw WouldWait(); });
+  std::unique_ptr<Listener> lock = process::LockEndpoint(endpoint, [] { throw WouldWait(); });
   try {
     const Listener trial(endpoint);
   } catch (const std::system_error& error) {
@@ -28,32 +28,34 @@ std::unique_ptr<Listener> LockIfFree(const Endpoint& endpoint) try {
   return nullptr;
 }
 
-SubjectOptions OnThisNetwork(const RunOptions& options, const Endpoint& endpoint) {
-  return {
-      .process = {.command = options.command,
-                  .environment = PreloadEnvironment(options),
-                  .streams = Streams::kInherited,
-                  .show_stderr = true},
-      .shared_endpoint = endpoint,
-      .startup_timeout = Scaled(std::chrono::duration<double>(options.startup_seconds), options)};
+process::SubjectOptions OnThisNetwork(const process::RunOptions& options,
+                                      const Endpoint& endpoint) {
+  return {.process = {.command = options.command,
+                      .environment = process::PreloadEnvironment(options),
+                      .streams = process::Streams::kInherited,
+                      .show_stderr = true},
+          .shared_endpoint = endpoint,
+          .startup_timeout =
+              process::Scaled(std::chrono::duration<double>(options.startup_seconds), options)};
 }
 
 }  // namespace
 
-SubjectOptions PlaceProgram(const RunOptions& options, PlacementNeeds needs, Progress& progress,
-                            std::unique_ptr<Listener>& lock) {
+process::SubjectOptions PlaceProgram(const process::RunOptions& options, PlacementNeeds needs,
+                                     process::Progress& progress, std::unique_ptr<Listener>& lock) {
   const Endpoint endpoint = options.endpoint.value_or(Endpoint{});
   if (!needs.endpoint_is_hosts) lock = LockIfFree(endpoint);
   if (lock) return OnThisNetwork(options, endpoint);
 
-  if (needs.may_redirect && !options.endpoint && PreloadObstacle(options.command.at(0)).empty()) {
+  if (needs.may_redirect && !options.endpoint &&
+      process::PreloadObstacle(options.command.at(0)).empty()) {
     progress.Say(fmt::format(
         "{} is taken, so the preload library sends the program to another name. That misses a "
         "target which is static or has no LD_PRELOAD, unless it honours {}.",
         endpoint.ToString(), kEndpointVariable));
-    return OnThisNetwork(options, UniqueEndpoint());
+    return OnThisNetwork(options, process::UniqueEndpoint());
   }
-  SubjectOptions subject = PrepareToRunHere(options, progress, lock);
+  process::SubjectOptions subject = process::PrepareToRunHere(options, progress, lock);
   if (subject.private_endpoint) {
     progress.Say(fmt::format(
         "{} is taken, so the program runs in a private network. It can't reach other machines, or "
@@ -63,4 +65,4 @@ SubjectOptions PlaceProgram(const RunOptions& options, PlacementNeeds needs, Pro
   return subject;
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -7,11 +7,11 @@
 
 #include <memory>
 
-#include "conformance/runner/process_subject.h"
-#include "conformance/runner/progress.h"
-#include "conformance/runner/run_options.h"
+#include "process/process_subject.h"
+#include "process/progress.h"
+#include "process/run_options.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 struct PlacementNeeds {
   bool endpoint_is_hosts = false;  // A proxy's host has it, or is about to.
@@ -20,7 +20,7 @@ struct PlacementNeeds {
 
 // It tells the user what changes. This process must have one thread. `lock` keeps other pipecheck
 // runs off the endpoint.
-SubjectOptions PlaceProgram(const RunOptions& options, PlacementNeeds needs, Progress& progress,
-                            std::unique_ptr<Listener>& lock);
+process::SubjectOptions PlaceProgram(const process::RunOptions& options, PlacementNeeds needs,
+                                     process::Progress& progress, std::unique_ptr<Listener>& lock);
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 PreloadWatch::PreloadWatch()
     : file_(memfd_create("pipecheck-preload", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
@@ -55,4 +55,4 @@ std::vector<std::string> PreloadWatch::MissingHooks(bool wants_relay) const {
   return sentences;
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

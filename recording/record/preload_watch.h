@@ -10,7 +10,7 @@
 #include "recording/preload/status.h"
 #include "reference/transport/descriptor.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 class PreloadWatch {
  public:
@@ -36,4 +36,4 @@ class PreloadWatch {
   std::uint32_t rows_ = 0;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

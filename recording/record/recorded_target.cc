@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 RecordedTarget::RecordedTarget(std::unique_ptr<SocketConnection> connection,
                                const CaptureSettings& capture, RecordingFiles& files,
@@ -35,4 +35,4 @@ bool RecordedTarget::Exchange(Bytes& buffer, Duration timeout) {
   return read.size > 0;
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -10,7 +10,7 @@
 #include "pipecheck/transport/socket.h"
 #include "recording/record/recording_files.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 class RecordedTarget {
  public:
@@ -50,4 +50,4 @@ class RecordedTarget {
   Bytes unsent_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

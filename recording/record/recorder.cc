@@ -13,7 +13,7 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/launcher.h"
+#include "process/placement.h"
 #include "recording/profile/profile.h"
 #include "recording/record/hang_up_watch.h"
 #include "recording/record/idle_wait.h"
@@ -21,7 +21,7 @@
 #include "recording/record/recorded_target.h"
 #include "reference/trace/text.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 namespace {
 
 using namespace std::chrono_literals;
@@ -196,12 +196,13 @@ class Recorder {
           transport::kPeerUserVariable, transport::NameOfUser(geteuid())));
     }
     AddFault(source_.loss());
-    if (const std::optional<Ending>& ending = source_.own_ending();
+    if (const std::optional<process::Ending>& ending = source_.own_ending();
         ending && !ending->normal && ending->known)
       AddFault("The program " + ending->description + ".");
-    if (const std::optional<Ending> crash = source_.CrashAtEnd())
+    if (const std::optional<process::Ending> crash = source_.CrashAtEnd())
       AddFault("While it was shutting down, the program " + crash->description + ".");
-    for (const std::string& death : hang_ups_.AwaitDeaths(Scaled(kTimeToDie, source_.options())))
+    for (const std::string& death :
+         hang_ups_.AwaitDeaths(process::Scaled(kTimeToDie, source_.options())))
       AddFault(death);
     if (source_.has_program() && !source_.subject()->sanitizer_report().empty())
       AddFault("A sanitizer in the program has reported an error.");
@@ -234,4 +235,4 @@ RecordResult RecordTargets(TargetSource& source, RecordingFiles& files,
   return Recorder(source, files, capture).Run(duration);
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

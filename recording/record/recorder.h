@@ -9,7 +9,7 @@
 #include "recording/record/recording_files.h"
 #include "recording/record/target_source.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 struct RecordResult {
   // Of the targets that sent valid metadata, in the order in which they came.
@@ -28,4 +28,4 @@ struct RecordResult {
 RecordResult RecordTargets(TargetSource& source, RecordingFiles& files,
                            const CaptureSettings& capture, Duration duration);
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -18,7 +18,7 @@
 #include "reference/trace/file_kind.h"
 #include "reference/transport/descriptor.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 namespace {
 
@@ -195,4 +195,4 @@ std::string RecordingFiles::Describe() const {
                      options_.json_lines ? options_.name + ".jsonl, " : "");
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

@@ -13,7 +13,7 @@
 #include "pipecheck/transport/recording_connection.h"
 #include "reference/trace/writer.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 struct RecordingOptions {
   std::string name{};  // Empty writes nothing.
@@ -59,4 +59,4 @@ class RecordingFiles {
   std::string error_;
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

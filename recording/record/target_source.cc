@@ -13,12 +13,12 @@
 
 #include <fmt/format.h>
 
-#include "conformance/runner/armnn_preload.h"
-#include "conformance/runner/launcher.h"
-#include "conformance/runner/process_table.h"
+#include "process/armnn_preload.h"
+#include "process/placement.h"
+#include "process/process_table.h"
 #include "recording/record/placement.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 namespace {
 
 using namespace std::chrono_literals;
@@ -48,25 +48,26 @@ std::size_t MakeRoom() {
   getrlimit(RLIMIT_NOFILE, &limit);
   const rlimit raised{limit.rlim_max, limit.rlim_max};
   if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
-  const rlim_t used = NumberedEntries("/proc/self/fd").size() + kSpare;
+  const rlim_t used = process::NumberedEntries("/proc/self/fd").size() + kSpare;
   return std::max(limit.rlim_cur, used + kEach) / kEach - used / kEach;
 }
 
 }  // namespace
 
-TargetSource::TargetSource(const RunOptions& options, const SourceOptions& source,
-                           Progress& progress)
+TargetSource::TargetSource(const process::RunOptions& options, const SourceOptions& source,
+                           process::Progress& progress)
     : options_(options), source_(source), progress_(progress), peers_(source.peer_user, progress) {
   if (options.command.empty()) return;
-  OccupyStandardStreams();
-  SubjectOptions subject = PlaceProgram(options,
-                                        {.endpoint_is_hosts = source.endpoint_is_hosts,
-                                         .may_redirect = source.relays && options.preload_armnn},
-                                        progress, lock_);
+  process::OccupyStandardStreams();
+  process::SubjectOptions subject =
+      PlaceProgram(options,
+                   {.endpoint_is_hosts = source.endpoint_is_hosts,
+                    .may_redirect = source.relays && options.preload_armnn},
+                   progress, lock_);
   subject.takes_ended_peers = true;
   std::map<std::string, std::string>& environment = subject.process.environment;
   if (options.preload_armnn) environment[preload::kStatusVariable] = preload_.emplace().path();
-  if (source.relays) environment.erase(kNoRelayVariable);
+  if (source.relays) environment.erase(process::kNoRelayVariable);
   // The program may become another user, and must still accept this host.
   if (geteuid() != 0) environment[transport::kPeerUserVariable] = std::to_string(geteuid());
   subject_.emplace(std::move(subject));
@@ -81,14 +82,14 @@ std::unique_ptr<SocketConnection> TargetSource::StartProgram() try {
   std::unique_ptr<SocketConnection> connection = Vet(subject_->Start());
   while (!connection) {
     std::unique_ptr<Connection> next =
-        subject_->Connect(Scaled(options_.startup_seconds * 1s, options_));
-    if (!next) throw NoVerdict("Only a target of another user connected.");
+        subject_->Connect(process::Scaled(options_.startup_seconds * 1s, options_));
+    if (!next) throw process::NoVerdict("Only a target of another user connected.");
     connection = Vet(std::move(next));
   }
   CatchSignals();
   capacity_ = MakeRoom();  // Only now, so that the program has the user's limit.
   return connection;
-} catch (const NoVerdict&) {
+} catch (const process::NoVerdict&) {
   for (const std::string& note : PreloadNotes()) progress_.Say(note);
   throw;
 }
@@ -99,7 +100,7 @@ std::unique_ptr<SocketConnection> TargetSource::AwaitFirst() {
     listener_.emplace(endpoint);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::address_in_use) throw;
-    throw NoVerdict(endpoint.ToString() + " is taken by another host, such as gatord.");
+    throw process::NoVerdict(endpoint.ToString() + " is taken by another host, such as gatord.");
   }
   CatchSignals();
   capacity_ = MakeRoom();
@@ -111,11 +112,12 @@ std::unique_ptr<SocketConnection> TargetSource::AwaitFirst() {
       return connection;
     }
     if (SystemClock().Now() >= deadline) {
-      throw NoVerdict(fmt::format("No target came in {:g} s, which is the --startup-timeout.",
-                                  std::chrono::duration<double>(source_.first_timeout).count()));
+      throw process::NoVerdict(
+          fmt::format("No target came in {:g} s, which is the --startup-timeout.",
+                      std::chrono::duration<double>(source_.first_timeout).count()));
     }
   }
-  throw NoVerdict("No target came.");
+  throw process::NoVerdict("No target came.");
 }
 
 // The subject takes only what the program started, whoever's it is, and peers that have ended.
@@ -163,7 +165,7 @@ std::string TargetSource::loss() const {
 }
 
 bool TargetSource::ProgramHasEnded() {
-  const auto note = [this](const std::optional<Ending>& ended) {
+  const auto note = [this](const std::optional<process::Ending>& ended) {
     const bool failed = ended && ended->known && !ended->normal;
     const bool had_failed = own_ending_ && own_ending_->known && !own_ending_->normal;
     if (!ending() && (!own_ending_ || (failed && !had_failed))) own_ending_ = ended;
@@ -184,7 +186,7 @@ void TargetSource::End(int signal) {
     ended_before_ = subject_->process()->statuses();
     subject_->process()->Signal(signal);
   }
-  deadline_ = SystemClock().Now() + Scaled(subject_ ? 3s : 200ms, options_);
+  deadline_ = SystemClock().Now() + process::Scaled(subject_ ? 3s : 200ms, options_);
 }
 
 bool TargetSource::IsOver(bool connected) {
@@ -197,17 +199,17 @@ bool TargetSource::IsOver(bool connected) {
   if (!subject_) {
     if (connected) last_connected_ = now;
     if (ending()) return !connected;
-    return !source_.keeps_listening && now - last_connected_ >= Scaled(1s, options_);
+    return !source_.keeps_listening && now - last_connected_ >= process::Scaled(1s, options_);
   }
   const bool ended = ProgramHasEnded();
   // A signal may end a wrapper script at once, while the target under it is still sending.
   return ended && (!ending() || !connected);
 }
 
-std::optional<Ending> TargetSource::CrashAtEnd() {
+std::optional<process::Ending> TargetSource::CrashAtEnd() {
   if (!subject_ || !ending()) return std::nullopt;
   for (const auto& [pid, status] : subject_->process()->statuses()) {
-    if (!ended_before_.contains(pid) && IsCrash(status)) return DescribeStatus(status);
+    if (!ended_before_.contains(pid) && IsCrash(status)) return process::DescribeStatus(status);
   }
   return std::nullopt;
 }
@@ -233,4 +235,4 @@ void TargetSource::Stop() {
   if (subject_) subject_->Stop();
 }
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

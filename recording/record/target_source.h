@@ -10,13 +10,13 @@
 #include <string>
 #include <vector>
 
-#include "conformance/runner/process_subject.h"
-#include "conformance/runner/progress.h"
-#include "conformance/runner/run_options.h"
+#include "process/process_subject.h"
+#include "process/progress.h"
+#include "process/run_options.h"
 #include "recording/record/peer_check.h"
 #include "recording/record/preload_watch.h"
 
-namespace pipecheck::conformance {
+namespace pipecheck::recording {
 
 struct SourceOptions {
   transport::PeerUser peer_user{};
@@ -32,7 +32,8 @@ class TargetSource {
  public:
   // With a command, this process must have one thread: see placement.h. Without one, it takes the
   // targets of the allowed users that come to the endpoint.
-  TargetSource(const RunOptions& options, const SourceOptions& source, Progress& progress);
+  TargetSource(const process::RunOptions& options, const SourceOptions& source,
+               process::Progress& progress);
 
   // Starts the program, if there is one, and waits for a connection. Throws NoVerdict.
   std::unique_ptr<SocketConnection> First();
@@ -49,18 +50,18 @@ class TargetSource {
   void Stop();
 
   // Null without a program.
-  const ProcessSubject* subject() const { return subject_ ? &*subject_ : nullptr; }
+  const process::ProcessSubject* subject() const { return subject_ ? &*subject_ : nullptr; }
   bool has_program() const { return subject_.has_value(); }
   // Whether End was called or a signal has come.
   bool ending() const { return deadline_ != TimePoint::max(); }
-  const RunOptions& options() const { return options_; }
+  const process::RunOptions& options() const { return options_; }
   // A sentence, if targets had to wait for descriptors.
   std::string loss() const;
   // How the program ended, if it did so before it was told to. If it did not fail, and its first
   // target did, then how that ended.
-  const std::optional<Ending>& own_ending() const { return own_ending_; }
+  const std::optional<process::Ending>& own_ending() const { return own_ending_; }
   // After Stop: how the program, or something that it started, crashed once it was told to end.
-  std::optional<Ending> CrashAtEnd();
+  std::optional<process::Ending> CrashAtEnd();
 
   // The processes of which the preload library has reported that.
   std::set<std::uint32_t> Reported(preload::Fact fact) const;
@@ -75,15 +76,15 @@ class TargetSource {
   std::unique_ptr<SocketConnection> Vet(std::unique_ptr<Connection> connection);
   bool ProgramHasEnded();
 
-  RunOptions options_;
+  process::RunOptions options_;
   SourceOptions source_;
-  Progress& progress_;
+  process::Progress& progress_;
   PeerCheck peers_;
   std::optional<PreloadWatch> preload_;
   std::unique_ptr<Listener> lock_;
   std::optional<Listener> listener_;
-  std::optional<ProcessSubject> subject_;
-  std::optional<Ending> own_ending_;
+  std::optional<process::ProcessSubject> subject_;
+  std::optional<process::Ending> own_ending_;
   std::map<pid_t, int> ended_before_;  // End was called.
   std::size_t capacity_ = 0;
   std::unique_ptr<SocketConnection> waiting_;
@@ -94,4 +95,4 @@ class TargetSource {
   TimePoint deadline_ = TimePoint::max();
 };
 
-}  // namespace pipecheck::conformance
+}  // namespace pipecheck::recording

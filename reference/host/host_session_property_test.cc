@@ -7,10 +7,10 @@
 
 #include <gmock/gmock.h>
 
-#include "mocks/dice.h"
 #include "pipecheck/host/host_session.h"
 #include "pipecheck/host/packet_log.h"
 #include "pipecheck/host/timeline_collector.h"
+#include "reference/dice/dice.h"
 #include "reference/host/testing/helpers.h"
 
 namespace pipecheck::hosting {

@@ -9,7 +9,7 @@
 
 #include <gmock/gmock.h>
 
-#include "mocks/dice.h"
+#include "reference/dice/dice.h"
 #include "reference/host/testing/helpers.h"
 
 namespace pipecheck::hosting {

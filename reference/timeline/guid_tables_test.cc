@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "mocks/dice.h"
+#include "reference/dice/dice.h"
 #include "reference/timeline/guid_map.h"
 #include "reference/timeline/guid_table.h"
 

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "mocks/dice.h"
+#include "reference/dice/dice.h"
 #include "reference/trace/reader.h"
 #include "reference/trace/record_json.h"
 #include "reference/trace/text.h"

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <iostream>
 
-#include "conformance/cases/subject.h"
 #include "conformance/mutants/test_peers.h"
-#include "conformance/runner/pipe.h"
 #include "pipecheck/transport/socket.h"
+#include "process/pipe.h"
+#include "process/subject/subject.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -27,7 +27,7 @@ class RealWorld final : public World {
   }
 
   TimePoint Now() const override { return SystemClock().Now(); }
-  Duration RawClockOffset() const override { return MeasureRawClockOffset(); }
+  Duration RawClockOffset() const override { return process::MeasureRawClockOffset(); }
   std::unique_ptr<Connection> Meet() override {
     return listener_ ? listener_->Accept({}) : Connect(endpoint_, 1s);
   }
@@ -38,7 +38,7 @@ class RealWorld final : public World {
  private:
   Endpoint endpoint_ = Endpoint::FromEnvironment();
   std::optional<Listener> listener_;
-  std::optional<PipeConnection> streams_;
+  std::optional<process::PipeConnection> streams_;
   std::vector<Bytes> memory_;
   std::vector<transport::Descriptor> descriptors_;
 };

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <map>
+
+#include "conformance/blame/host_blame.h"
+#include "conformance/blame/removals.h"
+#include "conformance/walk/sample_target.h"
+#include "reference/wire/encoder.h"
+
+namespace pipecheck::conformance::removals {
+namespace {
+
+// Encodes each whole packet again, after `change`.
+Walk Rewritten(Walk walk, const std::function<void(Packet&, Layout&)>& change,
+               std::optional<ByteOrder> order = std::nullopt) {
+  struct Stream {
+    Framer framer{};
+    Decoder decoder{Side::kTarget};
+    std::optional<Encoder> encoder{};
+  };
+  std::map<std::uint32_t, Stream> streams;
+  for (Step& step : walk.steps) {
+    if (!step.Is<SendStep>()) continue;
+    Stream& stream = streams[step.connection];
+    std::optional<Bytes> again;
+    stream.framer.Feed(step.bytes());
+    while (const std::optional<Frame> frame = stream.framer.Next()) {
+      Defects unwanted;
+      Layout layout;
+      Packet packet = stream.decoder.Decode(*frame, unwanted, &layout);
+      if (!stream.encoder) stream.encoder.emplace(order.value_or(frame->order));
+      const std::pair before(packet, layout);
+      change(packet, layout);
+      const bool changed = order || before != std::pair(packet, layout);
+      // The encoder has to see each timeline directory.
+      if (!changed && frame->type != PacketType::kTimelineDirectory) continue;
+      Bytes bytes = stream.encoder->Encode(packet, layout);
+      if (changed && frame->bytes.size() == step.bytes().size()) again = std::move(bytes);
+    }
+    if (!again) continue;
+    step.send().Replace(std::move(*again));
+    step.send().faulty = false;
+    step.send().remark.clear();
+  }
+  return walk;
+}
+
+Walk WithMetadata(Walk walk, const std::function<void(Metadata&, Layout&)>& change) {
+  return Rewritten(std::move(walk), [&](Packet& packet, Layout& layout) {
+    if (auto* metadata = std::get_if<Metadata>(&packet)) change(*metadata, layout);
+  });
+}
+
+// For a change that makes a small packet longer.
+Walk WithRoom(Walk walk) {
+  return WithMetadata(std::move(walk), [](Metadata& metadata, Layout&) {
+    if (metadata.max_data_length < kMaxBodySize) metadata.max_data_length += 512;
+  });
+}
+
+template <typename Kind>
+Walk WithoutKind(Walk walk) {
+  std::erase_if(walk.steps, [](const Step& step) { return step.Is<Kind>(); });
+  return walk;
+}
+
+Walk Changing(Act act, Walk walk, void (*change)(Step&)) {
+  const HostBlame blame(walk);
+  for (std::size_t i = 0; i < walk.steps.size(); ++i) {
+    if (blame[i].Has(act)) change(walk.steps[i]);
+  }
+  return walk;
+}
+
+// Only the connection of the scene stays, and up to `most` others that never hang up.
+Walk WithOthers(std::size_t most, const Scene& scene, Walk walk) {
+  std::set<std::uint32_t> staying;
+  for (const Step& step : walk.steps) {
+    if (step.on_connection()) staying.insert(step.connection);
+    if (step.Is<HangUpStep>()) staying.erase(step.connection);
+  }
+  staying.erase(scene.connection);
+  while (staying.size() > most) staying.erase(*staying.rbegin());
+  staying.insert(scene.connection);
+  std::erase_if(walk.steps, [&](const Step& step) {
+    return step.on_connection() && !staying.contains(step.connection);
+  });
+  return walk;
+}
+
+}  // namespace
+
+Walk DropStepsThatDoIt(const Provocation& provocation, Walk walk) {
+  const HostBlame blame(walk);
+  std::vector<Step> kept;
+  for (std::size_t i = 0; i < walk.steps.size(); ++i) {
+    if (!blame[i].Has(provocation.act)) kept.push_back(std::move(walk.steps[i]));
+  }
+  walk.steps = std::move(kept);
+  return walk;
+}
+
+// A target that misbehaved stays, so that as many are connected.
+Walk StopShortOfIt(const Provocation& provocation, Walk walk) {
+  const HostBlame blame(walk);
+  std::vector<Step> kept;
+  std::set<std::uint32_t> greeted;
+  std::set<std::uint32_t> stopped;
+  for (std::size_t i = 0; i < walk.steps.size(); ++i) {
+    const Step& step = walk.steps[i];
+    const bool does_it = blame[i].Has(provocation.act);
+    if (does_it) stopped.insert(step.connection);
+    if (!step.on_connection() || !stopped.contains(step.connection) || step.Is<ConnectStep>() ||
+        step.Is<HangUpStep>()) {
+      kept.push_back(step);
+      if (blame[i].greets) greeted.insert(step.connection);
+    }
+    if (!does_it || greeted.contains(step.connection)) continue;
+    greeted.insert(step.connection);
+    kept.push_back({.action = SendStep{Encoder(ByteOrder::kLittle).Encode(SampleMetadata())},
+                    .wait = Wait::kReplies,
+                    .handshake = true,
+                    .connection = step.connection,
+                    .number = step.number});
+  }
+  walk.steps = std::move(kept);
+  return walk;
+}
+
+Walk ReadAllCommands(const Provocation& provocation, Walk walk) {
+  return WithoutKind<ResumeStep>(DropStepsThatDoIt(provocation, std::move(walk)));
+}
+
+Walk KeepFewTargets(const Provocation& provocation, Walk walk) {
+  return WithOthers(tolerance::kSessionsThatMustFit - 1, provocation.scene, std::move(walk));
+}
+
+// The player's own target follows a recording, and stands beside the targets of any other walk.
+Walk KeepTargetsThatStay(const Provocation& provocation, Walk walk) {
+  walk.alone = walk.alone || (provocation.scene.extra_target && IsRecording(walk));
+  return WithoutKind<HangUpStep>(WithOthers(SIZE_MAX, provocation.scene, std::move(walk)));
+}
+
+Walk KeepOneTarget(const Provocation& provocation, Walk walk) {
+  walk.alone = walk.alone || (provocation.scene.extra_target && !IsRecording(walk));
+  return WithOthers(0, provocation.scene, std::move(walk));
+}
+
+Walk SendWholePackets(const Provocation& provocation, Walk walk) {
+  return Changing(provocation.act, std::move(walk), [](Step& step) {
+    step.set_joined(step.joined() && !step.cuts().empty());
+    step.set_cuts({});
+    if (step.Is<SendStep>()) step.send().unfinished = false;
+  });
+}
+
+Walk SendOneByOne(const Provocation& provocation, Walk walk) {
+  return Changing(provocation.act, std::move(walk), [](Step& step) {
+    step.set_joined(false);
+    step.wait = std::max(step.wait, Wait::kRead);
+  });
+}
+
+Walk SendWholeDirectory(const Provocation& /*provocation*/, Walk walk) {
+  return Rewritten(WithRoom(std::move(walk)),
+                   [](Packet&, Layout& layout) { layout.short_end = false; });
+}
+
+Walk SendVersionOne(const Provocation& /*provocation*/, Walk walk) {
+  return WithMetadata(std::move(walk), [](Metadata& metadata, Layout&) {
+    metadata.version = kVersion1;
+    for (PacketVersion& entry : metadata.versions) {
+      if (IsKnown(entry.type)) entry.version = kVersion1;
+    }
+  });
+}
+
+Walk SendUsualTable(const Provocation& /*provocation*/, Walk walk) {
+  return WithMetadata(std::move(walk),
+                      [](Metadata& metadata, Layout&) { metadata.versions = FullVersionTable(); });
+}
+
+Walk SendUsualLayout(const Provocation& /*provocation*/, Walk walk) {
+  return WithMetadata(std::move(walk), [](Metadata&, Layout& layout) { layout = {}; });
+}
+
+Walk SendPlainDirectory(const Provocation& /*provocation*/, Walk walk) {
+  return Rewritten(WithRoom(std::move(walk)), [](Packet& packet, Layout& layout) {
+    if (!std::holds_alternative<CounterDirectory>(packet)) return;
+    packet = PlainDirectory();
+    layout = {};
+  });
+}
+
+Walk SendLittleEndian(const Provocation& /*provocation*/, Walk walk) {
+  return Rewritten(
+      std::move(walk), [](Packet&, Layout&) {}, ByteOrder::kLittle);
+}
+
+}  // namespace pipecheck::conformance::removals

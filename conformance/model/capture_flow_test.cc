@@ -1,0 +1,58 @@
+#include "conformance/model/capture_flow.h"
+
+#include <functional>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "conformance/model/test_support.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+using namespace rules;
+
+// Selects a period of 20 ms, and gets samples at these intervals, over and over, for 8 s.
+TEST(CaptureFlow, JudgesTheRate) {
+  struct Row {
+    const char* name;
+    std::vector<Duration> intervals;
+    Duration lateness;  // Of pipecheck's own waits.
+    Ids broken;
+  };
+  for (const Row& row : std::vector<Row>{
+           {"exact", {20ms}, 0ms, {}},
+           {"a fifth slow", {24ms}, 0ms, {}},
+           {"a quarter slow", {25ms}, 0ms, IdsOf({&kCaptureRate})},
+           {"a quarter slow on a busy machine", {25ms}, 2ms, {}},
+           {"a tenth fast", {18ms}, 0ms, {}},
+           {"twice as fast", {10ms}, 0ms, IdsOf({&kCaptureRate})},
+           {"late, and catching up", {50ms, 5ms, 5ms}, 0ms, {}},
+           {"a third are left out", {20ms, 40ms}, 0ms, IdsOf({&kCaptureRate})},
+           {"none", {6s}, 0ms, IdsOf({&kCapturesFollow, &kAnswersPromptly})},
+       }) {
+    const PeriodicSelection selection{20ms, {11}};
+    Session session;
+    session.now.lateness = row.lateness;
+    session.Begin().Host(selection).Target(selection);
+    const TimePoint end = session.now.real + 8s;
+    for (std::size_t i = 0; session.now.real < end; ++i) {
+      session.Wait(row.intervals[i % row.intervals.size()]);
+      session.Target(PeriodicCapture{session.now.ns(), {{11, 1}}});
+    }
+    EXPECT_EQ(session.Broken(), row.broken) << row.name;
+  }
+}
+
+TEST(CaptureFlow, IsSettledAfterAStopOnlyOnceItHasBeenSilent) {
+  const PeriodicSelection selection{20ms, {11}};
+  const PeriodicSelection stop{.empty = true};
+  Session session;
+  session.Begin().Host(selection).Target(selection).Host(stop).Target(stop);
+  const Moment since = session.now;
+  EXPECT_FALSE(session.Wait(40ms).model.Settled(since, session.now, Care::kUsual));
+  EXPECT_TRUE(session.Wait(10ms).model.Settled(since, session.now, Care::kUsual));
+}
+
+}  // namespace
+}  // namespace pipecheck::conformance

@@ -1,0 +1,2 @@
+pipecheck_library(proxy PUBLIC pipecheck::recording pipecheck::replay
+                  PRIVATE fmt::fmt-header-only)

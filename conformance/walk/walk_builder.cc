@@ -1,0 +1,121 @@
+#include "conformance/walk/walk_builder.h"
+
+#include <algorithm>
+
+#include "reference/wire/encoder.h"
+
+namespace pipecheck::conformance {
+
+Script WalkBuilder::ScriptOf(std::function<void(WalkBuilder&)> write) {
+  return [write = std::move(write)](const TargetFacts& facts) {
+    WalkBuilder builder(facts);
+    try {
+      write(builder);
+    } catch (const End&) {
+      // The steps so far are played all the same.
+    }
+    return std::move(builder.walk_);
+  };
+}
+
+WalkBuilder::WalkBuilder(const TargetFacts& facts)
+    : facts_(facts), walk_{Side::kTarget, facts.order, {}, 15s} {
+  if (!facts.directory) return;
+  declared_.Replace(*facts.directory);
+  UidMap<bool> in_set;
+  for (const CategoryRecord& category : facts.directory->categories) {
+    for (const CounterRecord& counter : category.counters) {
+      for (std::uint32_t uid = counter.first_uid; counter.set != 0 && uid <= counter.last_uid;
+           ++uid)
+        in_set[uid] = true;
+    }
+  }
+  uids_ = declared_.WithinSetLimits(facts.directory->Uids());
+  std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) { return !in_set.Get(uid); });
+}
+
+void WalkBuilder::Require(bool condition, const Reason& reason) {
+  if (condition) return;
+  walk_.cut_short = reason;
+  throw End{};
+}
+
+Step& WalkBuilder::Add(Step step) {
+  step.number = static_cast<std::uint32_t>(walk_.steps.size());
+  return walk_.steps.emplace_back(std::move(step));
+}
+
+Bytes WalkBuilder::Encode(const Packet& packet) const {
+  return Encoder(facts_.order).Encode(packet);
+}
+
+Step& WalkBuilder::Send(const Packet& packet, Wait wait) {
+  return Add({SendStep{Encode(packet)}, wait});
+}
+
+void WalkBuilder::SendIfObeyed(const Packet& packet, Wait wait) {
+  if (Obeys(TypeOf(packet))) Send(packet, wait);
+}
+
+Step& WalkBuilder::Request(std::string_view json, Wait wait) {
+  return Add({RequestStep{std::string(json)}, wait});
+}
+
+void WalkBuilder::Acknowledge(const Cuts& cuts) {
+  Add({.action = SendStep{Encode(Acknowledgement{}), cuts, cuts.empty() ? 0ms : 20ms},
+       .wait = Wait::kReplies,
+       .handshake = true});
+  Require(facts_.directory.has_value(), {Cause::kUndecodable, "counter directory"});
+}
+
+void WalkBuilder::AcknowledgeWith(const std::vector<Packet>& commands) {
+  Send(Acknowledgement{}).handshake = true;
+  for (const Packet& command : commands) {
+    if (Obeys(TypeOf(command))) Send(command).set_joined(true);
+  }
+}
+
+void WalkBuilder::StartTimeline(AwaitEventsStep await) {
+  if (!facts_.has_timeline) return;
+  Send(ActivateTimeline{}, Wait::kReplies);
+  Add({await});
+}
+
+void WalkBuilder::RequireTimeline() { Require(facts_.has_timeline, Cause::kNoTimeline); }
+
+Packet WalkBuilder::Ping() {
+  if (Obeys(PacketType::kDirectoryRequest)) return DirectoryRequest{};
+  Require(Obeys(PacketType::kPeriodicSelection), Cause::kNoAnsweredCommand);
+  return PeriodicSelection{.empty = true};
+}
+
+std::vector<Uid> WalkBuilder::Uids(std::size_t most) const {
+  return {uids_.begin(), uids_.begin() + static_cast<std::ptrdiff_t>(std::min(most, uids_.size()))};
+}
+
+std::vector<Uid> WalkBuilder::RequireUids(std::size_t most) {
+  Require(!uids_.empty(), Cause::kNoCounters);
+  Require(Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
+  return Uids(most);
+}
+
+std::vector<Uid> WalkBuilder::UnusedUids(std::size_t most) const {
+  std::vector<Uid> unused;
+  for (std::uint32_t uid = 0; uid <= UINT16_MAX && unused.size() < most; ++uid) {
+    if (!Declares(uid)) unused.push_back(uid);
+  }
+  return unused;
+}
+
+void WalkBuilder::SendPings() {
+  const Packet ping = Ping();
+  const std::size_t count = std::clamp<std::size_t>(1200 / (Uids().size() + 1), 1, 12);
+  for (std::size_t i = 0; i < count; ++i) Send(ping, Wait::kRead).set_joined(i > 0);
+}
+
+PeriodicSelection WalkBuilder::Selection(std::vector<Uid> uids, std::chrono::microseconds period) {
+  const std::chrono::microseconds needed = 10us * std::ssize(uids);
+  return {std::max(period, needed), std::move(uids)};
+}
+
+}  // namespace pipecheck::conformance

@@ -1,0 +1,74 @@
+// Writes a walk for a target, step by step.
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "conformance/monitor/declared_counters.h"
+#include "conformance/monitor/findings.h"
+#include "conformance/walk/script.h"
+
+namespace pipecheck::conformance {
+
+// The period of a selection whose period does not matter.
+inline constexpr std::chrono::microseconds kUsualPeriod = 20ms;
+
+class WalkBuilder {
+ public:
+  static Script ScriptOf(std::function<void(WalkBuilder&)> write);
+
+  const TargetFacts& facts() const { return facts_; }
+  const std::vector<Step>& steps() const { return walk_.steps; }
+  bool Obeys(PacketType command) const { return facts_.commands.contains(command); }
+  // Ends the walk here, and skips its rules for that reason, unless the condition holds.
+  void Require(bool condition, const Reason& reason);
+  void set_budget(Duration budget) { walk_.budget = budget; }
+
+  // These give the new step, which is valid until the next is added.
+  Step& Add(Step step);
+  Step& Send(const Packet& packet, Wait wait = Wait::kEvidence);
+  Step& Pause(Duration length, Wait wait = Wait::kEvidence) {
+    return Add({PauseStep{length}, wait});
+  }
+  Step& Do(Action action) { return Add({std::move(action), Wait::kNothing}); }
+  Step& Request(std::string_view json, Wait wait = Wait::kEvidence);
+  // Those that the target does not obey are left out.
+  void SendIfObeyed(const Packet& packet, Wait wait = Wait::kEvidence);
+  Bytes Encode(const Packet& packet) const;
+
+  // What comes after this may depend on the counter directory.
+  void Acknowledge(const Cuts& cuts = {});
+  // The same, with commands in the same write.
+  void AcknowledgeWith(const std::vector<Packet>& commands);
+  // Switches the timeline on, if there is one, and learns how often its events come.
+  void StartTimeline(AwaitEventsStep await = {});
+  void RequireTimeline();
+  // A command that has an answer.
+  Packet Ping();
+  // One write of commands whose replies take room. There are fewer if the directory is large.
+  void SendPings();
+
+  // Up to `most` uids that can be active at once. Those outside a set come first.
+  std::vector<Uid> Uids(std::size_t most = 65536) const;
+  // The same, but ends the walk if there are none or they can't be selected.
+  std::vector<Uid> RequireUids(std::size_t most = 65536);
+  bool CanCapture() const { return Obeys(PacketType::kPeriodicSelection) && !uids_.empty(); }
+  bool Declares(Uid uid) const { return declared_.Has(uid); }
+  // Up to `most` uids that are not declared, in ascending order.
+  std::vector<Uid> UnusedUids(std::size_t most) const;
+  // A selection of these at a period that leaves time to read them all.
+  static PeriodicSelection Selection(std::vector<Uid> uids,
+                                     std::chrono::microseconds period = kUsualPeriod);
+
+ private:
+  struct End {};
+
+  explicit WalkBuilder(const TargetFacts& facts);
+
+  const TargetFacts& facts_;
+  Walk walk_;
+  DeclaredCounters declared_;
+  std::vector<Uid> uids_;
+};
+
+}  // namespace pipecheck::conformance

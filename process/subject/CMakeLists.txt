@@ -1,0 +1,1 @@
+pipecheck_library(subject PUBLIC pipecheck::transport)
