@@ -12,6 +12,7 @@ set(PIPECHECK_TEST_TIMEOUT 300 CACHE STRING "Seconds until one of pipecheck's ow
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/certification.cmake)
+include(cmake/pkg_config.cmake)
 
 add_subdirectory(reference)
 add_subdirectory(mocks)

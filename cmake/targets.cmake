@@ -36,6 +36,11 @@ function(pipecheck_hide_symbols target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 endfunction()
 
+# A vendor's flags may have switched off parts of the language that our code relies on.
+function(pipecheck_insist_on_language target)
+  target_compile_options(${target} PRIVATE -fexceptions -fthreadsafe-statics -fno-fast-math)
+endfunction()
+
 # pipecheck_library(NAME [GUEST] [PUBLIC libs...] [PRIVATE libs...])
 # Builds this folder's sources as pipecheck::NAME. Headers in include/ are the public ones;
 # all others are included by their path from the project's root. A library with public headers is
@@ -50,6 +55,9 @@ function(pipecheck_library name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  if(ARG_GUEST OR NOT PROJECT_IS_TOP_LEVEL)
+    pipecheck_insist_on_language(${target})
+  endif()
   if(ARG_GUEST)
     pipecheck_hide_symbols(${target})
   else()

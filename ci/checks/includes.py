@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 # A folder may include itself and the folders before it. The longest match names a file's folder.
 LAYERS = """
     reference/wire reference/dice reference/timeline reference/transport reference/trace
-    reference/target reference/host reference/target_c reference
+    reference/target reference/host reference/target_c reference/adapter reference
     mocks reports/verdict process/subject reports reports/html process
     recording/profile recording/export recording/summary recording
     conformance/rules conformance/monitor conformance/golden conformance/walk conformance/model

@@ -28,19 +28,19 @@ class Loss(PuppetTest):
         record = self.recorded("--", BURST_DRIVER)
         record.do("1")
         record.stall()
-        record.do("100000")
+        record.do("200000")
         record.resume()
         text = self.finish(record, status=1)
         self.assertIn("The recording is incomplete", text)
         loss = self.summary()["sessions"][0]["losses"][0]
         events = json.loads(self.text("export", "run.target.bin", "-o", "-"))["traceEvents"]
         arrived = sum({"X": 2, "i": 1}.get(event["ph"], 0) for event in events)
-        self.assertEqual((loss["kind"], loss["amount"] + arrived), ("records", 4 * 100001))
+        self.assertEqual((loss["kind"], loss["amount"] + arrived), ("records", 4 * 200001))
         self.call("lint", "--strict", "run.target.bin", "--host", "run.host.bin")
 
     def test_a_burst_that_fits_is_whole(self) -> None:
-        self.finish(self.recorded("--", BURST_DRIVER), last="5000")
-        self.assertEqual(self.runs(), {"network": 5000, "conv": 5000})
+        self.finish(self.recorded("--", BURST_DRIVER), last="100000")
+        self.assertEqual(self.runs(), {"network": 100000, "conv": 100000})
 
     def test_no_whole_real_recording_is_flagged(self) -> None:
         traces = list(REAL.glob("*.target.bin"))

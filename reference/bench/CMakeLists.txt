@@ -19,10 +19,12 @@ endif()
 # ci/bench fetches Tracy's client library to there.
 set(tracy ${PROJECT_SOURCE_DIR}/build/conda/tracy)
 if(EXISTS ${tracy}/lib/libTracyClient.so AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-  add_executable(pipecheck-bench-tracy EXCLUDE_FROM_ALL tracy_scopes.cc workloads.cc)
+  enable_language(C)
+  add_executable(pipecheck-bench-tracy EXCLUDE_FROM_ALL c_scopes.c tracy_scopes.cc workloads.cc)
+  target_compile_options(pipecheck-bench-tracy PRIVATE $<$<COMPILE_LANGUAGE:C>:-O2>)
   target_compile_definitions(pipecheck-bench-tracy PRIVATE TRACY_ENABLE)
   target_include_directories(pipecheck-bench-tracy PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(pipecheck-bench-tracy SYSTEM PRIVATE ${tracy}/include/tracy)
-  target_link_libraries(pipecheck-bench-tracy PRIVATE pipecheck::target fmt::fmt-header-only
-                                                      ${tracy}/lib/libTracyClient.so)
+  target_link_libraries(pipecheck-bench-tracy PRIVATE pipecheck::target pipecheck::target_c
+                        fmt::fmt-header-only ${tracy}/lib/libTracyClient.so)
 endif()

@@ -1,7 +1,6 @@
 // The figures that are counted, not timed.
 
 #include <array>
-#include <cstring>
 #include <thread>
 
 #include "reference/bench/callgrind.h"
@@ -13,27 +12,14 @@
 namespace pipecheck::bench {
 namespace {
 
+// On both threads: 100, and one for each byte that the sender writes.
+constexpr int kMostForAnEvent = 100 + kEventBytes;
+
 Row InstructionRow(std::string work, const Cost& cost, int most) {
   return {.work = std::move(work),
           .measured = fmt::format("{:.0f} instructions", cost.instructions),
           .goal = fmt::format("at most {}", most),
           .met = cost.instructions <= most};
-}
-
-// The sender copies each buffer once. valgrind counts glibc's `rep movsb` once for each byte.
-double CountCopy(Callgrind& callgrind) {
-  const Bytes from(ProfilerOptions{}.buffer_size - 2 * kEventBytes);
-  Bytes to(from.size());
-  constexpr std::size_t kCopies = 100;
-  return callgrind
-      .Measure(kCopies * from.size() / kEventBytes,
-               [&] {
-                 for (std::size_t done = 0; done < kCopies; ++done) {
-                   std::memcpy(to.data(), from.data(), from.size());
-                   asm volatile("" ::"r"(to.data()) : "memory");
-                 }
-               })
-      .instructions;
 }
 
 Row CountEvents(Callgrind& callgrind, std::size_t thread_count) {
@@ -48,14 +34,10 @@ Row CountEvents(Callgrind& callgrind, std::size_t thread_count) {
     Require(profiler->WaitUntilSent(kPatience), "all is sent");
   };
   work();  // The buffers are allocated on first use.
-  Cost cost = callgrind.Measure(kEvents, work);
-  const double copy = CountCopy(callgrind);
-  cost.instructions -= copy;
+  const Cost cost = callgrind.Measure(kEvents, work);
   Row row = InstructionRow(
       fmt::format("Write an event, {} thread{}", thread_count, thread_count == 1 ? "" : "s"), cost,
-      100);
-  row.measured += fmt::format(", and {:.0f} for copying its bytes once", copy);
-  row.goal += " besides the copy";
+      kMostForAnEvent);
   row.beside =
       fmt::format("per 1,000 events: {:.2f} allocations, {:.0f} atomics, {:.1f} system calls",
                   1000 * cost.allocations, 1000 * cost.atomics, 1000 * cost.system_calls);

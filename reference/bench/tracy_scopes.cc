@@ -3,14 +3,18 @@
 //
 // Each side sends through a socket to a collector that reads and discards.
 
+#include <algorithm>
 #include <atomic>
+#include <barrier>
 #include <common/TracyProtocol.hpp>
 #include <cstdlib>
 #include <ctime>
+#include <functional>
 #include <thread>
 #include <tracy/Tracy.hpp>
 
 #include "pipecheck/transport/socket.h"
+#include "reference/bench/c_scopes.h"
 #include "reference/bench/table.h"
 #include "reference/bench/workloads.h"
 #include "reference/wire/encoder.h"
@@ -51,26 +55,48 @@ double ThreadNanoseconds() {
   return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
 }
 
-// The processor time of the recording threads, for each scope. Their pauses let the collector catch
-// up.
-template <typename Record>
-double TimeScopes(std::size_t thread_count, Record record) {
+// Records that many scopes.
+using Record = std::function<void(std::size_t count)>;
+
+// The processor time of the recording threads, for each scope of each kind. The kinds take turns,
+// so that they meet the same machine, and the pauses let the collectors catch up.
+std::vector<double> TimeScopes(std::size_t thread_count, const std::vector<Record>& kinds) {
   const std::size_t each = kScopesPerRound / thread_count;
-  std::vector<double> means(thread_count * kRounds);
+  std::vector<std::vector<double>> means(kinds.size(), std::vector<double>(thread_count * kRounds));
+  std::barrier together(static_cast<std::ptrdiff_t>(thread_count));
   std::vector<std::jthread> threads;
   for (std::size_t thread = 0; thread < thread_count; ++thread) {
     threads.emplace_back([&, thread] {
       for (int round = 0; round < kRounds; ++round) {
-        const double before = ThreadNanoseconds();
-        for (std::size_t done = 0; done < each; ++done) record();
-        means[thread * kRounds + round] =
-            (ThreadNanoseconds() - before) / static_cast<double>(each);
-        std::this_thread::sleep_for(20ms);
+        for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+          together.arrive_and_wait();
+          const double before = ThreadNanoseconds();
+          kinds[kind](each);
+          means[kind][thread * kRounds + round] =
+              (ThreadNanoseconds() - before) / static_cast<double>(each);
+          std::this_thread::sleep_for(20ms);
+        }
       }
     });
   }
   threads.clear();
-  return Median(means);
+  std::vector<double> medians(kinds.size());
+  std::ranges::transform(means, medians.begin(), Median);
+  return medians;
+}
+
+void RecordZones(std::size_t count) {
+  for (std::size_t done = 0; done < count; ++done) {
+    ZoneScopedN("work");
+    asm volatile("" ::: "memory");
+  }
+}
+
+void RecordScopes(target::Timeline& timeline, std::size_t count) {
+  for (std::size_t done = 0; done < count; ++done) {
+    const auto work = timeline.Begin("work");
+    asm volatile("" ::: "memory");
+  }
 }
 
 std::unique_ptr<Connection> ConnectToTracy() {
@@ -90,31 +116,41 @@ Table Measure() {
   const Collector of_tracy(ConnectToTracy(), hello);
 
   Listener listener(Endpoint{.name = "pipecheck-bench-scopes"});
-  Profiler profiler(
-      {.endpoint = listener.endpoint().ToString(), .when_full = target::WhenFull::kBlock});
-  const Collector ours(listener.Accept(kPatience), Encoder().Encode(Acknowledgement{}));
-  Require(profiler.WaitForHost(kPatience), "the collector acknowledges");
-  target::Timeline& timeline = profiler.timeline();
-  const target::LabelRef type = timeline.AddLabel("work");
+  const std::string endpoint = listener.endpoint().ToString();
+  const Bytes acknowledgement = Encoder().Encode(Acknowledgement{});
+  Profiler profiler({.endpoint = endpoint});
+  const Collector of_cxx(listener.Accept(kPatience), acknowledgement);
+  const pipecheck_options options{.endpoint = endpoint.c_str()};
+  pipecheck_profiler* in_c = nullptr;
+  pipecheck_create(&options, &in_c);
+  Require(pipecheck_start(in_c) == PIPECHECK_OK, "the C profiler starts");
+  const Collector of_c(listener.Accept(kPatience), acknowledgement);
+  Require(profiler.WaitForHost(kPatience) && pipecheck_wait_for_host(in_c, 60'000) == PIPECHECK_OK,
+          "the collectors acknowledge");
 
   Table table;
   for (const std::size_t threads : {1, 16}) {
-    const double clock = TimeScopes(threads, [] {
-      timespec time{};
-      clock_gettime(CLOCK_MONOTONIC_RAW, &time);
-      clock_gettime(CLOCK_MONOTONIC_RAW, &time);
-    });
-    const double zone = TimeScopes(threads, [] { ZoneScopedN("work"); });
-    const double scope = TimeScopes(threads, [&] { const auto work = timeline.Begin(type); });
+    const std::vector<double> times = TimeScopes(
+        threads, {RecordZones, std::bind_front(RecordScopes, std::ref(profiler.timeline())),
+                  std::bind_front(RecordScopesInC, in_c)});
     Require(TracyIsConnected && of_tracy.bytes() > kScopesPerRound, "Tracy sends to its collector");
-    Require(profiler.losses().records == 0 && ours.bytes() > kScopesPerRound, "no scope is lost");
-    table.Add({.work = fmt::format("Record a scope, {} thread{}", threads, threads == 1 ? "" : "s"),
-               .measured = fmt::format("{:.0f} ns", scope),
-               .beside = fmt::format("Tracy: {:.0f} ns; ratio {:.2f}. Two clock reads: {:.0f} ns",
-                                     zone, scope / zone, clock),
-               .goal = "ratio at most 1",
-               .met = scope <= zone});
+    pipecheck_losses losses;
+    pipecheck_get_losses(in_c, &losses);
+    Require(
+        profiler.losses().records + losses.records == 0 &&
+            std::min(of_cxx.bytes(), of_c.bytes()) > kRounds * kScopesPerRound * 2 * kEventBytes,
+        "no scope is lost");
+    const double zone = times[0];
+    for (const auto& [language, scope] : {std::pair("C++", times[1]), std::pair("C", times[2])}) {
+      table.Add({.work = fmt::format("Record a scope from {}, {} thread{}", language, threads,
+                                     threads == 1 ? "" : "s"),
+                 .measured = fmt::format("{:.1f} ns", scope),
+                 .beside = fmt::format("Tracy: {:.1f} ns; ratio {:.2f}", zone, scope / zone),
+                 .goal = "ratio at most 1",
+                 .met = scope <= zone});
+    }
   }
+  pipecheck_destroy(in_c);
   return table;
 }
 

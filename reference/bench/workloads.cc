@@ -59,8 +59,9 @@ std::unique_ptr<Profiler> MakeSinkProfiler(Bytes* sent) {
 void RecordEvents(target::Timeline& timeline, std::size_t count) {
   const target::EntityRef entity = timeline.AddEntity();
   const target::EventClassRef tick = timeline.AddEventClass("tick");
+  const TimePoint start = SystemClock().Now();
   for (std::size_t done = 0; done < count; ++done) {
-    if (!timeline.Record(entity, tick, TimePoint(Duration(done)))) {
+    if (!timeline.Record(entity, tick, start + Duration(done))) {
       Require(false, "no event is left out");
     }
   }

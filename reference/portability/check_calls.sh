@@ -7,6 +7,8 @@ set -euo pipefail
 others='^(_Z|_Unwind_|_GLOBAL_|__(cxa|gxx|dso|tls|stack_chk|[at]san|ubsan|llvm|sanitizer|start|stop|aarch64)_|pipecheck_)'
 # glibc's headers turn some calls into these.
 others+='|^(__errno_location|__libc_single_threaded|__isoc[0-9]+_.*|__.*_chk|bcmp)$'
+# Android has no cancellation, so cancellation.h leaves these out there.
+others+='|^pthread_(setcancelstate|testcancel)$'
 
 used=$(nm --undefined-only --format=just-symbols "$@" | sort -u)
 [[ -n $used ]] || { echo "nm found no calls in $*" && exit 1; }

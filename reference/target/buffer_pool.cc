@@ -1,13 +1,14 @@
 #include "reference/target/buffer_pool.h"
 
 #include <algorithm>
-#include <utility>
+
+#include "reference/target/cancellation.h"
 
 namespace pipecheck::target {
 
 void BufferPool::SetEpoch(Epoch epoch) {
   const std::lock_guard lock(mutex_);
-  epoch_ = epoch;
+  __atomic_store_n(&gate_.word, epoch, __ATOMIC_SEQ_CST);
   room_.notify_all();
 }
 
@@ -23,69 +24,75 @@ void BufferPool::RemoveWriter() {
   NoteRoom();
 }
 
-Buffer* BufferPool::Reserve(Epoch epoch, WhenFull policy, std::size_t size) {
+Buffer* BufferPool::Reserve(pipecheck_lane& lane, const std::shared_ptr<Author>& author,
+                            Epoch epoch, WhenFull policy, std::size_t slots) {
   if (policy == WhenFull::kDrop && exhausted_.load(std::memory_order_relaxed)) return nullptr;
   std::unique_lock lock(mutex_);
-  if (policy == WhenFull::kBlock) room_.wait(lock, [&] { return !exhausted_ || epoch_ != epoch; });
-  if (exhausted_ || epoch_ != epoch) return nullptr;
-
-  if (free_.empty() || size > size_) {
-    // With room for every buffer in both lists, Release never allocates.
-    const std::size_t all = free_.size() + in_use_.size() + 1;
-    if (free_.capacity() < all) free_.reserve(2 * all);
-    if (in_use_.capacity() < all) in_use_.reserve(2 * all);
-    auto fresh = std::make_unique<Buffer>();
-    fresh->bytes.resize(std::max(size, size_));
-    free_.push_back(std::move(fresh));
+  if (policy == WhenFull::kBlock && exhausted_) {
+    const NoCancel no_cancel;
+    room_.wait(lock, [&] { return !exhausted_ || this->epoch() != epoch; });
   }
-  Buffer& buffer = *in_use_.emplace_back(std::move(free_.back()));
-  free_.pop_back();
-  used_ += WeightOf(buffer);
-  exhausted_ = used_ >= limit_;
+  if (exhausted_ || this->epoch() != epoch) return nullptr;
 
-  buffer.sent = buffer.taken = buffer.published = buffer.bytes.data();
+  if (free_.empty() || slots > size_)
+    free_.push_front({.slots = std::vector<Slot>(std::max(slots, size_))});
+  in_use_.splice(in_use_.end(), free_, free_.begin());
+  Buffer& buffer = in_use_.back();
+  used_ += WeightOf(buffer);
+  if (used_ >= limit_) exhausted_ = true;
+
+  buffer.sent = buffer.marked = lane.position = buffer.slots.data();
+  lane.end = lane.position + buffer.slots.size();
+  buffer.next_guid = lane.next_guid;
+  buffer.author = author;
   buffer.epoch = epoch;
-  buffer.committed = buffer.spent = false;
+  buffer.writer = &lane;
   return &buffer;
 }
 
-bool BufferPool::Commit(Buffer* buffer) {
+bool BufferPool::Commit(pipecheck_lane& lane, Buffer& buffer) {
   const std::lock_guard lock(mutex_);
-  buffer->committed = true;
+  buffer.writer = nullptr;
+  buffer.filled = lane.position;
+  lane.position = lane.end = nullptr;
   return 8 * used_ >= limit_;
 }
 
-const std::vector<ByteView>& BufferPool::Take(Epoch epoch) {
+void BufferPool::Mark() {
   const std::lock_guard lock(mutex_);
-  taken_.clear();
-  if (epoch != 0) taken_.reserve(in_use_.capacity());
-  for (const auto& buffer : in_use_) {
-    const std::uint8_t* const end = buffer->published.load(std::memory_order_acquire);
-    if (buffer->epoch == epoch && buffer->sent != end) taken_.emplace_back(buffer->sent, end);
-    buffer->taken = end;
-    buffer->spent = buffer->committed;
+  for (Buffer& buffer : in_use_) {
+    buffer.marked = buffer.writer != nullptr
+                        ? __atomic_load_n(&buffer.writer->position, __ATOMIC_ACQUIRE)
+                        : buffer.filled;
   }
-  return taken_;
+  next_ = in_use_.begin();
+  ahead_ = in_use_.size();
 }
 
-void BufferPool::Release() {
+Buffer* BufferPool::Next(Epoch epoch) {
   const std::lock_guard lock(mutex_);
-  for (auto& buffer : in_use_) {
-    buffer->sent = buffer->taken;
-    if (!buffer->spent) continue;
+  for (; ahead_ != 0; --ahead_) {
+    if (next_->epoch != epoch) next_->sent = next_->marked;
+    if (next_->sent != next_->marked) return &*next_;
+    const auto buffer = next_++;
+    if (buffer->writer != nullptr || buffer->sent != buffer->filled) continue;
     used_ -= WeightOf(*buffer);
-    if (buffer->bytes.size() == size_) free_.push_back(std::move(buffer));
-    buffer.reset();
+    buffer->author.reset();
+    if (buffer->slots.size() == size_) {
+      free_.splice(free_.begin(), in_use_, buffer);
+    } else {
+      in_use_.erase(buffer);
+    }
+    NoteRoom();
   }
-  std::erase(in_use_, nullptr);
-  NoteRoom();
+  return nullptr;
 }
 
 void BufferPool::ResetInChild() {
   std::construct_at(&room_);
-  epoch_ = 0;
+  gate_.word = 0;
   in_use_.clear();
-  used_ = 0;
+  used_ = ahead_ = 0;
   NoteRoom();
 }
 

@@ -1,5 +1,6 @@
 #include "reference/target/counter_registry.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -51,6 +52,8 @@ CounterSet CounterRegistry::AddSet(const SetSpec& spec) {
 
 Counter CounterRegistry::AddCounter(const CounterSpec& spec, std::optional<BackendKey> key) {
   std::string reason = Check(spec);
+  if (reason.empty() && key && (spec.bits != 0 || spec.read))
+    reason = "a backend's counter can have neither bits nor read";
   if (reason.empty()) reason = CheckIds(CoresOf(spec.device), key);
   std::size_t size = kCounterRecordSize + StringSize(spec.name) + StringSize(spec.description);
   if (!spec.units.empty()) size += StringSize(spec.units);
@@ -89,13 +92,17 @@ void CounterRegistry::Enter(const CounterSpec& spec, std::optional<BackendKey> k
       known != category_index_.end() ? directory_.categories[known->second] : fresh;
   MakeRoom(category.counters, 1);
   MakeRoom(entries_, cores);
-  counter.cells_ = cells_.emplace_back(cores).data();
+  Source& source = sources_.emplace_back(
+      Source{Quoted(spec.name), spec.bits, spec.read, std::vector<Cell>(cores)});
 
+  counter.cells_ = source.cells.data();
   counter.cores_ = cores;
-  const bool delta = spec.counter_class == CounterClass::kDelta;
-  for (Cell& cell : cells_.back()) {
-    if (!delta) cell.watchers = 1;  // An absolute value must stay right while nobody looks.
-    entries_.push_back({.cell = &cell, .delta = delta, .key = key});
+  counter.bits_ = static_cast<std::uint8_t>(spec.bits);
+  counter.delta_ = spec.counter_class == CounterClass::kDelta;
+  source.counter = counter;
+  for (std::uint32_t core = 0; core < cores; ++core) {
+    source.cells[core].setbacks = &setbacks_;
+    entries_.push_back({&source.cells[core], counter.delta_, key, &source, core});
     if (key) ++key->id;
   }
   category.counters.push_back(std::move(record));
@@ -108,6 +115,17 @@ void CounterRegistry::Enter(const CounterSpec& spec, std::optional<BackendKey> k
 std::optional<Uid> CounterRegistry::Find(BackendKey key) const {
   const auto found = backend_uids_.find(key);
   return found == backend_uids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::string> CounterRegistry::TakeNamesOfSetbacks() {
+  std::vector<std::string> names;
+  const auto went_back = [](const Cell& cell) { return cell.went_back.load(); };
+  for (Source& source : sources_) {
+    if (source.setback_reported || std::ranges::none_of(source.cells, went_back)) continue;
+    names.push_back(source.name);
+    source.setback_reported = true;
+  }
+  return names;
 }
 
 std::string CounterRegistry::Check(const DeviceSpec& spec) const {
@@ -139,6 +157,7 @@ std::string CounterRegistry::Check(const CounterSpec& spec) const {
   if (spec.multiplier == 0 || !std::isfinite(spec.multiplier)) {
     return "its multiplier must be finite and not zero";
   }
+  if (spec.bits > 64) return "its bits must be at most 64";
   if (!spec.device.ok() || spec.device.uid() > directory_.devices.size()) {
     return "its device is not registered";
   }

@@ -1,9 +1,11 @@
 // The counters of a target: their directory, their values, and which backend each belongs to.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -33,10 +35,22 @@ class CounterRegistry {
  public:
   using Cell = Counter::Cell;
 
+  // What the cores of one counter share. It never moves.
+  struct Source {
+    std::string name;
+    std::uint32_t bits = 0;
+    std::function<std::uint64_t(std::uint32_t)> read;
+    std::vector<Cell> cells;
+    Counter counter{};
+    bool setback_reported = false;
+  };
+
   struct Entry {
     Cell* cell = nullptr;
     bool delta = true;
     std::optional<BackendKey> key{};
+    const Source* source = nullptr;
+    std::uint32_t core = 0;
   };
 
   // Refuses whatever would make the directory, or an echo, longer than `max_packet_size`.
@@ -61,6 +75,11 @@ class CounterRegistry {
   const std::vector<Entry>& entries() const { return entries_; }
   std::optional<Uid> Find(BackendKey key) const;
 
+  // How often a selected counter's running total has gone back.
+  std::uint64_t setbacks() const { return setbacks_; }
+  // The counters to which that has happened, quoted. Each comes only once.
+  std::vector<std::string> TakeNamesOfSetbacks();
+
  private:
   // Each gives the reason for a refusal, or nothing.
   std::string Check(const DeviceSpec& spec) const;
@@ -79,7 +98,8 @@ class CounterRegistry {
   std::uint64_t revision_ = 0;
   CounterDirectory directory_;
   std::vector<Entry> entries_;
-  std::deque<std::vector<Cell>> cells_;
+  std::deque<Source> sources_;
+  std::atomic<std::uint64_t> setbacks_ = 0;
   std::map<std::string, std::size_t> category_index_;
   std::set<std::string> device_names_;
   std::set<std::string> set_names_;

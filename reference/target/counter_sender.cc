@@ -8,7 +8,18 @@ namespace pipecheck::target {
 
 void CounterSender::SendDirectory() {
   outbox_.Add(registry_.directory());
+  if (sent_revision_ != registry_.revision() && !registry_.entries().empty()) {
+    ++directories_sent_;
+    ++unanswered_;
+  }
   sent_revision_ = registry_.revision();
+}
+
+bool CounterSender::answered() const {
+  if (registry_.entries().empty()) return true;
+  // A selection does not name its directory, and may have crossed the latest on its way.
+  const auto newest = static_cast<Uid>(registry_.entries().size() - 1);
+  return !directory_changed() && (unanswered_ == 0 || periodic_.Has(newest));
 }
 
 void CounterSender::Select(const PeriodicSelection& request, TimePoint now) {
@@ -16,6 +27,7 @@ void CounterSender::Select(const PeriodicSelection& request, TimePoint now) {
   PeriodicSelection echo{.uids = periodic_.Valid(request.uids)};
   if (request.period.count() != 0) echo.period = std::max(request.period, min_period_);
   SetPeriodic(echo.Stops() ? PeriodicSelection{} : echo, now);
+  if (!echo.Stops() && unanswered_ != 0) --unanswered_;
   outbox_.Add(echo);
 }
 
@@ -30,6 +42,7 @@ void CounterSender::Select(const JobSelection& request) {
 void CounterSender::Reset() {
   SetPeriodic({}, {});
   SetJob({});
+  sent_revision_ = unanswered_ = 0;
 }
 
 bool CounterSender::CaptureIfDue(TimePoint now) {
@@ -98,6 +111,7 @@ std::uint64_t CounterSender::TimestampOf(TimePoint time) {
 void CounterSender::SetJob(const JobSelection& selection) {
   job_.Replace(selection.uids);
   job_object_ = selection.uids.empty() ? std::nullopt : std::optional(selection.object_id);
+  ++selection_serial_;
 }
 
 bool CounterSender::Capture(PacketType type, std::span<const std::uint64_t> head,

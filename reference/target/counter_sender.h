@@ -32,6 +32,10 @@ class CounterSender {
   void SendDirectory();
   // Whether counters were registered since the directory was last sent.
   bool directory_changed() const { return sent_revision_ != registry_.revision(); }
+  // Counts those that had counters, and were new to their host.
+  std::uint64_t directories_sent() const { return directories_sent_; }
+  // Whether there is no counter, or the host has selected some with all of them in view.
+  bool answered() const;
 
   // Each replaces the previous selection of its kind, and echoes it.
   void Select(const PeriodicSelection& request, TimePoint now);
@@ -48,7 +52,9 @@ class CounterSender {
   bool CaptureChanges(TimePoint now);
 
   std::chrono::microseconds period() const { return period_; }
-  // Changes with the periodic selection.
+  const Selection& periodic() const { return periodic_; }
+  const Selection& job() const { return job_; }
+  // Changes with each selection.
   std::uint64_t selection_serial() const { return selection_serial_; }
   std::vector<BackendCounterId> SelectedIds(std::size_t backend) const;
   void CaptureBackend(std::size_t backend, const BackendSample& sample);
@@ -59,6 +65,8 @@ class CounterSender {
 
   bool has_room() const { return outbox_.size() < kCaptureBacklog; }
   std::uint64_t dropped() const { return dropped_; }
+  // Those, and the ones that lack an amount because a running total went back.
+  std::uint64_t flawed() const { return dropped_ + registry_.setbacks(); }
 
  private:
   void SetPeriodic(const PeriodicSelection& selection, TimePoint now);
@@ -73,6 +81,8 @@ class CounterSender {
   Outbox& outbox_;
   CounterRegistry registry_;
   std::uint64_t sent_revision_ = 0;
+  std::uint64_t directories_sent_ = 0;
+  std::uint64_t unanswered_ = 0;  // Those of this session, less the periodic selections since.
 
   std::vector<std::uint64_t>
       sent_;  // By uid: the running total or the level that the host knows of.

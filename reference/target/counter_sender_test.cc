@@ -37,11 +37,72 @@ TEST(CounterSender, SendsDeltasAndAbsoluteValues) {
   level.Set(0x100000006);
   EXPECT_EQ(ValuesOf(rig.After(1s)), (Values{{0, 0xffffffff}, {1, 0xffffffff}}));
   EXPECT_EQ(ValuesOf(rig.After(1s)), (Values{{0, 7}, {1, 0xffffffff}}));
+}
 
-  delta.Set(10);  // A register that was reset.
-  EXPECT_THAT(rig.After(1s), ElementsAre(HasValue(0, 0)));
-  delta.Set(13);
-  EXPECT_THAT(rig.After(1s), ElementsAre(HasValue(0, 3)));
+TEST(CounterSender, CountsEachWrapOfARegisterEvenWithinOnePeriod) {
+  Rig rig;
+  const Counter cycles = rig.registry().AddCounter({.category = "A", .name = "a", .bits = 32});
+  const Counter level = rig.registry().AddCounter(
+      {.category = "A", .name = "b", .counter_class = CounterClass::kAbsolute, .bits = 8});
+  rig.Handshake();
+  rig.Ask(PeriodicSelection{.period = 1s, .uids = {0, 1}});
+  std::uint32_t hardware = 0;
+  for (int i = 0; i < 10; ++i) cycles.Set(hardware += 1'000'000'000);
+  level.Set(0xf02a);
+  std::uint64_t total = 0;
+  for (int i = 0; i < 4; ++i) total += ValuesOf(rig.After(1s)).at(0).value;
+  EXPECT_EQ(total, 10'000'000'000);
+  EXPECT_THAT(rig.After(1s), ElementsAre(HasValue(1, 42)));
+  EXPECT_THAT(rig.session.TakeErrors(), IsEmpty());
+  EXPECT_THAT(rig.registry().AddCounter({.category = "A", .name = "c", .bits = 65}).error(),
+              HasSubstr("its bits"));
+}
+
+TEST(CounterSender, ATotalThatGoesBackIsReportedToTheProgramAndTheHost) {
+  Rig rig;
+  const Counter cycles = rig.AddCounter("Cycles");
+  cycles.Set(900);
+  cycles.Set(100);  // Nobody is watching, so nothing is lost.
+  EXPECT_FALSE(cycles.selected());
+  rig.Handshake();
+  rig.Ask(PeriodicSelection{.period = 1s, .uids = {0}});
+  EXPECT_TRUE(cycles.selected());
+  cycles.Set(150);
+  cycles.Rebase(0);
+  cycles.Set(20);
+  EXPECT_THAT(rig.After(1s), ElementsAre(HasValue(0, 70)));
+  EXPECT_THAT(rig.session.TakeErrors(), IsEmpty());
+
+  for (const std::uint64_t total : {10, 13, 5, 30}) cycles.Set(total);
+  EXPECT_EQ(ValuesOf(rig.After(1s)), (Values{{0, 28}}));
+  EXPECT_THAT(rig.view.labels.rbegin()->second, HasSubstr(" captures=2 "));
+  EXPECT_THAT(
+      rig.session.TakeErrors(),
+      ElementsAre(testing::Field(&Error::message, HasSubstr(R"(counter "Cycles" went back)"))));
+  cycles.Set(1);
+  rig.After(1s);
+  EXPECT_THAT(rig.session.TakeErrors(), IsEmpty());
+  EXPECT_EQ(rig.registry().setbacks(), 3);
+}
+
+TEST(CounterSender, AHostWatchesOnceItHasAnsweredTheLatestDirectory) {
+  Rig rig({.timeline = TimelineMode::kStartsOff});
+  rig.AddCounter("a");
+  for (int session = 0; session < 2; ++session, rig.session.Disconnect()) {
+    rig.Handshake();
+    rig.Ask(PeriodicSelection{.empty = true});
+    rig.Ask(ActivateTimeline{});
+    EXPECT_FALSE(rig.session.IsWatched());
+    rig.AddCounter("late " + std::to_string(session));
+    rig.Take();
+    rig.After(1s);
+    rig.Ask(PeriodicSelection{.period = 1s, .uids = {0}});  // It has crossed the second directory.
+    EXPECT_FALSE(rig.session.IsWatched());
+    rig.Ask(PeriodicSelection{.period = 1s, .uids = {0}});
+    EXPECT_TRUE(rig.session.IsWatched());
+    rig.Ask(DeactivateTimeline{});
+    EXPECT_FALSE(rig.session.IsWatched());
+  }
 }
 
 TEST(CounterSender, DeadlinesDoNotDriftAndAStopIsImmediate) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <memory>
+#include <utility>
 
 namespace pipecheck::target {
 
@@ -20,17 +21,15 @@ std::uint64_t UniqueNumber() {
 }
 
 Lane& Lanes::Mine() {
-  for (const Known& known : cache.recent) {
-    if (known.key == id_) return *known.lane;
-  }
+  if (Lane* const lane = Recent()) return *lane;
   const auto thread = static_cast<std::uint32_t>(gettid());
+  auto author = std::make_shared<Author>(Author{.thread = thread});
   const std::lock_guard lock(mutex_);
   if (lanes_.size() >= next_sweep_) FreeThoseOfEndedThreads();
   const auto [entry, is_new] = lanes_.try_emplace(thread);
   Lane& lane = entry->second;
   if (is_new) {
-    lane.id = ++last_lane_id_;
-    lane.thread = thread;
+    lane.author = std::move(author);
     pool_.AddWriter();
   } else {
     TakeOver(lane);  // An ended thread may have had this id.
@@ -42,21 +41,23 @@ Lane& Lanes::Mine() {
 // Makes all that the lane's thread did visible to this one.
 void Lanes::TakeOver(const Lane& lane) {
   static_cast<void>(lane.used.load(std::memory_order_acquire));
-  if (lane.buffer != nullptr)
-    static_cast<void>(lane.buffer->published.load(std::memory_order_acquire));
+  static_cast<void>(__atomic_load_n(&lane.position, __ATOMIC_ACQUIRE));
 }
 
 void Lanes::FreeThoseOfEndedThreads() {
   const int error = errno;  // It is the program's.
   const pid_t process = getpid();
-  std::erase_if(lanes_, [&](const auto& entry) {
-    const Lane& lane = entry.second;
-    if (syscall(SYS_tgkill, process, lane.thread, 0) == 0 || errno != ESRCH) return false;
+  for (auto entry = lanes_.begin(); entry != lanes_.end();) {
+    auto& [thread, lane] = *entry;
+    if (syscall(SYS_tgkill, process, thread, 0) == 0 || errno != ESRCH) {
+      ++entry;
+      continue;
+    }
     TakeOver(lane);
-    if (lane.buffer != nullptr) pool_.Commit(lane.buffer);
+    if (lane.buffer != nullptr) pool_.Commit(lane, *lane.buffer);
     pool_.RemoveWriter();
-    return true;
-  });
+    entry = lanes_.erase(entry);
+  }
   errno = error;
   next_sweep_ = 2 * lanes_.size() + 8;
 }

@@ -10,23 +10,26 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "reference/target/buffer_pool.h"
-#include "reference/target/guid_block.h"
 #include "reference/target/text.h"
 
 namespace pipecheck::target {
 
-// Only its thread touches it.
-struct alignas(64) Lane {
-  std::uint8_t* position = nullptr;
-  std::uint8_t* end = nullptr;
-  GuidBlock guids;
+// Only its thread changes it.
+struct alignas(64) Lane : pipecheck_lane {
+  Lane() : pipecheck_lane{} {}
+
+  bool HasRoom(Epoch wanted, std::size_t slots) const {
+    return epoch == wanted && static_cast<std::size_t>(end - position) >= slots;
+  }
+
   Buffer* buffer = nullptr;
-  std::uint32_t id = 0;
-  std::uint32_t thread = 0;
-  Epoch epoch = 0;       // That of its buffer; 0 while it has none.
+  Epoch epoch = 0;     // That of its buffer; 0 while it has none.
+  Guid guids_end = 0;  // Its scopes may have the GUIDs from next_guid up to here.
+  std::shared_ptr<Author> author;
   TextMap<Guid> labels;  // Those that this thread has used.
   // Stored after any use that publishes no record, for whoever takes the lane over.
   std::atomic<bool> used = false;
@@ -43,16 +46,12 @@ class Lanes {
 
   // The calling thread's. Throws std::bad_alloc.
   Lane& Mine();
-  // Makes it the one that WithRoom gives.
-  static void Prefer(Lane& lane) { cache.preferred = {lane.epoch, &lane}; }
-
-  // The calling thread's preferred lane, if it has that much room in a buffer of `epoch`. Or null.
-  static Lane* WithRoom(Epoch epoch, std::size_t size) {
-    // The lane may be gone, unless the epoch shows that it is the caller's recorder's.
-    const auto [its_epoch, lane] = cache.preferred;
-    return its_epoch == epoch && static_cast<std::size_t>(lane->end - lane->position) >= size
-               ? lane
-               : nullptr;
+  // The same, or null unless the thread has used it lately.
+  Lane* Recent() const {
+    for (const Known& known : cache.recent) {
+      if (known.key == id_) return known.lane;
+    }
+    return nullptr;
   }
 
   std::mutex& mutex() { return mutex_; }
@@ -65,7 +64,6 @@ class Lanes {
     Lane* lane;
   };
   struct Cache {
-    Known preferred;              // By epoch.
     std::array<Known, 4> recent;  // By the id of their Lanes.
     std::size_t next;
   };
@@ -80,7 +78,6 @@ class Lanes {
   std::mutex mutex_;
   std::map<std::uint32_t, Lane> lanes_;  // By thread id.
   std::size_t next_sweep_ = 0;
-  std::uint32_t last_lane_id_ = 0;
 };
 
 }  // namespace pipecheck::target

@@ -19,14 +19,27 @@ void Outbox::Add(const Outbox& other) { AddPackets(other.bytes()); }
 void Outbox::AddMessages(ByteView messages) {
   if (messages.empty()) return;
   Reserve(kHeaderSize + messages.size());
-  if (!open_packet_ || size_ - *open_packet_ + messages.size() > timeline_packet_size_) {
-    open_packet_ = size_;
-    Extend(kHeaderSize);
-  }
-  const std::size_t start = *open_packet_;
-  std::copy(messages.begin(), messages.end(), Extend(messages.size()));
-  StoreHeader(&storage_[start], PacketType::kTimelineMessages,
-              static_cast<std::uint32_t>(size_ - start - kHeaderSize), order_);
+  StartPacketUnlessFits(messages.size());
+  std::copy(messages.begin(), messages.end(), &storage_[size_]);
+  CloseMessages(messages.size());
+}
+
+std::span<std::uint8_t> Outbox::OpenMessages(std::size_t size) {
+  Reserve(std::max(kHeaderSize + size, timeline_packet_size_));
+  StartPacketUnlessFits(size);
+  return {&storage_[size_], std::max(size, timeline_packet_size_ - (size_ - *open_packet_))};
+}
+
+void Outbox::CloseMessages(std::size_t size) {
+  size_ += size;
+  StoreHeader(&storage_[*open_packet_], PacketType::kTimelineMessages,
+              static_cast<std::uint32_t>(size_ - *open_packet_ - kHeaderSize), order_);
+}
+
+void Outbox::StartPacketUnlessFits(std::size_t size) {
+  if (open_packet_ && size_ - *open_packet_ + size <= timeline_packet_size_) return;
+  open_packet_ = size_;
+  size_ += kHeaderSize;
 }
 
 void Outbox::AddCapture(PacketType type, std::span<const std::uint64_t> head,

@@ -26,6 +26,9 @@ class Outbox {
 
   // Whole timeline messages. They join the last packet if it is a timeline packet with room.
   void AddMessages(ByteView messages);
+  // The same in place: room for at least `size` bytes, and how many of them were written.
+  std::span<std::uint8_t> OpenMessages(std::size_t size);
+  void CloseMessages(std::size_t size);
 
   // `head` is the timestamp and, for a job, the object id. No values make no packet.
   void AddCapture(PacketType type, std::span<const std::uint64_t> head,
@@ -40,6 +43,7 @@ class Outbox {
 
  private:
   std::uint8_t* Extend(std::size_t size);
+  void StartPacketUnlessFits(std::size_t size);
   void AddPackets(ByteView packets);
 
   ByteOrder order_;

@@ -4,13 +4,12 @@
 #include <system_error>
 #include <utility>
 
+#include "reference/target/cancellation.h"
 #include "reference/target/shell.h"
 
 namespace pipecheck::target {
 
-Profiler::Profiler() : Profiler(ProfilerOptions{}) {}
-
-Profiler::Profiler(ProfilerOptions options)
+Profiler::Profiler(ProfilerOptions options, BuiltWithTheSame<std::string> /*layout*/)
     : shell_(std::make_unique<Shell>(std::move(options))), timeline_(shell_->recorder()) {
   try {
     if (shell_->options().start) Start();
@@ -21,7 +20,11 @@ Profiler::Profiler(ProfilerOptions options)
   }
 }
 
-Profiler::~Profiler() { Stop(); }
+Profiler::~Profiler() {
+  const NoCancel no_cancel;  // The program's backends and callbacks are destroyed too.
+  Stop();
+  shell_.reset();
+}
 
 void Profiler::Start() { shell_->Start(); }
 
@@ -41,13 +44,16 @@ bool Profiler::IsCapturing() const {
 Losses Profiler::losses() const {
   return shell_->Inspect([](Session& session) {
     return Losses{.records = session.recorder().dropped(),
-                  .captures = session.counters().dropped()};
+                  .captures = session.counters().dropped(),
+                  .totals = session.counters().registry().setbacks()};
   });
 }
 
 bool Profiler::WaitForHost(Duration timeout) { return shell_->WaitForHost(timeout); }
 
-bool Profiler::WaitUntilSent(Duration timeout) { return shell_->WaitUntilSent(timeout); }
+bool Profiler::WaitUntilSent(Duration timeout) {
+  return shell_->WaitUntilSent(timeout, /*renew=*/false);
+}
 
 Device Profiler::AddDevice(const DeviceSpec& spec) {
   return shell_->Register([&](CounterRegistry& registry) { return registry.AddDevice(spec); });
@@ -73,6 +79,8 @@ std::vector<Registration> Profiler::AddBackend(std::shared_ptr<Backend> backend,
   }
   return results;
 }
+
+DeviceClock Profiler::AddClock(const ClockSpec& spec) { return shell_->AddClock(spec); }
 
 void Profiler::CaptureJob(JobPhase phase, std::uint64_t object_id) {
   shell_->CaptureJob(phase, object_id);

@@ -12,6 +12,7 @@
 #include "pipecheck/mocks/memory_pair.h"
 #include "pipecheck/mocks/scripted_peer.h"
 #include "pipecheck/transport/socket.h"
+#include "reference/target/processor_clock.h"
 #include "reference/target/test_support.h"
 #include "reference/target/wire_clock.h"
 
@@ -86,7 +87,7 @@ TEST_F(ProfilerTest, RunsWithoutAHostAndServesEachThatAppears) {
   for (std::uint32_t seed = 1; seed <= 3; ++seed) {
     auto host = AddHost({.seed = seed, .split = 0.9, .short_write = 0.9});
     EXPECT_THAT(host.Handshake(), mocks::HasCounter("Depth"));
-    EXPECT_TRUE(profiler.WaitForHost(1h));
+    EXPECT_TRUE(profiler.WaitForHost(0s));
     EXPECT_FALSE(profiler.IsCapturing());
     host.Send(PeriodicSelection{.period = 1ms, .uids = {0}});
     for (int i = 0; i < 3; ++i) EXPECT_THAT(host.Await<PeriodicCapture>(), HasValue(0, 42));
@@ -189,6 +190,105 @@ TEST_F(ProfilerTest, SwitchingTheTimelineUnderLoadLeavesNothingDangling) {
   }
 }
 
+TEST_F(ProfilerTest, ScopesHaveTheRawClocksTimeAndKeepTheirOrder) {
+  constexpr int kScopes = 3000;
+  Profiler profiler(InMemory());
+  auto host = AddHost();
+  host.Handshake();
+  Timeline& timeline = profiler.timeline();
+  const EntityRef gone = timeline.AddEntity();
+  timeline.Remove(gone);
+  std::vector<TimePoint> marks{RawNow()};
+  for (int i = 0; i < kScopes; ++i) {
+    // These two types share their place in a lane.
+    Scope scope = timeline.Begin(i % 7 == 0 ? "axbc" : "aybc", gone);
+    marks.push_back(RawNow());
+    i % 5 == 0 ? scope.End(SystemClock().Now()) : scope.End();
+    marks.push_back(RawNow());
+  }
+  const TimelineView view = Drain(host);
+  ASSERT_EQ(view.events.size(), 2 * kScopes);
+  // An emulator takes longer than a microsecond to read a clock.
+  const Duration slack = KernelUsesProcessorCounter() ? 1us : 100us;
+  for (std::size_t i = 0; i < view.events.size(); ++i) {
+    const std::uint64_t time = view.events[i].timestamp;
+    ASSERT_GE(time, ToTimestamp(marks[i] - slack)) << i;
+    ASSERT_LE(time, ToTimestamp(marks[i + 1] + slack)) << i;
+    ASSERT_GE(time, view.events[std::max<std::size_t>(i, 1) - 1].timestamp) << i;
+  }
+  std::map<std::string, int> types;
+  for (const Relationship& link : view.links) {
+    if (link.type != RelationshipType::kExecution) ++types[view.labels.at(link.tail)];
+  }
+  EXPECT_EQ(types, (std::map<std::string, int>{{"axbc", 429}, {"aybc", 2571}}));
+}
+
+TEST_F(ProfilerTest, ACallbackIsReadOnlyWhileSelectedAndOftenEnoughToSeeEachWrap) {
+  std::atomic<bool> powered = false;
+  std::atomic<std::uint64_t> reads = 0;
+  std::promise<void> wrapped;
+  std::promise<void> left;
+  Counter cycles;
+  Profiler profiler(InMemory({.start = false, .on_selection = [&] {
+                                powered = cycles.selected(1);
+                                if (!powered) left.set_value();
+                              }}));
+  const auto read = [&](std::uint32_t core) {
+    EXPECT_TRUE(powered && core == 1);
+    if (++reads == 12) wrapped.set_value();
+    return (77 + 100 * std::min<std::uint64_t>(reads, 11)) % 256;
+  };
+  cycles = profiler.AddCounter({.category = "NPU",
+                                .name = "Cycles",
+                                .device = profiler.AddDevice({"npu", 2}),
+                                .bits = 8,
+                                .read = read});
+  profiler.Start();
+  auto host = AddHost({}, 1 << 20);
+  host.Handshake();
+  ASSERT_TRUE(profiler.WaitUntilSent(1h));
+  EXPECT_EQ(reads, 0);
+
+  host.Send(PeriodicSelection{.period = 1h, .uids = {1}});
+  EXPECT_THAT(host.Await<PeriodicCapture>(), HasValue(1, 0));
+  wrapped.get_future().wait();
+  ASSERT_TRUE(profiler.WaitUntilSent(1h));
+  EXPECT_THAT(host.Await<PeriodicCapture>(), HasValue(1, 1000));
+  EXPECT_FALSE(cycles.selected(0));
+  profiler.Stop();
+  EXPECT_EQ(left.get_future().wait_for(0s), std::future_status::ready);
+}
+
+TEST_F(ProfilerTest, AJobsCapturesReadTheCallbackAndItsExceptionBecomesAnError) {
+  std::atomic<std::uint64_t> hardware = 5000;
+  Profiler profiler(InMemory());
+  profiler.AddCounter({.category = "NPU", .name = "MACs", .read = [&](std::uint32_t) {
+                         if (hardware == 0) throw std::runtime_error("bus fault");
+                         return hardware.load();
+                       }});
+  auto host = AddHost();
+  host.Handshake();
+  host.Send(JobSelection{.object_id = 5, .uids = {0}});
+  host.Await<JobSelection>();
+  profiler.CaptureJob(JobPhase::kBefore, 5);
+  hardware += 42;
+  profiler.CaptureJob(JobPhase::kAfter, 5);
+  EXPECT_THAT(host.Await<JobCapture>().values, ElementsAre(CounterValue{0, 0}));
+  EXPECT_THAT(host.Await<JobCapture>().values, ElementsAre(CounterValue{0, 42}));
+  hardware = 0;
+  profiler.CaptureJob(JobPhase::kBefore, 5);
+  EXPECT_EQ(FirstError().message, R"(counter "MACs": bus fault)");
+}
+
+TEST_F(ProfilerTest, AHostThatNeverSelectsDoesNotHoldTheProgramUp) {
+  Profiler profiler(InMemory());
+  profiler.AddCounter({.category = "NPU", .name = "Jobs"});
+  auto host = AddHost();
+  host.Handshake();
+  EXPECT_TRUE(profiler.WaitForHost(1h));
+  EXPECT_FALSE(profiler.IsCapturing());
+}
+
 class MockBackend : public Backend {
  public:
   MOCK_METHOD(void, OnSelection, (std::chrono::microseconds, const std::vector<BackendCounterId>&),
@@ -198,11 +298,12 @@ class MockBackend : public Backend {
 
 TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
   const auto backend = std::make_shared<MockBackend>();
+  const TimePoint time = SystemClock().Now() - 1s;
   const testing::InSequence in_order;
   EXPECT_CALL(*backend, OnSelection(2000us, ElementsAre(70)));
   EXPECT_CALL(*backend, Collect)
       .WillOnce(testing::Throw(std::runtime_error("bus fault")))
-      .WillRepeatedly(testing::Return(std::vector<BackendSample>{{TimePoint(9h), {{70, 3}}}}));
+      .WillRepeatedly(testing::Return(std::vector<BackendSample>{{time, {{70, 3}}}}));
   EXPECT_CALL(*backend, OnSelection(testing::_, IsEmpty()));
 
   Profiler profiler(InMemory());
@@ -214,8 +315,7 @@ TEST_F(ProfilerTest, ABackendIsToldItsSelectionAndSurvivesItsOwnException) {
   host.Send(PeriodicSelection{.period = 2ms, .uids = {uid}});
   const auto capture = host.Await<PeriodicCapture>();
   EXPECT_THAT(capture.values, ElementsAre(CounterValue{1, 3}));
-  EXPECT_NEAR(capture.timestamp, ToTimestamp(WireClock(SystemClock()).FromProgram(TimePoint(9h))),
-              2e6);
+  EXPECT_NEAR(capture.timestamp, ToTimestamp(WireClock(SystemClock()).FromProgram(time)), 2e6);
   EXPECT_EQ(FirstError().message, "backend 0: bus fault");
 }
 

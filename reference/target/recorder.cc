@@ -1,10 +1,13 @@
 #include "reference/target/recorder.h"
 
+#include <algorithm>
 #include <array>
 #include <new>
 #include <string>
 #include <utility>
 
+#include "reference/target/guid_block.h"
+#include "reference/target/processor_clock.h"
 #include "reference/target/wire_clock.h"
 
 namespace pipecheck::target {
@@ -24,87 +27,90 @@ std::pair<RelationshipType, Guid> Spell(LinkKind kind, const Structure::KnownLab
   return {RelationshipType::kData, 0};
 }
 
+Slot* PutLink(Slot* slot, RelationshipType type, Guid head, Guid tail, Guid attribute) {
+  slot[0] = {HeadOf(RecordKind::kLink, head), tail};
+  slot[1] = {static_cast<std::uint64_t>(type), attribute};
+  return slot + 2;
+}
+
 }  // namespace
 
 Recorder::Recorder(const ProfilerOptions& options, std::function<void()> wake_sender)
-    : order_(options.order),
-      form_(options.timeline_form),
+    : clock_(*options.clock),
+      of_machine_(options.clock == &SystemClock()),
       when_full_(options.when_full),
-      buffer_size_(options.buffer_size - kHeaderSize),
-      clock_(*options.clock),
+      buffer_slots_(options.buffer_size / sizeof(Slot)),
       wake_sender_(std::move(wake_sender)),
-      pool_(buffer_size_, options.buffer_count),
-      structure_(options, last_guid_) {}
-
-inline bool Recorder::IsDeclared(const EntityRef& entity, Epoch epoch) {
-  return Structure::Holds(entity) || (entity.epoch_ == epoch && entity.guid_ != 0);
-}
+      pool_(*this, buffer_slots_, options.buffer_count),
+      structure_(options, last_guid_),
+      encoder_(options, structure_.labels(), last_guid_) {}
 
 inline bool Recorder::Admit(const EntityRef& entity, Epoch epoch) {
   if (epoch == 0) return false;
-  if (IsDeclared(entity, epoch)) [[likely]] {
+  if (pipecheck_declared(&entity.ref_, epoch) != 0) [[likely]] {
     return true;
   }
-  if (entity.epoch_ == epoch) ++dropped_;
+  if (entity.ref_.epoch == epoch) ++dropped_;
   return false;
 }
 
-inline Guid Recorder::Mention(const EntityRef& entity, const Lane& lane, MessageWriter& writer) {
-  if (entity.presence_ == nullptr && entity.lane_ != lane.id) writer.AddEntity(entity.guid_);
-  return entity.guid_;
+inline Guid Recorder::Mention(const EntityRef& entity, const Lane& lane, Slot*& slot) {
+  if (pipecheck_is_foreign(&entity.ref_, &lane) != 0)
+    *slot++ = {HeadOf(RecordKind::kDeclare, entity.guid()), 0};
+  return entity.guid();
+}
+
+inline Stamp Recorder::MakeStamp(std::optional<TimePoint> time) const {
+  if (time) return {TimeSource::kProgram, ToTimestamp(*time)};
+  if (reads_processor_.load(std::memory_order_relaxed))
+    return {TimeSource::kProcessor, ReadTicksInOrder()};
+  if (of_machine_) return {TimeSource::kRaw, ToTimestamp(RawNow())};
+  return {TimeSource::kProgram, ToTimestamp(clock_.Now())};
 }
 
 template <typename Write>
-bool Recorder::WriteRecord(Epoch epoch, std::size_t size, Write write) {
-  Lane* lane = Lanes::WithRoom(epoch, size);
-  if (lane == nullptr) [[unlikely]] {
-    lane = MakeRoom(epoch, size);
+bool Recorder::Append(Epoch epoch, std::size_t slots, Write write) {
+  Lane* lane = lanes_.Recent();
+  if (lane == nullptr || !lane->HasRoom(epoch, slots)) [[unlikely]] {
+    lane = MakeRoom(epoch, slots);
     if (lane == nullptr) return false;
   }
-  MessageWriter writer(lane->position, lane->guids.next, order_, form_);
-  write(writer, *lane);
-  lane->position = writer.position();
-  lane->guids.next = writer.next_guid();
-  lane->buffer->published.store(writer.position(), std::memory_order_release);
+  Slot* slot = lane->position;
+  write(slot, *lane);
+  pipecheck_publish(lane, slot);
   return true;
 }
 
-Lane* Recorder::MakeRoom(Epoch epoch, std::size_t size) {
+Lane* Recorder::MakeRoom(Epoch epoch, std::size_t slots) {
   Lane* lane = nullptr;
   bool fits = false;
   try {
     lane = &lanes_.Mine();
-    fits = (lane->epoch == epoch && static_cast<std::size_t>(lane->end - lane->position) >= size) ||
-           RollOver(*lane, epoch, size);
+    fits = lane->HasRoom(epoch, slots) || RollOver(*lane, epoch, slots);
   } catch (const std::bad_alloc&) {
     // It is dropped like any other for which there is no room.
   }
-  if (lane != nullptr) {
-    Lanes::Prefer(*lane);
-    lane->Leave();
-  }
-  if (!fits && this->epoch() == epoch) ++dropped_;
+  if (lane != nullptr) lane->Leave();
+  if (!fits && pool_.epoch() == epoch) ++dropped_;
   return fits ? lane : nullptr;
 }
 
-bool Recorder::RollOver(Lane& lane, Epoch epoch, std::size_t size) {
+bool Recorder::RollOver(Lane& lane, Epoch epoch, std::size_t slots) {
   if (lane.buffer != nullptr) {
     lane.epoch = 0;
-    lane.end = lane.position;
-    if (pool_.Commit(std::exchange(lane.buffer, nullptr))) wake_sender_();
+    if (pool_.Commit(lane, *std::exchange(lane.buffer, nullptr))) wake_sender_();
   }
-  lane.buffer = pool_.Reserve(epoch, when_full_, size);
-  if (lane.buffer == nullptr) return false;
-  lane.epoch = epoch;
-  lane.position = lane.buffer->bytes.data();
-  lane.end = lane.position + lane.buffer->bytes.size();
-  lane.guids.Ensure(buffer_size_ / kEntitySize, last_guid_);
-  return true;
+  GuidBlock guids{lane.next_guid, lane.guids_end};
+  guids.Ensure(buffer_slots_, last_guid_);  // A bigger buffer is all but filled by its one record.
+  lane.next_guid = guids.next;
+  lane.guids_end = guids.end;
+  lane.buffer = pool_.Reserve(lane, lane.author, epoch, when_full_, slots);
+  if (lane.buffer != nullptr) lane.epoch = epoch;
+  return lane.buffer != nullptr;
 }
 
 template <typename Add>
-Guid Recorder::LookUp(std::string_view text, Add add) {
-  Lane& lane = lanes_.Mine();
+Guid Recorder::LookUp(Lane& lane, std::string_view text, Add add) {
   const auto found = lane.labels.find(text);
   const Guid guid = found != lane.labels.end() ? found->second : add(text);
   if (found == lane.labels.end() && guid != 0) lane.labels.emplace(text, guid);
@@ -112,43 +118,65 @@ Guid Recorder::LookUp(std::string_view text, Add add) {
   return guid;
 }
 
-Guid Recorder::FindLabel(std::string_view text) try {
-  return LookUp(text, [&](std::string_view label) { return structure_.AddLabel(label); });
+Guid Recorder::FindType(std::string_view text) try {
+  Lane& lane = lanes_.Mine();
+  Guid label = pipecheck_label_of_type(&lane, text.data(), text.size());
+  if (label == 0) {
+    label = LookUp(lane, text, [&](std::string_view type) { return structure_.AddLabel(type); });
+    if (pipecheck_known_type* known = pipecheck_place_of_type(&lane, text.data(), text.size())) {
+      known->label = label;
+      known->size = static_cast<unsigned char>(text.copy(known->text, text.size()));
+    }
+  }
+  lane.Leave();
+  return label;
 } catch (const std::bad_alloc&) {
+  ++dropped_;
   return 0;
 }
 
-[[gnu::flatten]] EntityRef Recorder::Begin(Guid type, const EntityRef& execution_of,
-                                           const EntityRef& parent, TimePoint time) {
+EntityRef Recorder::Begin(std::string_view type, const EntityRef& execution_of,
+                          const EntityRef& parent, std::optional<TimePoint> time, Track track) {
+  const Guid label = FindType(type);
+  if (label != 0) return Begin(label, execution_of, parent, time, track);
+  EntityRef dropped;
+  dropped.ref_.epoch = pool_.epoch();
+  return dropped;
+}
+
+EntityRef Recorder::Begin(Guid type, const EntityRef& execution_of, const EntityRef& parent,
+                          std::optional<TimePoint> time, Track track) {
   EntityRef scope;
-  scope.epoch_ = epoch();
-  if (scope.epoch_ == 0) return scope;
-  constexpr std::size_t kSize = 3 * kEntitySize + 3 * kLinkSize + kEventSize;
-  WriteRecord(scope.epoch_, kSize, [&](MessageWriter& writer, const Lane& lane) {
-    const Structure::KnownLabels& labels = structure_.labels();
-    const Guid guid = writer.NewGuid();
-    writer.AddEntity(guid);
-    if (type != 0) writer.AddLink(RelationshipType::kLabel, guid, type, labels.type);
-    if (IsDeclared(parent, scope.epoch_)) {
-      writer.AddLink(RelationshipType::kRetention, Mention(parent, lane, writer), guid,
-                     labels.child);
-    }
-    if (IsDeclared(execution_of, scope.epoch_)) {
-      writer.AddLink(RelationshipType::kRetention, Mention(execution_of, lane, writer), guid,
-                     labels.execution_of);
-    }
-    writer.AddEvent(guid, kStartOfLife, ToTimestamp(time), lane.thread);
-    scope.guid_ = guid;
-    scope.lane_ = lane.id;
+  const Epoch epoch = scope.ref_.epoch = pool_.epoch();
+  if (epoch == 0) return scope;
+  constexpr std::size_t kSlots = 2 + 2 + 2;  // Two mentions, the begin and the track.
+  Append(epoch, kSlots, [&](Slot*& slot, Lane& lane) {
+    const auto tie = [&](const EntityRef& other) {
+      return pipecheck_declared(&other.ref_, epoch) != 0 ? Mention(other, lane, slot) : 0;
+    };
+    const Guid of = tie(execution_of);
+    const Guid within = tie(parent);
+    const Stamp stamp = MakeStamp(time);
+    slot = pipecheck_put_begin(slot, type, of, within, HeadOf(stamp.source), stamp.value);
+    scope.ref_.guid = lane.next_guid++;
+    scope.ref_.lane = &lane;
+    if (track.name_ != 0)
+      slot = PutLink(slot, RelationshipType::kLabel, scope.guid(), track.name_, track.key_);
+    // The next scopes can take the inline path.
+    if (reads_processor_.load(std::memory_order_relaxed)) *pipecheck_cached_lane() = {epoch, &lane};
   });
   return scope;
 }
 
-[[gnu::flatten]] bool Recorder::Record(const EntityRef& entity, Guid event_class, TimePoint time) {
-  const Epoch now = epoch();
-  if (event_class == 0 || !Admit(entity, now)) return false;
-  return WriteRecord(now, kEntitySize + kEventSize, [&](MessageWriter& writer, const Lane& lane) {
-    writer.AddEvent(Mention(entity, lane, writer), event_class, ToTimestamp(time), lane.thread);
+bool Recorder::Record(const EntityRef& entity, Guid event_class, std::optional<TimePoint> time) {
+  const Epoch epoch = pool_.epoch();
+  if (event_class == 0 || !Admit(entity, epoch)) return false;
+  const Stamp stamp = MakeStamp(time);  // Before any wait for room.
+  return Append(epoch, 3, [&](Slot*& slot, const Lane& lane) {
+    const Guid guid = Mention(entity, lane, slot);
+    const RecordKind kind = event_class == kEndOfLife ? RecordKind::kEnd : RecordKind::kEvent;
+    *slot++ = {HeadOf(kind, guid, stamp.source), stamp.value};
+    if (kind == RecordKind::kEvent) *slot++ = {event_class, 0};
   });
 }
 
@@ -157,10 +185,11 @@ void Recorder::AddProperty(const EntityRef& entity, std::string_view key, std::s
     structure_.AddProperty(entity, structure_.AddLabel(key), structure_.AddLabel(value));
     return;
   }
-  const Epoch now = epoch();
-  if (!Admit(entity, now)) return;
+  const Epoch epoch = pool_.epoch();
+  if (!Admit(entity, epoch)) return;
   // A scope's values tend to differ each time, so they go with the record and aren't kept.
-  const Guid kept_key = LookUp(key, [&](std::string_view text) { return structure_.AddKey(text); });
+  const Guid kept_key =
+      LookUp(lanes_.Mine(), key, [&](std::string_view text) { return structure_.AddKey(text); });
   // Both have to fit into one packet.
   std::size_t room = structure_.max_label_size() - kEntitySize - kLinkSize;
   std::array<std::string, 2> spelled;
@@ -170,64 +199,77 @@ void Recorder::AddProperty(const EntityRef& entity, std::string_view key, std::s
   if (kept_key == 0) {
     spell(key, room / 2, spelled[0]);
     room -= LabelSize(key);
+  } else {
+    key = {};
   }
   spell(value, room, spelled[1]);
-  WriteRecord(
-      now, kEntitySize + kLinkSize + (kept_key == 0 ? LabelSize(key) : 0) + LabelSize(value),
-      [&](MessageWriter& writer, const Lane& lane) {
-        const Guid key_label = kept_key != 0 ? kept_key : writer.AddLabel(key);
-        const Guid label = writer.AddLabel(value);
-        writer.AddLink(RelationshipType::kLabel, Mention(entity, lane, writer), label, key_label);
-      });
+  const std::size_t text_slots = SlotsFor(key.size() + value.size());
+  Append(epoch, 3 + text_slots, [&](Slot*& slot, const Lane& lane) {
+    const Guid guid = Mention(entity, lane, slot);
+    *slot++ = {HeadOf(RecordKind::kProperty, guid), kept_key};
+    *slot++ = {key.size(), value.size()};
+    std::ranges::copy(value, std::ranges::copy(key, reinterpret_cast<char*>(slot)).out);
+    slot += text_slots;
+  });
 }
 
 void Recorder::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind) {
-  const auto spelling = Spell(kind, structure_.labels());
-  if (Structure::Holds(head) && Structure::Holds(tail)) {
-    structure_.AddLink(spelling.first, head, tail, spelling.second);
-    return;
-  }
-  const Epoch now = epoch();
-  if (!Admit(head, now) || !Admit(tail, now)) return;
-  WriteRecord(now, 2 * kEntitySize + kLinkSize, [&](MessageWriter& writer, const Lane& lane) {
-    const Guid from = Mention(head, lane, writer);
-    const Guid to = Mention(tail, lane, writer);
-    writer.AddLink(spelling.first, from, to, spelling.second);
+  if (!Structure::Holds(head) || !Structure::Holds(tail)) return LinkScopes(head, tail, kind);
+  const auto [type, attribute] = Spell(kind, structure_.labels());
+  structure_.AddLink(type, head, tail, attribute);
+}
+
+void Recorder::LinkScopes(const EntityRef& head, const EntityRef& tail, LinkKind kind) {
+  const Epoch epoch = pool_.epoch();
+  if (!Admit(head, epoch) || !Admit(tail, epoch)) return;
+  Append(epoch, 4, [&](Slot*& slot, const Lane& lane) {
+    const auto [type, attribute] = Spell(kind, structure_.labels());
+    const Guid from = Mention(head, lane, slot);
+    const Guid to = Mention(tail, lane, slot);
+    slot = PutLink(slot, type, from, to, attribute);
   });
 }
 
 void Recorder::Activate(Outbox& outbox) {
-  clock_.Adjust();
   Abandon();  // Frees the buffers that were committed since the last epoch.
+  // The kernel gives up a counter that proves unsteady, so it is asked each time.
+  reads_processor_ = of_machine_ && KernelUsesProcessorCounter();
+  encoder_.AdjustClocks(reads_processor_);
   structure_.StartSending(outbox);
   last_epoch_ = UniqueNumber();
   pool_.SetEpoch(last_epoch_);
 }
 
 bool Recorder::Collect(Outbox& outbox) {
-  clock_.Adjust();
-  // Taken first and sent last, so that the changes hold all the structure that they refer to.
-  const auto& records = pool_.Take(last_epoch_);
+  if (!behind()) {
+    pool_.Mark();
+    encoder_.AdjustClocks(reads_processor_);
+    unsent_ = pool_.Next(last_epoch_);
+  }
+  // After the mark, so that the changes hold all the structure that the records refer to.
   const bool whole = structure_.SendChanges(outbox);
-  std::size_t size = 0;
-  for (const ByteView messages : records) size += kHeaderSize + messages.size();
-  outbox.Reserve(size);
-  for (const ByteView messages : records) outbox.AddMessages(messages);
-  pool_.Release();
+  for (const std::size_t limit = outbox.size() + kCollectSize; behind() && outbox.size() < limit;) {
+    encoder_.Encode(*unsent_, outbox);
+    unsent_ = pool_.Next(last_epoch_);
+  }
+  if (draining_ && !behind()) {
+    structure_.StopSending();
+    draining_ = false;
+  }
   return whole;
 }
 
-bool Recorder::Deactivate(Outbox& outbox) {
+void Recorder::Deactivate() {
   pool_.SetEpoch(0);
-  const bool whole = Collect(outbox);
-  structure_.StopSending();
-  return whole;
+  unsent_ = nullptr;  // The next Collect marks all there is.
+  draining_ = true;
 }
 
 void Recorder::Abandon() {
   pool_.SetEpoch(0);
-  pool_.Take(0);
-  pool_.Release();
+  pool_.Mark();
+  unsent_ = pool_.Next(0);
+  draining_ = false;
   structure_.StopSending();
 }
 
@@ -244,6 +286,7 @@ void Recorder::Unlock() {
 }
 
 void Recorder::ResetInChild() {
+  unsent_ = nullptr;
   pool_.ResetInChild();
   lanes_.ResetInChild();
 }

@@ -126,7 +126,7 @@ TEST(Recorder, DoesNotTellAHostOfTheLossesOfTheOneBefore) {
 }
 
 TEST(Recorder, DropsWholeRecordsAndCountsThem) {
-  Rig rig({.buffer_size = 512, .buffer_count = 2});
+  Rig rig({.buffer_size = 512, .buffer_count = 0});
   rig.Handshake();
   {
     std::vector<Scope> nest(1);
@@ -140,6 +140,42 @@ TEST(Recorder, DropsWholeRecordsAndCountsThem) {
   EXPECT_GT(rig.session.recorder().dropped(), 0);
   EXPECT_EQ(rig.view.events.size() + rig.session.recorder().dropped(), 100);
   EXPECT_EQ(rig.view.faults, 0);
+}
+
+TEST(Recorder, TheDefaultBuffersHoldAHundredThousandInferencesAndSendThemBitByBit) {
+  Rig rig;
+  const EntityRef network = rig.timeline.AddEntity();
+  rig.Handshake();
+  for (int i = 0; i < 100'000; ++i) {
+    const Scope run = rig.timeline.Begin("inference", network);
+    const Scope step = rig.timeline.Begin("workload_execution", network, run.entity());
+  }
+  EXPECT_EQ(rig.session.recorder().dropped(), 0);
+
+  Outbox out(rig.session.options());
+  std::size_t size = 0;
+  for (bool whole = false; !whole; size += out.size()) {
+    whole = rig.session.TakeOutput(out, rig.clock.Now());
+    ASSERT_LT(out.size(), 2 * kCollectSize);
+  }
+  constexpr std::size_t kInference = 2 * 12 + 5 * 40 + 4 * 64;  // Its entities, links and events.
+  EXPECT_GT(size, 100'000 * kInference);
+  EXPECT_LT(size, 100'100 * kInference);
+}
+
+TEST(Recorder, ABacklogIsPassedByRepliesUntilTheTimelineIsSwitchedOff) {
+  Rig rig;
+  rig.Handshake();
+  for (int i = 0; i < 3000; ++i) rig.timeline.Begin("step").End();
+  rig.Send(JobSelection{});
+  rig.Send(DeactivateTimeline{});
+  rig.Send(ActivateTimeline{});
+  const Types types = TypesOf(rig.Take());
+  EXPECT_EQ(types.front(), kJobSelection);
+  EXPECT_EQ(types.back(), kTimelineMessages);
+  EXPECT_EQ(std::ranges::count(types, kTimelineDirectory), 0);
+  EXPECT_EQ(rig.view.events.size(), 6000);
+  EXPECT_EQ(TypesOf(rig.Take()).at(0), kTimelineDirectory);
 }
 
 TEST(Recorder, AScopeOfAnotherThreadNeverDangles) {

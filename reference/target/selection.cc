@@ -24,9 +24,20 @@ void Selection::Replace(const std::vector<Uid>& uids) {
     sent_.resize(entries.size());
     selected_.resize(entries.size());
   }
+  std::vector<CounterRegistry::Entry> to_read;
   for (const Uid uid : uids) {
-    if (entries[uid].cell->watchers == 0) sent_[uid] = entries[uid].cell->value;
-    ++entries[uid].cell->watchers;
+    if (entries[uid].source->read) to_read.push_back(entries[uid]);
+  }
+  readings_ = to_read.empty() ? nullptr : std::make_shared<decltype(to_read)>(std::move(to_read));
+
+  if (uids != uids_) ++revision_;
+  for (const Uid uid : uids) {
+    CounterRegistry::Cell& cell = *entries[uid].cell;
+    if (cell.watchers == 0) {
+      sent_[uid] = cell.value;
+      cell.newly_selected = true;
+    }
+    ++cell.watchers;
   }
   for (const Uid uid : uids_) --entries[uid].cell->watchers;
 
@@ -40,8 +51,10 @@ CounterValue Selection::Sample(Uid uid) {
   const CounterRegistry::Entry& entry = registry_.entries()[uid];
   std::uint64_t value = entry.cell->value.load(std::memory_order_relaxed);
   if (entry.delta) {
-    // A running total that was set back starts afresh.
-    if (static_cast<std::int64_t>(value - sent_[uid]) < 0) sent_[uid] = value;
+    if (static_cast<std::int64_t>(value - sent_[uid]) < 0) {
+      sent_[uid] = value;  // More was subtracted than added.
+      entry.cell->NoteSetback();
+    }
     value = std::min(value - sent_[uid], kMost);
     sent_[uid] += value;
   } else {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "pipecheck/wire/packet.h"
 #include "reference/target/counter_registry.h"
 
 namespace pipecheck::target {
+
+// The selected cores of the counters that have a callback. Null if there is none.
+using Readings = std::shared_ptr<const std::vector<CounterRegistry::Entry>>;
 
 class Selection {
  public:
@@ -22,6 +26,9 @@ class Selection {
   void Replace(const std::vector<Uid>& uids);
 
   const std::vector<Uid>& uids() const { return uids_; }
+  // Counts the changes of the uids.
+  std::uint64_t revision() const { return revision_; }
+  const Readings& readings() const { return readings_; }
   bool Has(Uid uid) const { return uid < selected_.size() && selected_[uid]; }
 
   // The value to send now for a selected counter.
@@ -34,6 +41,8 @@ class Selection {
   std::vector<std::uint64_t>& sent_;
   std::vector<Uid> uids_;
   std::vector<bool> selected_;  // By uid.
+  Readings readings_;
+  std::uint64_t revision_ = 0;
 };
 
 }  // namespace pipecheck::target

@@ -41,32 +41,47 @@ void SendThread::Wake() {
   work_.notify_one();
 }
 
-bool SendThread::WaitUntilSent(Duration timeout) {
+void SendThread::Flush() {
+  const std::lock_guard lock(mutex_);
+  ++asked_;
+  woken_ = true;
+  work_.notify_one();
+}
+
+bool SendThread::WaitUntilSent(Duration timeout, bool renew) {
   std::unique_lock lock(mutex_);
   if (!running_) return false;
   const std::uint64_t ticket = ++asked_;
   woken_ = true;
   work_.notify_one();
-  progress_.wait_for(lock, std::min(timeout, kNever),
-                     [&] { return sent_ >= ticket || failed_ >= ticket; });
+  const auto answered = [&] { return sent_ >= ticket || failed_ >= ticket; };
+  for (bool moved = true; moved && !answered();) {
+    const std::uint64_t writes = writes_;
+    moved = progress_.wait_for(lock, std::min(timeout, kNever),
+                               [&] { return answered() || (renew && writes_ != writes); });
+  }
   return sent_ >= ticket && failed_ < ticket;
 }
 
 void SendThread::Run(Outbox out) {
   IoResult result;
   std::unique_lock lock(mutex_);
+  std::uint64_t ticket = asked_;
   while (!stopping_) {
     woken_ = false;
-    const std::uint64_t ticket = asked_;
     const bool flush = ticket > sent_;
     lock.unlock();
     const auto [pause, whole] = owner_.Fill(out, flush);
     result = WriteAll(out.bytes());
     lock.lock();
     if (!pause || result.status != IoStatus::kOk) break;
+    if (out.size() != 0) ++writes_;
     if (whole) sent_ = ticket;
     progress_.notify_all();
-    if (*pause > Duration::zero()) work_.wait_for(lock, *pause, [&] { return woken_; });
+    if (*pause > Duration::zero() && (!whole || asked_ == sent_))
+      work_.wait_for(lock, *pause, [&] { return woken_; });
+    // The rest of an unfinished Fill is no answer to a later call.
+    if (whole) ticket = asked_;
   }
   running_ = false;
   if (asked_ > sent_) failed_ = asked_;

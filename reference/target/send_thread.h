@@ -21,7 +21,7 @@ class SendThread {
  public:
   struct Filled {
     std::optional<Duration> pause;  // How long to pause unless woken. Nothing ends the thread.
-    bool whole = true;              // Otherwise some is left for the next time.
+    bool whole = true;              // Otherwise the next calls give the rest.
   };
 
   // Both calls come on the send thread.
@@ -48,8 +48,11 @@ class SendThread {
   void ResetInChild();
 
   void Wake();
-  // True once a Fill that began after this call is written. False on a timeout or if it ends first.
-  bool WaitUntilSent(Duration timeout);
+  // Wakes it for a Fill with `flush`.
+  void Flush();
+  // True once all is written that there was at this call. False on a timeout or if it ends first.
+  // With `renew`, the timeout starts again whenever a Fill is written.
+  bool WaitUntilSent(Duration timeout, bool renew);
 
  private:
   void Run(Outbox out);
@@ -69,6 +72,7 @@ class SendThread {
   std::uint64_t asked_ = 0;
   std::uint64_t sent_ = 0;
   std::uint64_t failed_ = 0;
+  std::uint64_t writes_ = 0;
 };
 
 }  // namespace pipecheck::target

@@ -32,7 +32,7 @@ void Session::Connect(TimePoint now) {
   if (!machine_.Fire(Trigger::kConnect)) return;
   framer_ = Framer(options_.order);
   reported_malformed_ = false;
-  told_captures_ = counters_.dropped();
+  told_captures_ = counters_.flawed();
   SendMetadata(now);
 }
 
@@ -57,18 +57,22 @@ void Session::Receive(ByteView bytes, TimePoint now) {
   RunCommands(now);
 }
 
+bool Session::IsWatched() const {
+  return state() == State::kActive && counters_.answered() &&
+         (options_.timeline != TimelineMode::kStartsOff || recorder_.active());
+}
+
 bool Session::TakeOutput(Outbox& out, TimePoint now, bool flush) {
-  bool whole = true;
-  bool in_step = true;
+  bool whole = false;
   try {
     if (state() == State::kWaitingForAck && now >= next_metadata_) SendMetadata(now);
     if (state() == State::kActive) SendChangedDirectory(now, flush);
-    in_step = !recorder_.active() || recorder_.Collect(outbox_);
-    if (recorder_.active()) ReportLosses(now);
+    if (recorder_.active() || recorder_.draining()) SendRecords(now);
+    ReportSetbacks();
+    whole = !recorder_.behind();
   } catch (const std::bad_alloc&) {
-    whole = false;  // Each of those keeps what it could not add.
+    // Each of those keeps what it could not add.
   }
-  if (!in_step) Fail(kStructureLost);
   std::swap(out, outbox_);
   outbox_.Clear();
   RunCommands(now);
@@ -76,7 +80,7 @@ bool Session::TakeOutput(Outbox& out, TimePoint now, bool flush) {
 }
 
 TimePoint Session::NextDeadline(TimePoint now) const {
-  if (outbox_.size() != 0) return now;
+  if (outbox_.size() != 0 || recorder_.behind()) return now;
   if (state() == State::kWaitingForAck) return next_metadata_;
   const TimePoint flush = now + (recorder_.active() ? options_.flush_interval : kNever);
   return std::min(flush, next_directory_.value_or(flush));
@@ -97,7 +101,7 @@ void Session::Queue(const Frame& frame) {
 }
 
 void Session::RunCommands(TimePoint now) {
-  while (!commands_.empty() && outbox_.size() < kReplyBacklog) {
+  while (!commands_.empty() && outbox_.size() < kReplyBacklog && !recorder_.draining()) {
     const Packet command = std::move(commands_.front());
     commands_.pop_front();
     Run(command, now);
@@ -127,7 +131,9 @@ void Session::Run(const Packet& command, TimePoint now) {
       if (options_.timeline != TimelineMode::kNone && !recorder_.active()) ActivateReporting(now);
       break;
     case PacketType::kDeactivateTimeline:
-      if (recorder_.active()) DeactivateReporting(now);
+      if (!recorder_.active()) break;
+      recorder_.Deactivate();
+      SendRecords(now);
       break;
     default:
       break;
@@ -159,21 +165,33 @@ void Session::ActivateReporting(TimePoint now) {
   recorder_.Activate(outbox_);
 }
 
-void Session::DeactivateReporting(TimePoint now) {
-  const bool in_step = recorder_.Deactivate(outbox_);
-  in_step ? ReportLosses(now) : Fail(kStructureLost);
+void Session::SendRecords(TimePoint now) {
+  recorder_.Collect(outbox_) ? ReportLosses(now) : Fail(kStructureLost);
 }
 
 void Session::ReportLosses(TimePoint now) {
   const WireClock& clock = recorder_.clock();
   const wire::LossReport report{.records = recorder_.dropped() - told_records_,
-                                .captures = counters_.dropped() - told_captures_,
+                                .captures = counters_.flawed() - told_captures_,
                                 .from = ToTimestamp(clock.FromProgram(drops_counted_)),
                                 .to = ToTimestamp(clock.FromProgram(now))};
   if (!report.empty()) outbox_.Add(wire::ToMessages(report, recorder_.NewGuid()));
   told_records_ += report.records;
   told_captures_ += report.captures;
   drops_counted_ = now;
+}
+
+void Session::ReportSetbacks() {
+  CounterRegistry& registry = counters_.registry();
+  const std::uint64_t setbacks = registry.setbacks();
+  if (setbacks == reported_setbacks_) return;
+  for (const std::string& name : registry.TakeNamesOfSetbacks()) {
+    errors_.push_back({ErrorKind::kBackend,
+                       "the running total of counter " + name +
+                           " went back, so counts were lost. If its register wraps, set `bits` in "
+                           "its spec. If you reset the register, rebase the counter"});
+  }
+  reported_setbacks_ = setbacks;
 }
 
 void Session::SendChangedDirectory(TimePoint now, bool flush) {

@@ -25,7 +25,8 @@
 
 namespace pipecheck::target {
 
-// With this much waiting in the outbox, commands wait their turn. None is lost.
+// With this much waiting in the outbox, commands wait their turn, as they do behind the last
+// records of a timeline that is switched off. None is lost.
 inline constexpr std::size_t kReplyBacklog = 4 * kCaptureBacklog;
 
 // One call at a time, except for the program's side of recorder().
@@ -50,10 +51,15 @@ class Session {
   void Receive(ByteView bytes, TimePoint now);
   bool wants_input() const { return commands_.empty(); }
 
+  // Whether the host has answered the latest directory with a selection, if there are counters,
+  // and has switched the timeline on, if that starts off.
+  bool IsWatched() const;
+
   // Replaces `out` with what is ready to send. Call it again once all that is written: the longer
   // that takes, the fuller the buffers get. A changed directory waits one flush interval for more
   // changes, unless `flush` is set.
-  // False if records or a directory have to wait for memory.
+  // False if some of what there was is left for the next calls: many records, or what has to wait
+  // for memory.
   // This and the calls above throw std::bad_alloc if the session can't go on without it.
   bool TakeOutput(Outbox& out, TimePoint now, bool flush = false);
   // When TakeOutput should be called, if nothing else happens first.
@@ -69,10 +75,11 @@ class Session {
   void SendMetadata(TimePoint now);
   void SendTimelineDirectory();
   void ActivateReporting(TimePoint now);
-  void DeactivateReporting(TimePoint now);
+  void SendRecords(TimePoint now);
   void SendChangedDirectory(TimePoint now, bool flush);
   // Tells the host what was dropped since the last call.
   void ReportLosses(TimePoint now);
+  void ReportSetbacks();
   void Fail(std::string reason);
 
   const ProfilerOptions options_;
@@ -89,6 +96,7 @@ class Session {
   std::uint64_t told_records_ = 0;
   std::uint64_t told_captures_ = 0;
   TimePoint drops_counted_;
+  std::uint64_t reported_setbacks_ = 0;
   std::vector<Error> errors_;
   bool reported_malformed_ = false;
 };

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <exception>
 #include <string>
 #include <system_error>
 #include <utility>
 
+#include "reference/target/cancellation.h"
+#include "reference/target/exceptions.h"
 #include "reference/target/quiet_thread.h"
 #include "reference/target/settings.h"
 #include "reference/transport/stream_socket.h"
@@ -15,15 +16,13 @@
 namespace pipecheck::target {
 namespace {
 
-// For use in a catch block.
-std::string DescribeException() {
-  try {
-    throw;
-  } catch (const std::exception& error) {
-    return error.what();
-  } catch (...) {
-    return "an unknown exception";
-  }
+// How long WaitForHost lets a host think about what to select.
+constexpr Duration kTimeToSelect = std::chrono::seconds(1);
+// How often it sees whether its thread is cancelled.
+constexpr Duration kCancelInterval = std::chrono::milliseconds(100);
+
+std::optional<TimePoint> Earlier(std::optional<TimePoint> one, std::optional<TimePoint> other) {
+  return one && other ? std::min(one, other) : one ? one : other;
 }
 
 }  // namespace
@@ -40,6 +39,7 @@ Profiler::Shell::~Shell() {
 }
 
 void Profiler::Shell::Start() {
+  const NoCancel no_cancel;
   Dialer dial;
   try {
     dial = MakeDialer(options());
@@ -62,9 +62,10 @@ void Profiler::Shell::Start() {
 }
 
 void Profiler::Shell::Stop() {
+  const NoCancel no_cancel;
   const std::lock_guard lifecycle(lifecycle_mutex_);
   if (!connect_thread_.joinable()) return;
-  WaitUntilSent(options().stop_timeout);
+  WaitUntilSent(options().stop_timeout, /*renew=*/true);
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -76,26 +77,56 @@ void Profiler::Shell::Stop() {
 }
 
 bool Profiler::Shell::WaitForHost(Duration timeout) {
-  std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, std::min(timeout, kNever),
-                           [&] { return session_.state() == State::kActive; });
+  const TimePoint deadline = SystemClock().Now() + std::min(timeout, kNever);
+  while (!AwaitWatching(std::min(deadline, SystemClock().Now() + kCancelInterval))) {
+    if (SystemClock().Now() >= deadline)
+      return Inspect([](Session& session) { return session.state() == State::kActive; });
+    CancellationPoint();
+  }
+  return true;
 }
 
-bool Profiler::Shell::WaitUntilSent(Duration timeout) {
+bool Profiler::Shell::AwaitWatching(TimePoint deadline) {
+  const NoCancel no_cancel;
+  std::unique_lock lock(mutex_);
+  const CounterSender& counters = session_.counters();
+  if (session_.state() == State::kActive && counters.directory_changed()) send_thread_.Flush();
+  return changed_.wait_until(lock, deadline, [&] {
+    if (session_.IsWatched()) return captured_selection_ == counters.selection_serial();
+    return session_.state() == State::kActive && !counters.directory_changed() &&
+           SystemClock().Now() >= offered_at_ + kTimeToSelect;
+  });
+}
+
+bool Profiler::Shell::WaitUntilSent(Duration timeout, bool renew) {
+  const NoCancel no_cancel;
   const TimePoint deadline = SystemClock().Now() + std::min(timeout, kNever);
   std::unique_lock lock(mutex_);
   CounterSender& counters = session_.counters();
   bool whole = true;
-  if (!backends_.empty() && counters.next_capture()) {
+  if ((!backends_.empty() && counters.next_capture()) || counters.periodic().readings()) {
     const std::uint64_t ticket = ++collections_asked_;
     capture_thread_.Wake();
     whole = changed_.wait_until(lock, deadline, [&] { return collections_done_ >= ticket; });
   }
-  // With a full outbox, the capture has to wait for room.
-  changed_.wait_until(lock, deadline, [&] { return counters.has_room(); });
-  whole = counters.CaptureChanges(Now()) && whole;
+  // With a full outbox, the capture has to wait for room. A callback's counter has no value until
+  // it has been read.
+  const auto read = [&] {
+    return !counters.periodic().readings() || captured_selection_ == counters.selection_serial();
+  };
+  changed_.wait_until(lock, deadline, [&] { return counters.has_room() && read(); });
+  whole = read() && counters.CaptureChanges(Now()) && whole;
   lock.unlock();
-  return send_thread_.WaitUntilSent(deadline - SystemClock().Now()) && whole;
+  return send_thread_.WaitUntilSent(deadline - SystemClock().Now(), renew) && whole;
+}
+
+DeviceClock Profiler::Shell::AddClock(const ClockSpec& spec) try {
+  DeviceClock clock = clocks_.Add(spec);
+  if (!clock.ok()) Report({ErrorKind::kUsage, clock.error()});
+  return clock;
+} catch (const std::bad_alloc&) {
+  Report({ErrorKind::kResources, kOutOfMemory});
+  return CounterRegistry::OutOfMemory<DeviceClock>();
 }
 
 std::size_t Profiler::Shell::AddBackend(std::shared_ptr<Backend> backend) {
@@ -106,13 +137,30 @@ std::size_t Profiler::Shell::AddBackend(std::shared_ptr<Backend> backend) {
 
 void Profiler::Shell::CaptureJob(JobPhase phase, std::uint64_t object_id) {
   if (!job_selected_.load(std::memory_order_relaxed)) return;
+  const NoCancel no_cancel;
   std::unique_lock lock(mutex_);
   CounterSender& counters = session_.counters();
   if (options().when_full == WhenFull::kBlock) {
     changed_.wait(lock, [&] { return counters.has_room() || counters.job_object() != object_id; });
   }
+  while (counters.job_object() == object_id &&
+         !ReadCounters(lock, /*periodic=*/false, /*job=*/true)) {
+  }
   counters.CaptureJob(phase, object_id, Now());
   send_thread_.Wake();
+}
+
+bool Profiler::Shell::ReadCounters(std::unique_lock<std::mutex>& lock, bool periodic, bool job) {
+  const CounterSender& counters = session_.counters();
+  const std::uint64_t revision = counters.periodic().revision() + counters.job().revision();
+  const std::array readings{periodic ? counters.periodic().readings() : nullptr,
+                            job ? counters.job().readings() : nullptr};
+  if (!readings[0] && !readings[1] && !options().on_selection) return true;
+  const std::uint64_t serial = counters.selection_serial();
+  lock.unlock();
+  reader_.Read(revision, readings);
+  lock.lock();
+  return serial == counters.selection_serial();
 }
 
 void Profiler::Shell::ConnectAndServe(const Dialer& dial) {
@@ -204,8 +252,10 @@ SendThread::Filled Profiler::Shell::Fill(Outbox& out, bool flush) {
     out.Clear();
     session_.Disconnect();
   }
-  if (session_.connected())
-    filled.pause = filled.whole ? session_.NextDeadline(now) - now : options().flush_interval;
+  if (session_.connected()) {
+    const Duration for_the_rest = out.size() != 0 ? Duration::zero() : options().flush_interval;
+    filled.pause = filled.whole ? session_.NextDeadline(now) - now : for_the_rest;
+  }
   Announce(lock);
   if (failed) Report({ErrorKind::kConnection, kOutOfMemory});
   return filled;
@@ -222,19 +272,28 @@ std::optional<TimePoint> Profiler::Shell::Capture() {
   std::unique_lock lock(mutex_);
   CounterSender& counters = session_.counters();
   const std::uint64_t serial = counters.selection_serial();
-  const bool reselected = std::exchange(captured_selection_, serial) != serial;
+  const bool reselected = captured_selection_ != serial;
   const std::uint64_t ticket = collections_asked_;
   const bool wanted = ticket > collections_done_;
-  const bool due = counters.CaptureIfDue(Now());
-  const std::optional<TimePoint> deadline = counters.next_capture();
+  const TimePoint now = Now();
+  const bool due = counters.next_capture() && now >= *counters.next_capture();
+  const bool read_all = reselected || (next_reading_ && now >= *next_reading_);
+  if (!ReadCounters(lock, read_all || due || wanted, read_all)) return now;
+  if (read_all) {
+    next_reading_ = Earlier(NextReading(counters.periodic().readings(), now),
+                            NextReading(counters.job().readings(), now));
+  }
+  if (due) counters.CaptureIfDue(Now());
+  const std::optional<TimePoint> deadline = Earlier(counters.next_capture(), next_reading_);
   const std::size_t backend_count = backends_.size();
   lock.unlock();
 
   for (std::size_t index = 0; index < backend_count; ++index)
     RunBackend(index, reselected, due || wanted);
-  if (wanted) {
+  if (wanted || reselected) {
     lock.lock();
     collections_done_ = ticket;
+    captured_selection_ = serial;
     changed_.notify_all();
     lock.unlock();
   }
@@ -262,19 +321,17 @@ void Profiler::Shell::RunBackend(std::size_t index, bool reselected, bool due) t
   lock.lock();
   for (const BackendSample& sample : samples) counters.CaptureBackend(index, sample);
 } catch (...) {
-  try {
-    Report({ErrorKind::kBackend, "backend " + std::to_string(index) + ": " + DescribeException()});
-  } catch (const std::bad_alloc&) {
-    Report({ErrorKind::kBackend, kOutOfMemory});
-  }
+  Report(ErrorOfException([&] { return "backend " + std::to_string(index); }));
 }
 
 void Profiler::Shell::BeforeFork() {
   mutex_.lock();
   recorder().Lock();
+  clocks_.mutex().lock();
 }
 
 void Profiler::Shell::InParent() {
+  clocks_.mutex().unlock();
   recorder().Unlock();
   mutex_.unlock();
 }
@@ -282,12 +339,14 @@ void Profiler::Shell::InParent() {
 void Profiler::Shell::InChild() {
   // The parent's threads are gone, with all that they held or waited for. Its connection stays on
   // their stack, and is never used or destroyed.
+  const NoCancel no_cancel;
   InParent();
   std::construct_at(&lifecycle_mutex_);
   std::construct_at(&changed_);
   std::construct_at(&connect_thread_);
   send_thread_.ResetInChild();
   capture_thread_.ResetInChild();
+  reader_.ResetInChild();
   recorder().ResetInChild();
   if (connection_ != nullptr && !options().connect) transport::CloseInChild(*connection_);
   connection_ = nullptr;
@@ -301,6 +360,11 @@ void Profiler::Shell::Announce(std::unique_lock<std::mutex>& lock) {
   const std::uint64_t serial = counters.selection_serial();
   const bool reselected = std::exchange(announced_selection_, serial) != serial;
   job_selected_ = counters.job_object().has_value();
+  const bool active = session_.state() == State::kActive;
+  if (active != announced_active_ || counters.directories_sent() != announced_directories_)
+    offered_at_ = SystemClock().Now();
+  announced_active_ = active;
+  announced_directories_ = counters.directories_sent();
   const std::vector<Error> errors = session_.TakeErrors();
   changed_.notify_all();
   lock.unlock();
@@ -316,6 +380,7 @@ void Profiler::Shell::Report(ErrorKind kind, const char* what, std::error_code w
 }
 
 void Profiler::Shell::Report(const Error& error) const {
+  const NoCancel no_cancel;
   if (options().on_error) {
     options().on_error(error);
   } else if (error.kind != ErrorKind::kConnection) {

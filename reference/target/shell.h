@@ -15,6 +15,8 @@
 
 #include "pipecheck/target/profiler.h"
 #include "reference/target/capture_thread.h"
+#include "reference/target/counter_reader.h"
+#include "reference/target/device_clocks.h"
 #include "reference/target/dialer.h"
 #include "reference/target/fork_watch.h"
 #include "reference/target/send_thread.h"
@@ -22,7 +24,7 @@
 
 namespace pipecheck::target {
 
-// Its calls are Profiler's. Backends and on_error are never called under its lock.
+// Its calls are Profiler's. Backends and callbacks are never called under its lock.
 class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
  public:
   explicit Shell(ProfilerOptions options);
@@ -35,7 +37,8 @@ class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
   void Stop();
   bool IsRunning() const { return capture_thread_.IsRunning(); }
   bool WaitForHost(Duration timeout);
-  bool WaitUntilSent(Duration timeout);
+  // With `renew`, the timeout starts again whenever the host has taken some.
+  bool WaitUntilSent(Duration timeout, bool renew);
   void Report(const Error& error) const;
 
   // Gives `read(session)`.
@@ -63,6 +66,7 @@ class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
     }
   }
 
+  DeviceClock AddClock(const ClockSpec& spec);
   // Gives its number.
   std::size_t AddBackend(std::shared_ptr<Backend> backend);
   void CaptureJob(JobPhase phase, std::uint64_t object_id);
@@ -73,6 +77,11 @@ class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
     std::chrono::microseconds period{};  // What it was last told.
     std::vector<BackendCounterId> ids{};
   };
+
+  // Whether the host is watching by `deadline`, or has had its time for that.
+  bool AwaitWatching(TimePoint deadline);
+  // Calls the program's callbacks, with the lock given up. False if a selection came meanwhile.
+  bool ReadCounters(std::unique_lock<std::mutex>& lock, bool periodic, bool job);
 
   // The connecting thread.
   void ConnectAndServe(const Dialer& dial);
@@ -105,12 +114,19 @@ class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
   Connection* connection_ = nullptr;
   std::vector<std::unique_ptr<BackendLink>> backends_;  // Only the capture thread uses a link.
   std::uint64_t announced_selection_ = 0;
-  std::uint64_t captured_selection_ = 0;
-  // Calls of WaitUntilSent that want the backends' samples are numbered.
+  std::uint64_t captured_selection_ = 0;  // The backends and callbacks have been told of it.
+  std::optional<TimePoint> next_reading_;
+  // When the host was last given something to answer, on the machine's clock.
+  TimePoint offered_at_;
+  std::uint64_t announced_directories_ = 0;
+  bool announced_active_ = false;
+  // Calls of WaitUntilSent that want fresh values of backends and callbacks are numbered.
   std::uint64_t collections_asked_ = 0;
   std::uint64_t collections_done_ = 0;
   std::atomic<bool> job_selected_ = false;
 
+  CounterReader reader_{options().on_selection, [this](const Error& error) { Report(error); }};
+  DeviceClocks clocks_{*options().clock, [this](const Error& error) { Report(error); }};
   SendThread send_thread_{*this};
   CaptureThread capture_thread_;
   std::thread connect_thread_;

@@ -71,7 +71,7 @@ EntityRef Structure::AddEntity(const EntitySpec& spec) {
   const std::lock_guard lock(mutex_);
   const Guid name = spec.name.empty() ? 0 : Intern(spec.name);
   const Guid type = spec.type.empty() ? 0 : Intern(spec.type);
-  const Guid parent = Holds(spec.parent) ? spec.parent.guid_ : 0;
+  const Guid parent = Holds(spec.parent) ? spec.parent.guid() : 0;
 
   if (free_presences_.empty()) {
     // With room for all of them, Remove never allocates.
@@ -80,7 +80,7 @@ EntityRef Structure::AddEntity(const EntitySpec& spec) {
     free_presences_.push_back(&presences_.emplace_back());
   }
   EntityRef entity;
-  entity.guid_ = AddItem(kEntitySize + 3 * kLinkSize, {parent}, [&](MessageWriter& writer) {
+  entity.ref_.guid = AddItem(kEntitySize + 3 * kLinkSize, {parent}, [&](MessageWriter& writer) {
     const Guid guid = writer.NewGuid();
     writer.AddEntity(guid);
     if (name != 0) writer.AddLink(RelationshipType::kLabel, guid, name, known_.name);
@@ -88,8 +88,9 @@ EntityRef Structure::AddEntity(const EntitySpec& spec) {
     if (parent != 0) writer.AddLink(RelationshipType::kRetention, parent, guid, known_.child);
   });
 
-  entity.presence_ = items_[entity.guid_].presence = free_presences_.back();
-  *free_presences_.back() = entity.guid_;
+  Presence* const presence = items_[entity.guid()].presence = free_presences_.back();
+  presence->Set(entity.guid());
+  entity.ref_.presence = &presence->guid;
   free_presences_.pop_back();
   return entity;
 }
@@ -98,13 +99,13 @@ void Structure::Remove(const EntityRef& entity) {
   const std::lock_guard lock(mutex_);
   if (!Holds(entity)) return;
   // The doomed items form a stack through their own fields.
-  for (Guid key = entity.guid_; key != 0;) {
+  for (Guid key = entity.guid(); key != 0;) {
     const auto node = items_.extract(key);
     const Item& item = node.mapped();
     Guid next = item.next_doomed;
     size_ -= item.messages.size();
     if (item.presence != nullptr) {
-      *item.presence = 0;
+      item.presence->Set(0);
       free_presences_.push_back(item.presence);
     }
     for (const Guid needed : item.needs) needed_by_.erase({needed, key});
@@ -122,8 +123,8 @@ void Structure::Remove(const EntityRef& entity) {
 void Structure::AddProperty(const EntityRef& entity, Guid key, Guid value) {
   const std::lock_guard lock(mutex_);
   if (!Holds(entity)) return;
-  AddItem(kLinkSize, {entity.guid_}, [&](MessageWriter& writer) {
-    writer.AddLink(RelationshipType::kLabel, entity.guid_, value, key);
+  AddItem(kLinkSize, {entity.guid()}, [&](MessageWriter& writer) {
+    writer.AddLink(RelationshipType::kLabel, entity.guid(), value, key);
   });
 }
 
@@ -131,8 +132,9 @@ void Structure::AddLink(RelationshipType type, const EntityRef& head, const Enti
                         Guid attribute) {
   const std::lock_guard lock(mutex_);
   if (!Holds(head) || !Holds(tail)) return;
-  AddItem(kLinkSize, {head.guid_, tail.guid_},
-          [&](MessageWriter& writer) { writer.AddLink(type, head.guid_, tail.guid_, attribute); });
+  AddItem(kLinkSize, {head.guid(), tail.guid()}, [&](MessageWriter& writer) {
+    writer.AddLink(type, head.guid(), tail.guid(), attribute);
+  });
 }
 
 void Structure::StartSending(Outbox& outbox) {

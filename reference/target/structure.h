@@ -43,8 +43,7 @@ class Structure {
   std::size_t max_label_size() const { return max_label_size_; }
   std::mutex& mutex() { return mutex_; }
   static bool Holds(const EntityRef& entity) {
-    return entity.presence_ != nullptr &&
-           entity.presence_->load(std::memory_order_relaxed) == entity.guid_;
+    return entity.ref_.presence != nullptr && pipecheck_declared(&entity.ref_, 0) != 0;
   }
 
   Guid AddLabel(std::string_view text);
@@ -64,11 +63,18 @@ class Structure {
   void StopSending();
 
  private:
+  // Holds an entity's GUID until it is removed. Recording threads read it without the lock.
+  struct Presence {
+    void Set(Guid value) { __atomic_store_n(&guid, value, __ATOMIC_SEQ_CST); }
+
+    alignas(8) Guid guid = 0;
+  };
+
   // Messages that stay or go together.
   struct Item {
     Bytes messages;
     std::array<Guid, 2> needs{};  // The entities that it goes with, or 0.
-    std::atomic<Guid>* presence = nullptr;
+    Presence* presence = nullptr;
     Guid next_doomed = 0;
     bool doomed = false;
   };
@@ -92,9 +98,9 @@ class Structure {
   std::set<std::pair<Guid, Guid>> needed_by_;
   TextMap<Guid> labels_;
   std::size_t keys_ = 0;
-  std::map<Guid, Guid> classes_;             // By their name's label.
-  std::deque<std::atomic<Guid>> presences_;  // Reused but never freed, as refs point here.
-  std::vector<std::atomic<Guid>*> free_presences_;
+  std::map<Guid, Guid> classes_;    // By their name's label.
+  std::deque<Presence> presences_;  // Reused but never freed, as refs point here.
+  std::vector<Presence*> free_presences_;
   bool sending_ = false;
   bool overflowed_ = false;
   Outbox changes_;

@@ -95,9 +95,13 @@ class Rig {
   // All that the session sends now. It must be whole, sound, and within the declared length.
   std::vector<Packet> Take() {
     session.counters().CaptureIfDue(clock.Now());
-    session.TakeOutput(out_, clock.Now());
     Framer framer(session.options().order);
-    framer.Feed(out_.bytes());
+    Bytes bytes;
+    for (bool whole = false; !whole;) {
+      whole = session.TakeOutput(out_, clock.Now());
+      bytes.insert(bytes.end(), out_.bytes().begin(), out_.bytes().end());
+    }
+    framer.Feed(bytes);
     std::vector<Packet> packets;
     Defects defects;
     while (const auto frame = framer.Next()) {

@@ -7,75 +7,81 @@
 namespace pipecheck::target {
 namespace {
 
+// What `add` gives, or none if there is no memory for it.
 template <typename Add>
-void OrDrop(Recorder& recorder, Add add) try {
-  add();
-} catch (const std::bad_alloc&) {
-  recorder.CountDrop();
+auto OrDrop(Timeline& timeline, Add add) {
+  Recorder& recorder = Recorder::Of(timeline);
+  try {
+    return add(recorder);
+  } catch (const std::bad_alloc&) {
+    recorder.CountDrop();
+    return decltype(add(recorder))();
+  }
 }
 
 }  // namespace
 
-void Scope::RecordEnd(std::optional<TimePoint> time) {
-  Recorder& recorder = *std::exchange(recorder_, nullptr);
-  recorder.Record(entity_, kEndOfLife,
-                  time ? recorder.clock().FromProgram(*time) : recorder.clock().Now());
+void Scope::RecordEnd(Gate& gate, const EntityRef& entity, std::optional<TimePoint> time) noexcept {
+  Recorder::Of(gate).Record(entity, kEndOfLife, time);
 }
 
-Timeline::Timeline(Recorder& recorder) : recorder_(&recorder), epoch_(&recorder.epoch()) {}
+Timeline::Timeline(Recorder& recorder) : gate_(&recorder) {}
 
 LabelRef Timeline::AddLabel(std::string_view text) {
   LabelRef label;
-  OrDrop(*recorder_, [&] { label.guid_ = recorder_->structure().AddLabel(text); });
+  label.guid_ =
+      OrDrop(*this, [&](Recorder& recorder) { return recorder.structure().AddLabel(text); });
   return label;
 }
 
 EventClassRef Timeline::AddEventClass(std::string_view name) {
   EventClassRef event_class;
-  OrDrop(*recorder_, [&] { event_class.guid_ = recorder_->structure().AddEventClass(name); });
+  event_class.guid_ =
+      OrDrop(*this, [&](Recorder& recorder) { return recorder.structure().AddEventClass(name); });
   return event_class;
 }
 
-EntityRef Timeline::AddEntity(const EntitySpec& spec) {
-  EntityRef entity;
-  OrDrop(*recorder_, [&] { entity = recorder_->structure().AddEntity(spec); });
-  return entity;
+Track Timeline::AddTrack(std::string_view name) {
+  Track track;
+  track.key_ = AddLabel("track").guid();
+  if (track.key_ != 0) track.name_ = AddLabel(name).guid();
+  return track;
 }
 
-void Timeline::Remove(const EntityRef& entity) { recorder_->structure().Remove(entity); }
+EntityRef Timeline::AddEntity(const EntitySpec& spec) {
+  return OrDrop(*this, [&](Recorder& recorder) { return recorder.structure().AddEntity(spec); });
+}
+
+void Timeline::Remove(const EntityRef& entity) { Recorder::Of(*this).structure().Remove(entity); }
 
 void Timeline::AddProperty(const EntityRef& entity, std::string_view key, std::string_view value) {
-  OrDrop(*recorder_, [&] { recorder_->AddProperty(entity, key, value); });
+  OrDrop(*this, [&](Recorder& recorder) { recorder.AddProperty(entity, key, value); });
 }
 
 void Timeline::Link(const EntityRef& head, const EntityRef& tail, LinkKind kind) {
-  OrDrop(*recorder_, [&] { recorder_->Link(head, tail, kind); });
+  OrDrop(*this, [&](Recorder& recorder) { recorder.Link(head, tail, kind); });
 }
 
-void Timeline::Commit() { recorder_->WakeSender(); }
+void Timeline::Commit() { Recorder::Of(*this).WakeSender(); }
 
-Scope Timeline::RecordBegin(std::string_view type, const EntityRef& execution_of,
-                            const EntityRef& parent, std::optional<TimePoint> time) {
-  LabelRef label;
-  label.guid_ = recorder_->FindLabel(type);
-  if (label.guid_ != 0) return RecordBegin(label, execution_of, parent, time);
-  recorder_->CountDrop();
-  return {};
+EntityRef Timeline::RecordBegin(std::string_view type, const EntityRef& execution_of,
+                                const EntityRef& parent, std::optional<TimePoint> time,
+                                Track track) noexcept {
+  return Recorder::Of(*this).Begin(type, execution_of, parent, time, track);
 }
 
-Scope Timeline::RecordBegin(LabelRef type, const EntityRef& execution_of, const EntityRef& parent,
-                            std::optional<TimePoint> time) {
-  const WireClock& clock = recorder_->clock();
-  return {*recorder_, recorder_->Begin(type.guid(), execution_of, parent,
-                                       time ? clock.FromProgram(*time) : clock.Now())};
+EntityRef Timeline::RecordBegin(LabelRef type, const EntityRef& execution_of,
+                                const EntityRef& parent, std::optional<TimePoint> time) noexcept {
+  return Recorder::Of(*this).Begin(type.guid(), execution_of, parent, time, {});
 }
 
-bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class) {
-  return recorder_->Record(entity, event_class.guid(), recorder_->clock().Now());
+[[gnu::flatten]] bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class) {
+  return Recorder::Of(*this).Record(entity, event_class.guid(), std::nullopt);
 }
 
-bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class, TimePoint time) {
-  return recorder_->Record(entity, event_class.guid(), recorder_->clock().FromProgram(time));
+[[gnu::flatten]] bool Timeline::RecordEvent(const EntityRef& entity, EventClassRef event_class,
+                                            TimePoint time) {
+  return Recorder::Of(*this).Record(entity, event_class.guid(), time);
 }
 
 }  // namespace pipecheck::target

@@ -1,25 +1,25 @@
 #include "reference/target/wire_clock.h"
 
+#include <chrono>
 #include <ctime>
 
 namespace pipecheck::target {
 
-TimePoint WireClock::RawNow() {
+TimePoint RawNow() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC_RAW, &time);
   return TimePoint(std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec));
 }
 
+// NTP may slew CLOCK_MONOTONIC by a tenth, but never makes it leap.
+WireClock::WireClock(const Clock& clock)
+    : machine_(&clock == &SystemClock()),
+      scale_({.nominal_rate = 1, .baseline = std::chrono::seconds(1), .drift = 1}) {
+  Adjust();
+}
+
 void WireClock::Adjust() {
-  if (!machine_) return;
-  // The true offset lies between these two. It moves no further than it must, so that the time
-  // that the reading takes, or a pause in it, does not make timestamps jump.
-  const TimePoint before = clock_.Now();
-  const TimePoint raw = RawNow();
-  const TimePoint after = clock_.Now();
-  const Duration offset = offset_.load(std::memory_order_relaxed);
-  if (offset < raw - after) offset_.store(raw - after, std::memory_order_relaxed);
-  if (offset > raw - before) offset_.store(raw - before, std::memory_order_relaxed);
+  if (machine_) scale_.Add(ReadPair([] { return ToTimestamp(SystemClock().Now()); }));
 }
 
 }  // namespace pipecheck::target

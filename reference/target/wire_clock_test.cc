@@ -20,7 +20,7 @@ TimePoint Raw() {
 TEST(WireClock, GivesTheMachinesTimesOnItsRawClock) {
   const WireClock clock(SystemClock());
   const TimePoint before = Raw();
-  const TimePoint own = clock.Now();
+  const TimePoint own = RawNow();
   const TimePoint converted = clock.FromProgram(SystemClock().Now());
   const TimePoint after = Raw();
   EXPECT_TRUE(before <= own && own <= after);
@@ -30,7 +30,6 @@ TEST(WireClock, GivesTheMachinesTimesOnItsRawClock) {
 TEST(WireClock, LeavesAClockOfTheProgramsOwnAsItIs) {
   const mocks::FakeClock fake;
   const WireClock clock(fake);
-  EXPECT_EQ(clock.Now(), fake.Now());
   EXPECT_EQ(clock.FromProgram(TimePoint(9ns)), TimePoint(9ns));
 }
 

@@ -1,20 +1,23 @@
-// What every C function shares: the handles, and turning exceptions into error codes.
+// What every C function shares: checking its arguments, and turning exceptions into error codes.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
 #include <exception>
 #include <memory>
 #include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "pipecheck/target/fast_path.h"
+
+#define PIPECHECK_DEFINING_CALLS
 // The API is all that is exported. A copy that is linked into a plugin never calls another copy's.
 #ifdef PIPECHECK_SHARED
 #pragma GCC visibility push(default)
@@ -26,56 +29,7 @@
 
 #include "pipecheck/target/profiler.h"
 #include "reference/target/counter_registry.h"
-
-namespace pipecheck::target_c {
-
-// Owns handles of one kind. It has no lock, which a fork could find held.
-template <typename Handle>
-class Handles {
- public:
-  struct Node {
-    Handle handle{};
-    Node* next = nullptr;
-  };
-
-  Handles() = default;
-  Handles(const Handles&) = delete;
-  Handles& operator=(const Handles&) = delete;
-  ~Handles() {
-    for (Node* node = first_; node != nullptr;) delete std::exchange(node, node->next);
-  }
-
-  Handle* Keep(std::unique_ptr<Node> node) {
-    while (!first_.compare_exchange_weak(node->next, node.get())) {
-    }
-    return &node.release()->handle;
-  }
-
- private:
-  std::atomic<Node*> first_ = nullptr;
-};
-
-}  // namespace pipecheck::target_c
-
-// NOLINTBEGIN(readability-identifier-naming): these are C's names.
-struct pipecheck_device : pipecheck::target::Device {};
-struct pipecheck_set : pipecheck::target::CounterSet {};
-struct pipecheck_counter : pipecheck::target::Counter {};
-
-struct pipecheck_profiler {
-  explicit pipecheck_profiler(pipecheck::ProfilerOptions options) : profiler(std::move(options)) {
-    if (end_of_life.guid() == 0) throw std::bad_alloc();
-  }
-
-  pipecheck::Profiler profiler;
-  pipecheck::target::Timeline& timeline = profiler.timeline();
-  const pipecheck::target::EventClassRef end_of_life = timeline.AddEventClass("end_of_life");
-
-  pipecheck::target_c::Handles<pipecheck_device> devices;
-  pipecheck::target_c::Handles<pipecheck_set> sets;
-  pipecheck::target_c::Handles<pipecheck_counter> counters;
-};
-// NOLINTEND(readability-identifier-naming)
+#include "reference/target_c/handles.h"
 
 namespace pipecheck::target_c {
 
@@ -121,6 +75,23 @@ Struct Widen(const Struct& given, std::size_t size, const char* name) {
                                 " sets a field that this library is too old to know");
   std::memcpy(&ours, bytes, known);
   return ours;
+}
+
+// Keeps what `add` registers, unless that is refused.
+template <typename Handle, typename Add>
+pipecheck_status Keep(Handles<Handle>& handles, Handle*& handle, Add add) {
+  auto node = std::make_unique<typename Handles<Handle>::Node>();  // Nothing may fail afterwards.
+  node->handle = Handle{add()};
+  if (const std::string& error = node->handle.error(); !error.empty())
+    return Fail(error == target::kOutOfMemory ? PIPECHECK_NO_RESOURCES : PIPECHECK_REFUSED,
+                error.c_str());
+  handle = handles.Keep(std::move(node));
+  return PIPECHECK_OK;
+}
+
+inline std::optional<TimePoint> ToTime(uint64_t time) {
+  if (time == PIPECHECK_NOW) return std::nullopt;
+  return TimePoint(Duration(static_cast<Duration::rep>(time)));
 }
 
 inline const char* Text(const char* text) { return text != nullptr ? text : ""; }

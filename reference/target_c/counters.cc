@@ -6,16 +6,6 @@ using namespace pipecheck::target_c;
 
 namespace {
 
-template <typename Handle, typename Add>
-pipecheck_status Keep(Handles<Handle>& handles, Handle*& handle, Add add) {
-  auto node = std::make_unique<typename Handles<Handle>::Node>();  // Nothing may fail afterwards.
-  node->handle = Handle{add()};
-  if (const std::string& error = node->handle.error(); !error.empty())
-    return Fail(error == kOutOfMemory ? PIPECHECK_NO_RESOURCES : PIPECHECK_REFUSED, error.c_str());
-  handle = handles.Keep(std::move(node));
-  return PIPECHECK_OK;
-}
-
 CounterSpec ToSpec(const pipecheck_counter_spec& given) {
   CounterSpec spec{
       .category = Text(given.category),
@@ -27,6 +17,12 @@ CounterSpec ToSpec(const pipecheck_counter_spec& given) {
   if (given.multiplier != 0) spec.multiplier = given.multiplier;
   if (given.device != nullptr) spec.device = *given.device;
   if (given.set != nullptr) spec.set = *given.set;
+  spec.bits = given.bits;
+  if (given.read != nullptr) {
+    spec.read = [read = given.read, context = given.context](std::uint32_t core) {
+      return read(context, core);
+    };
+  }
   return spec;
 }
 
@@ -81,6 +77,14 @@ void pipecheck_counter_subtract(pipecheck_counter* counter, uint64_t amount, uin
 
 void pipecheck_counter_set(pipecheck_counter* counter, uint64_t value, uint32_t core) {
   if (counter != nullptr) counter->Set(value, core);
+}
+
+void pipecheck_counter_rebase(pipecheck_counter* counter, uint64_t total, uint32_t core) {
+  if (counter != nullptr) counter->Rebase(total, core);
+}
+
+int pipecheck_counter_selected(const pipecheck_counter* counter, uint32_t core) {
+  return counter != nullptr && counter->selected(core) ? 1 : 0;
 }
 
 pipecheck_status pipecheck_before_job(pipecheck_profiler* profiler, uint64_t object_id) {

@@ -1,7 +1,9 @@
 #include <chrono>
 #include <cstdio>
+#include <thread>
 
 #include "pipecheck/transport/endpoint.h"
+#include "reference/target/cancellation.h"
 #include "reference/target_c/boundary.h"
 #include "reference/transport/peer_user.h"
 
@@ -14,13 +16,46 @@ namespace {
 void PassOn(const Error& error, const pipecheck_options& options) {
   // The call that met these returns them.
   if (error.kind == ErrorKind::kUsage || error.kind == ErrorKind::kResources) return;
-  const bool of_host = error.kind == ErrorKind::kHost;
+  const pipecheck_status status = error.kind == ErrorKind::kHost ? PIPECHECK_HOST_ERROR
+                                  : error.kind == ErrorKind::kConnection
+                                      ? PIPECHECK_CONNECTION_ERROR
+                                      : PIPECHECK_INVALID_ARGUMENT;
   if (options.on_error != nullptr) {
-    options.on_error(of_host ? PIPECHECK_HOST_ERROR : PIPECHECK_CONNECTION_ERROR,
-                     error.message.c_str(), options.context);
-  } else if (of_host) {
+    options.on_error(status, error.message.c_str(), options.context);
+  } else if (status != PIPECHECK_CONNECTION_ERROR) {
     std::fprintf(stderr, "pipecheck: %s\n", error.message.c_str());
   }
+}
+
+class CallbackClock final : public Clock {
+ public:
+  CallbackClock(uint64_t (*read)(void*), void* context) : read_(read), context_(context) {}
+
+  TimePoint Now() const override {
+    return TimePoint(Duration(static_cast<Duration::rep>(read_(context_))));
+  }
+  void SleepUntil(TimePoint deadline) override { std::this_thread::sleep_for(deadline - Now()); }
+
+ private:
+  uint64_t (*read_)(void*);
+  void* context_;
+};
+
+void SetNumbers(const pipecheck_options& given, ProfilerOptions& options) {
+  const auto set = [](Duration& option, uint32_t milliseconds) {
+    if (milliseconds != 0) option = std::chrono::milliseconds(milliseconds);
+  };
+  set(options.retry_interval, given.retry_interval_ms);
+  set(options.metadata_interval, given.metadata_interval_ms);
+  if (given.metadata_interval_ms == PIPECHECK_NEVER) options.metadata_interval = {};
+  set(options.flush_interval, given.flush_interval_ms);
+  set(options.stop_timeout, given.stop_timeout_ms);
+  if (given.min_period_us != 0) options.min_period = std::chrono::microseconds(given.min_period_us);
+  if (given.max_data_length != 0)
+    options.max_data_length =
+        static_cast<uint32_t>(std::min<size_t>(given.max_data_length, UINT32_MAX));
+  if (given.buffer_size != 0) options.buffer_size = given.buffer_size;
+  if (given.buffer_count != 0) options.buffer_count = given.buffer_count;
 }
 
 ProfilerOptions ToOptions(const pipecheck_options& given) {
@@ -30,6 +65,7 @@ ProfilerOptions ToOptions(const pipecheck_options& given) {
           (endpoint.empty() ? Endpoint::FromEnvironment() : Endpoint::Parse(endpoint)).ToString(),
       .start = false,
       .timeline = ToTwin(given.timeline, TimelineMode::kNone, "timeline"),
+      .timeline_form = ToTwin(given.timeline_form, TimelineForm::kOld, "timeline_form"),
       .hardware_version = Text(given.hardware_version),
       .software_version = Text(given.software_version),
       .process_name = Text(given.process_name),
@@ -40,9 +76,14 @@ ProfilerOptions ToOptions(const pipecheck_options& given) {
       user.empty() ? transport::PeerUser::FromEnvironment() : transport::PeerUser::Parse(user);
   if (const auto number = peer.named()) options.peer_user = std::to_string(*number);
   if (given.info != nullptr) options.info = given.info;
-  if (given.buffer_size != 0) options.buffer_size = given.buffer_size;
-  if (given.buffer_count != 0) options.buffer_count = given.buffer_count;
-  if (given.min_period_us != 0) options.min_period = std::chrono::microseconds(given.min_period_us);
+  if (const auto order = ToTwin(given.order, PIPECHECK_BIG_ENDIAN, "order");
+      order != PIPECHECK_NATIVE_ORDER)
+    options.order = order == PIPECHECK_BIG_ENDIAN ? ByteOrder::kBig : ByteOrder::kLittle;
+  if (given.on_selection != nullptr)
+    options.on_selection = [given] { given.on_selection(given.context); };
+  if (given.connect_socket != nullptr)
+    options.connect_socket = [given] { return given.connect_socket(given.context); };
+  SetNumbers(given, options);
   return options;
 }
 
@@ -52,8 +93,16 @@ pipecheck_status pipecheck_create_sized(size_t options_size, const pipecheck_opt
                                         pipecheck_profiler** profiler) {
   return Guard([&] {
     Need(profiler, "profiler") = nullptr;
-    *profiler = new pipecheck_profiler(
-        ToOptions(options ? Widen(*options, options_size, "options") : pipecheck_options{}));
+    const NoCancel no_cancel;  // A user's name is looked up in a file.
+    const auto given = options ? Widen(*options, options_size, "options") : pipecheck_options{};
+    ProfilerOptions twin = ToOptions(given);
+    std::unique_ptr<Clock> clock;
+    if (given.clock != nullptr) clock = std::make_unique<CallbackClock>(given.clock, given.context);
+    twin.clock = clock.get();
+    auto made = std::make_unique<Profiler>(std::move(twin));
+    *profiler = new pipecheck_profiler(*made);
+    (*profiler)->own_clock = std::move(clock);
+    (*profiler)->own_profiler = std::move(made);
     return PIPECHECK_OK;
   });
 }
@@ -97,7 +146,8 @@ pipecheck_status pipecheck_get_losses_sized(size_t losses_size, pipecheck_profil
   return Guard([&] {
     std::memset(&Need(losses, "losses"), 0, losses_size);
     const Losses lost = Need(profiler, "profiler").profiler.losses();
-    const pipecheck_losses ours{.records = lost.records, .captures = lost.captures};
+    const pipecheck_losses ours{
+        .records = lost.records, .captures = lost.captures, .totals = lost.totals};
     std::memcpy(losses, &ours, std::min(losses_size, sizeof ours));
     return PIPECHECK_OK;
   });

@@ -1,5 +1,8 @@
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <future>
 #include <string>
@@ -12,7 +15,9 @@
 #include "pipecheck/mocks/matchers.h"
 #include "pipecheck/mocks/scripted_peer.h"
 #include "pipecheck/transport/socket.h"
+#include "reference/target/test_support.h"
 #include "reference/target/wire_clock.h"
+#include "reference/transport/stream_socket.h"
 #include "reference/wire/encoder.h"
 
 namespace pipecheck {
@@ -141,6 +146,136 @@ TEST_F(CApi, WritesATimeline) {
                           testing::FieldsAre(testing::_, "interrupt", about(100ms), testing::_),
                           testing::FieldsAre(testing::_, "end_of_life",
                                              testing::Ge(on_the_wire(5ms)), testing::_)));
+}
+
+TEST_F(CApi, ScopesNestWhetherInlineOrNot) {
+  Create();
+  pipecheck_entity network, run, step;
+  pipecheck_add_entity(profiler, "net", "network", nullptr, &network);
+  auto host = Start();
+  host.Handshake();
+  for (int i = 0; i < 1000; ++i) {
+    pipecheck_begin(profiler, "inference", &network, nullptr, PIPECHECK_NOW, &run);
+    (pipecheck_begin)(profiler, "step", nullptr, &run, PIPECHECK_NOW, &step);
+    pipecheck_end(profiler, &step, PIPECHECK_NOW);
+    step = run;
+    pipecheck_begin(profiler, "step", nullptr, &step, PIPECHECK_NOW, &step);
+    (pipecheck_end)(profiler, &step, PIPECHECK_NOW);
+    pipecheck_end(profiler, &run, PIPECHECK_NOW);
+    pipecheck_end(profiler, &run, PIPECHECK_NOW);
+  }
+  EXPECT_EQ(pipecheck_begin(profiler, "step", nullptr, nullptr, PIPECHECK_NOW, nullptr),
+            PIPECHECK_INVALID_ARGUMENT);
+  EXPECT_EQ(pipecheck_begin(nullptr, "step", nullptr, nullptr, PIPECHECK_NOW, &run),
+            PIPECHECK_INVALID_ARGUMENT);
+  EXPECT_EQ(pipecheck_end(nullptr, &run, PIPECHECK_NOW), PIPECHECK_INVALID_ARGUMENT);
+  host.Send(DeactivateTimeline{});
+  host.Send(JobSelection{});
+  host.Await<JobSelection>();
+
+  target::TimelineView view;
+  view.Add(host.received());
+  std::map<std::string, int> links;
+  for (const Relationship& link : view.links) {
+    if (link.type == RelationshipType::kRetention) ++links[view.labels.at(link.attribute)];
+  }
+  EXPECT_EQ(links, (std::map<std::string, int>{{"child", 2000}, {"execution_of", 1000}}));
+  EXPECT_EQ(view.events.size(), 6000);
+  EXPECT_EQ(view.faults, 0);
+}
+
+TEST_F(CApi, DrivesADeviceWithItsOwnClockSocketAndByteOrder) {
+  struct Driver {
+    std::array<int, 2> sockets{};
+    std::atomic<std::uint64_t> now = 5'000'000'000;
+    std::atomic<std::uint32_t> hardware = 0xfffffff0;
+    std::atomic<int> selections = 0;
+  };
+  static Driver driver;  // It outlives the profiler.
+  std::construct_at(&driver);
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, driver.sockets.data()), 0);
+  Create({.context = &driver,
+          .order = PIPECHECK_BIG_ENDIAN,
+          .metadata_interval_ms = PIPECHECK_NEVER,
+          .max_data_length = 8192,
+          .clock = [](void* self) { return static_cast<Driver*>(self)->now.load(); },
+          .connect_socket =
+              [](void* self) { return std::exchange(static_cast<Driver*>(self)->sockets[0], -1); },
+          .on_selection = [](void* self) { ++static_cast<Driver*>(self)->selections; }});
+  const pipecheck_counter_spec spec{
+      .category = "NPU",
+      .name = "Cycles",
+      .bits = 32,
+      .read = [](void* self, uint32_t) -> uint64_t { return static_cast<Driver*>(self)->hardware; },
+      .context = &driver};
+  pipecheck_counter* cycles = nullptr;
+  pipecheck_clock* clock = nullptr;
+  pipecheck_track core;
+  ASSERT_EQ(pipecheck_add_counter(profiler, &spec, &cycles), PIPECHECK_OK);
+  EXPECT_EQ(pipecheck_add_clock(profiler, 0, 16, &clock), PIPECHECK_REFUSED);
+  ASSERT_EQ(pipecheck_add_clock(profiler, 1e6, 16, &clock), PIPECHECK_OK);
+  ASSERT_EQ(pipecheck_add_track(profiler, "core", &core), PIPECHECK_OK);
+  pipecheck_start(profiler);
+  std::array<std::uint8_t, kHeaderSize + 4> opening{};
+  while (recv(driver.sockets[1], opening.data(), opening.size(), MSG_PEEK) < std::ssize(opening)) {
+  }
+  EXPECT_EQ(Load<std::uint32_t>(&opening[kHeaderSize], ByteOrder::kBig), 0x45495434);
+  mocks::ScriptedHost host(
+      transport::AdoptSocket(transport::Descriptor(driver.sockets[1]), AF_UNIX, false),
+      {.timeout = 1min});
+  host.Handshake();
+  EXPECT_EQ(std::get<Metadata>(host.received().at(0)).max_data_length, 8192);
+  EXPECT_FALSE(pipecheck_counter_selected(cycles, 0));
+  host.Send(PeriodicSelection{.period = 1h, .uids = {0}});
+  host.Await<PeriodicCapture>();
+  EXPECT_TRUE(pipecheck_counter_selected(cycles, 0));
+  EXPECT_EQ(driver.selections, 1);
+
+  pipecheck_clock_sync(clock, 65530, PIPECHECK_NOW);
+  pipecheck_job job;
+  pipecheck_job_queue(profiler, nullptr, "inference", nullptr, nullptr, PIPECHECK_NOW, &job);
+  driver.now += 1'000'000;
+  driver.hardware += 100;
+  pipecheck_job_start(profiler, &job, &core, pipecheck_clock_time(clock, 65535));
+  pipecheck_entity step;
+  pipecheck_begin_on(profiler, &core, "step", nullptr, &job.scope, pipecheck_clock_time(clock, 0),
+                     &step);
+  pipecheck_end(profiler, &step, pipecheck_clock_time(clock, 10));
+  pipecheck_job_end(profiler, &job, pipecheck_clock_time(clock, 20));
+  pipecheck_job_end(profiler, &job, PIPECHECK_NOW);
+  pipecheck_stop(profiler);
+  EXPECT_THAT(host.Await<PeriodicCapture>(), HasValue(0, 100));
+  host.AwaitHangUp();
+
+  target::TimelineView view;
+  view.Add(host.received());
+  std::vector<std::uint64_t> microseconds(view.events.size());
+  std::ranges::transform(view.events, microseconds.begin(),
+                         [](const Event& event) { return event.timestamp / 1000 - 5'000'000; });
+  EXPECT_THAT(microseconds, testing::ElementsAre(0, 5, 5, 6, 16, 26));
+  EXPECT_EQ(std::ranges::count(view.links, core.opaque[1], &Relationship::tail), 2);
+  EXPECT_EQ(view.faults, 0);
+}
+
+TEST_F(CApi, ReportsATotalThatGoesBack) {
+  static std::string reported;
+  Create({.on_error = [](pipecheck_status status, const char* message, void* /*context*/) {
+    if (status == PIPECHECK_INVALID_ARGUMENT) reported = message;
+  }});
+  const pipecheck_counter_spec spec{.category = "NPU", .name = "Cycles"};
+  pipecheck_counter* cycles = nullptr;
+  pipecheck_add_counter(profiler, &spec, &cycles);
+  auto host = Start();
+  host.Handshake();
+  host.Send(PeriodicSelection{.period = 1h, .uids = {0}});
+  host.Await<PeriodicCapture>();
+  pipecheck_counter_rebase(cycles, 9, 0);
+  pipecheck_counter_set(cycles, 8, 0);
+  pipecheck_stop(profiler);
+  pipecheck_losses losses;
+  pipecheck_get_losses(profiler, &losses);
+  EXPECT_EQ(losses.totals, 1);
+  EXPECT_THAT(reported, HasSubstr("set `bits`"));
 }
 
 TEST_F(CApi, GivesACodeAndAReasonForEachMistake) {

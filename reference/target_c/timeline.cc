@@ -1,11 +1,8 @@
-#include <array>
 #include <bit>
-#include <cstddef>
 #include <cstring>
-#include <new>
-#include <optional>
 #include <type_traits>
 
+#include "reference/target/recorder.h"
 #include "reference/target_c/boundary.h"
 
 using namespace pipecheck;
@@ -27,18 +24,26 @@ void StoreRef(const EntityRef& ref, pipecheck_entity& entity) {
   std::memcpy(&entity, &ref, sizeof ref);
 }
 
-std::optional<TimePoint> ToTime(uint64_t time) {
-  if (time == PIPECHECK_NOW) return std::nullopt;
-  return TimePoint(Duration(static_cast<Duration::rep>(time)));
+Track ToTrack(const pipecheck_track* track) {
+  return track != nullptr ? std::bit_cast<Track>(*track) : Track();
 }
 
-void RecordAt(Timeline& timeline, const EntityRef& entity, EventClassRef event_class,
-              uint64_t time) {
-  if (const auto given = ToTime(time)) {
-    timeline.Record(entity, event_class, *given);
-  } else {
-    timeline.Record(entity, event_class);
-  }
+static_assert(std::is_trivially_copyable_v<JobState>);
+static_assert(sizeof(JobState) <= sizeof(pipecheck_job::opaque));
+
+JobState ToState(const pipecheck_job& job) {
+  JobState state;
+  std::memcpy(static_cast<void*>(&state), job.opaque, sizeof state);
+  return state;
+}
+
+void StoreState(const JobState& state, pipecheck_job& job) {
+  std::memcpy(job.opaque, &state, sizeof state);
+  StoreRef(state.scope, job.scope);
+}
+
+Recorder& RecorderOf(pipecheck_profiler* profiler) {
+  return Recorder::Of(Need(profiler, "profiler").timeline);
 }
 
 }  // namespace
@@ -73,6 +78,16 @@ pipecheck_status pipecheck_add_event_class(pipecheck_profiler* profiler, const c
   });
 }
 
+pipecheck_status pipecheck_add_track(pipecheck_profiler* profiler, const char* name,
+                                     pipecheck_track* track) {
+  return Guard([&] {
+    Need(track, "track") = {};
+    const Track added = Need(profiler, "profiler").timeline.AddTrack(Text(name));
+    *track = std::bit_cast<pipecheck_track>(added);
+    return added.guid() != 0 ? PIPECHECK_OK : Fail(PIPECHECK_NO_RESOURCES, kOutOfMemory);
+  });
+}
+
 pipecheck_status pipecheck_add_property(pipecheck_profiler* profiler,
                                         const pipecheck_entity* entity, const char* key,
                                         const char* value) {
@@ -99,17 +114,20 @@ pipecheck_status pipecheck_begin(pipecheck_profiler* profiler, const char* type,
                                  const pipecheck_entity* execution_of,
                                  const pipecheck_entity* parent, uint64_t time,
                                  pipecheck_entity* scope) {
+  return pipecheck_begin_on(profiler, nullptr, type, execution_of, parent, time, scope);
+}
+
+pipecheck_status pipecheck_begin_on(pipecheck_profiler* profiler, const pipecheck_track* track,
+                                    const char* type, const pipecheck_entity* execution_of,
+                                    const pipecheck_entity* parent, uint64_t time,
+                                    pipecheck_entity* scope) {
   return Guard([&] {
     const EntityRef of = ToRef(execution_of);
     const EntityRef within = ToRef(parent);
     Need(scope, "scope") = {};
-    Timeline& timeline = Need(profiler, "profiler").timeline;
-    if (!timeline.enabled()) return PIPECHECK_OK;
-    // Never destroyed, because that would record the end, which is pipecheck_end's job.
-    alignas(Scope) std::array<std::byte, sizeof(Scope)> storage;
-    const Scope* begun =
-        new (storage.data()) Scope(timeline.Begin(Text(type), of, within, ToTime(time)));
-    StoreRef(begun->entity(), *scope);
+    Recorder& recorder = RecorderOf(profiler);
+    if (recorder.Load() != 0)
+      StoreRef(recorder.Begin(Text(type), of, within, ToTime(time), ToTrack(track)), *scope);
     return PIPECHECK_OK;
   });
 }
@@ -117,8 +135,7 @@ pipecheck_status pipecheck_begin(pipecheck_profiler* profiler, const char* type,
 pipecheck_status pipecheck_end(pipecheck_profiler* profiler, pipecheck_entity* scope,
                                uint64_t time) {
   return Guard([&] {
-    auto& self = Need(profiler, "profiler");
-    RecordAt(self.timeline, ToRef(scope), self.end_of_life, time);
+    RecorderOf(profiler).Record(ToRef(scope), kEndOfLife, ToTime(time));
     if (scope != nullptr) *scope = {};
     return PIPECHECK_OK;
   });
@@ -127,8 +144,53 @@ pipecheck_status pipecheck_end(pipecheck_profiler* profiler, pipecheck_entity* s
 pipecheck_status pipecheck_record(pipecheck_profiler* profiler, const pipecheck_entity* entity,
                                   pipecheck_event_class event_class, uint64_t time) {
   return Guard([&] {
-    RecordAt(Need(profiler, "profiler").timeline, ToRef(entity),
-             std::bit_cast<EventClassRef>(event_class), time);
+    RecorderOf(profiler).Record(ToRef(entity), event_class.opaque, ToTime(time));
     return PIPECHECK_OK;
   });
 }
+
+int pipecheck_try_record(pipecheck_profiler* profiler, const pipecheck_entity* entity,
+                         pipecheck_event_class event_class, uint64_t time) {
+  return profiler != nullptr &&
+                 RecorderOf(profiler).Record(ToRef(entity), event_class.opaque, ToTime(time))
+             ? 1
+             : 0;
+}
+
+pipecheck_status pipecheck_job_queue(pipecheck_profiler* profiler, const pipecheck_track* queue,
+                                     const char* type, const pipecheck_entity* execution_of,
+                                     const pipecheck_entity* parent, uint64_t time,
+                                     pipecheck_job* job) {
+  return Guard([&] {
+    JobState state{ToRef(execution_of), ToRef(parent)};
+    Need(job, "job") = {};
+    Recorder& recorder = RecorderOf(profiler);
+    if (recorder.Load() == 0) return PIPECHECK_OK;
+    state.Queue(recorder, ToTrack(queue), Text(type), ToTime(time));
+    StoreState(state, *job);
+    return PIPECHECK_OK;
+  });
+}
+
+pipecheck_status pipecheck_job_start(pipecheck_profiler* profiler, pipecheck_job* job,
+                                     const pipecheck_track* track, uint64_t time) {
+  return Guard([&] {
+    Recorder& recorder = RecorderOf(profiler);
+    if (job == nullptr) return PIPECHECK_OK;
+    JobState state = ToState(*job);
+    state.Start(recorder, ToTrack(track), ToTime(time));
+    StoreState(state, *job);
+    return PIPECHECK_OK;
+  });
+}
+
+pipecheck_status pipecheck_job_end(pipecheck_profiler* profiler, pipecheck_job* job,
+                                   uint64_t time) {
+  return Guard([&] {
+    Recorder& recorder = RecorderOf(profiler);
+    if (job != nullptr) ToState(std::exchange(*job, {})).End(recorder, ToTime(time));
+    return PIPECHECK_OK;
+  });
+}
+
+void pipecheck_fill_lane_cache(pipecheck_lane_cache* cache) { *cache = *pipecheck_cached_lane(); }

@@ -1,4 +1,4 @@
-pipecheck_program(pipecheck-target pipecheck::target nlohmann_json::nlohmann_json)
+pipecheck_program(pipecheck-target pipecheck::target pipecheck::adapter)
 
 if(PIPECHECK_BUILD_TESTS)
   add_test(NAME TargetProgram.AnswersAdapterRequestsAndRefusesBadUsage

@@ -6,9 +6,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "pipecheck/adapter/adapter.h"
 #include "pipecheck/target/profiler.h"
 #include "pipecheck/transport/endpoint.h"
-#include "reference/programs/target/adapter.h"
 #include "reference/programs/target/workload.h"
 
 namespace pipecheck::target {
@@ -26,7 +26,7 @@ struct Arguments {
 
 void Say(const std::string& text) { std::cerr << "pipecheck-target: " + text + "\n"; }
 
-void RunTarget(const Arguments& arguments) {
+int RunTarget(const Arguments& arguments) {
   const Endpoint endpoint = arguments.endpoint.empty() ? Endpoint::FromEnvironment()
                                                        : Endpoint::Parse(arguments.endpoint);
 
@@ -48,13 +48,11 @@ void RunTarget(const Arguments& arguments) {
   const Workload workload(profiler, arguments.threads);
   profiler.Start();
 
-  if (arguments.adapter) {
-    ServeAdapter(profiler, std::cin, std::cout);
-  } else {
-    Say("running for any host at " + endpoint.ToString() + ". Ctrl-C ends it.");
-    int signal = 0;
-    sigwait(&endings, &signal);
-  }
+  if (arguments.adapter) return ServeAdapter(profiler) ? 0 : kFailureExit;
+  Say("running for any host at " + endpoint.ToString() + ". Ctrl-C ends it.");
+  int signal = 0;
+  sigwait(&endings, &signal);
+  return 0;
 }
 
 }  // namespace
@@ -78,7 +76,7 @@ int main(int argc, char** argv) {
                "Also answer adapter requests on standard input, and end when it closes");
   try {
     app.parse(argc, argv);
-    pipecheck::target::RunTarget(arguments);
+    return pipecheck::target::RunTarget(arguments);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kFailureExit;
   } catch (const std::exception& error) {

@@ -10,7 +10,7 @@ exports() { nm --dynamic --defined-only --format=just-symbols "$1" | grep -vE "$
 
 header=$(dirname "$0")/../include/pipecheck/c/target.h
 diff <(exports "$1" | sed -E 's/@@PIPECHECK_[0-9]+$//; t; s/$/ has no version/' | sort) \
-  <(grep -vE '^(#define|//)' "$header" | grep -oE '\bpipecheck_[a-z_]+\(' | tr -d '(' | sort -u)
+  <(grep -vE '^ *(#define|//)' "$header" | grep -oE '\bpipecheck_[a-z_]+\(' | tr -d '(' | sort -u)
 # A compiler may leave weak copies of the standard library's templates in the C layer's archive.
 if exports "$2" | grep -vE '^(pipecheck|plugin)_' | c++filt | grep -E 'pipecheck|^[a-z_]+$'; then
   echo "$2 exports the names above."

@@ -60,7 +60,7 @@ namespace {
 // Uses every part of the library, and ignores each failure. Then memory comes back, and all has to
 // work.
 void RunDriver(const char* endpoint) {
-  const pipecheck_options options{.endpoint = endpoint, .buffer_size = 512};
+  const pipecheck_options options{.endpoint = endpoint, .buffer_size = 512, .retry_interval_ms = 1};
   pipecheck_profiler* profiler = nullptr;
   pipecheck_device* device = nullptr;
   pipecheck_set* set = nullptr;
@@ -78,6 +78,17 @@ void RunDriver(const char* endpoint) {
                                     .device = device};
   pipecheck_add_counter(profiler, &spec, &jobs);
   pipecheck_add_entity(profiler, "a network with a long name", "network", nullptr, &network);
+  const pipecheck_counter_spec polled{.category = "NPU",
+                                      .name = "A register with a long name",
+                                      .bits = 32,
+                                      .read = [](void*, uint32_t) { return uint64_t{7}; }};
+  pipecheck_counter* cycles = nullptr;
+  pipecheck_add_counter(profiler, &polled, &cycles);
+  pipecheck_clock* clock = nullptr;
+  pipecheck_add_clock(profiler, 1e9, 32, &clock);
+  pipecheck_clock_sync(clock, 0, PIPECHECK_NOW);
+  pipecheck_track core{};
+  pipecheck_add_track(profiler, "a track with a long name", &core);
   pipecheck_start(profiler);
   while (!starved() && pipecheck_wait_for_host(profiler, 1) != PIPECHECK_OK) {
   }
@@ -91,6 +102,11 @@ void RunDriver(const char* endpoint) {
                            "caf\xc3\xa9 with a long name");
     pipecheck_record(profiler, &run, tick, PIPECHECK_NOW);
     pipecheck_end(profiler, &run, PIPECHECK_NOW);
+    pipecheck_job job;
+    pipecheck_job_queue(profiler, &core, "a job with a long name", &layer, nullptr, PIPECHECK_NOW,
+                        &job);
+    pipecheck_job_start(profiler, &job, &core, pipecheck_clock_time(clock, 0));
+    pipecheck_job_end(profiler, &job, PIPECHECK_NOW);
     pipecheck_counter_add(jobs, 1, 0);
     while (!starved() && pipecheck_wait_until_sent(profiler, 1) != PIPECHECK_OK) {
     }
@@ -145,7 +161,7 @@ TEST(Memory, ARecordWithoutMemoryIsCounted) {
   last_failing = -1;
   EXPECT_EQ(entity, 0);
   EXPECT_EQ(counter.error(), "out of memory");
-  EXPECT_EQ(profiler.losses().records, 2);
+  EXPECT_EQ(profiler.losses().records, 3);  // The begin, its end and the entity.
 }
 
 // Acknowledges, and throws away what it is sent.

@@ -183,6 +183,26 @@ TEST(Guest, WhatWasCountedLastIsSentBeforeItEnds) {
   EXPECT_EQ(host.AwaitEnd().total, 103 + kHuge);
 }
 
+TEST(Guest, NothingThatIsCountedAfterWaitingForTheHostIsLost) {
+  for (int runs = 0; runs < 50; ++runs) {
+    CountingHost host;
+    {
+      Profiler profiler({.endpoint = host.endpoint(), .stop_timeout = kAges});
+      if (runs % 2 == 0) profiler.WaitForHost(kAges);  // Then the counters come late.
+      std::atomic<std::uint64_t> hardware = 1000;
+      const Counter jobs = profiler.AddCounter({.category = "NPU", .name = "Jobs"});
+      profiler.AddCounter({.category = "NPU", .name = "MACs", .read = [&](std::uint32_t) {
+                             return hardware.load();
+                           }});
+      ASSERT_TRUE(profiler.WaitForHost(kAges));
+      jobs.Add(10);
+      hardware += 200;
+      profiler.Stop();
+    }
+    ASSERT_EQ(host.AwaitEnd().total, 210) << runs;
+  }
+}
+
 TEST(Guest, AThreadCanRecordFromItsLastDestructors) {
   CountingHost host;
   static Timeline* timeline = nullptr;

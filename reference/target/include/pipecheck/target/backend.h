@@ -9,7 +9,7 @@
 #include "pipecheck/target/counter.h"
 #include "pipecheck/transport/clock.h"
 
-namespace pipecheck::target {
+namespace PIPECHECK_TARGET {
 
 // Each backend numbers its counters as it likes.
 using BackendCounterId = std::uint32_t;
@@ -43,4 +43,4 @@ class Backend {
   virtual std::vector<BackendSample> Collect() = 0;
 };
 
-}  // namespace pipecheck::target
+}  // namespace PIPECHECK_TARGET

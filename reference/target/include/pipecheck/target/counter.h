@@ -3,11 +3,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <string>
 
+#include "pipecheck/target/build.h"
 #include "pipecheck/wire/counter_directory.h"
 
-namespace pipecheck::target {
+namespace PIPECHECK_TARGET {
 
 class CounterRegistry;
 
@@ -21,6 +23,7 @@ class Registration {
 
  private:
   friend class CounterRegistry;
+  friend class DeviceClocks;
   Uid uid_ = 0;
   std::string error_;
 };
@@ -50,6 +53,13 @@ struct CounterSpec {
   double multiplier = 1;
   Device device{};  // The counter has one value for each of its cores.
   CounterSet set{};
+  // The width of the register whose values go to Set or come from `read`. A running total that goes
+  // back has then wrapped. With 0, a total that goes back is reported as an error and a loss.
+  std::uint32_t bits = 0;
+  // Gives what you would give to Set. It is called only for a selected core, before each sample and
+  // often enough to see each wrap, on the capture thread or in CaptureJob. No two calls of this and
+  // on_selection overlap, and they must not call CaptureJob, nor stop or wait for the profiler.
+  std::function<std::uint64_t(std::uint32_t core)> read{};
 };
 
 // Copy it freely, and use it from any thread while its profiler lives. No call takes a lock. A core
@@ -61,7 +71,8 @@ struct CounterSpec {
 class Counter : public Registration {
  public:
   void Add(std::uint64_t amount, std::uint32_t core = 0) const {
-    if (core < cores_ && cells_[core].watchers.load(std::memory_order_relaxed) != 0) {
+    // An absolute value must stay right while nobody looks.
+    if (Has(core) && (!delta_ || selected(core))) {
       cells_[core].value.fetch_add(amount, std::memory_order_relaxed);
     }
   }
@@ -69,9 +80,30 @@ class Counter : public Registration {
   // For an absolute counter, which must not go below zero.
   void Subtract(std::uint64_t amount, std::uint32_t core = 0) const { Add(-amount, core); }
 
-  // For a delta counter the value is a running total, such as a hardware register's.
+  // For a delta counter the value is a running total from 0, such as a hardware register's. Give a
+  // core's totals in the order of their reading, and at least once for each wrap.
   void Set(std::uint64_t value, std::uint32_t core = 0) const {
-    if (core < cores_) cells_[core].value.store(value, std::memory_order_relaxed);
+    if (!Has(core)) return;
+    Cell& cell = cells_[core];
+    const std::uint64_t mask = bits_ == 0 ? UINT64_MAX : UINT64_MAX >> (64 - bits_);
+    if (!delta_) return cell.value.store(value & mask, std::memory_order_relaxed);
+    const std::uint64_t growth = value - cell.total.exchange(value, std::memory_order_relaxed);
+    if (bits_ != 0 || growth <= INT64_MAX) {
+      Add(growth & mask, core);
+    } else if (selected(core)) {
+      cell.NoteSetback();
+    }
+  }
+
+  // Makes `total` the one that the next Set counts from: after you have reset the register, or
+  // left its totals out while it was not selected.
+  void Rebase(std::uint64_t total, std::uint32_t core = 0) const {
+    if (Has(core)) cells_[core].total.store(total, std::memory_order_relaxed);
+  }
+
+  // Whether a host wants its values now, periodically or for a job.
+  bool selected(std::uint32_t core = 0) const {
+    return Has(core) && cells_[core].watchers.load(std::memory_order_relaxed) != 0;
   }
 
   std::uint32_t cores() const { return cores_; }
@@ -81,12 +113,25 @@ class Counter : public Registration {
 
   // One cache line each, so that cores don't slow each other.
   struct alignas(64) Cell {
+    void NoteSetback() {
+      went_back = true;
+      ++*setbacks;
+    }
+
     std::atomic<std::uint64_t> value = 0;
+    std::atomic<std::uint64_t> total = 0;  // The last that Set was given.
     std::atomic<std::uint32_t> watchers = 0;
+    std::atomic<bool> newly_selected = false;
+    std::atomic<bool> went_back = false;
+    std::atomic<std::uint64_t>* setbacks = nullptr;  // Of all counters.
   };
+
+  bool Has(std::uint32_t core) const { return kCompiledIn && core < cores_; }
 
   Cell* cells_ = nullptr;
   std::uint32_t cores_ = 0;
+  std::uint8_t bits_ = 0;
+  bool delta_ = true;
 };
 
-}  // namespace pipecheck::target
+}  // namespace PIPECHECK_TARGET

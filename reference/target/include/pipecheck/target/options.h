@@ -28,7 +28,7 @@ enum class ErrorKind : std::uint8_t {
   kUsage,       // The program's mistake: a refused registration, an endpoint that can't be parsed.
   kHost,        // The host's: a malformed command, or it runs as another user.
   kConnection,  // Connecting, reading or writing failed. The profiler goes on trying to connect.
-  kBackend,     // A backend threw.
+  kBackend,     // A backend or callback threw, a running total went back, a clock had no pair.
   kResources,   // Memory ran out for a registration, or a new profiler could not start its threads.
 };
 
@@ -60,13 +60,13 @@ struct ProfilerOptions {
   Duration retry_interval = std::chrono::milliseconds(100);  // Between attempts to connect.
   Duration metadata_interval = std::chrono::seconds(1);      // Zero sends it only once.
   Duration flush_interval = std::chrono::milliseconds(10);   // The longest that a record waits.
-  Duration stop_timeout = std::chrono::seconds(1);           // How long Stop waits for a slow host.
+  Duration stop_timeout = std::chrono::seconds(1);           // How long a host may stall Stop.
   std::chrono::microseconds min_period = std::chrono::milliseconds(1);
 
   // No packet is longer, header included: 4 KiB to 16 MiB. It limits the directory and a label.
   std::uint32_t max_data_length = std::uint32_t{4} << 20;
   std::size_t buffer_size = std::size_t{16} << 10;  // 512 to max_data_length.
-  std::size_t buffer_count = 256;                   // Besides one for each thread that records.
+  std::size_t buffer_count = 640;                   // Besides one for each thread that records.
   WhenFull when_full = WhenFull::kDrop;
 
   // The source of timestamps, which must outlive the profiler. Null means SystemClock().
@@ -78,6 +78,12 @@ struct ProfilerOptions {
   // On a Unix socket, the host must run as this program's user, as root, or as this user: a name or
   // a number. If empty, PIPECHECK_PEER_USER.
   std::string peer_user{};
+
+  // Called when the host has changed which counters are selected, or has left, and before any of
+  // them is read. Ask Counter::selected. It has the limits of CounterSpec::read.
+  std::function<void()> on_selection{};
+  // Like `connect`, but gives a connected stream socket, which the profiler then owns, or -1.
+  std::function<int()> connect_socket{};
 };
 
 }  // namespace pipecheck::target
