@@ -8,9 +8,12 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_executable(c-driver driver.c)
-target_link_libraries(c-driver PRIVATE pipecheck::target_c)
+target_link_libraries(c-driver PRIVATE pipecheck::target_c pipecheck::adapter)
+target_compile_definitions(c-driver PRIVATE WITH_ADAPTER)
 
 pipecheck_add_certification(NAME Certification.CDriver OPTIONS --strict COMMAND c-driver)
+pipecheck_add_certification(NAME Certification.CDriverValues
+                            OPTIONS --strict --adapter --filter values.* COMMAND c-driver --adapter)
 add_test(NAME c_driver_runs_without_a_host COMMAND c-driver 3)
 set_tests_properties(c_driver_runs_without_a_host PROPERTIES
                      ENVIRONMENT PIPECHECK_ENDPOINT=${CMAKE_CURRENT_BINARY_DIR}/none)
