@@ -1,8 +1,11 @@
 # pipecheck_add_certification(NAME test [SIDE target|host] [KNOWN_FAILURES file]
 #                             [CLAIMS feature...] [OPTIONS option...] COMMAND program [argument...])
-# Adds a test that passes if the program conforms. `program` may be an executable of this build.
+# Adds a test that passes if the program conforms. `program` may be an executable of this build,
+# which then runs in its emulator and launcher, as with add_test.
 function(pipecheck_add_certification)
-  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "NAME;SIDE;KNOWN_FAILURES" "CLAIMS;OPTIONS;COMMAND")
+  set(single NAME SIDE KNOWN_FAILURES)
+  set(multiple CLAIMS OPTIONS COMMAND)
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "${single}" "${multiple}")
   if(NOT DEFINED ARG_SIDE)
     set(ARG_SIDE target)
   endif()
@@ -18,6 +21,10 @@ function(pipecheck_add_certification)
     set(pipecheck pipecheck)
   else()
     get_property(hint GLOBAL PROPERTY PIPECHECK_PROGRAM_HINT)
+    if(CMAKE_CROSSCOMPILING)
+      # The one beside the libraries may be for the other processor, so it comes last.
+      find_program(PIPECHECK_PROGRAM pipecheck NO_CMAKE_PATH NO_CMAKE_FIND_ROOT_PATH)
+    endif()
     find_program(PIPECHECK_PROGRAM pipecheck HINTS "${hint}")
     if(NOT PIPECHECK_PROGRAM)
       message(FATAL_ERROR "${ARG_NAME} needs the pipecheck command. Install it, give its path in "
@@ -26,20 +33,51 @@ function(pipecheck_add_certification)
     set(pipecheck "${PIPECHECK_PROGRAM}")
   endif()
 
+  # A CMake list can't hold every argument: it loses empty ones, and splits or joins others at
+  # semicolons and brackets. So these lists hold the names of variables, one for each argument.
+  set(words_OPTIONS "")
+  set(words_COMMAND "")
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE ${last})
+    if(ARGV${index} IN_LIST single OR ARGV${index} IN_LIST multiple)
+      set(keyword ${ARGV${index}})
+    else()
+      list(APPEND words_${keyword} ARGV${index})
+    endif()
+  endforeach()
+
+  set(options "")
   if(DEFINED ARG_KNOWN_FAILURES)
-    cmake_path(ABSOLUTE_PATH ARG_KNOWN_FAILURES)
-    list(APPEND ARG_OPTIONS --known-failures "${ARG_KNOWN_FAILURES}")
+    if(NOT ARG_KNOWN_FAILURES MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH ARG_KNOWN_FAILURES)
+    endif()
+    string(APPEND options [[ --known-failures "${ARG_KNOWN_FAILURES}"]])
   endif()
   foreach(feature IN LISTS ARG_CLAIMS)
-    list(APPEND ARG_OPTIONS --claim "${feature}")
+    string(APPEND options " --claim [=[${feature}]=]")
   endforeach()
-  list(POP_FRONT ARG_COMMAND program)
-  if(TARGET "${program}")
-    set(program "$<TARGET_FILE:${program}>")
+
+  list(GET words_COMMAND 0 program)
+  set(wrappers "")
+  if(TARGET "${${program}}")
+    foreach(property TEST_LAUNCHER CROSSCOMPILING_EMULATOR)
+      get_property(wrapper TARGET "${${program}}" PROPERTY ${property})
+      foreach(word IN LISTS wrapper)
+        list(LENGTH wrappers count)
+        set(wrapper_${count} "${word}")
+        list(APPEND wrappers wrapper_${count})
+      endforeach()
+    endforeach()
+    set(${program} "$<TARGET_FILE:${${program}}>")
   endif()
 
-  add_test(NAME "${ARG_NAME}"
-           COMMAND "${pipecheck}" ${ARG_SIDE} ${ARG_OPTIONS} -- "${program}" ${ARG_COMMAND})
+  list(PREPEND words_COMMAND ${wrappers})
+  foreach(words words_OPTIONS words_COMMAND)
+    list(TRANSFORM ${words} REPLACE ".+" "\"\${\\0}\"")
+    list(JOIN ${words} " " ${words})
+  endforeach()
+  cmake_language(EVAL CODE "add_test(NAME \"\${ARG_NAME}\" COMMAND \"\${pipecheck}\" ${ARG_SIDE}
+                                     ${words_OPTIONS} ${options} -- ${words_COMMAND})")
   # Where namespaces are forbidden, all certifications share one socket name. They take
   # turns, so they start early.
   set_tests_properties("${ARG_NAME}" PROPERTIES LABELS pipecheck RESOURCE_LOCK pipecheck COST 20)
