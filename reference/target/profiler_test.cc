@@ -365,6 +365,33 @@ TEST(Profiler, ConnectsToItsEndpoint) {
   EXPECT_EQ(host.Await<Metadata>().process_name, "driver");
 }
 
+TEST(Profiler, AHostThatStallsItsStopCanTellThatTheEndIsMissing) {
+  Listener listener(Endpoint::Parse("@pipecheck-profiler-test-" + std::to_string(getpid())));
+  std::vector<std::string> errors;
+  Profiler profiler({.endpoint = listener.endpoint().ToString(),
+                     .stop_timeout = 1ms,
+                     .on_error = [&](const Error& error) { errors.push_back(error.message); }});
+  const auto host = listener.Accept(1min);
+  WriteAll(*host, Encoder().Encode(Acknowledgement{}), 1min);
+  ASSERT_TRUE(profiler.WaitForHost(1min));
+  // Small writes fill the socket up to the end of a packet. The burst is more than any socket
+  // holds.
+  for (bool taken = true; taken; taken = profiler.WaitUntilSent(100ms))
+    profiler.timeline().Begin("step").End();
+  for (int i = 0; i < 100'000; ++i) profiler.timeline().Begin("step").End();
+  profiler.Stop();
+  EXPECT_THAT(errors, ElementsAre(HasSubstr("before the host had taken everything")));
+
+  Framer framer;
+  Bytes buffer(1 << 16);
+  while (const std::size_t size = host->Read(buffer, 1min).size) {
+    framer.Feed(ByteView(buffer).first(size));
+    while (framer.Next()) {
+    }
+  }
+  EXPECT_TRUE(framer.Unfinished());
+}
+
 TEST(Profiler, PrintsMistakesUnlessItHasAHandler) {
   testing::internal::CaptureStderr();
   Profiler profiler({.endpoint = "tcp:localhost:port"});

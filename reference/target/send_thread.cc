@@ -1,11 +1,13 @@
 #include "reference/target/send_thread.h"
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
 #include <utility>
 
 #include "reference/target/quiet_thread.h"
 #include "reference/target/settings.h"
+#include "reference/transport/stream_socket.h"
 
 namespace pipecheck::target {
 
@@ -14,6 +16,9 @@ void SendThread::Start(Connection& connection, const ProfilerOptions& options) {
   connection_ = &connection;
   stopping_ = false;
   const std::lock_guard lock(mutex_);
+  own_socket_ = !options.connect;
+  cutting_ = false;
+  progress_.notify_all();
   thread_ = StartQuietThread([this, &options] { Run(Outbox(options)); });
   running_ = true;
 }
@@ -63,6 +68,14 @@ bool SendThread::WaitUntilSent(Duration timeout, bool renew) {
   return sent_ >= ticket && failed_ < ticket;
 }
 
+void SendThread::Cut() {
+  std::unique_lock lock(mutex_);
+  if (!own_socket_) return;
+  cutting_ = woken_ = true;
+  work_.notify_one();
+  progress_.wait(lock, [&] { return !running_ || !cutting_; });
+}
+
 void SendThread::Run(Outbox out) {
   IoResult result;
   std::unique_lock lock(mutex_);
@@ -75,10 +88,11 @@ void SendThread::Run(Outbox out) {
     result = WriteAll(out.bytes());
     lock.lock();
     if (!pause || result.status != IoStatus::kOk) break;
+    if (cutting_ && out.size() == 0) break;
     if (out.size() != 0) ++writes_;
     if (whole) sent_ = ticket;
     progress_.notify_all();
-    if (*pause > Duration::zero() && (!whole || asked_ == sent_))
+    if (*pause > Duration::zero() && !cutting_ && (!whole || asked_ == sent_))
       work_.wait_for(lock, *pause, [&] { return woken_; });
     // The rest of an unfinished Fill is no answer to a later call.
     if (whole) ticket = asked_;
@@ -92,9 +106,16 @@ void SendThread::Run(Outbox out) {
 }
 
 IoResult SendThread::WriteAll(ByteView bytes) {
+  // Only closing the connection ends a write early, so Cut needs short ones.
+  const Duration patience = own_socket_ ? std::chrono::milliseconds(100) : Duration::max();
   while (!bytes.empty()) {
+    if (cutting_) {
+      transport::GrowSendBuffer(*connection_);
+      if (bytes.size() > 1) connection_->Write(bytes.first(1), {});
+      return {.status = IoStatus::kClosed};
+    }
     if (stopping_) return {.status = IoStatus::kClosed};
-    const IoResult result = connection_->Write(bytes, Duration::max());
+    const IoResult result = connection_->Write(bytes, patience);
     if (result.status == IoStatus::kClosed) return result;
     bytes = bytes.subspan(result.size);
   }

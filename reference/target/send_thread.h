@@ -53,6 +53,9 @@ class SendThread {
   // True once all is written that there was at this call. False on a timeout or if it ends first.
   // With `renew`, the timeout starts again whenever a Fill is written.
   bool WaitUntilSent(Duration timeout, bool renew);
+  // Gives up on what is left. On a socket of the profiler's own, the stream then ends inside a
+  // packet: nothing else can tell a stalled host that its profile is not whole.
+  void Cut();
 
  private:
   void Run(Outbox out);
@@ -60,6 +63,7 @@ class SendThread {
 
   Owner& owner_;
   Connection* connection_ = nullptr;
+  std::atomic<bool> own_socket_ = false;
   std::thread thread_;
 
   std::mutex mutex_;
@@ -67,6 +71,7 @@ class SendThread {
   std::condition_variable progress_;
   std::atomic<bool> running_ = false;
   std::atomic<bool> stopping_ = false;
+  std::atomic<bool> cutting_ = false;
   bool woken_ = false;
   // Calls of WaitUntilSent are numbered. Those up to these numbers have had each answer.
   std::uint64_t asked_ = 0;

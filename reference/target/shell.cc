@@ -65,7 +65,12 @@ void Profiler::Shell::Stop() {
   const NoCancel no_cancel;
   const std::lock_guard lifecycle(lifecycle_mutex_);
   if (!connect_thread_.joinable()) return;
-  WaitUntilSent(options().stop_timeout, /*renew=*/true);
+  const Duration timeout = options().stop_timeout;
+  if (!WaitUntilSent(timeout, /*renew=*/true) && timeout > Duration::zero() && IsActive()) {
+    send_thread_.Cut();
+    Report(ErrorKind::kHost, "stopped before the host had taken everything: ",
+           std::make_error_code(std::errc::timed_out));
+  }
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -79,11 +84,14 @@ void Profiler::Shell::Stop() {
 bool Profiler::Shell::WaitForHost(Duration timeout) {
   const TimePoint deadline = SystemClock().Now() + std::min(timeout, kNever);
   while (!AwaitWatching(std::min(deadline, SystemClock().Now() + kCancelInterval))) {
-    if (SystemClock().Now() >= deadline)
-      return Inspect([](Session& session) { return session.state() == State::kActive; });
+    if (SystemClock().Now() >= deadline) return IsActive();
     CancellationPoint();
   }
   return true;
+}
+
+bool Profiler::Shell::IsActive() {
+  return Inspect([](Session& session) { return session.state() == State::kActive; });
 }
 
 bool Profiler::Shell::AwaitWatching(TimePoint deadline) {

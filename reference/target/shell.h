@@ -78,6 +78,7 @@ class Profiler::Shell final : private SendThread::Owner, private ForkWatcher {
     std::vector<BackendCounterId> ids{};
   };
 
+  bool IsActive();
   // Whether the host is watching by `deadline`, or has had its time for that.
   bool AwaitWatching(TimePoint deadline);
   // Calls the program's callbacks, with the lock given up. False if a selection came meanwhile.

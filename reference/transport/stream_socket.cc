@@ -25,6 +25,12 @@ class StreamSocket final : public SocketConnection {
   void Close() override { socket_.Close(); }
   void CloseInChild() { socket_.CloseInChild(); }
 
+  void GrowSendBuffer() {
+    const SharedSocket::Use use(socket_);
+    const int most = 1 << 30;  // Linux caps it at net.core.wmem_max, and doubles that.
+    if (use) setsockopt(use.fd(), SOL_SOCKET, SO_SNDBUF, &most, sizeof most);
+  }
+
   IoResult Write(ByteView bytes, Duration timeout) override {
     return Transfer(bytes.size(), POLLOUT, timeout, [&](int fd) {
       return send(fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -96,5 +102,9 @@ std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family, boo
 }
 
 void CloseInChild(Connection& connection) { static_cast<StreamSocket&>(connection).CloseInChild(); }
+
+void GrowSendBuffer(Connection& connection) {
+  static_cast<StreamSocket&>(connection).GrowSendBuffer();
+}
 
 }  // namespace pipecheck::transport

@@ -13,5 +13,7 @@ std::unique_ptr<SocketConnection> AdoptSocket(Descriptor socket, int family, boo
 
 // In a child of fork, for a connection that AdoptSocket gave: see SharedSocket::CloseInChild.
 void CloseInChild(Connection& connection);
+// For the same: lets a full socket take some more, where the system's limit allows.
+void GrowSendBuffer(Connection& connection);
 
 }  // namespace pipecheck::transport
