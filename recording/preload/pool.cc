@@ -1,9 +1,6 @@
 #include "recording/preload/pool.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,7 +9,9 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <span>
+
+#include "recording/preload/last_buffer.h"
+#include "recording/preload/virtual_table.h"
 
 namespace pipecheck::preload {
 namespace {
@@ -65,42 +64,10 @@ PoolBuffer Reserve(Pool* pool, unsigned wanted, unsigned& given) {
   return buffer;
 }
 
-// Whether the loader has made this page read-only. It leaves a segment's last, partial page alone.
-bool IsSealedPage(std::uintptr_t page, std::uintptr_t size) {
-  std::array last_byte{page + size - 1};
-  const auto holds = [](dl_phdr_info* library, std::size_t /*size*/, void* wanted) {
-    const std::uintptr_t address = *static_cast<std::uintptr_t*>(wanted) - library->dlpi_addr;
-    return static_cast<int>(std::ranges::any_of(
-        std::span(library->dlpi_phdr, library->dlpi_phnum), [&](const ElfW(Phdr) & segment) {
-          return segment.p_type == PT_GNU_RELRO && address - segment.p_vaddr < segment.p_memsz;
-        }));
-  };
-  return dl_iterate_phdr(holds, last_byte.data()) != 0;
-}
-
-bool Overwrite(void*& entry, void* function) {
-  const auto size = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  char* const address = reinterpret_cast<char*>(&entry);
-  char* const page = address - reinterpret_cast<std::uintptr_t>(address) % size;
-  if (mprotect(page, size, PROT_READ | PROT_WRITE) != 0) return false;
-  entry = function;
-  if (IsSealedPage(reinterpret_cast<std::uintptr_t>(page), size)) mprotect(page, size, PROT_READ);
-  return true;
-}
-
 bool ReplaceReserve(void* library, const PoolSymbols& symbols) {
-  void* const table = dlsym(library, symbols.table);
-  void* const reserve = dlsym(library, symbols.reserve);
-  Dl_info place{};
-  void* symbol = nullptr;
-  if (table == nullptr || reserve == nullptr ||
-      dladdr1(table, &place, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr)
-    return false;
-  const std::span entries(static_cast<void**>(table),
-                          static_cast<const ElfW(Sym)*>(symbol)->st_size / sizeof(void*));
-  const auto entry = std::ranges::find(entries, reserve);
-  if (entry == entries.end()) return false;
-  original_reserve = reinterpret_cast<ReserveFunction*>(reserve);
+  void** const entry = FindVirtual(library, symbols.table, symbols.reserve);
+  if (entry == nullptr) return false;
+  original_reserve = reinterpret_cast<ReserveFunction*>(*entry);
   return Overwrite(*entry, reinterpret_cast<void*>(&Reserve));
 }
 
@@ -121,7 +88,9 @@ void HookPool(void* library, Status& status) {
   pool_is_inherited = false;
   for (const PoolSymbols& symbols : kPoolSymbols) {
     if (library == nullptr || hooked_library != nullptr) return;
-    if (ReplaceReserve(library, symbols)) hooked_library = library;
+    if (!ReplaceReserve(library, symbols)) continue;
+    hooked_library = library;
+    HookLastBuffer(library);
   }
 }
 

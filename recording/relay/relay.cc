@@ -1,5 +1,7 @@
 #include "recording/relay/relay.h"
 
+#include <bit>
+
 #include "reference/wire/encoder.h"
 
 namespace pipecheck::relay {
@@ -41,7 +43,10 @@ void Relay::OnArmnnPacket(const Frame& frame) {
 
 void Relay::OnTimelineMessages(const Frame& frame) {
   using enum TimelineMemory::Kind;
+  constexpr std::size_t kOneLinkedEvent = 64;  // All that Arm NN sends as it unloads a network.
   ++timeline_packets_;
+  captures_since_unload_.reset();
+  if (frame.body.size() <= kOneLinkedEvent) captures_since_unload_ = 0;
   const TimelineMemory::Kind kind = memory_.Add(frame, decoder_);
   if (!IsJoined() || !host_->timeline_on || kind == kRestOfMissedRun) return;
   // All later inferences need the structure, so that may go somewhat beyond the limit.
@@ -50,7 +55,18 @@ void Relay::OnTimelineMessages(const Frame& frame) {
   host_->backlog.Add(frame.bytes, /*of_timeline=*/true);
 }
 
+// A runtime that is destroyed unloads its networks, and then waits up to a second for a command. So
+// it is sent one that changes nothing, once the counters have had their last sample.
+void Relay::HastenShutdown() {
+  constexpr unsigned kLastTry = 16;
+  if (!captures_since_unload_) return;
+  const unsigned captures = ++*captures_since_unload_;
+  if (captures > 1 && std::has_single_bit(captures)) Command(Acknowledgement{});
+  if (captures == kLastTry) captures_since_unload_.reset();
+}
+
 void Relay::OnCapture(const Frame& frame) {
+  HastenShutdown();
   if (!IsJoined() || !host_->selected) return;
   if (host_->skips_capture) {
     host_->skips_capture = false;

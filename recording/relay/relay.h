@@ -63,6 +63,7 @@ class Relay {
   void OnArmnnPacket(const Frame& frame);
   void OnTimelineMessages(const Frame& frame);
   void OnCapture(const Frame& frame);
+  void HastenShutdown();
   void OnCommand(const Frame& frame);
   void OnAcknowledgement();
   void JoinTimeline();
@@ -82,6 +83,7 @@ class Relay {
   Bytes timeline_directory_;
   TimelineMemory memory_;
   std::uint64_t timeline_packets_ = 0;
+  std::optional<unsigned> captures_since_unload_;  // While that is the last in the timeline.
   // Arm NN counts its GUIDs up from 0, or sets their top bit.
   Guid next_guid_ = Guid{1} << 62;
   std::optional<Host> host_;

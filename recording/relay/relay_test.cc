@@ -93,6 +93,21 @@ TEST_F(RelayTest, ALaterHostGetsTheStructureAndOnlyWholeInferencesOfItsOwnTime) 
   }
 }
 
+TEST_F(RelayTest, ItWakesARuntimeThatMayBeShuttingDownAndNoOther) {
+  StartArmnn();
+  Meet();
+  relay_.TakeCommands();
+  Armnn(armnn_.Infer());
+  for (int i = 0; i < 100; ++i) Armnn(armnn_.Sample());
+  Armnn(armnn_.Unload());
+  Armnn(armnn_.Sample());
+  EXPECT_THAT(relay_.TakeCommands(), IsEmpty());
+  Armnn(armnn_.Sample());
+  EXPECT_EQ(relay_.TakeCommands(), EncodeAll({Acknowledgement{}}));
+  for (int i = 0; i < 100; ++i) Armnn(armnn_.Sample());
+  EXPECT_EQ(relay_.TakeCommands(), EncodeAll(FakeArmnn::Packets(3, Acknowledgement{})));
+}
+
 TEST_F(RelayTest, ItKeepsOneWorkloadForEachLayerHoweverLongArmnnRuns) {
   StartArmnn();
   Armnn(armnn_.Infer());

@@ -58,6 +58,12 @@ class FakeArmnn {
     return Commit({});
   }
 
+  // With the preload library. Alone, it never sends that.
+  Packets Unload() {
+    AddEvent(network_, kOldEndOfLife);
+    return Commit({});
+  }
+
   // The packet of its input's workload, and then its own, of at most `most` messages each.
   Packets Infer(std::size_t most = 100) {
     ++uncounted_;
