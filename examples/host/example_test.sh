@@ -12,6 +12,8 @@ file-only)
   has out 'connected: "host-example"'
   has out 'timeline: .* events [1-9]'
   has self.bin end_of_life
+  exits 0 host-example -r self.bin
+  has out '^1 complete, 0 unresolved$'
   ;;
 armnn)
   needs_armnn "$here/example_test.sh" "$@"

@@ -1,6 +1,7 @@
 // The host library in use. docs/host-library.md shows these lines.
 // Usage: host-example          profiles the first target that connects, until it leaves
 //        host-example FILE     profiles itself into FILE, with no host
+//        host-example -r FILE  reads such a file
 
 #include <chrono>
 #include <iostream>
@@ -11,6 +12,7 @@
 #include "pipecheck/host/file_only_connection.h"
 #include "pipecheck/host/host.h"
 #include "pipecheck/host/timeline_collector.h"
+#include "pipecheck/host/trace_file.h"
 #include "pipecheck/target/profiler.h"
 
 using namespace std::chrono_literals;
@@ -64,4 +66,15 @@ void ProfileWithoutHost(const std::string& path) {
   profiler.timeline().Begin("inference").End();
 }
 
-int main(int argc, char** argv) { argc > 1 ? ProfileWithoutHost(argv[1]) : ProfileOneTarget(); }
+void ReadProfile(const std::string& path) {
+  for (const pipecheck::TraceRun& run : pipecheck::OpenTrace(path)) {
+    if (!run.problem.empty()) std::cerr << run.problem << "\n";
+    PrintModel(run.timeline);
+  }
+}
+
+int main(int argc, char** argv) {
+  if (argc == 1) ProfileOneTarget();
+  if (argc == 2) ProfileWithoutHost(argv[1]);
+  if (argc == 3) ReadProfile(argv[2]);
+}

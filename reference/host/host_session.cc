@@ -47,6 +47,7 @@ struct HostSession::Data {
   std::vector<CounterInfo> counters{};  // The first uid of each record, in ascending order.
   std::optional<bool> timeline_on{};    // As last commanded.
   bool selected = false;
+  bool selected_for_job = false;
 };
 
 HostSession::HostSession(SessionOptions options, TimePoint now, SessionId id) {
@@ -164,12 +165,13 @@ void HostSession::Select() {
       if (!capture.wanted || capture.wanted(counter)) selection.uids.push_back(counter.uid);
     }
   }
-  const bool was_selected = std::exchange(data_->selected, !selection.uids.empty());
-  if (data_->selected) {
-    Send(selection);
-  } else if (was_selected) {
-    Send(PeriodicSelection{.empty = true});
-  }
+  const bool for_job = capture.job && !selection.uids.empty();
+  const bool periodic = !capture.job && !selection.uids.empty();
+  if (std::exchange(data_->selected, periodic) && !periodic) Send(PeriodicSelection{.empty = true});
+  if (std::exchange(data_->selected_for_job, for_job) && !for_job)
+    Send(JobSelection{.empty = true});
+  if (periodic) Send(selection);
+  if (for_job) Send(JobSelection{*capture.job, selection.uids});
 }
 
 void HostSession::SetCapture(CaptureSettings capture) {

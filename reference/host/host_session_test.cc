@@ -66,6 +66,15 @@ TEST(HostSession, ChangesAndStopsTheCapture) {
   EXPECT_THROW(fixture.session.SetCapture({.period = 2h}), std::invalid_argument);
 }
 
+TEST(HostSession, ASelectionForAJobTakesThePlaceOfThePeriodicOne) {
+  Fixture fixture;
+  fixture.Send({SomeMetadata(), SomeDirectory()});
+  fixture.session.SetCapture({.wanted = [](const auto& it) { return it.core == 1; }, .job = 77});
+  EXPECT_EQ(fixture.Commands(), (Packets{PeriodicSelection{.empty = true}, JobSelection{77, {5}}}));
+  fixture.session.SetCapture({.counters = false});
+  EXPECT_EQ(fixture.Commands(), Packets{JobSelection{.empty = true}});
+}
+
 TEST(HostSession, NamesUidsByTheLatestDirectory) {
   Fixture fixture;
   fixture.Send({SomeMetadata(), SomeDirectory()});

@@ -39,6 +39,9 @@ struct CaptureSettings {
   std::chrono::microseconds period = std::chrono::milliseconds(10);
   std::function<bool(const CounterInfo&)> wanted{};  // Empty for all.
   bool timeline = true;
+  // The object id of a job. The counters are then sampled before and after it, and not
+  // periodically.
+  std::optional<std::uint64_t> job{};
 
   // Throws std::invalid_argument unless the period is from 1 µs to 2^32 - 1 µs.
   void Validate() const;
