@@ -26,6 +26,7 @@ struct Command {
 };
 
 // One for each file of this folder. main.cc lists them.
+Command AddCompare(CLI::App& app);
 Command AddDecoder(CLI::App& app);
 Command AddDump(CLI::App& app);
 Command AddEncode(CLI::App& app);

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -6,10 +7,8 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "cli/files.h"
 #include "cli/outputs.h"
-#include "cli/trace_input.h"
-#include "recording/export/excerpt.h"
+#include "cli/profile_input.h"
 #include "recording/export/writers.h"
 #include "reports/wording.h"
 
@@ -19,40 +18,67 @@ namespace {
 // chrome://tracing gives up at about this size, and Perfetto at a few times as much.
 constexpr std::uint64_t kBigExport = 256'000'000;
 
-int Export(const TraceInput& input, const std::string& output, const std::string& format,
-           recording::Seconds part) {
-  if (!(part.from >= 0 && part.to >= part.from))
-    throw std::runtime_error("--from must be 0 or more, and --to must not come before it");
+struct ExportOptions {
+  std::vector<std::string> traces;
+  std::string sender;
+  std::string output;
+  std::string format;
+  std::string table;
+};
+
+enum class ExportKind : std::uint8_t { kTimeline, kCounters, kExecutions };
+
+ExportKind KindOfExport(const ExportOptions& options) {
+  const std::string extension =
+      CLI::detail::to_lower(std::filesystem::path(options.output).extension());
+  std::string format = options.format;
+  if (format.empty() && extension.empty()) format = options.table.empty() ? "json" : "csv";
+  if (format.empty()) format = extension.substr(1);
+  if (format != "json" && format != "csv") {
+    throw std::runtime_error(fmt::format(
+        "-o {}: export does not write {} files. End the name with .json or .csv, or give --format",
+        options.output, extension));
+  }
+  if (format == "json" && !options.table.empty())
+    throw std::runtime_error("--table writes CSV, not JSON. Give -o a name that ends with .csv");
+  if (format == "json") return ExportKind::kTimeline;
+  return options.table == "executions" ? ExportKind::kExecutions : ExportKind::kCounters;
+}
+
+std::string SayExported(ExportKind kind, const recording::ProfileTotals& totals) {
+  if (kind == ExportKind::kExecutions)
+    return fmt::format("Exported {}.", reports::Counted(totals.executions, "execution"));
+  const std::string samples = reports::Counted(totals.samples, "counter sample");
+  if (kind == ExportKind::kCounters) return fmt::format("Exported {}.", samples);
+  return fmt::format("Exported {}, {} and {}. Open the file in ui.perfetto.dev.",
+                     reports::Counted(totals.slices, "slice"),
+                     reports::Counted(totals.events, "single event"), samples);
+}
+
+int Export(const ExportOptions& options, const ProfileInput& input) {
+  input.Check(options.traces);
   Outputs outputs;
-  outputs.AddInput(input.path());
-  outputs.Add("-o", output, FileKind::kExport);
+  for (const std::string& path : options.traces) outputs.AddInput(path);
+  outputs.Add("-o", options.output, FileKind::kExport);
   outputs.Open();
-  const bool csv =
-      format.empty() ? CLI::detail::to_lower(output).ends_with(".csv") : format == "csv";
-  recording::ProfileTotals totals;
+  const ExportKind kind = KindOfExport(options);
+  std::optional<Side> sender;
+  if (!options.sender.empty()) sender = options.sender == "host" ? Side::kHost : Side::kTarget;
+
+  ProfileInput::Result result;
   std::uint64_t size = 0;
-  outputs.Write(output, [&](std::ostream& out) {
-    const auto writer =
-        csv ? recording::MakeCsvWriter(out) : recording::MakeTraceEventWriter(out, size);
-    recording::Excerpt excerpt(*writer, part);
-    input.Read([&](const trace::Piece& piece) {
-      excerpt.Feed(piece);
+  outputs.Write(options.output, [&](std::ostream& out) {
+    const auto writer = kind == ExportKind::kTimeline   ? recording::MakeTraceEventWriter(out, size)
+                        : kind == ExportKind::kCounters ? recording::MakeCsvWriter(out)
+                                                        : recording::MakeExecutionWriter(out);
+    result = input.Read(options.traces, *writer, sender, [&] {
       if (!out) throw std::system_error(errno, std::generic_category(), "cannot write its export");
     });
-    totals = excerpt.Finish();
-    if (totals.packets == 0) {
-      throw std::runtime_error(InputName(input.path()) +
-                               ": it has no whole packet from a target. If it is the host's side, "
-                               "give the target's: PREFIX.target.bin, or Arm NN's outgoing file");
-    }
-    if (part != recording::Seconds() && totals.slices + totals.events + totals.samples == 0) {
-      throw std::runtime_error(fmt::format(
-          "{}: it has no {} between --from and --to. They span {:g} s", InputName(input.path()),
-          csv ? "samples" : "events or samples", totals.times.seconds()));
-    }
   });
+  const recording::ProfileTotals& totals = result.totals;
+  for (const std::string& note : result.notes) std::cerr << "NOTE  " << note << "\n";
   for (const std::string& caveat : totals.Caveats()) std::cerr << "NOTE  " << caveat << "\n";
-  for (const auto& [kind, loss] : totals.losses.by_kind())
+  for (const auto& [loss_kind, loss] : totals.losses.by_kind())
     std::cerr << "LOST  " << Describe(loss, totals.times.first) << "\n";
   if (size > kBigExport) {
     std::cerr << fmt::format(
@@ -60,11 +86,7 @@ int Export(const TraceInput& input, const std::string& output, const std::string
         "with --from and --to, in seconds. The trace spans {:g} s.\n",
         size / 1'000'000, kBigExport / 1'000'000, totals.times.seconds());
   }
-  const std::string samples = reports::Counted(totals.samples, "counter sample");
-  std::cerr << (csv ? fmt::format("Exported {}.\n", samples)
-                    : fmt::format("Exported {}, {} and {}. Open the file in ui.perfetto.dev.\n",
-                                  reports::Counted(totals.slices, "slice"),
-                                  reports::Counted(totals.events, "single event"), samples));
+  std::cerr << SayExported(kind, totals) << "\n";
   return 0;
 }
 
@@ -72,23 +94,23 @@ int Export(const TraceInput& input, const std::string& output, const std::string
 
 Command AddExport(CLI::App& app) {
   CLI::App* parser =
-      app.add_subcommand("export", "Turn a trace into a timeline for Perfetto, or CSV");
-  auto input = std::make_shared<TraceInput>(*parser);
-  auto output = std::make_shared<std::string>();
-  auto format = std::make_shared<std::string>();
-  parser->add_option("-o,--output", *output, "The file to write; - is standard output")
+      app.add_subcommand("export", "Turn traces into a timeline for Perfetto, or CSV");
+  auto options = std::make_shared<ExportOptions>();
+  parser->add_option("TRACE", options->traces, "Raw packets or JSON Lines; - is standard input")
+      ->required();
+  parser
+      ->add_option("--sender", options->sender,
+                   "Who wrote a raw trace, if its first packet misleads")
+      ->check(CLI::IsMember({"target", "host"}));
+  parser->add_option("-o,--output", options->output, "The file to write; - is standard output")
       ->type_name("FILE")
       ->required();
-  parser->add_option("--format", *format, "By default csv for a FILE.csv, and otherwise json")
+  parser->add_option("--format", options->format, "By default, the file's extension tells")
       ->check(CLI::IsMember({"json", "csv"}));
-  auto part = std::make_shared<recording::Seconds>();
-  parser->add_option("--from", part->from, "Leave out what ends before this time from the start")
-      ->type_name("SECONDS");
-  parser->add_option("--to", part->to, "Leave out what begins after this time from the start")
-      ->type_name("SECONDS");
-  return {parser, [=](const Invocation& /*invocation*/) {
-            return Export(*input, *output, *format, *part);
-          }};
+  parser->add_option("--table", options->table, "What the CSV has a row for (default: counters)")
+      ->check(CLI::IsMember({"counters", "executions"}));
+  auto input = std::make_shared<ProfileInput>(*parser);
+  return {parser, [=](const Invocation& /*invocation*/) { return Export(*options, *input); }};
 }
 
 }  // namespace pipecheck::cli

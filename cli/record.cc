@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <iostream>
 #include <memory>
 #include <set>
@@ -61,7 +62,18 @@ struct RecordOptions {
   CaptureSettings capture{};
   std::vector<std::string> counters{};
   bool no_preload = false;
+  bool quiet = false;
 };
+
+std::uint64_t ObjectIdOf(const std::string& text) {
+  const bool hex = text.starts_with("0x");
+  const char* const end = text.data() + text.size();
+  std::uint64_t id = 0;
+  const auto [stop, error] = std::from_chars(text.data() + (hex ? 2 : 0), end, id, hex ? 16 : 10);
+  if (error == std::errc{} && stop == end) return id;
+  throw std::runtime_error("--job " + text +
+                           ": give an object id of 64 bits, such as 4096 or 0x1000");
+}
 
 void AddRecordOptions(CLI::App& parser, RecordOptions& options) {
   CaptureSettings& capture = options.capture;
@@ -85,27 +97,42 @@ void AddRecordOptions(CLI::App& parser, RecordOptions& options) {
       .add_flag_callback(
           "--no-counters", [&] { capture.counters = false; }, "Capture no counters")
       ->excludes("--counter");
+  parser
+      .add_option_function<std::string>(
+          "--job", [&](const std::string& id) { capture.job = ObjectIdOf(id); },
+          "Sample the counters before and after each run of this job, not periodically")
+      ->type_name("OBJECT_ID")
+      ->excludes("--no-counters", "--period-us");
+  parser.add_flag("-q,--quiet", options.quiet, "At the end, print only what went wrong");
   parser.add_flag_callback(
       "--no-timeline", [&] { capture.timeline = false; }, "Switch the timeline off");
 }
 
-// Prints the summaries of the first, and gives the traces that have lost something.
-std::vector<std::string> Summarize(std::span<const std::filesystem::path> traces) {
+struct RecordedTraces {
+  std::vector<std::string> incomplete{};  // Those that have lost something.
+  bool has_job_samples = false;
+};
+
+// Prints the summaries of the first.
+RecordedTraces Summarize(std::span<const std::filesystem::path> traces, bool quiet) {
   constexpr std::size_t kMostShown = 20;
-  std::vector<std::string> incomplete;
+  RecordedTraces found;
   for (std::size_t i = 0; i < traces.size(); ++i) {
     const recording::Summary summary = recording::Summarize(traces[i]);
-    if (!summary.whole) incomplete.push_back(trace::Printable(traces[i].string()));
-    if (i >= kMostShown) continue;
+    if (!summary.whole) found.incomplete.push_back(trace::Printable(traces[i].string()));
+    for (const recording::SessionSummary& session : summary.sessions)
+      found.has_job_samples |=
+          std::ranges::any_of(session.counters, &recording::CounterSummary::per_job);
+    if (quiet || i >= kMostShown) continue;
     if (i > 0) std::cout << "\n";
     Print(summary, std::cout);
   }
-  if (traces.size() > kMostShown) {
+  if (!quiet && traces.size() > kMostShown) {
     std::cout << fmt::format(
         "These are the first {} of {} targets. For all, give their files to pipecheck summary.\n",
         kMostShown, traces.size());
   }
-  return incomplete;
+  return found;
 }
 
 std::string SayIncomplete(std::span<const std::string> traces) {
@@ -154,7 +181,7 @@ int RecordTo(const Recording& recording, const RecordOptions& wanted,
   source_options.relays = true;
   recording::TargetSource source(options, source_options, progress);
   recording::RecordResult result = RecordTargets(source, files, capture, recording.duration());
-  const std::vector<std::string> incomplete = Summarize(result.traces);
+  const auto [incomplete, has_job_samples] = Summarize(result.traces, wanted.quiet);
   if (!incomplete.empty()) result.faults.push_back(SayIncomplete(incomplete));
   // Without a program, nothing tells whether the library was there until something goes wrong.
   const bool unexpected = source.has_program() && !wanted.no_preload;
@@ -162,12 +189,18 @@ int RecordTo(const Recording& recording, const RecordOptions& wanted,
     result.notes.push_back(trace::Printable(ExplainUnguardedArmnn(options, wanted.no_preload)));
   for (const std::string& fault : result.faults) std::cout << fault << "\n";
   for (const std::string& note : result.notes) std::cout << "NOTE  " << note << "\n";
-  if (const std::string names = files.Describe(); !names.empty())
+  if (const std::string names = files.Describe(); !names.empty() && !wanted.quiet)
     std::cout << fmt::format("Recorded {:.1f} s in {}\n", result.seconds, trace::Printable(names));
   std::cout << std::flush;
   if (!files.error().empty()) throw std::runtime_error(files.error());
   if (files.Describe().empty()) throw std::runtime_error("Nothing was recorded.");
   choice.DemandMatches();
+  if (capture.job && !has_job_samples) {
+    throw std::runtime_error(
+        fmt::format("--job {}: no sample came. The target ran no job with that object id, or has "
+                    "no per-job counters, as Arm NN has none",
+                    *capture.job));
+  }
   return result.faults.empty() ? 0 : 1;
 }
 

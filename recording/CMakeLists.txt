@@ -1,6 +1,7 @@
 add_subdirectory(profile)
 add_subdirectory(export)
 add_subdirectory(summary)
+add_subdirectory(compare)
 add_subdirectory(record)
 add_subdirectory(relay)
 add_subdirectory(preload)

@@ -13,7 +13,8 @@ std::string MarkdownText(std::string_view bytes) {
     const bool starts_link =
         (c == '/' && text.ends_with(':')) || (c == '.' && text.ends_with("www"));
     // GitHub finds addresses and mentions after it has undone escapes. A word joiner stops it.
-    if (starts_link || text.ends_with('@')) text += "&#8288;";
+    const bool names_issue = text.ends_with('#') && c >= '0' && c <= '9';
+    if (starts_link || names_issue || text.ends_with('@')) text += "&#8288;";
     if (std::string_view("\\|*_`<[&~$").find(c) != std::string_view::npos) text += '\\';
     text += c;
   }

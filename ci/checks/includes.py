@@ -10,7 +10,8 @@ LAYERS = """
     reference/wire reference/dice reference/timeline reference/transport reference/trace
     reference/target reference/host reference/target_c reference/adapter reference
     mocks reports/verdict process/subject reports reports/html process
-    recording/profile recording/export recording/summary recording
+    recording/profile recording/export recording/summary recording/compare
+    recording/summary/formats recording
     conformance/rules conformance/monitor conformance/golden conformance/walk conformance/model
     conformance/blame conformance/ledger conformance/generator conformance/player conformance/cases
     conformance/gtest conformance/replay conformance/directory conformance/runner conformance/proxy

@@ -10,7 +10,15 @@ from collections import Counter
 
 from support import (GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, capped, json_lines,
                      long_test)
-from timelines import END, INFERENCE, OPENING, START, TYPE, jobs, life, link, timeline
+from timelines import (END, INFERENCE, OPENING, START, TYPE, Program, jobs, life, link, recording,
+                       timeline)
+
+
+def tracks_of(events: list[Json]) -> list[tuple[str, str]]:
+    """The name of each slice, and that of its track."""
+    names = {each["tid"]: each["args"]["name"] for each in events if each["name"] == "thread_name"}
+    return [(each["name"], names.get(each["tid"], str(each["tid"])))
+            for each in events if each["ph"] in "Xi"]
 
 
 class Export(CommandTest):
@@ -65,6 +73,7 @@ class Export(CommandTest):
 
     def test_the_order_of_messages_makes_no_difference(self) -> None:
         messages = life(10, "inner", 2000, 3000) + life(20, "outer", 1000, 4000)
+        messages.append(link("retention", 20, 10, 0))
         forwards = self.events(timeline(messages))
         self.assertEqual([(each["name"], each["dur"]) for each in forwards],
                          [("inner", 1), ("outer", 3)])
@@ -74,15 +83,15 @@ class Export(CommandTest):
         events = self.events(timeline(life(10, "a", 10, 30) + life(20, "overlaps", 20, 40) +
                                       life(30, "moves", 50, 60, end_thread=2) +
                                       life(40, "open", 70, None)))
-        self.assertEqual([(each["ph"], each["name"]) for each in events], [
-            ("X", "a"), ("b", "overlaps"), ("e", "overlaps"), ("b", "moves"), ("e", "moves"),
-            ("i", "open: start_of_life")])
+        self.assertEqual(tracks_of(events), [
+            ("a", "1"), ("overlaps", "thread 1 (2)"), ("moves", "thread 1 (2)"),
+            ("open: start_of_life", "1")])
 
     def drawn(self, trace: bytes, *options: str) -> list[str]:
         """The slices' names, in brackets if they have a track of their own."""
         events = json.loads(self.text("export", "-", "-o", "-", *options, stdin=trace))
-        return [("{}" if each["ph"] == "X" else "({})").format(each["name"])
-                for each in events["traceEvents"] if each["ph"] in "Xb"]
+        return [name if track == "1" else f"({name})"
+                for name, track in tracks_of(events["traceEvents"])]
 
     def test_a_crossing_is_found_in_any_order(self) -> None:
         for lives in itertools.permutations([("a", 0, 100), ("c", 200, 300), ("b", 50, 150)]):
@@ -91,9 +100,10 @@ class Export(CommandTest):
     def test_a_crossing_is_found_long_after_its_neighbour_was_written(self) -> None:
         many = [(f"job {i}", 10 * i, 10 * i + 8) for i in range(8300)]
         late = [("crosses", 15, 25), ("inside", 82_001, 82_002), ("encloses", 0, 10**6)]
-        drawn = self.drawn(jobs(*many, *late))
-        self.assertEqual([name for name in drawn if "(" in name], ["(crosses)"])
-        self.assertEqual(len(drawn), 8303)
+        parents = {name: "encloses" for name, _, _ in many} | {"inside": "job 8200"}
+        drawn = self.drawn(jobs(*many, *late, ("stranger", 0, 10**7), parents=parents))
+        self.assertEqual([name for name in drawn if "(" in name], ["(crosses)", "(stranger)"])
+        self.assertEqual(len(drawn), 8304)
         self.assertLess(drawn.index("encloses"), drawn.index("job 0"))
 
     def test_a_length_survives_a_viewer_that_rounds_down(self) -> None:
@@ -107,20 +117,116 @@ class Export(CommandTest):
 
     def test_no_slice_seems_to_have_another_parent(self) -> None:
         self.assertCountEqual(self.drawn(jobs(("a", 0, 5), ("b", 0, 9), parents={"b": "a"})),
-                              ["(a)", "b"])
+                              ["a", "(b)"])
         self.assertCountEqual(
             self.drawn(jobs(("a", 0, 5), ("c", 3, 4), ("b", 2, 9), parents={"c": "b"})),
-            ["a", "(b)", "(c)"])
+            ["(a)", "b", "c"])
+        self.assertCountEqual(self.drawn(jobs(("a", 0, 9), ("b", 2, 3))), ["a", "(b)"])
 
     def test_from_and_to_count_from_the_earliest_time(self) -> None:
         trace = jobs(*[(name, start * 10**8, end * 10**8) for name, start, end in [
-            ("b", 60, 70), ("a", 50, 55), ("c", 80, 90), ("all", 50, 90)]])
+            ("b", 60, 70), ("a", 50, 55), ("c", 80, 90), ("all", 50, 90)]],
+            parents=dict.fromkeys("abc", "all"))
         self.assertCountEqual(self.drawn(trace, "--from", "1.5", "--to", "2.5"), ["b", "all"])
         self.assertCountEqual(self.drawn(trace, "--from", "2.5"), ["c", "all"])
         self.assertCountEqual(self.drawn(trace, "--to", "0.9"), ["a", "all"])
         self.refuses("They span 4 s", "export", "-", "-o", "-", "--from", "5", stdin=trace)
         for options in (["--from", "2", "--to", "1"], ["--from", "-1"], ["--to", "nan"]):
             self.refuses("--from must be", "export", "-", "-o", "-", *options, stdin=trace)
+
+    def test_work_of_four_cores_on_one_thread_nests_in_no_other_job(self) -> None:
+        events = self.events(recording("four-cores"), "Xsf")
+        slices = sorted((each for each in events if each["ph"] == "X"),
+                        key=lambda each: (each["tid"], each["ts"]))
+        self.assertEqual(len(slices), 2000)
+        for one, following in zip(slices, slices[1:]):
+            if one["tid"] == following["tid"]:
+                self.assertLess(one["ts"] + one["dur"], following["ts"] + 0.0005)
+        work = [each["args"] for each in slices if each["cat"] == "workload_execution"]
+        self.assertEqual({(each["op"], each["core"]) for each in work},
+                         {("Conv2D", f"npu{npu}.core{core}") for npu in (0, 1) for core in (0, 1)})
+        self.assertEqual(Counter(each["inference"] for each in work if each["network"] == "kws"),
+                         dict.fromkeys(range(1, 101), 4))
+
+        starts = {(each["tid"], each["ts"]): each for each in slices}
+        ends = [starts[each["tid"], each["ts"]] for each in events if each["ph"] != "X"]
+        self.assertEqual(len({each["args"]["guid"] for each in ends[::2]}), 400)
+        for source, target in zip(ends[::2], ends[1::2]):
+            self.assertEqual((source["cat"], target["cat"]), ("inference", "workload_execution"))
+            for key in ("network", "inference"):
+                self.assertEqual(source["args"][key], target["args"][key])
+
+    def test_a_track_property_names_the_track_and_an_arrow_leads_there(self) -> None:
+        program = Program().load("abcd")
+        inference = program.entity("inference", execution_of=program.network)
+        for workload, track, start in zip(program.workloads, ("core 0", "core 0", "core 0", ""),
+                                          (2000, 3000, 3500, 5000)):
+            execution = program.entity("workload_execution", inference, workload, track=track,
+                                       guid="mine")
+            program.span(execution, start, start + 1000)
+        program.span(inference, 1000, 9000)
+        events = self.events(program.trace(), "XMsf")
+        self.assertCountEqual(tracks_of(events), [
+            ("inference", "1"), ("a", "core 0"), ("b", "core 0"), ("c", "core 0 (2)"), ("d", "1")])
+        self.assertEqual([(each["ph"], each["ts"]) for each in events if each["ph"] in "sf"],
+                         [("s", 1), ("f", 2), ("s", 1), ("f", 3.5)])
+        first = next(each["args"] for each in events if each["name"] == "a")
+        self.assertEqual((first["guid"][:2], first["property.guid"]), ("0x", "mine"))
+
+    def test_an_inference_of_unknown_time_is_no_slice(self) -> None:
+        events = self.events(recording("async.new"), "Xi")
+        self.assertEqual(Counter(each["name"] for each in events),
+                         {"inference: time unknown": 40, "network: start_of_life": 1})
+
+    def executions(self, *words: str, stdin: bytes = b"") -> list[dict[str, str]]:
+        return list(csv.DictReader(io.StringIO(
+            self.text("export", *words, "-o", "-", "--table=executions", stdin=stdin))))
+
+    def test_the_table_of_executions_agrees_with_the_summary(self) -> None:
+        self.file("cores.bin", recording("four-cores"))
+        rows = self.executions("cores.bin")
+        self.assertEqual(list(rows[0].items()), [
+            ("network", "kws"), ("inference", "1"), ("layer", "conv1"), ("backend", "Npu"),
+            ("thread", "28250"), ("start_ns", "793369215339"), ("duration_ns", "183255"),
+            ("pid", "28227"), ("op", "Conv2D"), ("core", "npu0.core1")])
+        totals: Counter[tuple[str, str]] = Counter()
+        for row in rows:
+            totals[row["network"], row["layer"]] += int(row["duration_ns"])
+        networks = json.loads(self.text("summary", "cores.bin", "--json=-"))["networks"]
+        self.assertEqual(totals, {(network["name"], layer["name"]): layer["total_ns"]
+                                  for network in networks for layer in network["layers"]})
+
+    def test_each_property_gets_a_column_however_late_it_comes(self) -> None:
+        program = Program().load([HOSTILE], (), ["GpuAcc"]).infer([[5]])
+        for properties in ({"layer": "=x", "bias": "-3"}, {HOSTILE: "y"}):
+            program.span(program.entity("workload_execution", 0, program.workloads[0],
+                                        **properties), 1, 2)
+        program.label("pipecheck.loss records=1 packets=0 captures=0 from=1 to=2")
+        shown = '\'=1+1,"</script>]]>|\\x1b[2J\\n\\xff'
+        rows = self.executions("-", stdin=program.trace())
+        self.assertEqual(list(rows[0])[8:],
+                         ["queued", "property.layer", "bias", shown, "incomplete"])
+        self.assertEqual([[row["layer"], *list(row.values())[8:]] for row in rows], [
+            [shown, "yes", "", "", "", "yes"], [shown, "yes", "'=x", "-3", "", "yes"],
+            [shown, "yes", "", "", "y", "yes"]])
+
+    def test_several_traces_stay_apart_even_with_one_pid(self) -> None:
+        self.file("a", jobs(("a", 0, 9)))
+        self.file("b", jobs(("b", 5, 6)))
+        self.call("export", "a", REAL / "armnn-23.08.host.bin", "b", "-o", "both.json")
+        events = json.loads((self.folder / "both.json").read_text())["traceEvents"]
+        self.assertEqual([(each["name"], each["pid"] == 7, each["tid"])
+                          for each in events if each["ph"] == "X"],
+                         [("a", True, 1), ("b", False, 1)])
+        self.refuses("only once", "export", "-", "-", "-o", "-")
+
+    def test_an_unknown_extension_is_refused(self) -> None:
+        trace = REAL / "armnn-23.08.target.bin"
+        self.refuses("does not write .pftrace files", "export", trace, "-o", "a.pftrace")
+        self.refuses("--table writes CSV", "export", trace, "-o", "a.json", "--table=executions")
+        self.assertEqual(list(self.folder.iterdir()), [])
+        self.call("export", trace, "-o", "a.txt", "--format=csv", "--table=executions")
+        self.call("export", trace, "-o", "a.txt", "--format=json")
 
     def captures(self, count: int, name: str) -> bytes:
         """One each millisecond."""
@@ -145,7 +251,7 @@ class Export(CommandTest):
                                                stdin=trace).stderr)
 
     def test_sessions_keep_their_own_guids(self) -> None:
-        events = self.events((GOLDEN / "valid/two-sessions.target.bin").read_bytes(), "b")
+        events = self.events((GOLDEN / "valid/two-sessions.target.bin").read_bytes(), "X")
         self.assertEqual([each["pid"] for each in events], [4660, 4661])
 
     def test_names_stay_text(self) -> None:

@@ -11,6 +11,7 @@ from selenium.webdriver import ActionChains, Keys
 
 from browser import Browser, certify_armnn
 from support import HOSTILE, REAL, ROOT, CommandTest, Json, json_lines, with_status
+from timelines import Program, recording, steady
 from trace_viewer import view_trace
 
 
@@ -334,6 +335,32 @@ class ReportPage(BrowserTest):
         self.assertIn(image, self.browser.one("header").text)
 
 
+class SummaryPage(BrowserTest):
+    def test_a_phone_shows_each_name_together_with_its_result(self) -> None:
+        layers = ["MobilenetV2/expanded_conv_12/depthwise/BatchNorm/FusedBatchNormV3", "Add:0:1"]
+        old = self.file("old", Program().run(layers, steady(1, 1)).trace())
+        new = self.file("new", Program().run(layers, steady(300, 1)).trace())
+        self.call("summary", self.file("cores", recording("four-cores")), "--html=one.html")
+        self.call("summary", *[new] * 10, *[f"--baseline={old}"] * 10, "--max-slowdown=5",
+                  "--html=both.html", status=1)
+        self.browser.resize(390, 800)
+        for page, results in (("one.html", 20), ("both.html", 3)):
+            self.browser.get((self.folder / page).as_uri())
+            self.assertEqual(self.browser.script("return document.documentElement.scrollWidth"),
+                             390)
+            rows = self.browser.script("""
+                return [...document.querySelectorAll("tbody tr")].map(row => [...row.cells]
+                    .filter(cell => cell.textContent)
+                    .map(cell => cell.getBoundingClientRect().toJSON()))""")
+            self.assertGreaterEqual(len(rows), results)
+            for cells in rows:
+                self.assertTrue(all(0 <= cell["left"] < cell["right"] <= 390 for cell in cells))
+                self.assertLess(cells[-1]["bottom"] - cells[0]["top"], 150)
+        self.assertRegex(self.browser.one("tr.part").text, r"FusedBatchNormV3[\s\S]*slower")
+        self.assertEqual(len(self.browser.visible("circle.before")), 10)
+        self.assertEqual(self.browser.console(), [])
+
+
 class TraceViewer(BrowserTest):
     def load(self, trace: Path) -> None:
         self.call("export", trace, "-o", "profile.json")
@@ -348,6 +375,16 @@ class TraceViewer(BrowserTest):
         layers = ["image", "block1/act", '<b>head</b> & "tail"', "=SUM(A1)", "scores"]
         inference = ["inference", [[layer, "CpuRef"] for layer in layers]]
         self.assertEqual(slices, [["network: start_of_life", []]] + [inference] * 5)
+
+    def test_arrows_lead_from_inferences_to_their_own_work(self) -> None:
+        self.load(self.file("cores", recording("four-cores")))
+        arrows = self.browser.script("""
+            return model.flowEvents.map(flow => [flow.startSlice, flow.endSlice]
+                .map(end => [end.category, end.args.network, end.args.inference]))""")
+        self.assertGreaterEqual(len(arrows), 400)
+        for source, target in arrows:
+            self.assertEqual([source[0], target],
+                             ["inference", ["workload_execution", *source[1:]]])
 
     def test_counters_are_tracks(self) -> None:
         self.load(REAL / "armnn-20.05.target.bin")

@@ -16,7 +16,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from browser import Browser
 from support import GOLDEN, HOSTILE, REAL, CommandTest
-from timelines import jobs
+from timelines import jobs, recording
 from trace_viewer import QuietHandler
 
 LOADED = """return window.globals?.state.engine?.ready &&
@@ -98,6 +98,17 @@ class Perfetto(CommandTest):
             self.assertEqual(self.parents(), dict.fromkeys(layers, "inference"))
             self.assertEqual(self.query("select count(*) from slice where depth = 1"),
                              [(str(5 * count),)])
+
+    def test_work_of_four_cores_has_no_false_parent_and_arrows_from_its_inference(self) -> None:
+        self.load(recording("four-cores"))
+        self.assertEqual(self.parents(), {})
+        same = " and ".join(f"extract_arg(a.arg_set_id, 'args.{key}') = "
+                            f"extract_arg(b.arg_set_id, 'args.{key}')"
+                            for key in ("network", "inference"))
+        self.assertEqual(self.query(
+            f"select a.name, {same}, count(distinct a.id) from flow"
+            " join slice a on slice_out = a.id join slice b on slice_in = b.id group by 1, 2"),
+            [("inference", "1", "400")])
 
     def test_a_slice_that_crosses_has_its_own_track(self) -> None:
         self.load(jobs(("a", 0, 100), ("c", 200, 300), ("b", 50, 150), (HOSTILE, 400, 500)))

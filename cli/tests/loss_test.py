@@ -7,7 +7,7 @@ from puppets import BURST_DRIVER, PuppetTest
 from support import REAL, json_lines
 from timelines import Program
 
-WHOLE = Program().run(["conv"], [[1000]] * 20).trace()
+WHOLE = Program().run(["conv", "relu"], [[1000, 1000]] * 20).trace()
 
 
 def with_loss(amounts: str) -> bytes:
@@ -58,7 +58,7 @@ class Loss(PuppetTest):
             self.assertEqual(summary["counters"][0]["incomplete"], not timeline)
             rows = list(csv.DictReader((self.folder / "s.csv").read_text().splitlines()))
             self.assertEqual([row["kind"] for row in rows if row["incomplete"]],
-                             ["network", "layer"] if timeline else ["counter"])
+                             ["network", "layer", "layer"] if timeline else ["counter"])
         self.assertEqual(summary["sessions"][0]["losses"], [
             {"kind": "captures", "amount": 4, "from_ns": 1000002000, "to_ns": 1000009000}])
         self.assertIn("captures that the target dropped: 4",
@@ -79,7 +79,8 @@ class Loss(PuppetTest):
     def test_a_gate_never_passes_on_a_loss_or_a_cut(self) -> None:
         whole = self.file("whole.jsonl", WHOLE)
         packets = self.call("encode", whole, "-o", "-").stdout
-        slow = self.file("slow.jsonl", Program().run(["conv"], [[2000]] * 20).trace())
+        slow = self.file("slow.jsonl",
+                         Program().run(["conv", "relu"], [[3000, 1000]] * 20).trace())
         gate = ("summary", "--max-slowdown=10", "--baseline")
         self.assertIn("PASS", self.text(*gate, whole, whole))
         for data in (RECORDS, CAPTURES, packets + b"\0\0\1"):

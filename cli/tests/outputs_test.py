@@ -66,7 +66,7 @@ class Outputs(ProgramTest):
         writers: list[tuple[str | Path, ...]] = [
             *(("lint", TRACE, f"--{name}")
               for name in ("json", "junit", "html", "badge", "write-known-failures")),
-            *(("summary", TRACE, f"--{name}") for name in ("json", "csv", "html")),
+            *(("summary", TRACE, f"--{name}") for name in ("json", "csv", "html", "markdown")),
             ("report", "run", "--markdown"), ("export", TRACE, "-o"), ("encode", TRACE, "-o"),
             ("target", "--filter=handshake", "--write-directory")]
         others = {"notes": b"Do not lose me\n", "page": b"<!doctype html>\n<p>Mine",

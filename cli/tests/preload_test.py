@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from programs import BIN, TARGET, needs_armnn, needs_namespaces
+from programs import BIN, TARGET, needs_armnn, needs_asynchronous_armnn, needs_namespaces
 from puppets import ARMNN_PUPPET, LIBRARY, PuppetTest
 from support import PIPECHECK
 
@@ -53,6 +53,18 @@ class Preload(PuppetTest):
         self.call("lint", "run.target.bin", "--host", "run.host.bin")
         self.assertEqual([(len(network["layers"]), {layer["runs"] for layer in network["layers"]})
                           for network in self.summary()["networks"]], [(42, {10}), (5, {10})])
+
+    @needs_armnn
+    def test_reloads_are_one_network_and_a_twin_is_another(self) -> None:
+        self.play("runtime off" + " load 2 run 5 0 unload" * 30 + " load 2 load 2 run 1 0")
+        self.assertEqual([(each["loads"], each["inferences"])
+                          for each in self.summary()["networks"]], [(31, 151), (1, 1)])
+        self.call("lint", "run.target.bin", "--host", "run.host.bin")
+
+    @needs_asynchronous_armnn
+    def test_the_asynchronous_api_loses_no_workload_and_no_buffer(self) -> None:
+        self.play("runtime off async 2 70000")
+        self.assertEqual(self.runs(), dict.fromkeys(["network", "l0", "l1"], 70000))
 
     @needs_armnn
     def test_short_pauses_do_not_abort_the_program(self) -> None:

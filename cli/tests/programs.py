@@ -22,6 +22,9 @@ needs_armnn = unittest.skipUnless(ARMNN.exists(), "Debian's Arm NN is not instal
 needs_armnn_that_aborts = unittest.skipUnless(
     ARMNN.exists() and (BIN.parent / "armnn-release").read_text().startswith("20.08"),
     "Arm NN 20.08 is not installed")
+needs_asynchronous_armnn = unittest.skipUnless(
+    ARMNN.exists() and (BIN.parent / "armnn-release").read_text().startswith("23.08"),
+    "Arm NN 23.08 is not installed")
 needs_namespaces = unittest.skipUnless(
     subprocess.run(["unshare", "-Urn", "true"], check=False).returncode == 0,
     "this machine forbids network namespaces")

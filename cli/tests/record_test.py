@@ -46,6 +46,20 @@ class Record(ProgramTest):
         self.assertEqual(commands[2]["uids"],
                          list(range(counter["first_uid"], counter["last_uid"] + 1)))
 
+    def test_job_samples_the_counters_around_one_job(self) -> None:
+        record = self.start(PIPECHECK, "record", "-o", "run", "--job", "0x1000", "--", TARGET)
+        self.wait_until(lambda: b'"after"' in self.call("dump", "--format=jsonl", "run.target.bin",
+                                                        status=None).stdout)
+        record.send_signal(signal.SIGINT)
+        self.assertRegex(record.communicate()[0], r"after job.* total \d")
+        self.assertEqual(record.returncode, 0)
+        self.assertEqual({each.get("object_id") for each in self.packets("run.target.bin")
+                          if each["type"].endswith("capture")}, {"4096"})
+        self.refuses("--job 7: no sample came", "record", "-o", "none", "--job=7",
+                     "--duration=0.1", "--", TARGET)
+        for bad in ("-1", "x", "18446744073709551616"):
+            self.refuses("give an object id", "record", "-o", "bad", f"--job={bad}", "--", TARGET)
+
     def test_ctrl_c_leaves_a_recording_and_a_summary(self) -> None:
         record = self.start(PIPECHECK, "record", "-o", "run", "--", TARGET)
         self.wait_for_bytes("run.target.bin", b"end_of_life")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import math
 import random
@@ -11,16 +12,12 @@ import subprocess
 from collections.abc import Sequence
 from html.parser import HTMLParser
 
-from support import GOLDEN, HOSTILE, PIPECHECK, REAL, CommandTest, Json, capped, json_lines
-from timelines import END, INFERENCE, OPENING, START, TYPE, Program, link, timeline
+from support import GOLDEN, HOSTILE, PIPECHECK, REAL, ROOT, CommandTest, Json, capped, json_lines
+from timelines import (END, INFERENCE, MS, OPENING, START, TYPE, Program, chain, link, recording,
+                       steady, timeline)
 
-MS = 10**6
 FILE_ONLY = REAL / "armnn-20.08-file-only.target.bin"
 SHOWN = '=1+1,"</script>]]>|\\x1b[2J\\n\\xff'
-
-
-def steady(*milliseconds: float, runs: int = 20) -> list[list[int]]:
-    return [[int(each * MS) + 100 * run for each in milliseconds] for run in range(runs)]
 
 
 def one_layer(times: Sequence[float]) -> Program:
@@ -45,14 +42,12 @@ class Page(HTMLParser):
                 if name == tag]
 
 
-class SummaryTest(CommandTest):
+class Summary(CommandTest):
     def summary(self, trace: bytes, *options: str, status: int = 0) -> Json:
         result: Json = json.loads(
             self.text("summary", "-", "--json", "-", *options, stdin=trace, status=status))
         return result
 
-
-class Summary(SummaryTest):
     def test_real_arm_nn(self) -> None:
         network, = self.summary(FILE_ONLY.read_bytes())["networks"]
         self.assertEqual((network["name"], network["inferences"], network["first_ns"]),
@@ -65,8 +60,9 @@ class Summary(SummaryTest):
 
     def test_counters_have_a_total_or_a_range(self) -> None:
         text = self.text("summary", REAL / "armnn-20.05.target.bin")
-        self.assertRegex(text, r"Core/Cycles \[3\] +total 6515 \(5 samples\)")
-        self.assertRegex(text, r"Bus traffic +mean 751.5 bytes, from 750.5 to 752.5 \(5 samples\)")
+        self.assertRegex(text, r"Core/Cycles \[3\] on cpu_cluster +total 6515 \(5 samples\)")
+        self.assertRegex(text,
+                         r"Bus traffic on npu0 +mean 751.5 bytes, from 750.5 to 752.5 \(5 samples")
         self.assertIn(": 3 inferences. First ", text)
         self.assertRegex(self.text("summary", FILE_ONLY),
                          r"none captured. The target has:[\s\S]*/Inferences run +The number")
@@ -78,7 +74,7 @@ class Summary(SummaryTest):
             keys = ["first_ns", "median_ns", "p95_ns", "worst_ns"]
             self.assertEqual([network[key] / MS for key in keys], [500, 50.5, 95, 100])
         self.assertIn("network 1: 101 inferences. First 500.000 ms, then median 50.500 ms, 95th "
-                      "percentile 95.000 ms, worst 100.000 ms",
+                      "percentile 95.000 ms, worst 100.000 ms (inference 101, at 5.450 s)",
                       self.text("summary", "-", stdin=program.trace()))
 
     def test_layers_of_one_name_stay_apart(self) -> None:
@@ -125,7 +121,7 @@ class Summary(SummaryTest):
     def test_names_stay_text(self) -> None:
         trace = self.file("trace", Program().run([HOSTILE], steady(1), name=HOSTILE).trace())
         text = self.text("summary", trace, "--baseline", trace, "--max-slowdown", "5",
-                         "--csv", "out.csv", "--html", "out.html")
+                         "--csv", "out.csv", "--html", "out.html", "--markdown", "out.md")
         self.assertIn(SHOWN, text)
         self.assertNotIn("\x1b", text)
         rows = csv.DictReader(io.StringIO((self.folder / "out.csv").read_text()))
@@ -135,6 +131,9 @@ class Summary(SummaryTest):
         page = (self.folder / "out.html").read_text()
         self.assertIn(SHOWN, Page(page).texts)
         self.assertNotIn("</script>", page)
+        markdown = (self.folder / "out.md").read_text()
+        self.assertEqual(markdown.count('=1+1,"\\</script>]]>\\|'), 5)
+        self.assertNotRegex(markdown, r"[^\\]</script>|\x1b")
 
     def test_the_page_plots_latency_and_layers(self) -> None:
         times = [[0, 0], [MS, MS], [3 * MS, MS], [4 * MS, MS]]
@@ -167,65 +166,128 @@ class Summary(SummaryTest):
                                delta=0.0005)
         self.assertLess((self.folder / "out.html").stat().st_size, 150_000)
 
+    def test_version_1_keeps_its_fields_and_its_files_can_be_replaced(self) -> None:
+        def within(old: object, new: object) -> object:
+            if isinstance(old, dict) and isinstance(new, dict):
+                return {key: within(old[key], new[key]) for key in old}
+            if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+                return list(map(within, old, new))
+            return new
 
-class Gate(SummaryTest):
-    def gate(self, old: Program, new: Program, status: int, limit: str = "10") -> str:
-        return self.text("summary", "-", "--baseline", self.file("old", old.trace()),
-                         "--max-slowdown", limit, stdin=new.trace(), status=status)
+        saved = {name: (ROOT / "cli/tests/data/version-1" / name).read_text()
+                 for name in ("summary.json", "summary.csv")}
+        new = [self.file(name, text.encode()) for name, text in saved.items()]
+        self.call("summary", REAL / "armnn-20.08-gator-9.7.2.target.bin", "--json", new[0],
+                  "--csv", new[1])
+        old = json.loads(saved["summary.json"])
+        self.assertEqual(within(old, json.loads(new[0].read_text())), old)
+        rows = list(csv.reader(saved["summary.csv"].splitlines()))
+        self.assertEqual([row[:len(rows[0])] for row in
+                          csv.reader(new[1].read_text().splitlines())], rows)
 
-    def test_names_the_layer_that_got_slower(self) -> None:
-        layers = ["conv", "relu", "pool"]
-        old, new = Program().run(layers, steady(8, 1, 1)), Program().run(layers, steady(8, 3, 1))
-        text = self.gate(old, new, 1)
-        self.assertRegex(text, r"FAIL  network 1: .* \+20.0% .* grew most is relu, by 2.000 ms")
-        self.assertRegex(text, r"relu +1.001 ms +3.001 ms +\+199.8% ± 0.\d +slower")
-        self.assertIn("PASS", self.gate(old, new, 0, "21"))
-        self.assertIn("faster", self.gate(new, old, 0, "0"))
+    def test_warmup_chooses_how_many_inferences_are_left_out(self) -> None:
+        program = one_layer([90, 80, 70, 1, 3, 2])
+        for messages, (warmup, median, worst) in itertools.product(
+                (program.messages, program.messages[::-1]), ((0, 36.5, 90), (3, 2, 3))):
+            network, = self.summary(timeline(messages), f"--warmup={warmup}")["networks"]
+            for each in (network, network["layers"][0]):
+                self.assertEqual([each[key] / MS for key in ("first_ns", "median_ns", "worst_ns")],
+                                 [90, median, worst])
+        network, = self.summary(program.trace(), "--warmup=3")["networks"]
+        self.assertEqual((network["worst_inference"], network["worst_start_ns"]), (5, 1241 * MS))
+        self.assertIsNone(self.summary(program.trace(), "--warmup=6")["networks"][0]["median_ns"])
+        self.refuses("--warmup", "summary", FILE_ONLY, "--warmup=-1")
 
-    def test_blames_no_layer_if_all_got_slower(self) -> None:
-        old, new = (Program().run("abcde", steady(*[time] * 5)) for time in (1, 2))
-        self.assertIn("No single layer", self.gate(old, new, 1))
+    def test_from_and_to_count_from_the_start_of_each_trace(self) -> None:
+        early, late = one_layer([100, 100, 200, 300, 900]), Program()
+        late.now *= 50
+        late.run(["conv"], [[100 * MS]] * 20)
+        text = self.text("summary", self.file("early", early.trace()), "-", "--from=0.15",
+                         "--to=0.45", stdin=late.trace())
+        self.assertRegex(text, r"network 1: 3 inferences.* worst 300.000 ms .inference 4, at 0.400")
+        self.assertIn("network 1: 4 inferences", text)
+        self.refuses("They span 1.6 s", "summary", "early", "--from=2")
 
-    def test_without_a_limit_it_only_shows(self) -> None:
-        self.file("old", one_layer([1] * 9).trace())
-        comparison = self.summary(one_layer([2] * 9).trace(), "--baseline", "old")["comparison"]
-        self.assertEqual((comparison["gate"], comparison["networks"][0]["percent"]), (None, 100))
+    def test_top_shortens_the_tables_but_not_the_data(self) -> None:
+        trace = Program().run(["one", "three", "two"], [[MS, 3 * MS, 2 * MS]]).trace()
+        text = self.text("summary", "-", "--top=1", "--html=s.html", "--markdown=s.md",
+                         "--json=s.json", stdin=trace)
+        for shown in (text, *((self.folder / name).read_text() for name in ("s.html", "s.md"))):
+            self.assertRegex(shown, r"\bthree\b.*50.0%[\s\S]*2 more, with a total of 3.000 ms")
+            self.assertNotIn("33.3%", shown)
+        self.assertIn('"two"', (self.folder / "s.json").read_text())
 
-    def test_a_slow_first_run_or_an_outlier_fails_nothing(self) -> None:
-        self.assertIn("PASS", self.gate(one_layer([1] * 20), one_layer([90, 70] + [1] * 18), 0))
+    def test_totals_by_operator_where_the_trace_tells_it(self) -> None:
+        names = ["input:0", "Conv2D:0:0", "fused-Activation:RELU6-into-Conv2D:0:1",
+                 "Activation:RELU:0:2"]
+        program = Program().run(names, [[1, 2, 3, 4]]).run(["a", "b:1"], [[1, 1]])
+        told, untold = self.summary(program.trace())["networks"]
+        self.assertEqual([tuple(each.values()) for each in told["operators"]], [
+            ("Conv2D", 2, 5, 0.5), ("Activation", 1, 4, 0.4), ("(unknown)", 1, 1, 0.1)])
+        self.assertEqual(untold["operators"], [])
 
-    def test_too_few_or_too_noisy_runs_are_no_pass(self) -> None:
-        for runs in (1, 5):
-            self.assertRegex(self.gate(one_layer([1] * 9), one_layer([1] * runs), 2),
-                             rf"UNKNOWN .* too few to tell: 8 before and {runs - 1} now")
-        noisy = one_layer([1, 2, 3] * 4)
-        self.assertRegex(self.gate(noisy, noisy, 2), "UNKNOWN .* too noisy to tell")
-        self.assertRegex(self.gate(noisy, one_layer([1, 3, 4] * 4), 1), "FAIL .* too noisy to tell")
+    def test_reloads_are_one_network_and_counters_name_their_devices(self) -> None:
+        summary = self.summary(recording("four-cores"))
+        self.assertEqual([(each["name"], each["inferences"], each["loads"], len(each["layers"]),
+                           each["operators"][0]["name"]) for each in summary["networks"]],
+                         [("mobilenet", 300, 1, 4, "Conv2D"), ("kws", 100, 10, 4, "Conv2D")])
+        self.assertEqual([(each["name"], each["device"]) for each in summary["counters"][:4]],
+                         [(f"NPU/Cycles [{core}] on {npu}", npu)
+                          for npu in ("npu0", "npu1") for core in (0, 1)])
 
-    def test_nothing_to_compare_is_no_pass(self) -> None:
-        both = one_layer([1] * 9).run(["other"], steady(1))
-        self.assertIn("has no match", self.gate(both, one_layer([1] * 9), 2))
-        self.assertIn("has no match", self.gate(both, Program(), 2))
-        self.assertIn("nothing was compared", self.gate(Program(), both, 2))
-        self.assertRegex(self.gate(one_layer([1] * 9), both, 0), "network 2 .* new")
+    def test_only_loads_of_one_model_are_pooled(self) -> None:
+        def loads(program: Program) -> list[tuple[str, int]]:
+            return [(each["name"], each["loads"])
+                    for each in self.summary(program.trace())["networks"]]
 
-    def test_networks_are_matched_by_their_layers(self) -> None:
-        old = Program().run(["a", "b"], steady(1, 1)).run(["a", "c"], steady(5, 5))
-        self.gate(old, Program().run(["a", "c"], steady(5, 5)).run(["a", "b"], steady(1, 1)), 0)
-        longer = Program().run(["a", "b"], steady(1, 1)).run(["a", "c", "d"], steady(5, 5, 4))
-        self.assertRegex(self.gate(old, longer, 1), "FAIL  network 2: .* new layer d takes 4.001")
+        row = [[1, 1, 1]]
+        self.assertEqual(loads(Program().run("abc", row).unload().run("abc", row).run("abc", row)),
+                         [("network 1", 2), ("network 2", 1)])
+        for edges, backends in (([(0, 1), (0, 2)], ""), (chain(3), "XYZ")):
+            program = Program().load("abc", chain(3)).infer(row).unload()
+            program.load("abc", edges, backends).infer(row)
+            self.assertEqual(loads(program), [("network 1", 1), ("network 2", 1)])
+        named = Program().run("abc", row, name="x").run("abc", row, name="y")
+        self.assertEqual(loads(named.run("abd", row, name="x").run("abc", row, name="x")),
+                         [("x", 2), ("y", 1), ("x #2", 1)])
 
-    def test_the_runs_of_several_traces_are_pooled(self) -> None:
-        trace = self.file("few", one_layer([1] * 4).trace())
-        self.assertIn("PASS", self.text("summary", "--baseline", trace, "--baseline", trace,
-                                        trace, trace, "--max-slowdown", "1"))
+    def test_undeclared_workloads_make_one_row(self) -> None:
+        network, = self.summary(recording("zero-copy.new"))["networks"]
+        self.assertEqual({layer["name"]: layer["runs"] for layer in network["layers"]},
+                         dict.fromkeys(["blur", "extra0", "step1", "step2", "step3",
+                                        "undeclared workloads"], 100))
 
-    def test_refuses_bad_options(self) -> None:
-        self.refuses("--baseline", "summary", FILE_ONLY, "--max-slowdown", "5")
-        for limit in ("-1", "nan", "5%", ""):
-            self.refuses("--max-slowdown", "summary", FILE_ONLY, "--baseline", FILE_ONLY,
-                         "--max-slowdown", limit)
-        self.refuses("only once", "summary", "-", "--baseline", "-")
-        old = self.file("old", FILE_ONLY.read_bytes())
-        self.refuses("which this command reads", "summary", FILE_ONLY, "--baseline", old,
-                     "--json", old)
+    def test_layers_have_their_own_names_though_the_timeline_came_on_late(self) -> None:
+        summary = self.summary(recording("timeline-on-late"))
+        self.assertCountEqual([layer["name"] for layer in summary["networks"][0]["layers"]],
+                              ["in", "l0", "l1", "l2", "out"])
+        self.assertEqual(summary["notes"], [])
+
+    def test_an_asynchronous_inference_lasts_as_long_as_its_workloads_or_is_unknown(self) -> None:
+        def times(rows: list[list[int]], info: str = "ArmNN") -> tuple[object, ...]:
+            trace = Program().load("ab").infer(rows, ends_first=True).trace(info=info)
+            network, = self.summary(trace)["networks"]
+            return tuple(network[key] for key in ("inferences", "untimed", "median_ns", "total_ns"))
+
+        self.assertEqual(times([[2, 5]] * 3), (3, 0, 7, 21))
+        self.assertEqual(times([[2]] * 3), (3, 3, None, None))
+        self.assertEqual(times([[]] * 3), (3, 3, None, None))
+        self.assertEqual(times([[2, 5], [2, 5], [2]]), (3, 1, 7, None))
+        self.assertEqual(times([[]] * 3, info="A driver that reports no workload"), (3, 0, 0, 0))
+
+    def test_real_asynchronous_inferences(self) -> None:
+        self.assertRegex(self.text("summary", "-", stdin=recording("async.new")),
+                         r"40 inferences. The time is unknown\nNOTE .* asynchronous API")
+        network, = self.summary(recording("async-with-preload"))["networks"]
+        self.assertEqual((network["inferences"], network["untimed"]), (20, 0))
+        self.assertEqual([layer["runs"] for layer in network["layers"]], [20] * 3)
+        self.assertGreater(network["total_ns"], sum(each["total_ns"] for each in network["layers"]))
+
+    def test_layers_that_only_queue_their_work_are_not_ranked(self) -> None:
+        trace = Program().load(["gpu", "copy", "cpu"], chain(3), ["GpuAcc", "CpuAcc", "CpuAcc"]
+                               ).infer([[2 * MS, 9 * MS, MS]]).trace()
+        self.assertEqual([(layer["name"], layer["share"], layer["queued"])
+                          for layer in self.summary(trace)["networks"][0]["layers"]],
+                         [("cpu", 1, False), ("gpu", None, True), ("copy", None, True)])
+        self.assertRegex(self.text("summary", "-", stdin=trace),
+                         r"layers:\n  cpu .*\n  Not ranked: 2 layers .* GPU .* 11.000 ms")

@@ -1,9 +1,12 @@
 """Small timelines for the tests of summary and export."""
 
 import itertools
+import lzma
 from collections.abc import Sequence
 
-from support import Json, json_lines
+from support import ROOT, Json, json_lines
+
+MS = 10**6
 
 WORDS = "name type inference start_of_life end_of_life".split()
 NAME, TYPE, INFERENCE, _, _, START, END = range(1001, 1008)
@@ -13,6 +16,14 @@ OPENING: list[Json] = [
         *[{"type": "label", "guid": NAME + i, "text": text} for i, text in enumerate(WORDS)],
         {"type": "event_class", "guid": START, "name": START - 2},
         {"type": "event_class", "guid": END, "name": END - 2}]}]
+
+
+def recording(name: str) -> bytes:
+    return lzma.decompress((ROOT / f"cli/tests/data/recordings/{name}.bin.xz").read_bytes())
+
+
+def steady(*milliseconds: float, runs: int = 20) -> list[list[int]]:
+    return [[int(each * MS) + 100 * run for each in milliseconds] for run in range(runs)]
 
 
 def link(kind: str, head: int, tail: int, attribute: int) -> Json:
@@ -30,8 +41,9 @@ def life(entity: int, name: str, start: int, end: int | None, end_thread: int = 
     return messages if end is not None else messages[:-2]
 
 
-def timeline(messages: list[Json]) -> bytes:
-    return json_lines(*OPENING, {"type": "timeline_messages", "messages": messages})
+def timeline(messages: list[Json], **metadata: str) -> bytes:
+    return json_lines({**OPENING[0], **metadata}, *OPENING[1:],
+                      {"type": "timeline_messages", "messages": messages})
 
 
 def jobs(*lives: tuple[str, int, int], parents: dict[str, str] | None = None) -> bytes:
@@ -51,6 +63,8 @@ class Program:
         self.guids = itertools.count(10_000)
         self.labels: dict[str, int] = {}
         self.now = 10**9
+        self.network = 0
+        self.workloads: list[int] = []
 
     def label(self, text: str) -> int:
         if text not in self.labels:
@@ -72,22 +86,46 @@ class Program:
         self.messages += [{"type": "event", "guid": guid, "timestamp": self.now, "thread": 1},
                           link("execution", entity, guid, event_class)]
 
-    def run(self, layers: Sequence[str], times: Sequence[Sequence[int]], **name: str) -> "Program":
-        """Loads a network. `times` has a row for each inference, with a time for each layer."""
-        network = self.entity("network", 0, 0, **name)
-        self.event(network, START)
-        workloads = [self.entity("workload", self.entity("layer", network, name=layer),
-                                 backendId="CpuAcc") for layer in layers]
-        for row in times:
-            inference = self.entity("inference", execution_of=network)
-            self.event(inference, START)
-            for workload, time in zip(workloads, row):
-                execution = self.entity("workload_execution", inference, workload)
-                self.event(execution, START)
-                self.now += time
-                self.event(execution, END)
-            self.event(inference, END)
+    def span(self, entity: int, start: int, end: int) -> int:
+        for self.now, event_class in ((start, START), (end, END)):
+            self.event(entity, event_class)
+        return entity
+
+    def load(self, layers: Sequence[str], edges: Sequence[tuple[int, int]] = (),
+             backends: Sequence[str] = (), **name: str) -> "Program":
+        self.network = self.entity("network", 0, 0, **name)
+        self.event(self.network, START)
+        guids = [self.entity("layer", self.network, name=layer) for layer in layers]
+        self.messages += [link("retention", guids[head], guids[tail], self.label("connection"))
+                          for head, tail in edges]
+        self.workloads = [self.entity("workload", guid, backendId=backend)
+                          for guid, backend in zip(guids, backends or itertools.repeat("CpuAcc"))]
         return self
 
-    def trace(self) -> bytes:
-        return timeline(self.messages)
+    def infer(self, times: Sequence[Sequence[int]], ends_first: bool = False) -> "Program":
+        """`times` has a row for each inference, with a time for each layer."""
+        for row in times:
+            inference = self.entity("inference", execution_of=self.network)
+            self.event(inference, START)
+            if ends_first:
+                self.event(inference, END)
+            for workload, time in zip(self.workloads, row):
+                self.span(self.entity("workload_execution", inference, workload),
+                          self.now, self.now + time)
+            if not ends_first:
+                self.event(inference, END)
+        return self
+
+    def unload(self) -> "Program":
+        self.event(self.network, END)
+        return self
+
+    def run(self, layers: Sequence[str], times: Sequence[Sequence[int]], **name: str) -> "Program":
+        return self.load(layers, (), (), **name).infer(times)
+
+    def trace(self, **metadata: str) -> bytes:
+        return timeline(self.messages, **metadata)
+
+
+def chain(count: int) -> list[tuple[int, int]]:
+    return [(i, i + 1) for i in range(count - 1)]

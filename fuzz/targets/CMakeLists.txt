@@ -1,6 +1,6 @@
 pipecheck_library(fuzz_targets PUBLIC pipecheck::wire
                   PRIVATE pipecheck::host pipecheck::target pipecheck::monitor pipecheck::reports
-                          pipecheck::export pipecheck::summary pipecheck::html
+                          pipecheck::export pipecheck::compare pipecheck::html
                           nlohmann_json::nlohmann_json ${PIPECHECK_PUGIXML})
 # FakeClock is all in its header.
 target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/mocks/include)

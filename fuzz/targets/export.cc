@@ -10,6 +10,7 @@
 
 #include "fuzz/targets/script.h"
 #include "fuzz/targets/targets.h"
+#include "recording/compare/terminal.h"
 #include "recording/export/writers.h"
 #include "recording/profile/profile_reader.h"
 #include "recording/summary/summarizer.h"
@@ -67,7 +68,9 @@ void CheckSummary(ByteView stream) {
   recording::ProfileReader reader(summarizer);
   reader.Feed({.bytes = stream});
   const recording::Summary summary = summarizer.Take(reader.Finish());
-  const recording::Comparison comparison = Compare(summary, summary, 0);
+  recording::Pools pools;
+  pools.AddEachSession(summary);
+  const recording::Comparison comparison = Compare(pools, pools, {.max_slowdown = 0});
   Require(comparison.gate != recording::Gate::kFails, "a trace is no slower than itself");
   std::ostringstream out;
   Print(summary, out);

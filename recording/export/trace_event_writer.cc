@@ -1,20 +1,23 @@
+#include <array>
 #include <cmath>
-#include <map>
 #include <ostream>
 #include <utility>
 
 #include <fmt/compile.h>
 
+#include "recording/export/arguments.h"
+#include "recording/export/arrows.h"
 #include "recording/export/tracks.h"
+#include "recording/export/viewer_ids.h"
 #include "recording/export/writers.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::recording {
 namespace {
 
-// Viewers keep ids in signed 32-bit numbers. Thread ids from here up stand in for other ones.
-constexpr std::uint32_t kFirstStandIn = 1U << 30;
-constexpr std::uint32_t kIdMask = (1U << 31) - 1;
+// A property of one of these names gets a prefix.
+constexpr std::array<std::string_view, 7> kOwnArguments{
+    "guid", "backend", "execution_of", "network", "inference", "doubt", "queued"};
 
 std::string TrackName(const Sample& sample) {
   const NamedCounter& counter = sample.counter;
@@ -41,8 +44,13 @@ std::string FieldsOf(const Slice& slice) {
   text += fmt::format(FMT_COMPILE(R"(,"args":{{"guid":"{:#x}")"), slice.entity);
   if (!slice.backend.empty()) text += Field("backend", slice.backend);
   if (!slice.run_of.empty()) text += Field("execution_of", slice.run_of);
-  if (slice.doubtful_name)
-    text += Field("doubt", "Several layers claim this workload. This is the first.");
+  if (slice.network && slice.network->known) text += Field("network", slice.network->name);
+  if (slice.inference != 0) text += fmt::format(FMT_COMPILE(R"(,"inference":{})"), slice.inference);
+  if (slice.doubtful_name) text += Field("doubt", kDoubt);
+  if (slice.queued) text += Field("queued", kQueued);
+  for (const auto& [key, value] : slice.properties)
+    text += "," + trace::JsonString(NameOfProperty(key, kOwnArguments)) + ":" +
+            trace::JsonString(value);
   return text;
 }
 
@@ -56,30 +64,40 @@ class TraceEventWriter final : public ProfileWriter {
 
   void OnSession(const Session& session) override {
     const std::string& name = session.process.empty() ? session.info : session.process;
-    if (!name.empty()) Name("process_name", session.pid, 0, name);
+    const std::uint32_t pid = ids_.ProcessOf(session);
+    if (pid != session.pid)
+      return Name("process_name", pid, 0, fmt::format("{} (pid {})", name, session.pid));
+    if (!name.empty()) Name("process_name", pid, 0, name);
   }
 
   void OnSlice(const Session& session, const Slice& slice) override {
-    const std::uint32_t pid = session.pid & kIdMask;
-    // A network lives beside the work of the thread that loaded it.
-    const bool apart = slice.end && (slice.start.thread != slice.end->thread ||
-                                     slice.kind == Slice::Kind::kNetwork);
-    tracks_.Add({.pid = pid,
-                 .tid = TidOf(pid, slice.start.thread),
-                 .end_tid = TidOf(pid, slice.end.value_or(slice.start).thread),
-                 .start = slice.start.time,
-                 .end = slice.end_time(),
-                 .session = session.index,
-                 .entity = slice.entity,
-                 .parent = slice.parent,
-                 .shape = apart       ? Shape::kApart
-                          : slice.end ? Shape::kNested
-                                      : Shape::kInstant,
-                 .text = FieldsOf(slice)});
+    const std::uint32_t pid = ids_.ProcessOf(session);
+    const std::string_view track = ValueOf(slice.properties, "track");
+    const bool is_inference = slice.kind == Slice::Kind::kInference;
+    Shape shape = Shape::kNested;
+    if (!slice.end) {
+      shape = Shape::kInstant;
+    } else if (track.empty() && slice.kind == Slice::Kind::kNetwork) {
+      shape = Shape::kLasting;
+    } else if (track.empty() && slice.start.thread != slice.end->thread) {
+      shape = Shape::kApart;
+    }
+    tracks_.Add(
+        {.pid = pid,
+         .tid = track.empty() ? ids_.ThreadOf(pid, slice.start.thread) : ids_.TrackOf(pid, track),
+         .start = slice.start.time,
+         .end = slice.end_time(),
+         .session = session.index,
+         .entity = slice.entity,
+         .parent = slice.parent,
+         .shape = shape,
+         .is_inference = is_inference,
+         .in_inference = !is_inference && slice.inference != 0,
+         .text = FieldsOf(slice)});
   }
 
   void OnSample(const Session& session, const Sample& sample) override {
-    Open('C', session.pid, 0);
+    Open('C', ids_.ProcessOf(session), 0);
     Time("ts", sample.time);
     line_ += Field("name", TrackName(sample));
     Close(fmt::format(FMT_COMPILE(R"(,"args":{{"value":{})"), sample.scaled()));
@@ -88,45 +106,59 @@ class TraceEventWriter final : public ProfileWriter {
   // On a track of its own. One without a time, such as a cut, is only told in a note.
   void OnLoss(const Session& session, const Loss& loss) override {
     if (loss.to == 0) return;
-    Draw({.pid = session.pid & kIdMask,
+    Draw({.pid = ids_.ProcessOf(session),
           .start = loss.from,
           .end = loss.to,
-          .shape = Shape::kApart,
+          .shape = Shape::kLasting,
           .text = Field("name", "Lost data") + Field("cat", "loss") +
                   fmt::format(R"(,"args":{{"{}":{})", NameOf(loss.kind), loss.amount)});
   }
 
   void Finish() override {
     tracks_.Finish();
+    arrows_.Finish();
     Write("\n]}\n");
   }
 
  private:
-  std::uint32_t TidOf(std::uint32_t pid, std::uint64_t thread) {
-    if (thread != 0 && thread < kFirstStandIn) return static_cast<std::uint32_t>(thread);
-    const auto [entry, is_new] = stand_ins_.try_emplace(
-        {pid, thread}, static_cast<std::uint32_t>(kFirstStandIn + stand_ins_.size()));
-    if (is_new) Name("thread_name", pid, entry->second, fmt::format("thread {:#x}", thread));
-    return entry->second;
-  }
-
   void Draw(const Bar& bar) {
-    if (bar.shape != Shape::kApart) {
-      Open(bar.shape == Shape::kNested ? 'X' : 'i', bar.pid, bar.tid);
-      if (bar.shape == Shape::kNested) {
-        Length(bar.end - bar.start);
-      } else {
-        line_ += R"(,"s":"t")";
-      }
+    if (bar.shape == Shape::kInstant) {
+      Open('i', bar.pid, bar.tid);
+      line_ += R"(,"s":"t")";
       Time("ts", bar.start);
       return Close(bar.text);
     }
+    std::optional<std::uint32_t> tid;
+    if (bar.shape == Shape::kNested) tid = bar.tid;
+    if (bar.shape == Shape::kApart) tid = ids_.LaneBeside(bar.pid, bar.tid, bar.start, bar.end);
+    if (!tid) return DrawOnNoThread(bar);
+    Open('X', bar.pid, *tid);
+    Length(bar.end - bar.start);
+    Time("ts", bar.start);
+    Close(bar.text);
+    arrows_.OnDrawn(bar, *tid);
+  }
+
+  void DrawOnNoThread(const Bar& bar) {
     ++async_slices_;
     for (const bool begins : {true, false}) {
-      Open(begins ? 'b' : 'e', bar.pid, begins ? bar.tid : bar.end_tid);
+      Open(begins ? 'b' : 'e', bar.pid, bar.tid);
       line_ += fmt::format(FMT_COMPILE(R"(,"id2":{{"local":"{:#x}"}})"), async_slices_);
       Time("ts", begins ? bar.start : bar.end);
       Close(bar.text);
+    }
+  }
+
+  // Each end is tied to the slice that is open there.
+  void Draw(const Arrow& arrow) {
+    ++arrows_drawn_;
+    for (const bool begins : {true, false}) {
+      const Arrow::End& end = begins ? arrow.from : arrow.to;
+      Open(begins ? 's' : 'f', arrow.pid, end.tid);
+      line_ +=
+          fmt::format(FMT_COMPILE(R"(,"id":{}{})"), arrows_drawn_, begins ? "" : R"(,"bp":"e")");
+      Time("ts", end.time);
+      Close(R"(,"name":"runs","cat":"arrow","args":{)");
     }
   }
 
@@ -136,8 +168,7 @@ class TraceEventWriter final : public ProfileWriter {
   }
 
   void Open(char phase, std::uint32_t pid, std::uint32_t tid) {
-    line_ +=
-        fmt::format(FMT_COMPILE(R"({{"ph":"{}","pid":{},"tid":{})"), phase, pid & kIdMask, tid);
+    line_ += fmt::format(FMT_COMPILE(R"({{"ph":"{}","pid":{},"tid":{})"), phase, pid, tid);
   }
 
   // In microseconds, with no rounding.
@@ -167,9 +198,13 @@ class TraceEventWriter final : public ProfileWriter {
   std::ostream& out_;
   std::uint64_t& size_;
   std::string line_ = "\n";
-  std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> stand_ins_;
+  ViewerIds ids_{[this](std::uint32_t pid, std::uint32_t tid, std::string_view name) {
+    Name("thread_name", pid, tid, name);
+  }};
+  Arrows arrows_{[this](const Arrow& arrow) { Draw(arrow); }};
   Tracks tracks_{[this](const Bar& bar) { Draw(bar); }};
   std::uint64_t async_slices_ = 0;
+  std::uint64_t arrows_drawn_ = 0;
 };
 
 }  // namespace

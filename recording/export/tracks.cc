@@ -15,10 +15,6 @@ constexpr std::size_t kMostWaiting = 16;
 std::uint64_t StartOf(const Bar* bar) { return bar->start; }
 std::pair<std::uint64_t, std::uint64_t> ExtentOf(const Bar* bar) { return {bar->start, bar->end}; }
 
-bool IsParent(const Bar& parent, const Bar& child) {
-  return parent.session == child.session && child.parent == parent.entity;
-}
-
 // Calls `use` for each run of two or more neighbours that have the same key.
 void ForEachTie(std::span<Bar*> bars, auto key, auto use) {
   for (std::size_t first = 0, end = 0; first < bars.size(); first = end) {
@@ -54,6 +50,40 @@ void StoreInThisOrder(std::span<Bar*> bars) {
 }
 
 }  // namespace
+
+// How the bars of one batch are related. It looks that up only if a bar's own parent doesn't tell.
+class Tracks::Family {
+ public:
+  explicit Family(std::span<Bar*> bars) : bars_(bars) {}
+
+  // Whether `entity` is `ancestor`, or descends from it.
+  bool LeadsTo(std::optional<EntityKey> entity, const Bar& ancestor) {
+    for (std::size_t depth = 0; entity && depth < kDeepest; ++depth) {
+      if (*entity == ancestor.key()) return true;
+      Index();
+      const auto found = parents_.find(*entity);
+      entity = found != parents_.end() ? found->second : std::nullopt;
+    }
+    return false;
+  }
+
+  bool HasChildren(const Bar& bar) {
+    Index();
+    return with_children_.contains(bar.key());
+  }
+
+ private:
+  void Index() {
+    for (const Bar* bar : std::exchange(bars_, {})) {
+      parents_.emplace(bar->key(), bar->parent_key());
+      if (bar->parent) with_children_.insert(*bar->parent_key());
+    }
+  }
+
+  std::span<Bar*> bars_;
+  std::map<EntityKey, std::optional<EntityKey>> parents_;
+  std::set<EntityKey> with_children_;
+};
 
 void Tracks::Add(Bar bar) {
   held_.push_back(std::move(bar));
@@ -127,27 +157,42 @@ void Tracks::EndWaits(Track& track, bool all) {
 
 bool Tracks::Track::Covers(std::uint64_t time) const {
   const auto after = drawn.lower_bound(time);
-  return after != drawn.begin() && std::prev(after)->second > time;
+  return after != drawn.begin() && std::prev(after)->second.end > time;
 }
 
-std::vector<const Bar*> Tracks::Track::Nest(std::span<Bar*> bars) const {
+bool Tracks::Track::EnclosesAStranger(const Bar& bar, Family& family) const {
+  std::optional<EntityKey> related;
+  for (auto at = drawn.lower_bound(bar.start); at != drawn.end() && at->first < bar.end; ++at) {
+    const std::optional<EntityKey>& parent = at->second.parent;
+    if (!parent || (parent != related && !family.LeadsTo(parent, bar))) return true;
+    related = parent;
+  }
+  return false;
+}
+
+std::vector<Bar*> Tracks::Track::Nest(std::span<Bar*> bars) const {
   std::ranges::sort(bars, {}, [](Bar* bar) { return std::tuple(bar->start, ~bar->end, bar); });
   ForEachTie(bars, ExtentOf, PutParentsFirst);
 
-  std::vector<const Bar*> open;
-  std::vector<const Bar*> outermost;
-  std::set<EntityKey> apart;
+  Family family(bars);
+  std::vector<Bar*> open;
+  std::vector<Bar*> outermost;
   for (Bar* const bar : bars) {
     while (!open.empty() && open.back()->end <= bar->start) open.pop_back();
-    // It must not cross another, lie inside its own child, or seem to be a stranger's child.
-    const bool misfit =
-        !open.empty() && (bar->end > open.back()->end || IsParent(*bar, *open.back()) ||
-                          (bar->parent && apart.contains({bar->session, *bar->parent})));
+    const auto in_stranger = [&] {
+      return !open.empty() && !family.LeadsTo(bar->parent_key(), *open.back());
+    };
+    // A lane is flat. So a stranger that holds nothing of its own gives way to one that does.
+    while (in_stranger() && family.HasChildren(*bar) && !family.HasChildren(*open.back())) {
+      if (!outermost.empty() && outermost.back() == open.back()) outermost.pop_back();
+      open.back()->shape = Shape::kApart;
+      open.pop_back();
+    }
+    const bool misfit = in_stranger() || (!open.empty() && bar->end > open.back()->end);
     const bool late = Covers(bar->start) || Covers(bar->end) ||
                       (drawn.contains(bar->start) && !waiting.contains(bar->start));
-    if (misfit || late || open.size() == kDeepest) {
+    if (misfit || late || open.size() == kDeepest || EnclosesAStranger(*bar, family)) {
       bar->shape = Shape::kApart;
-      if (misfit) apart.emplace(bar->session, bar->entity);
       continue;
     }
     if (open.empty() && bar->start < bar->end) outermost.push_back(bar);
@@ -157,17 +202,18 @@ std::vector<const Bar*> Tracks::Track::Nest(std::span<Bar*> bars) const {
 }
 
 void Tracks::Track::Remember(const Bar& outermost, bool more_to_come) {
+  const std::optional<EntityKey> parent = outermost.parent_key();
   const auto next =
       drawn.erase(drawn.lower_bound(outermost.start), drawn.lower_bound(outermost.end));
-  drawn.emplace_hint(next, outermost.start, outermost.end);
+  drawn.emplace_hint(next, outermost.start, Stretch{outermost.end, parent});
   if (drawn.size() > kMostStretches) {
+    Stretch& first = drawn.begin()->second;
     const auto second = std::next(drawn.begin());
-    drawn.begin()->second = second->second;
+    first.end = second->second.end;
+    if (first.parent != second->second.parent) first.parent.reset();
     drawn.erase(second);
   }
 
-  std::optional<EntityKey> parent;
-  if (outermost.parent) parent.emplace(outermost.session, *outermost.parent);
   const auto is_sibling = [&](const auto& entry) { return entry.second.parent == parent; };
   if (waiting.contains(outermost.start) || (more_to_come && waiting.size() < kMostWaiting &&
                                             std::ranges::none_of(waiting, is_sibling))) {

@@ -1,4 +1,5 @@
 // Decides which slices can be drawn on their thread's track, where a viewer needs them to nest.
+// One lies inside another only if its links make it a descendant of that.
 //
 // Slices come roughly as they end. They are held back, and decided in batches. Of those already
 // drawn, a track remembers only the stretches of time that they cover. So a slice that comes more
@@ -21,20 +22,33 @@
 
 namespace pipecheck::recording {
 
-enum class Shape : std::uint8_t { kInstant, kNested, kApart };
+enum class Shape : std::uint8_t {
+  kInstant,
+  kNested,
+  kApart,    // In a lane beside its track.
+  kLasting,  // It belongs to no thread.
+};
+
+using EntityKey = std::pair<std::size_t, Guid>;  // With its session.
 
 // A slice as it is drawn.
 struct Bar {
   std::uint32_t pid = 0;
   std::uint32_t tid = 0;
-  std::uint32_t end_tid = 0;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
   std::size_t session = 0;
   Guid entity = 0;
   std::optional<Guid> parent{};
   Shape shape = Shape::kNested;
+  bool is_inference = false;
+  bool in_inference = false;  // That is its parent.
   std::string text{};
+
+  EntityKey key() const { return {session, entity}; }
+  std::optional<EntityKey> parent_key() const {
+    return parent ? std::optional(EntityKey{session, *parent}) : std::nullopt;
+  }
 };
 
 class Tracks {
@@ -49,7 +63,11 @@ class Tracks {
   void Finish();
 
  private:
-  using EntityKey = std::pair<std::size_t, Guid>;
+  class Family;
+  struct Stretch {
+    std::uint64_t end = 0;
+    std::optional<EntityKey> parent{};
+  };
   // Bars that share a start, the outermost first.
   struct Waiting {
     std::optional<EntityKey> parent{};  // Of the outermost.
@@ -57,12 +75,13 @@ class Tracks {
     std::ptrdiff_t fresh = 0;  // So many at the front are of this batch.
   };
   struct Track {
-    std::map<std::uint64_t, std::uint64_t> drawn;  // Ends by starts. They don't overlap.
-    std::map<std::uint64_t, Waiting> waiting;      // By start.
+    std::map<std::uint64_t, Stretch> drawn;    // By start. They don't overlap.
+    std::map<std::uint64_t, Waiting> waiting;  // By start.
 
     bool Covers(std::uint64_t time) const;
+    bool EnclosesAStranger(const Bar& bar, Family& family) const;
     // Gives the outermost of those that stay on the track.
-    std::vector<const Bar*> Nest(std::span<Bar*> bars) const;
+    std::vector<Bar*> Nest(std::span<Bar*> bars) const;
     void Remember(const Bar& outermost, bool more_to_come);
   };
 

@@ -15,4 +15,8 @@ std::unique_ptr<ProfileWriter> MakeTraceEventWriter(std::ostream& out, std::uint
 // A row for each counter sample.
 std::unique_ptr<ProfileWriter> MakeCsvWriter(std::ostream& out);
 
+// A row for each execution of a workload. The columns are known only at the end, so the rows wait
+// in a temporary file. Throws std::system_error if that fails.
+std::unique_ptr<ProfileWriter> MakeExecutionWriter(std::ostream& out);
+
 }  // namespace pipecheck::recording

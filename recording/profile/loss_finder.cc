@@ -71,8 +71,7 @@ void LossFinder::OnPacket(const Packet& packet) {
 
 void LossFinder::OnSlice(const Slice& slice) {
   if (slice.kind != Slice::Kind::kInference) return;
-  NetworkRuns& network =
-      networks_[slice.network ? std::optional(slice.network->guid) : std::nullopt];
+  NetworkRuns& network = networks_[{slice.network->index, slice.load}];
   const std::uint64_t time = slice.start.time;
   const bool is_start = slice.event == TextOf(Word::kStartOfLife);
   if (slice.end) {
@@ -99,7 +98,7 @@ bool LossFinder::IsLost(const Half& half, const NetworkRuns& network) const {
 
 std::vector<Loss> LossFinder::Infer() const {
   std::vector<Loss> losses = armnn_ ? armnn_->Find() : std::vector<Loss>{};
-  for (const auto& [guid, network] : networks_) {
+  for (const auto& [key, network] : networks_) {
     for (const Half& half : network.halves) {
       if (IsLost(half, network))
         losses.push_back({Loss::Kind::kUnfinishedRuns, 1, half.time, half.time});

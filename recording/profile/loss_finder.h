@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "recording/profile/armnn_drops.h"
@@ -51,7 +52,7 @@ class LossFinder final : public MessageVisitor {
   Slicer* slicer_;
   std::function<void(const Loss&)> on_report_;
   std::optional<ArmnnDrops> armnn_;
-  std::map<std::optional<Guid>, NetworkRuns> networks_;
+  std::map<std::pair<std::size_t, std::uint64_t>, NetworkRuns> networks_;  // By index and load.
   std::size_t halves_ = 0;
   // The times of the first and the last event of each stretch in which the timeline was on.
   std::set<std::uint64_t> edges_;

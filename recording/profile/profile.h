@@ -8,8 +8,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -31,6 +33,7 @@ inline constexpr std::string_view kArmnnInfo = "ArmNN";
 // One run of a target. GUIDs and uids mean something only within it.
 struct Session {
   std::size_t index = 0;  // Counts up from 0.
+  std::size_t trace = 0;  // Which of the traces that were read holds it.
   bool has_metadata = false;
   std::uint32_t pid = 0;
   std::string process{};
@@ -45,12 +48,48 @@ struct Moment {
   std::uint64_t thread = 0;
 };
 
-// The network or the layer that a slice belongs to.
-struct Owner {
-  Guid guid = 0;
-  std::uint64_t order = 0;  // Lower if the timeline mentions it earlier.
-  std::string_view name{};  // May be empty.
+struct Property {
+  std::string_view key{};
+  std::string_view value{};
 };
+
+// Empty if there is none.
+inline std::string_view ValueOf(std::span<const Property> properties, std::string_view key) {
+  for (const Property& property : properties) {
+    if (property.key == key) return property.value;
+  }
+  return {};
+}
+
+// The kind of a layer's work, such as "Conv2D".
+inline std::string_view OperatorIn(std::span<const Property> properties) {
+  const std::string_view op = ValueOf(properties, "op");
+  return op.empty() ? ValueOf(properties, "operator") : op;
+}
+
+// A layer, or workloads whose layer is unknown or in doubt.
+struct Layer {
+  std::size_t place = 0;  // Its index in its network.
+  std::string name{};     // No other layer of its network has it.
+  std::string given{};    // The target's name for it, if any.
+  std::size_t inputs = 0;
+  bool has_outputs = false;
+  bool waits = false;     // For a GPU's queue, into which the layer before has put its work.
+  bool doubtful = false;  // Several layers claim the workload.
+};
+
+// A model, however often it is loaded. It stays valid as long as its session.
+struct Network {
+  std::size_t index = 0;  // Counts up in the order of their first loads.
+  std::string name{};     // No other network of its session has it.
+  std::string given{};    // The target's name for it. Arm NN gives none.
+  std::string shape{};    // Equal for equal graphs.
+  bool known = true;      // Otherwise it stands for all work that names no network.
+  std::deque<Layer> layers{};
+};
+
+// The event of an inference whose own start and end say nothing, and whose workloads are missing.
+inline constexpr std::string_view kUntimedEvent = "time unknown";
 
 // An entity's life, or without an end a single event.
 struct Slice {
@@ -65,11 +104,16 @@ struct Slice {
   std::string_view type{};
   std::string_view backend{};
   std::string_view run_of{};  // The name of the network, say.
+  // Its other properties, and those of what it is a run of.
+  std::span<const Property> properties{};
   std::optional<Guid> parent{};
-  std::optional<Owner> network{};
-  // Of a workload's execution. It has the workload's GUID if the layer is unknown or in doubt.
-  std::optional<Owner> layer{};
-  bool doubtful_name = false;  // Several layers claim the workload.
+  const Network* network = nullptr;  // Only a slice of kOther may lack it.
+  std::uint64_t load = 0;            // Which load of that network, from 1.
+  // The number in that network, from 1, of the inference that it is or that is its parent.
+  std::uint64_t inference = 0;
+  const Layer* layer = nullptr;  // Of a workload's execution.
+  bool doubtful_name = false;    // Several layers claim the workload.
+  bool queued = false;           // It is the time to queue work for a GPU, or to wait for all that.
 
   std::uint64_t end_time() const { return end ? end->time : start.time; }
 };
@@ -107,6 +151,8 @@ class ProfileWriter {
   virtual void OnSample(const Session& session, const Sample& sample) = 0;
   // A loss that the target reports comes in its place, and any other at the session's end.
   virtual void OnLoss(const Session& /*session*/, const Loss& /*loss*/) {}
+  // `start` is its earliest time, even if that part was not handed over.
+  virtual void OnSessionEnd(const Session& /*session*/, std::uint64_t /*start*/) {}
   virtual void Finish() {}
 };
 

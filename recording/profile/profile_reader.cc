@@ -13,6 +13,9 @@
 namespace pipecheck::recording {
 namespace {
 
+// What a driver gives before its clock is set. A trace does not start there.
+constexpr std::uint64_t kNoTime = 0;
+
 template <typename Record>
 std::map<Uid, std::string> NamesByUid(const std::vector<Record>& records) {
   std::map<Uid, std::string> names;
@@ -106,6 +109,7 @@ class ProfileReader::Stream {
         ++totals_.lost_samples;
         continue;
       }
+      if (time != kNoTime) start_ = std::min(start_, time);
       if (!reader_.Wants(time, time)) continue;
       ++totals_.samples;
       writer_.OnSample(session_, {found->second, pair, time, job});
@@ -122,14 +126,18 @@ class ProfileReader::Stream {
 
   void OnSlice(const Slice& slice) {
     finder_->OnSlice(slice);
+    if (slice.end_time() != kNoTime) start_ = std::min(start_, slice.start.time);
     if (!reader_.Wants(slice.start.time, slice.end_time())) return;
     ++(slice.end ? totals_.slices : totals_.events);
+    if (slice.end && slice.kind == Slice::Kind::kWorkloadExecution) ++totals_.executions;
+    if (slice.event == kUntimedEvent) ++totals_.untimed_inferences;
     if (slice.doubtful_name) ++totals_.doubtful_slices;
     writer_.OnSlice(session_, slice);
   }
 
   void BeginSession() {
-    session_ = {.index = reader_.sessions_++};
+    session_ = {.index = reader_.sessions_++, .trace = reader_.traces_};
+    start_ = TimeSpan().first;
     if (metadata_) {
       session_.has_metadata = true;
       session_.pid = metadata_->pid;
@@ -138,7 +146,7 @@ class ProfileReader::Stream {
       session_.software = ProfileText(metadata_->software_version);
     }
     if (writer_.WantsSlices())
-      slicer_ = std::make_unique<Slicer>([this](const Slice& slice) { OnSlice(slice); });
+      slicer_ = std::make_unique<Slicer>(session_, [this](const Slice& slice) { OnSlice(slice); });
     finder_ = std::make_unique<LossFinder>(session_, slicer_.get(),
                                            [this](const Loss& loss) { OnLoss(loss); });
     writer_.OnSession(session_);
@@ -150,8 +158,10 @@ class ProfileReader::Stream {
     if (slicer_) {
       slicer_->Finish();
       totals_.lost_events += slicer_->lost_events();
+      totals_.lost_properties += slicer_->lost_properties();
     }
     for (const Loss& loss : finder_->Infer()) OnLoss(loss);
+    writer_.OnSessionEnd(session_, start_);
     finder_.reset();
     slicer_.reset();
   }
@@ -164,6 +174,7 @@ class ProfileReader::Stream {
   Defects defects_;
   std::optional<Metadata> metadata_;
   Session session_;
+  std::uint64_t start_ = 0;
   NamedCounters counters_;
   std::unique_ptr<Slicer> slicer_;
   std::unique_ptr<LossFinder> finder_;  // Null between sessions.
@@ -182,7 +193,8 @@ void ProfileReader::Feed(const trace::Piece& piece) {
 }
 
 bool ProfileReader::Wants(std::uint64_t start, std::uint64_t end) {
-  totals_.times = {std::min(totals_.times.first, start), std::max(totals_.times.last, end)};
+  if (end != kNoTime)
+    totals_.times = {std::min(totals_.times.first, start), std::max(totals_.times.last, end)};
   return start <= wanted_.last && end >= wanted_.first;
 }
 
@@ -195,6 +207,7 @@ Losses ProfileReader::CatchUp() {
 void ProfileReader::EndTrace() {
   for (const auto& [connection, stream] : streams_) stream->Finish();
   streams_.clear();
+  ++traces_;
 }
 
 ProfileTotals ProfileReader::Finish() {
@@ -208,8 +221,16 @@ std::vector<std::string> ProfileTotals::Caveats() const {
   const auto add = [&](std::uint64_t count, const char* what) {
     if (count > 0) caveats.push_back(fmt::format("{}: {}.", what, count));
   };
+  if (untimed_inferences > 0) {
+    caveats.push_back(fmt::format(
+        "Inferences whose time is unknown: {}. Arm NN's asynchronous API ends an inference before "
+        "its workloads run, and the trace lacks some or all of those. Arm NN sends them whole only "
+        "with the preload library.",
+        untimed_inferences));
+  }
   add(doubtful_slices, "Slices named after the first of several layers that claim their workload");
   add(lost_events, "Events left out, since they are linked to but not declared");
+  add(lost_properties, "Properties left out, since their entity has too many");
   add(lost_samples, "Samples left out, since their counter is not declared or has no finite scale");
   add(lost_packets, "Packets that could not be read whole (`pipecheck lint` says why)");
   if (cut_off)

@@ -31,9 +31,12 @@ struct ProfileTotals {
   std::uint64_t events = 0;  // Those that are no part of a slice.
   std::uint64_t samples = 0;
   std::uint64_t counter_losses = 0;
+  std::uint64_t executions = 0;  // Of workloads, among the slices.
 
+  std::uint64_t untimed_inferences = 0;
   std::uint64_t doubtful_slices = 0;
   std::uint64_t lost_events = 0;
+  std::uint64_t lost_properties = 0;
   std::uint64_t lost_samples = 0;
   std::uint64_t lost_packets = 0;
   bool cut_off = false;
@@ -72,6 +75,7 @@ class ProfileReader {
   ProfileTotals totals_;
   TimeSpan wanted_ = TimeSpan::All();
   std::size_t sessions_ = 0;
+  std::size_t traces_ = 0;
   std::map<std::uint32_t, std::unique_ptr<Stream>> streams_;  // By connection.
 };
 

@@ -10,10 +10,6 @@ std::string_view NameOfHalf(bool is_start) {
   return TextOf(is_start ? Word::kStartOfLife : Word::kEndOfLife);
 }
 
-std::string_view LabelText(const auto* label) { return label ? label->text : std::string_view(); }
-
-Owner OwnerOf(const auto& node) { return {node.guid, node.order, LabelText(node.name)}; }
-
 // The tables are too big for the processor's cache. So links are handled this many at a time, and
 // the memory that they need is fetched for all of them at once.
 constexpr std::uint64_t kStep = 128;
@@ -42,7 +38,7 @@ class Due {
 
 void Slicer::OnLabel(const LabelView& label, MessagePlace /*place*/) {
   const auto [text, is_new] = labels_.Add(label.guid);
-  if (is_new) text = &texts_.emplace_back(Text{ProfileText(label.text), WordOf(label.text)});
+  if (is_new) text = &texts_.emplace_back(LabelText{ProfileText(label.text), WordOf(label.text)});
 }
 
 void Slicer::OnEventClass(const EventClass& event_class, MessagePlace /*place*/) {
@@ -78,7 +74,7 @@ void Slicer::Advance(std::uint64_t clock) {
   StoreEvents();
   const Due structure(structure_links_, kPatience, clock);
   for (const auto& [when, link] : structure) {
-    nodes_.Prefetch(link.type == RelationshipType::kLabel ? link.head : link.tail);
+    entities_.Prefetch(link.type == RelationshipType::kLabel ? link.head : link.tail);
   }
   for (const auto& [when, link] : structure) {
     link.type == RelationshipType::kLabel ? ApplyProperty(link) : ApplyRetention(link);
@@ -87,10 +83,14 @@ void Slicer::Advance(std::uint64_t clock) {
   const Due events(event_links_, 2 * kPatience, clock);
   for (const auto& [when, link] : events) {
     events_.Prefetch(link.tail);
-    nodes_.Prefetch(link.head);
+    entities_.Prefetch(link.head);
   }
-  for (const auto& [when, link] : events) __builtin_prefetch(FindNode(link.head));
+  for (const auto& [when, link] : events) __builtin_prefetch(entities_.Find(link.head));
   for (const auto& [when, link] : events) ApplyEvent(link);
+  for (const auto& [when, guid] : Due(held_, kPatience, clock)) {
+    Node* const inference = entities_.Find(guid);
+    if (inference && entities_.ProgressOf(*inference).held) EmitInference(*inference);
+  }
   Forget(clock);
 }
 
@@ -98,15 +98,10 @@ void Slicer::Forget(std::uint64_t clock) {
   const Due events(event_guids_, 3 * kPatience, clock);
   const Due ended(ended_, kPatience, clock);
   for (const auto& [when, guid] : events) events_.Prefetch(guid);
-  for (const auto& [when, guid] : ended) nodes_.Prefetch(guid);
-  for (const auto& [when, guid] : ended) __builtin_prefetch(FindNode(guid));
+  for (const auto& [when, guid] : ended) entities_.Prefetch(guid);
+  for (const auto& [when, guid] : ended) __builtin_prefetch(entities_.Find(guid));
   for (const auto& [when, guid] : events) events_.Erase(guid);
-  for (const auto& [when, guid] : ended) {
-    Node* const* const node = nodes_.Find(guid);
-    if (node == nullptr || (*node)->referred_to) continue;
-    free_nodes_.push_back(*node);
-    nodes_.Erase(guid);
-  }
+  for (const auto& [when, guid] : ended) entities_.Forget(guid);
   for (const auto& [when, guid] : Due(qualified_guids_, 3 * kPatience, clock))
     qualifiers_.Erase(guid);
 }
@@ -119,59 +114,52 @@ void Slicer::Finish() {
   for (const auto& [entity, half] : rest) EmitEvent(entity, half.moment, NameOfHalf(half.is_start));
 }
 
-const Slicer::Text* Slicer::Label(Guid guid) const {
-  const Text* const* const text = labels_.Find(guid);
+const LabelText* Slicer::Label(Guid guid) const {
+  const LabelText* const* const text = labels_.Find(guid);
   return text ? *text : nullptr;
 }
 
-Word Slicer::Attribute(const Relationship& link) const {
-  const Guid* const label = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.guid);
-  const Text* const text = label ? Label(*label) : nullptr;
-  const Word word = text ? text->word : Word::kOther;
-  return link.type == RelationshipType::kRetention ? RetentionSense(label != nullptr, word) : word;
+const Guid* Slicer::AttributeOf(const Relationship& link) const {
+  return link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.guid);
 }
 
 std::pair<Word, std::string_view> Slicer::ClassOf(const Relationship& link) const {
   const Guid* const stated = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.tail);
   const Guid event_class = stated ? *stated : 0;
   const Guid* const name = class_names_.Find(event_class);
-  if (const Text* text = name ? Label(*name) : nullptr) return {text->word, text->text};
+  if (const LabelText* text = name ? Label(*name) : nullptr) return {text->word, text->text};
   const Word word = OldEventClassName(event_class);
   return {word, word == Word::kOther ? "event" : TextOf(word)};
 }
 
-Slicer::Node& Slicer::NodeOf(Guid guid) {
-  const auto [node, is_new] = nodes_.Add(guid);
-  if (!is_new) return *node;
-  if (free_nodes_.empty()) free_nodes_.push_back(&node_store_.emplace_back());
-  node = free_nodes_.back();
-  free_nodes_.pop_back();
-  if (!free_nodes_.empty()) __builtin_prefetch(free_nodes_.back());
-  return *node = {.guid = guid, .order = nodes_made_++};
-}
-
-const Slicer::Node* Slicer::FindNode(Guid guid) const {
-  Node* const* const node = nodes_.Find(guid);
-  return node ? *node : nullptr;
-}
-
-const Slicer::Node* Slicer::ParentOf(const Node* node) const {
-  return node && node->has_parent ? FindNode(node->parent) : nullptr;
-}
-
 void Slicer::ApplyProperty(const Relationship& link) {
-  const Word key = Attribute(link);
-  if (key == Word::kName) NodeOf(link.head).name = Label(link.tail);
-  if (key == Word::kType) NodeOf(link.head).type = Label(link.tail);
-  if (key == Word::kBackendId) NodeOf(link.head).backend = Label(link.tail);
+  const Guid* const attribute = AttributeOf(link);
+  const LabelText* const key = attribute ? Label(*attribute) : nullptr;
+  if (key == nullptr) return;
+  const LabelText* const value = Label(link.tail);
+  Node& node = entities_.Of(link.head);
+  if (key->word == Word::kName) {
+    node.name = value;
+  } else if (key->word == Word::kType) {
+    node.type = value;
+    if (node.kind() == Word::kNetwork) networks_.OnDeclared(node.guid);
+  } else if (key->word == Word::kBackendId) {
+    node.backend = value;
+  } else if (value != nullptr) {
+    if (!node.properties) node.properties = std::make_unique<std::vector<Property>>();
+    if (!SetProperty(*node.properties, {key->text, value->text})) ++lost_properties_;
+  }
 }
 
 void Slicer::ApplyRetention(const Relationship& link) {
   using enum Word;
-  const Word attribute = Attribute(link);
+  const Guid* const stated = AttributeOf(link);
+  const LabelText* const label = stated ? Label(*stated) : nullptr;
+  const Word attribute = RetentionSense(stated != nullptr, label ? label->word : kOther);
+  if (attribute == kConnection) return graph_.OnConnection(link.head, link.tail);
   if (attribute != kChild && attribute != kExecutionOf) return;
-  Node& head = NodeOf(link.head);
-  Node& tail = NodeOf(link.tail);
+  Node& head = entities_.Of(link.head);
+  Node& tail = entities_.Of(link.tail);
   const Word type = tail.kind();
   if (attribute == kExecutionOf || IsRunOf(head.kind(), type)) {
     if (tail.run_of != nullptr) return;
@@ -182,11 +170,18 @@ void Slicer::ApplyRetention(const Relationship& link) {
   // A workload may be listed under each inference that runs it. Its layer is what names it.
   if (type == kWorkload && head.kind() == kInference) return;
   if (std::exchange(tail.has_parent, true)) {
-    if (tail.parent != head.guid && head.kind() != kInference) tail.several_parents = true;
-    return;
+    if (tail.parent == head.guid || head.kind() == kInference) return;
+    tail.several_parents = true;
+    return graph_.OnRivalParent(head, tail);
   }
   tail.parent = head.guid;
-  if (type == kWorkload || type == kLayer || head.kind() == kLayer) head.referred_to = true;
+  if (type == kWorkload || type == kLayer || head.kind() == kLayer) {
+    head.referred_to = true;
+    graph_.OnChild(head, tail);
+  } else if (type == kWorkloadExecution || head.kind() == kInference) {
+    tail.awaited = true;
+    ++entities_.ProgressOf(head).open;
+  }
 }
 
 void Slicer::ApplyEvent(const Relationship& link) {
@@ -200,6 +195,12 @@ void Slicer::ApplyEvent(const Relationship& link) {
     return EmitEvent(link.head, *moment, event);
 
   const HalfLife half{*moment, word == Word::kStartOfLife};
+  if (Node* const node = entities_.Find(link.head); node && node->kind() == Word::kNetwork) {
+    half.is_start ? networks_.OnStart(link.head, moment->time)
+                  : networks_.OnEnd(link.head, moment->time);
+  } else if (node && node->kind() == Word::kInference && half.is_start) {
+    NumberOf(*node);  // So they are numbered as they begin.
+  }
   const auto [entry, is_first] = half_lives_.Add(link.head, half);
   if (is_first) return;
   const HalfLife other = entry;
@@ -212,51 +213,139 @@ void Slicer::ApplyEvent(const Relationship& link) {
     return EmitEvent(link.head, other.moment, NameOfHalf(other.is_start));
   }
   half_lives_.Erase(link.head);
-  Slice slice = Describe(link.head);
+  EndLife(link.head, start, end);
+}
+
+void Slicer::EndLife(Guid entity, Moment start, Moment end) {
+  Node* const node = entities_.Find(entity);
+  if (node && node->kind() == Word::kInference) {
+    Progress& progress = entities_.ProgressOf(*node);
+    if (progress.held) EmitInference(*node);  // An earlier life.
+    progress.start = start;
+    progress.end = end;
+    if (progress.open == 0) return EmitInference(*node);
+    progress.held = true;
+    return held_.push_back({clock_, entity});
+  }
+  Slice slice = Describe(entity);
   slice.start = start;
   slice.end = end;
   sink_(slice);
-  ended_.push_back({clock_, link.head});
+  ended_.push_back({clock_, entity});
+  if (node && node->awaited) EndChild(*node, slice);
 }
 
-void Slicer::DescribeExecution(const Node& node, Slice& slice) const {
+void Slicer::EndChild(Node& child, const Slice& slice) {
+  child.awaited = false;
+  Node* const parent = entities_.ParentOf(&child);
+  if (parent == nullptr || parent->progress == 0) return;
+  Progress& progress = entities_.ProgressOf(*parent);
+  if (progress.open > 0) --progress.open;
+  if (slice.kind == Slice::Kind::kWorkloadExecution) {
+    progress.first_start = std::min(progress.first_start, slice.start.time);
+    progress.last_end = std::max(progress.last_end, slice.end_time());
+    if (progress.held && child.run_of && parent->run_of &&
+        graph_.LastWorkloadOf(parent->run_of->guid) == child.run_of->guid)
+      progress.ran_last_workload = true;
+  }
+  if (progress.held && progress.open == 0) EmitInference(*parent);
+}
+
+void Slicer::EmitInference(Node& inference) {
+  Slice slice = Describe(inference.guid);
+  Progress& progress = entities_.ProgressOf(inference);
+  slice.start = progress.start;
+  slice.end = progress.end;
+  // Alone, Arm NN never sends the last buffer of an asynchronous inference's executions.
+  const bool must_run_last =
+      is_armnn_ && inference.run_of && graph_.LastWorkloadOf(inference.run_of->guid);
+  const bool ran = progress.first_start <= progress.last_end;
+  bool known = ran || !must_run_last;
+  if (ran && progress.first_start >= progress.end.time && progress.last_end > progress.end.time) {
+    slice.end->time = progress.last_end;
+    known = progress.open == 0 && (progress.ran_last_workload || !must_run_last);
+  }
+  if (!known) {
+    slice.end.reset();
+    slice.event = kUntimedEvent;
+  }
+  progress = {.number = progress.number};
+  sink_(slice);
+  ended_.push_back({clock_, inference.guid});
+}
+
+std::uint64_t Slicer::NumberOf(Node& inference) {
+  std::uint64_t& number = entities_.ProgressOf(inference).number;
+  if (number == 0) number = networks_.LoadOf(inference.run_of).NumberAnInference();
+  return number;
+}
+
+Networks::Load& Slicer::DescribeInference(Node& inference, Slice& slice) {
+  Networks::Load& load = networks_.LoadOf(inference.run_of);
+  slice.inference = NumberOf(inference);
+  slice.network = &load.network();
+  slice.load = load.number;
+  return load;
+}
+
+void Slicer::DescribeExecution(const Node& node, Slice& slice) {
   const Node* const workload = node.run_of;
-  const Node* const layer = ParentOf(workload);
-  const Node* const inference = ParentOf(&node);
-  const Node* network =
-      inference && inference->kind() == Word::kInference ? inference->run_of : nullptr;
-  if (network == nullptr) network = ParentOf(layer);
-  if (network != nullptr) slice.network = OwnerOf(*network);
+  const Node* const layer = workload ? graph_.LayerOf(*workload) : nullptr;
+  Node* const parent = entities_.ParentOf(&node);
+  Networks::Load* load =
+      parent && parent->kind() == Word::kInference ? &DescribeInference(*parent, slice) : nullptr;
+  if (load == nullptr || !load->network().known) {
+    load = &networks_.LoadOf(entities_.ParentOf(entities_.ParentOf(workload)));
+    slice.network = &load->network();
+    slice.load = load->number;
+  }
+  slice.queued = OnlyQueues(slice.backend);
   if (workload == nullptr) return;
 
-  slice.layer = OwnerOf(layer && !workload->several_parents ? *layer : *workload);
-  const std::string_view layer_name = layer ? LabelText(layer->name) : "";
-  slice.layer->name = layer_name.empty() ? slice.run_of : layer_name;
+  Inherit(layer);
+  slice.layer = &networks_.LayerOf(*load, *workload);
+  slice.queued = slice.queued || slice.layer->waits;
   if (!slice.name.empty()) return;
-  slice.name = slice.layer->name;
-  slice.doubtful_name = workload->several_parents;
+  slice.name = slice.layer->given.empty() ? slice.layer->name : slice.layer->given;
+  slice.doubtful_name = slice.layer->doubtful;
 }
 
-Slice Slicer::Describe(Guid entity) const {
-  const Node* const node = FindNode(entity);
+void Slicer::Inherit(const Node* node) {
+  if (node == nullptr || !node->properties) return;
+  for (const Property& property : *node->properties) {
+    if (!SetProperty(properties_, property)) ++lost_properties_;
+  }
+}
+
+Slice Slicer::Describe(Guid entity) {
+  Node* const node = entities_.Find(entity);
   if (node == nullptr) return {.entity = entity, .name = "entity"};
   const Node* const subject = node->run_of;
   Slice slice{.entity = entity,
-              .name = LabelText(node->name),
-              .type = LabelText(node->type),
-              .backend = LabelText(node->backend || !subject ? node->backend : subject->backend),
-              .run_of = subject ? LabelText(subject->name) : ""};
+              .name = ViewOf(node->name),
+              .type = ViewOf(node->type),
+              .backend = ViewOf(node->backend || !subject ? node->backend : subject->backend),
+              .run_of = subject ? ViewOf(subject->name) : ""};
   if (node->has_parent) slice.parent = node->parent;
+  properties_.clear();
   if (node->kind() == Word::kWorkloadExecution) {
     slice.kind = Slice::Kind::kWorkloadExecution;
     DescribeExecution(*node, slice);
   } else if (node->kind() == Word::kInference) {
     slice.kind = Slice::Kind::kInference;
-    if (subject != nullptr) slice.network = OwnerOf(*subject);
+    DescribeInference(*node, slice);
   } else if (node->kind() == Word::kNetwork) {
     slice.kind = Slice::Kind::kNetwork;
-    slice.network = OwnerOf(*node);
+    const Networks::Load& load = networks_.LoadOf(node);
+    slice.network = &load.network();
+    slice.load = load.number;
+  } else if (Node* const parent = entities_.ParentOf(node);
+             parent && parent->kind() == Word::kInference) {
+    DescribeInference(*parent, slice);
   }
+  Inherit(subject);
+  Inherit(node);
+  slice.properties = properties_;
   if (slice.name.empty()) slice.name = slice.type.empty() ? "entity" : slice.type;
   return slice;
 }

@@ -3,6 +3,9 @@
 // A link may come before what it names, so it waits in a queue until kPatience later links have
 // come. Links to events wait twice as long, so that the entity's name is known by then. Memory
 // grows only with labels and with entities that do not end, such as layers and workloads.
+//
+// An inference is handed over after its executions. If it ended before the first of them began, as
+// with Arm NN's asynchronous API, then it lasts until the end of the last.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +16,7 @@
 #include <vector>
 
 #include "pipecheck/wire/timeline_schema.h"
-#include "recording/profile/profile.h"
-#include "reference/timeline/guid_map.h"
-#include "reference/timeline/meaning.h"
+#include "recording/profile/networks.h"
 
 namespace pipecheck::recording {
 
@@ -23,7 +24,8 @@ class Slicer final : public MessageVisitor {
  public:
   static constexpr std::uint64_t kPatience = 50'000;
 
-  explicit Slicer(std::function<void(const Slice&)> sink) : sink_(std::move(sink)) {}
+  Slicer(const Session& session, std::function<void(const Slice&)> sink)
+      : is_armnn_(session.is_armnn()), sink_(std::move(sink)) {}
 
   void OnLabel(const LabelView& label, MessagePlace place) override;
   void OnEventClass(const EventClass& event_class, MessagePlace place) override;
@@ -37,27 +39,10 @@ class Slicer final : public MessageVisitor {
 
   // Links whose event was not declared in time.
   std::uint64_t lost_events() const { return lost_events_; }
+  // Those beyond Entities::kMostProperties.
+  std::uint64_t lost_properties() const { return lost_properties_; }
 
  private:
-  // Its text is compared once, when it is declared.
-  struct Text {
-    std::string text;
-    Word word;
-  };
-  struct alignas(64) Node {  // One line of the cache.
-    Guid guid = 0;
-    std::uint64_t order = 0;
-    const Text* name = nullptr;
-    const Text* type = nullptr;
-    const Text* backend = nullptr;
-    const Node* run_of = nullptr;
-    Guid parent = 0;  // It may have ended, and be forgotten.
-    bool has_parent = false;
-    bool several_parents = false;
-    bool referred_to = false;  // Later slices may need it, so it stays.
-
-    Word kind() const { return type ? type->word : Word::kOther; }
-  };
   struct HalfLife {
     Moment moment;
     bool is_start;
@@ -74,29 +59,34 @@ class Slicer final : public MessageVisitor {
   void ApplyProperty(const Relationship& link);
   void ApplyRetention(const Relationship& link);
   void ApplyEvent(const Relationship& link);
+  void EndLife(Guid entity, Moment start, Moment end);
+  void EndChild(Node& child, const Slice& slice);
 
-  const Text* Label(Guid guid) const;
-  Word Attribute(const Relationship& link) const;
+  const LabelText* Label(Guid guid) const;
+  const Guid* AttributeOf(const Relationship& link) const;
   std::pair<Word, std::string_view> ClassOf(const Relationship& link) const;
-  Node& NodeOf(Guid guid);
-  const Node* FindNode(Guid guid) const;
-  const Node* ParentOf(const Node* node) const;
-  void DescribeExecution(const Node& node, Slice& slice) const;
-  Slice Describe(Guid entity) const;
+  std::uint64_t NumberOf(Node& inference);
+  Networks::Load& DescribeInference(Node& inference, Slice& slice);
+  void DescribeExecution(const Node& node, Slice& slice);
+  void Inherit(const Node* node);
+  Slice Describe(Guid entity);
+  void EmitInference(Node& inference);
   void EmitEvent(Guid entity, Moment moment, std::string_view event);
 
+  bool is_armnn_;
   std::function<void(const Slice&)> sink_;
   std::uint64_t clock_ = 0;  // Counts links.
-  std::uint64_t nodes_made_ = 0;
   std::uint64_t lost_events_ = 0;
+  std::uint64_t lost_properties_ = 0;
 
-  std::deque<Text> texts_;
-  std::deque<Node> node_store_;
-  std::vector<Node*> free_nodes_;
+  std::deque<LabelText> texts_;
+  Entities entities_;
+  LayerGraph graph_{entities_};
+  Networks networks_{entities_, graph_};
+  std::vector<Property> properties_;  // Of the slice that is being described.
 
-  GuidMap<const Text*> labels_;
+  GuidMap<const LabelText*> labels_;
   GuidMap<Guid> class_names_;
-  GuidMap<Node*> nodes_;
   GuidMap<Moment> events_;
   std::vector<Event> new_events_;  // Not yet in events_.
   GuidMap<HalfLife> half_lives_;
@@ -107,6 +97,7 @@ class Slicer final : public MessageVisitor {
   std::deque<Timed<Relationship>> event_links_;
   std::deque<Timed<Guid>> event_guids_;
   std::deque<Timed<Guid>> qualified_guids_;
+  std::deque<Timed<Guid>> held_;  // Inferences that wait for their children.
   std::deque<Timed<Guid>> ended_;
 };
 

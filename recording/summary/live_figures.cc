@@ -40,25 +40,23 @@ void LiveFigures::OnSample(const Session& /*session*/, const Sample& sample) {
 void LiveFigures::OnSlice(const Session& /*session*/, const Slice& slice) {
   using enum Slice::Kind;
   start_ = std::min(start_, slice.start.time);
-  if (!slice.end || (slice.kind != kInference && !slice.layer)) return;
-  Network& network = networks_[slice.network ? slice.network->order : ~std::uint64_t{0}];
+  if (!slice.end || slice.queued || (slice.kind != kInference && !slice.layer)) return;
+  Watched& network = networks_[slice.network->index];
+  if (network.shown.name.empty()) network.shown.name = slice.network->name;
   const std::uint64_t duration = slice.end->time - slice.start.time;
   if (slice.layer) {
-    LayerTime& layer = network.layers[slice.layer->guid];
+    LayerTime& layer = network.layers[slice.layer->place];
     if (layer.name.empty()) layer.name = slice.layer->name;
     layer.sum += static_cast<double>(duration);
     return;
   }
-  if (network.shown.inferences == 0) {
-    network.since = slice.start.time;
-    if (slice.network) network.shown.name = slice.network->name;
-  }
+  if (network.shown.inferences == 0) network.since = slice.start.time;
   ++network.shown.inferences;
   network.latest.Add(duration);
   network.until = std::max(network.until, slice.end->time);
 }
 
-void LiveFigures::Refresh(Network& network, double now) {
+void LiveFigures::Refresh(Watched& network, double now) {
   LiveNetwork& shown = network.shown;
   if (network.latest.count() == 0) {
     if ((now - network.ran_at) * shown.per_second > kTurnsUntilIdle) shown.per_second = 0;
@@ -71,10 +69,10 @@ void LiveFigures::Refresh(Network& network, double now) {
   }
   shown.median = network.latest.Median();
   double total = 0;
-  for (const auto& [guid, layer] : network.layers) total += layer.sum;
+  for (const auto& [place, layer] : network.layers) total += layer.sum;
   shown.layers.clear();
-  for (const auto& [guid, layer] : network.layers) {
-    if (!layer.name.empty() && total > 0) shown.layers.emplace_back(layer.name, layer.sum / total);
+  for (const auto& [place, layer] : network.layers) {
+    if (total > 0) shown.layers.emplace_back(layer.name, layer.sum / total);
   }
   std::ranges::stable_sort(shown.layers, std::greater(),
                            [](const auto& each) { return each.second; });
@@ -87,10 +85,9 @@ LiveTarget LiveFigures::Take(double now) {
   LiveTarget target{.losses = reader_.CatchUp()};
   target.title = title_;
   target.start = start_;
-  for (auto& [order, network] : networks_) {
+  for (auto& [index, network] : networks_) {
     Refresh(network, now);
-    LiveNetwork& shown = target.networks.emplace_back(network.shown);
-    if (shown.name.empty()) shown.name = fmt::format("network {}", target.networks.size());
+    target.networks.push_back(network.shown);
   }
   return target;
 }

@@ -40,10 +40,10 @@ class LiveFigures final : private ProfileWriter {
     std::string name{};
     double sum = 0;
   };
-  struct Network {
+  struct Watched {
     LiveNetwork shown{};
     Durations latest{};
-    std::map<Guid, LayerTime> layers{};
+    std::map<std::size_t, LayerTime> layers{};
     std::uint64_t since = 0;  // The inferences in `latest` took from here to `until`.
     std::uint64_t until = 0;
     double ran_at = 0;
@@ -53,11 +53,11 @@ class LiveFigures final : private ProfileWriter {
   void OnSession(const Session& session) override;
   void OnSlice(const Session& session, const Slice& slice) override;
   void OnSample(const Session& session, const Sample& sample) override;
-  static void Refresh(Network& network, double now);
+  static void Refresh(Watched& network, double now);
 
   std::string title_;
   std::uint64_t start_ = ~std::uint64_t{0};
-  std::map<std::uint64_t, Network> networks_;  // In the order of their loading.
+  std::map<std::size_t, Watched> networks_;  // In the order of their loading.
   ProfileReader reader_{*this};
 };
 

@@ -1,37 +1,19 @@
 #include "recording/summary/summarizer.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
+
+#include "recording/profile/unique_names.h"
+#include "recording/summary/operators.h"
 
 namespace pipecheck::recording {
 namespace {
 
 constexpr std::size_t kMostPeriods = 400;
-
-// The second "relu" becomes "relu #2".
-class UniqueNames {
- public:
-  std::string Take(const std::string& wanted) {
-    std::string name = wanted;
-    while (!uses_.try_emplace(name, 1).second)
-      name = fmt::format("{} #{}", wanted, ++uses_[wanted]);
-    return name;
-  }
-
- private:
-  std::map<std::string, std::size_t> uses_;
-};
-
-template <typename Key, typename Value>
-std::vector<std::pair<const Key, Value>*> InOrder(std::map<Key, Value>& map) {
-  std::vector<std::pair<const Key, Value>*> entries;
-  entries.reserve(map.size());
-  for (auto& entry : map) entries.push_back(&entry);
-  std::ranges::sort(entries, {}, [](const auto* entry) { return entry->second.order; });
-  return entries;
-}
 
 void AddPeriod(Period& period, const Period& other) {
   period.start = period.durations.count == 0 ? other.start : std::min(period.start, other.start);
@@ -65,15 +47,17 @@ void Summarizer::OnCounters(const Session& session, const NamedCounters& counter
 
 void Summarizer::OnSample(const Session& session, const Sample& sample) {
   Target& target = targets_[session.index];
-  target.summary.start = std::min(target.summary.start, sample.time);
   const int capture = sample.job != nullptr ? static_cast<int>(sample.job->phase) : -1;
   Tally*& values = target.by_uid[{sample.pair.uid, capture}];
   if (values == nullptr) {
     const CounterRecord& record = sample.counter.record;
     const CounterKey key{sample.counter.category, record.name, record.device, record.set,
                          sample.core(),           capture};
-    const CounterSummary counter{CounterName(sample), record.units,
-                                 record.counter_class == CounterClass::kDelta};
+    const CounterSummary counter{.name = CounterName(sample),
+                                 .device = sample.counter.device,
+                                 .units = record.units,
+                                 .delta = record.counter_class == CounterClass::kDelta,
+                                 .per_job = sample.job != nullptr};
     values = &target.counters.try_emplace(key, counter).first->second.values;
   }
   values->Add(sample.scaled());
@@ -85,33 +69,59 @@ void Summarizer::OnLoss(const Session& session, const Loss& loss) {
 
 void Summarizer::OnSlice(const Session& session, const Slice& slice) {
   using enum Slice::Kind;
-  Target& target = targets_[session.index];
-  target.summary.start = std::min(target.summary.start, slice.start.time);
   if (slice.kind == kOther || (slice.kind == kWorkloadExecution && !slice.end)) return;
-  const auto [entry, is_new] = target.networks.try_emplace(
-      slice.network ? std::optional(slice.network->guid) : std::nullopt);
-  Network& network = entry->second;
-  if (slice.network) {
-    network.order = slice.network->order;
-    if (network.summary.name.empty()) network.summary.name = slice.network->name;
-  }
-  const Run run{slice.start.time, slice.end_time() - slice.start.time};
+  NetworkTotals& totals = targets_[session.index].networks[slice.network->index];
+  totals.network = slice.network;
+  NetworkSummary& network = totals.summary;
+  network.loads = std::max(network.loads, slice.load);
+  const Run run{slice.start.time, slice.end_time() - slice.start.time, slice.inference};
   if (slice.kind == kInference && slice.end) {
-    if (const auto later = network.summary.inferences.Add(run)) network.Plot(*later);
+    totals.AddInference(run, slice.load, warmup_);
   } else if (slice.kind == kInference) {
-    if (slice.event == "start_of_life" || slice.event == "end_of_life")
-      ++network.summary.unfinished;
-  } else if (slice.layer) {
-    Layer& layer = network.layers[slice.layer->guid];
-    if (!layer.summary.runs.first) {
-      layer = {slice.layer->order,
-               {std::string(slice.layer->name), std::string(slice.backend), slice.doubtful_name}};
-    }
-    layer.summary.runs.Add(run);
+    if (slice.event == kUntimedEvent) ++network.untimed;
+    if (slice.event == "start_of_life" || slice.event == "end_of_life") ++network.unfinished;
+  } else if (slice.layer != nullptr) {
+    if (slice.layer->place >= network.layers.size()) network.layers.resize(slice.layer->place + 1);
+    LayerSummary& layer = network.layers[slice.layer->place];
+    if (!layer.runs.first())
+      layer = {*slice.layer, std::string(slice.backend), OperatorOf(slice), slice.queued};
+    layer.runs.Add(run, warmup_);
   }
 }
 
-void Summarizer::Network::Plot(Run run) {
+void Summarizer::OnSessionEnd(const Session& session, std::uint64_t start) {
+  Target& target = targets_[session.index];
+  SessionSummary& summary = target.summary;
+  summary.start = start;
+  for (auto& [index, totals] : std::exchange(target.networks, {}))
+    summary.networks.emplace_back(totals.Take()).incomplete = summary.losses.of_timeline();
+
+  std::map<std::string, std::set<std::string>> devices;
+  for (const auto& [key, counter] : target.counters) devices[counter.name].insert(counter.device);
+  UniqueNames names;
+  for (auto& [key, counter] : std::exchange(target.counters, {})) {
+    counter.incomplete = summary.losses.of_counters();
+    counter.names_device = devices[counter.name].size() > 1 && !counter.device.empty();
+    counter.name = names.Take(counter.name + (counter.names_device ? " on " + counter.device : ""));
+    summary.counters.push_back(std::move(counter));
+  }
+  if (!summary.counters.empty()) summary.offered.clear();
+}
+
+void Summarizer::NetworkTotals::AddInference(Run run, std::uint64_t its_load, std::size_t warmup) {
+  const std::optional<Run> later = summary.inferences.Add(run, warmup);
+  if (!later) return;
+  Plot(*later);
+  if (!network->given.empty() || !network->known) return;
+  if (std::exchange(load, its_load) != its_load) EndLoad();
+  of_load.Add(later->duration);
+}
+
+void Summarizer::NetworkTotals::EndLoad() {
+  if (of_load.count() > 0) log_medians.Add(std::log(std::exchange(of_load, {}).Median()));
+}
+
+void Summarizer::NetworkTotals::Plot(Run run) {
   Period period{run.start};
   period.durations.Add(static_cast<double>(run.duration));
   AddPeriod(periods[run.start >> period_bits], period);
@@ -120,47 +130,31 @@ void Summarizer::Network::Plot(Run run) {
   }
 }
 
-NetworkSummary Summarizer::Network::Take(std::string name) {
-  summary.name = std::move(name);
+NetworkSummary Summarizer::NetworkTotals::Take() {
+  summary.network = *network;
+  EndLoad();
+  if (const Durations& later = summary.inferences.later(); later.count() > 0)
+    summary.typical = log_medians.count > 1 ? std::exp(log_medians.mean()) : later.Median();
   for (const auto& [key, period] : periods) summary.periods.push_back(period);
-  UniqueNames names;
+
+  std::erase_if(summary.layers, [](const LayerSummary& layer) { return !layer.runs.first(); });
   double total = 0;
-  for (auto* const entry : InOrder(layers)) {
-    LayerSummary& layer = summary.layers.emplace_back(std::move(entry->second.summary));
-    layer.name = names.Take(layer.name.empty() ? fmt::format("GUID {:#x}", entry->first)
-                                               : layer.name + (layer.doubtful ? " (?)" : ""));
-    total += layer.runs.All().sum;
+  for (const LayerSummary& layer : summary.layers) total += layer.queued ? 0 : layer.runs.all().sum;
+  for (LayerSummary& layer : summary.layers) {
+    if (total > 0 && !layer.queued) layer.share = layer.runs.all().sum / total;
   }
-  for (LayerSummary& layer : summary.layers)
-    layer.share = total > 0 ? layer.runs.All().sum / total : 0;
-  std::ranges::stable_sort(summary.layers, std::greater(), &LayerSummary::share);
+  std::ranges::stable_sort(summary.layers, {}, [](const LayerSummary& layer) {
+    return std::pair(layer.queued, -layer.share.value_or(0));
+  });
+  summary.operators = TotalsByOperator(summary.layers);
   return std::move(summary);
 }
 
 Summary Summarizer::Take(const ProfileTotals& totals) {
   Summary summary{.notes = totals.Caveats(),
                   .whole = totals.losses.empty() && !totals.cut_off && totals.refusal.empty()};
-  for (Target& target : targets_) {
-    SessionSummary& session = summary.sessions.emplace_back(std::move(target.summary));
-    UniqueNames network_names;
-    for (auto* const entry : InOrder(target.networks)) {
-      NetworkSummary& network = entry->second.summary;
-      network.incomplete = session.losses.of_timeline();
-      network.named = !network.name.empty();
-      const std::string stand_in =
-          entry->first ? fmt::format("network {}", session.networks.size() + 1) : "unknown network";
-      session.networks.push_back(
-          entry->second.Take(network_names.Take(network.named ? network.name : stand_in)));
-    }
-    UniqueNames counter_names;
-    for (auto& [key, counter] : target.counters) {
-      counter.incomplete = session.losses.of_counters();
-      counter.name = counter_names.Take(counter.name);
-      session.counters.push_back(std::move(counter));
-    }
-    if (!session.counters.empty()) session.offered.clear();
-  }
-  targets_.clear();
+  for (Target& target : std::exchange(targets_, {}))
+    summary.sessions.push_back(std::move(target.summary));
   return summary;
 }
 

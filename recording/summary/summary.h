@@ -2,51 +2,34 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "recording/profile/profile.h"
-#include "recording/summary/durations.h"
+#include "recording/summary/runs.h"
 
 namespace pipecheck::recording {
 
-struct Run {
-  std::uint64_t start = 0;
-  std::uint64_t duration = 0;
-};
-
-// The first run fills caches and allocates memory, so it is set apart.
-struct Runs {
-  std::optional<Run> first{};
-  Durations later{};
-
-  // Gives the run that has joined `later`.
-  std::optional<Run> Add(Run run) {
-    if (!first) {
-      first = run;
-      return std::nullopt;
-    }
-    if (run.start < first->start) std::swap(run, *first);
-    later.Add(run.duration);
-    return run;
-  }
-
-  Tally All() const {
-    Tally all = later.tally();
-    if (first) all.Add(static_cast<double>(first->duration));
-    return all;
-  }
-};
+inline constexpr std::size_t kAllLayers = std::numeric_limits<std::size_t>::max();
 
 struct LayerSummary {
-  std::string name{};  // No other layer of its network has it.
+  Layer layer{};
   std::string backend{};
-  bool doubtful = false;
+  std::string op{};
+  bool queued = false;  // See Slice::queued.
   Runs runs{};
-  double share = 0;  // Of the time of all its network's layers, from 0 to 1.
+  // Of the time of its network's layers that are not queued, from 0 to 1, if they took any.
+  std::optional<double> share{};
+};
+
+struct OperatorSummary {
+  std::string name{};
+  std::size_t layers = 0;
+  double total = 0;
+  double share = 0;
 };
 
 // The inferences that began in a short stretch of time.
@@ -56,19 +39,31 @@ struct Period {
 };
 
 struct NetworkSummary {
-  std::string name{};  // No other network of its session has it.
-  bool named = false;  // The target gave the name. Arm NN gives none.
+  Network network{};
+  std::uint64_t loads = 0;
   Runs inferences{};
-  std::uint64_t unfinished = 0;        // Inferences that lack a start or an end.
-  std::vector<Period> periods{};       // Of the later inferences, by time.
-  std::vector<LayerSummary> layers{};  // Those that ran, the slowest first.
-  bool incomplete = false;             // Its session has lost a part of its timeline.
+  // What a comparison goes by: the median of the later inferences. Loads without a name may be
+  // models of different sizes, and a median would hide all but one. So for those it is the
+  // geometric mean of their medians.
+  std::optional<double> typical{};
+  std::uint64_t untimed = 0;      // Further inferences, whose time is unknown.
+  std::uint64_t unfinished = 0;   // Those that lack a start or an end.
+  std::vector<Period> periods{};  // Of the later inferences, by time.
+  // Those that ran: the slowest first, and the queued ones last.
+  std::vector<LayerSummary> layers{};
+  std::vector<OperatorSummary> operators{};
+  bool incomplete = false;  // Its session has lost a part of its timeline.
+
+  std::uint64_t count() const { return inferences.all().count + untimed; }
 };
 
 struct CounterSummary {
-  std::string name{};
+  std::string name{};  // No other counter of its session has it.
+  std::string device{};
   std::string units{};
   bool delta = false;
+  bool per_job = false;
+  bool names_device = false;  // Another device has a counter of that name.
   Tally values{};
   bool incomplete = false;  // Its session has lost samples.
 };

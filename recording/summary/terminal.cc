@@ -1,47 +1,22 @@
 #include "recording/summary/terminal.h"
 
-#include <algorithm>
 #include <ostream>
 
 #include <fmt/format.h>
 
+#include "recording/summary/table.h"
 #include "recording/summary/wording.h"
 #include "reports/wording.h"
 
 namespace pipecheck::recording {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
-// In characters.
-std::size_t WidthOf(const std::string& text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
-}
-
-// `alignments` has < or > for each column.
-void PrintRows(const Rows& rows, std::string_view alignments, std::ostream& out) {
-  constexpr std::size_t kWidest = 64;
-  std::vector<std::size_t> widths(alignments.size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], std::min(WidthOf(row[i]), kWidest));
-  }
-  for (const auto& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (widths[i] == 0) continue;
-      const std::string padding(widths[i] - std::min(widths[i], WidthOf(row[i])), ' ');
-      line += "  " + (alignments[i] == '<' ? row[i] + padding : padding + row[i]);
-    }
-    out << line.erase(line.find_last_not_of(' ') + 1) << "\n";
-  }
-}
-
 void PrintCounters(const SessionSummary& session, std::ostream& out) {
   Rows rows;
   for (const CounterSummary& counter : session.counters) {
-    rows.push_back({counter.name, fmt::format("{} ({})", FiguresOf(counter),
-                                              reports::Counted(counter.values.count, "sample"))});
+    rows.push_back(
+        {TitleOf(counter), fmt::format("{} ({})", FiguresOf(counter),
+                                       reports::Counted(counter.values.count, "sample"))});
   }
   for (const auto& [name, description] : session.offered) rows.push_back({name, description});
   out << (rows.empty()               ? "Counters: none\n"
@@ -50,76 +25,68 @@ void PrintCounters(const SessionSummary& session, std::ostream& out) {
   PrintRows(rows, "<<", out);
 }
 
-void PrintNetwork(const NetworkSummary& network, std::ostream& out) {
-  out << "\n" << network.name << ": " << FiguresOf(network) << "\n";
-  if (network.layers.empty()) return;
-  const std::size_t widest = Milliseconds(network.layers[0].runs.All().sum).size();
+void PrintLayers(std::span<const LayerSummary> layers, std::ostream& out) {
+  if (layers.empty()) return;
+  const std::size_t widest = Milliseconds(layers[0].runs.all().sum).size();
   Rows rows;
-  for (const LayerSummary& layer : network.layers) {
-    const Tally all = layer.runs.All();
-    rows.push_back({layer.name, fmt::format("total {:>{}}", Milliseconds(all.sum), widest),
-                    fmt::format("{:.1f}%", 100 * layer.share), "mean " + Milliseconds(all.mean()),
-                    "median " + Milliseconds(MedianOf(layer.runs.later)), layer.backend,
+  for (const LayerSummary& layer : layers) {
+    const Tally& all = layer.runs.all();
+    rows.push_back({layer.layer.name, fmt::format("total {:>{}}", Milliseconds(all.sum), widest),
+                    ShareOf(layer.share), "mean " + Milliseconds(all.mean()),
+                    "median " + Milliseconds(MedianOf(layer.runs.later())), layer.backend,
                     "(" + reports::Counted(all.count, "run") + ")"});
   }
   out << "Slowest layers:\n";
   PrintRows(rows, "<<><<<<", out);
 }
 
-void PrintSession(const SessionSummary& session, std::ostream& out) {
+void PrintOperators(std::span<const OperatorSummary> operators, std::ostream& out) {
+  if (operators.empty()) return;
+  const std::size_t widest = Milliseconds(operators[0].total).size();
+  Rows rows;
+  for (const auto& [name, layers, total, share] : operators) {
+    rows.push_back({name, fmt::format("total {:>{}}", Milliseconds(total), widest), ShareOf(share),
+                    "(" + reports::Counted(layers, "layer") + ")"});
+  }
+  out << "By operator:\n";
+  PrintRows(rows, "<<><", out);
+}
+
+void PrintSession(const SessionSummary& session, std::size_t top, std::ostream& out) {
   out << TitleOf(session.session) << "\n";
   for (const std::string& loss : LossesOf(session)) out << "LOST  " << loss << "\n";
   PrintCounters(session, out);
-  Tally all;
-  for (const NetworkSummary& network : session.networks) all.Merge(network.inferences.All());
-  const std::string_view mark = MarkOf(session.losses.of_timeline());
-  out << (all.count == 0 ? fmt::format("Inferences: none{}\n", mark)
-                         : fmt::format("Inferences: {}{}, mean {}, from {} to {}\n", all.count,
-                                       mark, Milliseconds(all.mean()), Milliseconds(all.least),
-                                       Milliseconds(all.most)));
-  for (const NetworkSummary& network : session.networks) PrintNetwork(network, out);
-}
-
-std::vector<std::string> RowOf(const Change& change, const std::string& indent) {
-  return {indent + change.name, Milliseconds(change.before), Milliseconds(change.after),
-          PercentOf(change), std::string(NameOf(change.kind))};
+  Tally timed;
+  std::uint64_t count = 0;
+  for (const NetworkSummary& network : session.networks) {
+    timed.Merge(network.inferences.all());
+    count += network.count();
+  }
+  out << "Inferences: " << (count == 0 ? "none" : std::to_string(count))
+      << MarkOf(session.losses.of_timeline());
+  if (timed.count < count) out << fmt::format(", {} of unknown time", count - timed.count);
+  if (timed.count > 0) {
+    out << fmt::format(", mean {}, from {} to {}", Milliseconds(timed.mean()),
+                       Milliseconds(timed.least), Milliseconds(timed.most));
+  }
+  out << "\n";
+  for (const NetworkSummary& network : session.networks) {
+    out << "\n" << network.network.name << ": " << FiguresOf(network, session) << "\n";
+    const Ranking ranking = Rank(network, top);
+    PrintLayers(ranking.layers, out);
+    for (const std::string& remark : ranking.remarks) out << "  " << remark << "\n";
+    PrintOperators(network.operators, out);
+  }
 }
 
 }  // namespace
 
-void Print(const Summary& summary, std::ostream& out) {
+void Print(const Summary& summary, std::ostream& out, std::size_t top) {
   for (const SessionSummary& session : summary.sessions) {
     if (&session != summary.sessions.data()) out << "\n";
-    PrintSession(session, out);
+    PrintSession(session, top, out);
   }
   for (const std::string& note : summary.notes) out << "NOTE  " << note << "\n";
-}
-
-void Print(const Comparison& comparison, std::ostream& out) {
-  constexpr std::size_t kLayersShown = 10;
-  Rows rows = {{"", "before", "now", "change"}};
-  for (const NetworkChange& network : comparison.networks) {
-    rows.push_back(RowOf(network.inferences, ""));
-    const std::size_t shown = std::min(network.layers.size(), kLayersShown);
-    for (std::size_t i = 0; i < shown; ++i) rows.push_back(RowOf(network.layers[i], "  "));
-    if (shown < network.layers.size())
-      rows.push_back(
-          {fmt::format("  {} more, with smaller changes", network.layers.size() - shown)});
-  }
-  if (comparison.networks.empty()) {
-    out << "\nSince the baseline: neither side has a whole inference.\n";
-  } else {
-    out << "\nSince the baseline (medians, without first runs):\n";
-    PrintRows(rows, "<>><<", out);
-  }
-  for (const std::string& note : comparison.notes) out << "NOTE  In the baseline: " << note << "\n";
-  if (comparison.gate) out << "\n";
-  for (const auto& [gate, text] : GateLines(comparison)) {
-    out << (gate == Gate::kHolds   ? "PASS  "
-            : gate == Gate::kFails ? "FAIL  "
-                                   : "UNKNOWN  ")
-        << text << "\n";
-  }
 }
 
 }  // namespace pipecheck::recording

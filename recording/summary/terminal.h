@@ -1,14 +1,13 @@
-// A summary and a comparison as lines of text.
+// A summary as lines of text.
 #pragma once
 
 #include <iosfwd>
 
-#include "recording/summary/comparison.h"
 #include "recording/summary/summary.h"
 
 namespace pipecheck::recording {
 
-void Print(const Summary& summary, std::ostream& out);
-void Print(const Comparison& comparison, std::ostream& out);
+// With the `top` slowest layers of each network.
+void Print(const Summary& summary, std::ostream& out, std::size_t top = kAllLayers);
 
 }  // namespace pipecheck::recording

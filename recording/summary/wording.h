@@ -1,40 +1,38 @@
-// The phrases that the terminal and the page share.
+// The phrases of a summary that the terminal and the files share.
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "recording/summary/comparison.h"
 #include "recording/summary/summary.h"
 
 namespace pipecheck::recording {
 
 // "1.250 ms", or "-" for none.
 std::string Milliseconds(std::optional<double> nanoseconds);
+// "42.5%", or "-" for none.
+std::string ShareOf(std::optional<double> share);
 std::optional<double> MedianOf(const Durations& durations);
 
 std::string TitleOf(const Session& session);
+// With its device.
+std::string TitleOf(const CounterSummary& counter);
 // A sentence for each kind of loss.
 std::vector<std::string> LossesOf(const SessionSummary& session);
 // What follows a figure that a loss affects.
 std::string_view MarkOf(bool incomplete);
 // Its inferences in a sentence.
-std::string FiguresOf(const NetworkSummary& network);
+std::string FiguresOf(const NetworkSummary& network, const SessionSummary& session);
 // Its total or its range.
 std::string FiguresOf(const CounterSummary& counter);
 
-// "+12.0% ± 0.4", or "" if there is no percentage.
-std::string PercentOf(const Change& change);
-std::string_view NameOf(Change::Kind kind);
-std::string_view NameOf(Gate gate);
-
-struct GateLine {
-  Gate gate;
-  std::string text;
+struct Ranking {
+  std::span<const LayerSummary> layers{};  // The slowest, of those whose time is their own work's.
+  std::vector<std::string> remarks{};      // Sentences about the others.
 };
-// A line for each network that was held against the limit. Empty without a limit.
-std::vector<GateLine> GateLines(const Comparison& comparison);
+Ranking Rank(const NetworkSummary& network, std::size_t top);
 
 }  // namespace pipecheck::recording

@@ -29,6 +29,9 @@ constexpr auto kUtf16 = "it is UTF-16 text. Save it as UTF-8"sv;
 constexpr auto kPage =
     "it is an HTML page, such as pipecheck's report or summary. Open it in a browser, or give the "
     "trace that it was made from"sv;
+constexpr auto kExportedCsv =
+    "it is a CSV file from pipecheck export. Open it in a spreadsheet, or give the trace that it "
+    "was made from"sv;
 constexpr auto kInternalProfiler =
     "it is the output of Arm NN's internal profiler, which is no trace of the external profiling protocol. To get one, run: pipecheck record -o run -- PROGRAM"sv;
 
@@ -59,10 +62,11 @@ constexpr auto kKinds = std::to_array<Kind>({
      "it is a timeline for Perfetto, as pipecheck export writes. Open it in ui.perfetto.dev, or "
      "give the trace that it was made from",
      kExport},
-    {0, "pid,timestamp_ns,",
-     "it is a CSV file from pipecheck export. Open it in a spreadsheet, or give the trace that it "
-     "was made from",
-     kExport},
+    {0, "pid,timestamp_ns,", kExportedCsv, kExport},
+    {0, "network,inference,layer,", kExportedCsv, kExport},
+    {0, "<!-- pipecheck summary -->",
+     "it is a summary from pipecheck summary --markdown. Give the trace that it was made from",
+     kSummaryMarkdown},
     {0, "kind,session,pid,",
      "it is a summary from pipecheck summary --csv. Give the trace that it was made from",
      kSummaryCsv},

@@ -25,6 +25,7 @@ enum class FileKind : std::uint8_t {
   kSummaryJson,
   kSummaryCsv,
   kSummaryPage,
+  kSummaryMarkdown,
   kExport,
 };
 

@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
+#include "recording/compare/wording.h"
 #include "recording/summary/formats/formats.h"
 #include "recording/summary/wording.h"
 
@@ -12,30 +15,41 @@ Json OrNull(std::optional<double> number) { return number ? Json(*number) : Json
 Json OrNull(std::optional<Gate> gate) { return gate ? Json(NameOf(*gate)) : Json(); }
 
 void AddTimes(const Runs& runs, Json& json) {
-  const bool later = runs.later.count() > 0;
-  json["total_ns"] = runs.All().sum;
-  json["first_ns"] = runs.first ? Json(runs.first->duration) : Json();
-  json["median_ns"] = OrNull(MedianOf(runs.later));
-  json["p95_ns"] = later ? Json(runs.later.Percentile(95)) : Json();
-  json["worst_ns"] = later ? Json(runs.later.tally().most) : Json();
+  json["total_ns"] = runs.all().sum;
+  json["first_ns"] = runs.first() ? Json(runs.first()->duration) : Json();
+  json["median_ns"] = OrNull(MedianOf(runs.later()));
+  json["p95_ns"] = runs.worst() ? Json(runs.later().Percentile(95)) : Json();
+  json["worst_ns"] = runs.worst() ? Json(runs.later().tally().most) : Json();
+}
+
+Json JsonOf(const LayerSummary& layer) {
+  Json json = {{"name", layer.layer.name},
+               {"backend", layer.backend},
+               {"operator", layer.op.empty() ? Json() : Json(layer.op)},
+               {"doubtful", layer.layer.doubtful},
+               {"queued", layer.queued},
+               {"runs", layer.runs.all().count},
+               {"share", OrNull(layer.share)}};
+  AddTimes(layer.runs, json);
+  return json;
 }
 
 Json JsonOf(const NetworkSummary& network, const Session& session) {
-  Json json = {{"name", network.name},
-               {"session", session.index},
-               {"inferences", network.inferences.All().count},
-               {"unfinished", network.unfinished},
+  Json json = {{"name", network.network.name},    {"session", session.index},
+               {"loads", network.loads},          {"inferences", network.count()},
+               {"untimed", network.untimed},      {"unfinished", network.unfinished},
                {"incomplete", network.incomplete}};
   AddTimes(network.inferences, json);
+  if (network.untimed > 0) json["total_ns"] = Json();
+  const std::optional<Run>& worst = network.inferences.worst();
+  json["worst_inference"] = worst ? Json(worst->inference) : Json();
+  json["worst_start_ns"] = worst ? Json(worst->start) : Json();
   json["layers"] = Json::array();
-  for (const LayerSummary& layer : network.layers) {
-    Json each = {{"name", layer.name},
-                 {"backend", layer.backend},
-                 {"doubtful", layer.doubtful},
-                 {"runs", layer.runs.All().count},
-                 {"share", layer.share}};
-    AddTimes(layer.runs, each);
-    json["layers"].push_back(std::move(each));
+  for (const LayerSummary& layer : network.layers) json["layers"].push_back(JsonOf(layer));
+  json["operators"] = Json::array();
+  for (const auto& [name, layers, total, share] : network.operators) {
+    json["operators"].push_back(
+        {{"name", name}, {"layers", layers}, {"total_ns", total}, {"share", share}});
   }
   return json;
 }
@@ -44,6 +58,7 @@ Json JsonOf(const CounterSummary& counter, const Session& session) {
   const Tally& values = counter.values;
   return {{"name", counter.name},
           {"session", session.index},
+          {"device", counter.device},
           {"class", counter.delta ? "delta" : "absolute"},
           {"units", counter.units},
           {"samples", values.count},
@@ -67,6 +82,8 @@ Json JsonOf(const Losses& losses) {
 }
 
 Json JsonOf(const Change& change) {
+  const std::optional<Range>& range = change.range;
+  const double percent = change.percent.value_or(0);
   return {{"name", change.name},
           {"change", NameOf(change.kind)},
           {"baseline_median_ns", OrNull(change.before)},
@@ -74,7 +91,9 @@ Json JsonOf(const Change& change) {
           {"baseline_runs", change.runs_before},
           {"runs", change.runs_after},
           {"percent", OrNull(change.percent)},
-          {"margin", OrNull(change.margin)}};
+          {"low", range ? Json(range->low) : Json()},
+          {"high", range ? Json(range->high) : Json()},
+          {"margin", range ? Json(std::max(range->high - percent, percent - range->low)) : Json()}};
 }
 
 Json JsonOf(const Comparison& comparison) {
@@ -82,11 +101,12 @@ Json JsonOf(const Comparison& comparison) {
   for (const NetworkChange& network : comparison.networks) {
     Json json = JsonOf(network.inferences);
     json["gate"] = OrNull(network.gate);
+    json["pairs_ns"] = network.pairs;
     json["layers"] = Json::array();
     for (const Change& layer : network.layers) json["layers"].push_back(JsonOf(layer));
     networks.push_back(std::move(json));
   }
-  return {{"max_slowdown", OrNull(comparison.max_slowdown)},
+  return {{"max_slowdown", OrNull(comparison.options.max_slowdown)},
           {"gate", OrNull(comparison.gate)},
           {"networks", std::move(networks)},
           {"notes", comparison.notes}};

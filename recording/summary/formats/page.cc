@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "recording/compare/wording.h"
 #include "recording/summary/formats/formats.h"
 #include "recording/summary/wording.h"
 #include "reports/html/view.h"
@@ -52,7 +53,8 @@ struct Axis {
 };
 
 View PlotOf(const NetworkSummary& network) {
-  const auto& [first, later] = network.inferences;
+  const std::optional<Run>& first = network.inferences.first();
+  const Durations& later = network.inferences.later();
   if (!first || network.periods.empty()) return false;
   const std::uint64_t origin = first->start;
   const Axis across(static_cast<double>(network.periods.back().start - origin));
@@ -78,35 +80,69 @@ View PlotOf(const NetworkSummary& network) {
                  {"grouped", network.periods.size() < later.count()}});
 }
 
-View ViewOf(const NetworkSummary& network) {
-  const auto row = [&](const LayerSummary& layer) {
-    const Tally all = layer.runs.All();
-    return Object({{"name", layer.name},
-                   {"backend", layer.backend},
-                   {"runs", std::to_string(all.count)},
-                   {"median", Milliseconds(MedianOf(layer.runs.later))},
-                   {"total", Milliseconds(all.sum)},
-                   {"share", fmt::format("{:.1f}%", 100 * layer.share)},
-                   {"bar", Percent(layer.share > 0 ? layer.share / network.layers[0].share : 0)}});
+View ViewOf(const NetworkSummary& network, const SessionSummary& session, std::size_t top) {
+  const auto bar = [](std::optional<double> share, std::optional<double> most) {
+    return Percent(share > 0 ? *share / *most : 0);
   };
-  return Object({{"name", network.name},
-                 {"figures", FiguresOf(network)},
+  const auto layer_row = [&](const LayerSummary& layer) {
+    return Object({{"name", layer.layer.name},
+                   {"backend", layer.backend},
+                   {"runs", std::to_string(layer.runs.all().count)},
+                   {"median", Milliseconds(MedianOf(layer.runs.later()))},
+                   {"total", Milliseconds(layer.runs.all().sum)},
+                   {"share", ShareOf(layer.share)},
+                   {"bar", bar(layer.share, network.layers[0].share)}});
+  };
+  const auto operator_row = [&](const OperatorSummary& each) {
+    return Object({{"name", each.name},
+                   {"count", std::to_string(each.layers)},
+                   {"total", Milliseconds(each.total)},
+                   {"share", ShareOf(each.share)},
+                   {"bar", bar(each.share, network.operators[0].share)}});
+  };
+  const Ranking ranking = Rank(network, top);
+  return Object({{"name", network.network.name},
+                 {"figures", FiguresOf(network, session)},
                  {"plot", PlotOf(network)},
-                 {"has_layers", !network.layers.empty()},
-                 {"layers", ListOf(network.layers, row)}});
+                 {"has_layers", !ranking.layers.empty()},
+                 {"layers", ListOf(ranking.layers, layer_row)},
+                 {"remarks", ListOf(ranking.remarks, [](const std::string& each) { return each; })},
+                 {"has_operators", !network.operators.empty()},
+                 {"operators", ListOf(network.operators, operator_row)}});
 }
 
-View ViewOf(const SessionSummary& session) {
+View ViewOf(const SessionSummary& session, std::size_t top) {
   const auto row = [](const CounterSummary& counter) {
-    return Object({{"name", counter.name},
+    return Object({{"name", TitleOf(counter)},
                    {"figures", FiguresOf(counter)},
                    {"samples", std::to_string(counter.values.count)}});
   };
-  return Object(
-      {{"title", TitleOf(session.session)},
-       {"networks", ListOf(session.networks, [](const auto& each) { return ViewOf(each); })},
-       {"has_counters", !session.counters.empty()},
-       {"counters", ListOf(session.counters, row)}});
+  const auto network = [&](const NetworkSummary& each) { return ViewOf(each, session, top); };
+  return Object({{"title", TitleOf(session.session)},
+                 {"networks", ListOf(session.networks, network)},
+                 {"has_counters", !session.counters.empty()},
+                 {"counters", ListOf(session.counters, row)}});
+}
+
+// Each pair of runs from left to right, with a mark for either side.
+View PlotOf(const NetworkChange& network) {
+  if (network.pairs.size() < 2) return false;
+  double most = 0;
+  for (const auto& [before, after] : network.pairs) most = std::max({most, before, after});
+  const Axis up(most);
+  const auto count = static_cast<double>(network.pairs.size());
+  int number = 0;
+  const auto mark = [&](const std::pair<double, double>& pair) {
+    ++number;
+    return Object({{"x", Percent((number - 0.5) / count)},
+                   {"before_y", Percent(1 - up.PartOf(pair.first))},
+                   {"after_y", Percent(1 - up.PartOf(pair.second))},
+                   {"tip", fmt::format("Pair {}: before {}, now {}", number,
+                                       Milliseconds(pair.first), Milliseconds(pair.second))}});
+  };
+  return Object({{"marks", ListOf(network.pairs, mark)},
+                 {"count", std::to_string(network.pairs.size())},
+                 {"up", up.Ticks()}});
 }
 
 View ViewOf(const Change& change) {
@@ -125,24 +161,30 @@ std::string ToneOf(Gate gate) {
   return gate == Gate::kUnknown ? "warn" : std::string(NameOf(gate));
 }
 
-View ViewOf(const Comparison& comparison) {
+View ViewOf(const Comparison& comparison, std::size_t top) {
   const auto line = [](const GateLine& each) {
     return Object({{"tone", ToneOf(each.gate)},
                    {"word", std::string(NameOf(each.gate))},
                    {"text", each.text}});
   };
-  const auto network = [](const NetworkChange& each) {
+  const auto network = [&](const NetworkChange& each) {
     View view = ViewOf(each.inferences);
-    view.set("layers", ListOf(each.layers, [](const Change& layer) { return ViewOf(layer); }));
+    const auto shown = std::span(each.layers).first(std::min(each.layers.size(), top));
+    view.set("layers", ListOf(shown, [](const Change& layer) { return ViewOf(layer); }));
+    const std::size_t more = each.layers.size() - shown.size();
+    view.set("more", more > 0 ? View(std::to_string(more)) : View(false));
+    view.set("plot", PlotOf(each));
     return view;
   };
   return Object({{"gates", ListOf(GateLines(comparison), line)},
+                 {"method", MethodOf(comparison)},
                  {"changes", ListOf(comparison.networks, network)}});
 }
 
 }  // namespace
 
-std::string SummaryPage(const Summary& summary, const std::optional<Comparison>& comparison) {
+std::string SummaryPage(const Summary& summary, const std::optional<Comparison>& comparison,
+                        std::size_t top) {
   View notes = ListOf(summary.notes, [](const std::string& note) { return note; });
   for (const SessionSummary& session : summary.sessions) {
     for (const std::string& loss : LossesOf(session))
@@ -154,12 +196,12 @@ std::string SummaryPage(const Summary& summary, const std::optional<Comparison>&
   const std::string process = summary.sessions.empty() ? "" : summary.sessions[0].session.process;
   return reports::html::RenderAsset(
       "summary",
-      Object(
-          {{"page_title", process.empty() ? "Profile" : "Profile of " + process},
-           {"tone", comparison && comparison->gate ? ToneOf(*comparison->gate) : "skip"},
-           {"notes", notes},
-           {"comparison", comparison ? ViewOf(*comparison) : View(false)},
-           {"sessions", ListOf(summary.sessions, [](const auto& each) { return ViewOf(each); })}}));
+      Object({{"page_title", process.empty() ? "Profile" : "Profile of " + process},
+              {"tone", comparison && comparison->gate ? ToneOf(*comparison->gate) : "skip"},
+              {"notes", notes},
+              {"comparison", comparison ? ViewOf(*comparison, top) : View(false)},
+              {"sessions",
+               ListOf(summary.sessions, [&](const auto& each) { return ViewOf(each, top); })}}));
 }
 
 }  // namespace pipecheck::recording

@@ -1,4 +1,4 @@
-#include "recording/export/excerpt.h"
+#include "recording/profile/excerpt.h"
 
 #include <algorithm>
 #include <cmath>
@@ -36,9 +36,18 @@ void Excerpt::Feed(const trace::Piece& piece) {
   if (FindStart()) Release();
 }
 
-ProfileTotals Excerpt::Finish() {
+void Excerpt::EndTrace() {
   if (looking_) FindStart();
   Release();
+  reader_.EndTrace();
+  reader_.KeepOnly(TimeSpan::All());
+  looking_ = wanted_ != Seconds();
+  held_size_ = 0;
+  enough_ = kLookAhead;
+}
+
+ProfileTotals Excerpt::Finish() {
+  EndTrace();
   return reader_.Finish();
 }
 

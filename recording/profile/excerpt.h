@@ -1,4 +1,4 @@
-// Cuts a part out of a trace, by seconds from its start.
+// Cuts a part out of each trace, by seconds from its start.
 //
 // The start is the earliest time in the trace. Times need not come in order, and a pipe can't be
 // read twice. So the first kLookAhead bytes are held back, and the start is sought in them.
@@ -28,7 +28,11 @@ class Excerpt {
       : reader_(writer), wanted_(wanted), looking_(wanted != Seconds()) {}
 
   void Feed(const trace::Piece& piece);
+  // What is fed after this is another trace.
+  void EndTrace();
   ProfileTotals Finish();
+
+  const ProfileTotals& totals() const { return reader_.totals(); }
 
  private:
   // False if there is no time in what is held.

@@ -1,0 +1,47 @@
+#include "recording/profile/entities.h"
+
+#include <algorithm>
+
+namespace pipecheck::recording {
+
+Node& Entities::Of(Guid guid) {
+  const auto [node, is_new] = nodes_.Add(guid);
+  if (!is_new) return *node;
+  if (free_.empty()) free_.push_back(&store_.emplace_back());
+  node = free_.back();
+  free_.pop_back();
+  if (!free_.empty()) __builtin_prefetch(free_.back());
+  return *node = {.guid = guid};
+}
+
+void Entities::Forget(Guid guid) {
+  Node* const node = Find(guid);
+  if (node == nullptr || node->referred_to) return;
+  if (node->progress != 0) free_progress_.push_back(node->progress);
+  free_.push_back(node);
+  nodes_.Erase(guid);
+}
+
+Progress& Entities::ProgressOf(Node& node) {
+  if (node.progress != 0) return progress_[node.progress - 1];
+  if (free_progress_.empty()) {
+    progress_.emplace_back();
+    free_progress_.push_back(static_cast<std::uint32_t>(progress_.size()));
+  }
+  node.progress = free_progress_.back();
+  free_progress_.pop_back();
+  return progress_[node.progress - 1] = {};
+}
+
+bool SetProperty(std::vector<Property>& properties, Property property) {
+  const auto same = std::ranges::find(properties, property.key, &Property::key);
+  if (same != properties.end()) {
+    *same = property;
+    return true;
+  }
+  if (properties.size() == Entities::kMostProperties) return false;
+  properties.push_back(property);
+  return true;
+}
+
+}  // namespace pipecheck::recording
