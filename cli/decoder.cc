@@ -7,10 +7,11 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
+#include "cli/findings_folder.h"
 #include "cli/judging.h"
 #include "cli/running.h"
 #include "conformance/decoder/certify_decoder.h"
-#include "conformance/decoder/flawed_traces.h"
+#include "conformance/decoder/generated_traces.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -23,8 +24,26 @@ std::vector<conformance::Golden> InstalledGolden() {
         "share/pipecheck/golden");
   }
   std::vector<conformance::Golden> traces = conformance::LoadGolden(*folder);
-  std::ranges::move(conformance::FlawedTraces(), std::back_inserter(traces));
+  std::ranges::move(conformance::GeneratedTraces(), std::back_inserter(traces));
   return traces;
+}
+
+// A golden trace has a file already. A folder that can't be written costs only the file.
+void SaveGenerated(const FindingsFolder& folder, reports::Report& report) {
+  for (reports::Outcome& outcome : report.outcomes) {
+    if (!outcome.case_id.starts_with("generated-")) continue;
+    for (reports::Finding& finding : outcome.findings) {
+      const Bytes& bytes = outcome.conversation.at(finding.place->connection).bytes;
+      try {
+        const std::string path = folder.Save(finding.rule, ".bin", [&](std::ostream& out) {
+          out.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+        });
+        finding.context += " It is saved as " + path + ".";
+      } catch (const std::runtime_error& error) {
+        finding.context += fmt::format(" It could not be saved: {}.", error.what());
+      }
+    }
+  }
 }
 
 [[noreturn]] void ListGolden() {
@@ -55,6 +74,9 @@ Command AddDecoder(CLI::App& app) {
   parser->add_option("--shard", *shard, "Only the Ith of N parts")->type_name("I/N");
   parser->add_option("--timeout-scale", options->timeout_scale, "Multiplies the 10 s for a trace")
       ->check(CLI::Range(0.01, 1000.0));
+  auto folder = std::make_shared<FindingsFolder>();
+  parser->add_option("-o,--output", folder->path, "Where generated traces that fail are saved")
+      ->type_name("FOLDER");
   auto judging = std::make_shared<Judging>(*parser);
   const auto run = [=](const Invocation& invocation) {
     options->command = invocation.program;
@@ -63,6 +85,7 @@ Command AddDecoder(CLI::App& app) {
     if (!options->log_dir.empty()) OpenFolder(options->log_dir);
     CertifyDecoder(InstalledGolden(), *options, report,
                    [&] { judging->BeforeRunning(invocation); });
+    SaveGenerated(*folder, report);
     return judging->Finish(std::move(report));
   };
   return {parser, run, /*runs_program=*/true};

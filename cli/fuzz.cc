@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
+#include "cli/findings_folder.h"
 #include "cli/judging.h"
 #include "cli/recording.h"
 #include "conformance/replay/partial_report.h"
@@ -32,7 +33,8 @@ class FuzzCommand {
         ->type_name("N")
         ->check(whole);
     parser
-        .add_option("-o,--output", folder_, "Where the shrunk traces go (default: " + folder_ + ")")
+        .add_option("-o,--output", folder_.path,
+                    "Where the shrunk traces go (default: " + folder_.path + ")")
         ->type_name("FOLDER");
   }
 
@@ -41,7 +43,7 @@ class FuzzCommand {
     const process::RunOptions run =
         running_.Options(side_ == "host" ? Side::kHost : Side::kTarget, invocation);
     options_.length = SecondsOf("--seconds", seconds_);
-    CheckFolder();
+    folder_.Check();
     judging_.BeforeRunning(invocation);
     // The fuzzer has no cases, so a rule that is known to fail in one is set aside altogether.
     for (reports::KnownFailure& known : report.policy.known_failures) {
@@ -63,33 +65,18 @@ class FuzzCommand {
   }
 
  private:
-  // The folder is made only when there is something to put in it.
-  void CheckFolder() const {
-    std::filesystem::path first = std::filesystem::absolute(folder_) / "trace";
-    while (!exists(first.parent_path())) first = first.parent_path();
-    if (!is_directory(first.parent_path()))
-      throw std::runtime_error(first.parent_path().string() + " is no folder");
-    CheckWritable(first);
-  }
-
-  // An earlier run's trace is never replaced.
   std::string Save(const std::string& rule, const trace::Conversation& script) const {
-    std::filesystem::create_directories(folder_);
-    std::filesystem::path path = std::filesystem::path(folder_) / (rule + ".jsonl");
-    for (int number = 2; exists(path); ++number)
-      path.replace_filename(fmt::format("{}.{}.jsonl", rule, number));
-    Outputs().Write(path, [&](std::ostream& out) {
+    return folder_.Save(rule, ".jsonl", [&](std::ostream& out) {
       trace::JsonLinesWriter writer(out);
       for (const trace::Chunk& chunk : script) writer.Write(chunk);
       writer.Finish();
     });
-    return path;
   }
 
   Judging judging_;
   Running running_;
   std::string side_;
-  std::string folder_ = "pipecheck-findings";
+  FindingsFolder folder_;
   double seconds_ = 60;
   blackbox::FuzzOptions options_;
 };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -246,6 +247,16 @@ std::optional<Subject::Memory> Process::PeakMemory() {
 
 std::optional<Usage> Process::CurrentUsage() const {
   return supervisor_ != 0 ? UsageOf(DescendantsOf(supervisor_)) : std::nullopt;
+}
+
+bool Process::LimitDescriptors(std::uint64_t more) const {
+  bool limited = false;
+  for (const pid_t pid : supervisor_ != 0 ? DescendantsOf(supervisor_) : std::vector<pid_t>{}) {
+    const rlim_t most = NumberedEntries(fmt::format("/proc/{}/fd", pid).c_str()).size() + more;
+    const rlimit limit{most, most};
+    limited = prlimit(pid, RLIMIT_NOFILE, &limit, nullptr) == 0 || limited;
+  }
+  return limited;
 }
 
 void Process::Signal(int number) {

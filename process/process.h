@@ -69,6 +69,9 @@ class Process {
   std::optional<Subject::Memory> PeakMemory();
   std::optional<Usage> CurrentUsage() const;
 
+  // Lets each of its processes open only so many more descriptors.
+  bool LimitDescriptors(std::uint64_t more) const;
+
   // To the program's process group.
   void Signal(int number);
   // Kills them all and waits until they are gone. Safe to repeat. In the foreground it first ends

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <system_error>
 #include <utility>
 
@@ -186,6 +187,14 @@ void ProcessSubject::GiveUp(const std::optional<Endpoint>& unpadded) {
 
 std::optional<Ending> ProcessSubject::AwaitEnding(Duration timeout) {
   return process_ ? process_->AwaitEnding(timeout) : std::nullopt;
+}
+
+bool ProcessSubject::AskToEnd() {
+  if (!process_ || options_.process.foreground) return false;
+  if (process_->streams() == nullptr)
+    return peer_ && process_->Owns(*peer_) && kill(*peer_, SIGTERM) == 0;
+  process_->streams()->EndInput();
+  return true;
 }
 
 void ProcessSubject::Stop() {

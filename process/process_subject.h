@@ -49,6 +49,10 @@ class ProcessSubject final : public Subject {
   std::optional<Usage> CurrentUsage() override {
     return process_ ? process_->CurrentUsage() : std::nullopt;
   }
+  bool AskToEnd() override;
+  bool LimitDescriptors(std::uint64_t more) override {
+    return process_ && process_->LimitDescriptors(more);
+  }
   Connection* adapter() override { return process_ ? process_->streams() : nullptr; }
 
   // Null before Start.

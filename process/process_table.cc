@@ -156,6 +156,22 @@ Subject::Memory PeakMemoryOf(pid_t pid) {
           .reserved = StatusNumber(pid, "VmData") * kKilobyte};
 }
 
+namespace {
+
+void AddActivity(pid_t pid, std::map<int, ThreadActivity>& activity) {
+  for (const int thread : NumberedEntries(fmt::format("/proc/{}/task", pid).c_str())) {
+    std::int64_t running = 0;
+    std::int64_t waiting = 0;
+    std::ifstream(fmt::format("/proc/{}/task/{}/schedstat", pid, thread)) >> running >> waiting;
+    // A kernel without scheduler statistics has no such file, or zeros in it.
+    if (running == 0) continue;
+    activity[thread] = {Duration(running), Duration(running + waiting),
+                        StatusNumber(thread, "voluntary_ctxt_switches")};
+  }
+}
+
+}  // namespace
+
 std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {
   Usage sum;
   for (const pid_t pid : pids) {
@@ -163,6 +179,8 @@ std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {
     sum.threads += static_cast<std::int64_t>(StatusNumber(pid, "Threads"));
     sum.resident += static_cast<std::int64_t>(StatusNumber(pid, "VmRSS") << 10);
     sum.reserved += static_cast<std::int64_t>(StatusNumber(pid, "VmSize") << 10);
+    sum.data += static_cast<std::int64_t>(StatusNumber(pid, "VmData") << 10);
+    AddActivity(pid, sum.activity);
     // The executable is the emulator even if the kernel chose it, and the command does not name it.
     std::error_code gone;
     const auto executable = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), gone);

@@ -75,6 +75,12 @@ void Fields(Io& io, Depth& depth) {
 }
 
 template <typename Io>
+void Fields(Io& io, Episode& episode) {
+  io.Required("planned", episode.planned);
+  io.Optional("played", episode.played);
+}
+
+template <typename Io>
 void Fields(Io& io, RuleInfo& rule) {
   io.Required("id", rule.id);
   io.Required("level", rule.level);
@@ -181,6 +187,8 @@ void Fields(Io& io, Outcome& outcome) {
   io.Optional("depth", outcome.depth);
   io.Optional("program_files", outcome.program_files);
   io.Required("findings", outcome.findings);
+  io.Optional("signs", outcome.signs);
+  io.Optional("episodes", outcome.episodes);
   io.Optional("measurements", outcome.measurements);
   io.Optional("notes", outcome.notes);
   io.Optional("stderr", outcome.stderr_tail);

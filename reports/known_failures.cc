@@ -53,7 +53,7 @@ KnownFailure ReadEntry(const std::string& rule, std::istream& rest, const Ids& i
           "\"intermittent\". A comment starts with #.");
     } else if (ids.cases.contains(word)) {
       entry.case_id = word;
-    } else {
+    } else if (!ids.retired_cases.contains(word)) {
       throw std::runtime_error(fmt::format(
           "there is no case \"{}\". {}", Quote(word),
           ids.rules.contains(word) ? "Give each rule its own line." : "A comment starts with #."));

@@ -18,6 +18,7 @@ namespace pipecheck::reports {
 struct Ids {
   std::set<std::string> rules{};
   std::set<std::string> cases{};
+  std::set<std::string> retired_cases{};  // An entry that names one of these holds for any case.
 };
 
 // Throws std::runtime_error, which starts with "line N: ", for an id that does not exist.

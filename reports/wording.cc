@@ -14,6 +14,7 @@
 #include <fmt/ranges.h>
 
 #include "reference/trace/text.h"
+#include "reports/coverage.h"
 #include "reports/shell.h"
 
 namespace pipecheck::reports {
@@ -282,6 +283,8 @@ std::vector<std::string> NotesOf(const Report& report) {
     }
   };
   add(report.notes);
+  const std::vector<std::string> coverage{CoverageOf(report.outcomes)};
+  if (!coverage.front().empty()) add(coverage);
   for (const Outcome& outcome : report.outcomes) add(outcome.notes);
   std::set<std::string_view> told;
   for (const RuleInfo& rule : report.rules) told.insert(rule.id);

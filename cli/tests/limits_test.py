@@ -145,7 +145,7 @@ class Programs(CappedTest):
                       self.certify("host", "host-session", *flood, "host", "", packet(ACK).hex()))
 
     def test_an_adapter(self) -> None:
-        for script, why in (("cat /dev/zero", "a line of over 1 MiB"),
+        for script, why in (("cat /dev/zero", "a line of over 32 MiB"),
                             ("yes '" + '{"a":' * 20 + "'", "nested a line over 16 deep")):
             self.assertIn(why, self.certify("target", "values-delta", "--adapter", "--",
                                             "sh", "-c", f'"$0" & {script}', str(TARGET)))

@@ -35,6 +35,8 @@ unsigned KindsOf(Symptom symptom, const Rule& rule) {
     return std::ranges::count(among, &rule) != 0 ? kind : 0U;
   };
   if (IsLoss(symptom)) return kLoss;
+  if (kind_if(1, {&kWorkGoesOn, &kFreesResources, &kSteadyMemory, &kRests, &kEndsCleanly}) != 0)
+    return 0;
   if (rule.side == Side::kHost) {
     return kind_if(kSilence, {&kHostAcknowledges, &kHostKeepsSession}) |
            kind_if(kDisobedience, {&kHostSelectsWhenTold}) |
@@ -45,7 +47,8 @@ unsigned KindsOf(Symptom symptom, const Rule& rule) {
   }
   if (symptom == Symptom::kSilence)
     return kSilence | kind_if(kNoDirectory, {&kDirectoryAfterAck, &kDirectoryOnRequest});
-  return kWrongBytes |
+  // A second session must not turn a warning into a failure.
+  return (rule.level == reports::Level::kMust ? kWrongBytes : 0U) |
          kind_if(kMisreading,
                  {&kEchoMatches, &kStops, &kEchoDropsUnknown, &kEchoDropsRepeated, &kEchoLength,
                   &kJobEchoed, &kJobEchoMatches, &kOnlySelected, &kDeactivation}) |

@@ -20,6 +20,8 @@ using namespace rules;
 // How a finding tells each act. {} is the last step that did it.
 const std::map<Act, const char*>& Sentences() {
   static const std::map<Act, const char*> kSentences{
+      {Act::kNoDescriptors, "Connected more targets than it had descriptors for."},
+      {Act::kFlood, "A target sent {}."},
       {Act::kGreedyTarget, "A header claimed a body of over 16 MiB."},
       {Act::kMalformedTarget, "A target sent a malformed or misplaced packet: {}."},
       {Act::kCutOffTarget, "A target hung up after {}."},
@@ -70,6 +72,7 @@ class Reader {
     if (step.Is<SendStep>()) OnBytes(step.send(), index);
     if (serve != nullptr) facts.Add(Act::kCaptures);
     if (step.Is<ProbeStep>()) facts.Add(Act::kDirectory);
+    if (step.Is<FloodStep>()) facts.Add(Act::kFlood);
     if (step.Is<StallStep>()) stall_ = index;
     if (step.Is<ResumeStep>()) EndStall(Act::kStalledTarget);
     if (!step.Is<HangUpStep>()) return;
@@ -192,6 +195,7 @@ HostBlame::HostBlame(const Walk& walk) : facts_(walk.steps.size()) {
     const Step& step = walk.steps[i];
     if (step.Is<PauseStep>() && step.As<PauseStep>()->length >= tolerance::kQuiet)
       facts_[i].Add(Act::kQuiet);
+    if (step.Is<LimitStep>()) facts_[i].Add(Act::kNoDescriptors);
     if (!step.on_connection()) continue;
     const auto [entry, is_new] = open.try_emplace(step.connection, facts_, recording);
     if (is_new && open.size() > 1) facts_[i].Add(Act::kSeveralTargets);

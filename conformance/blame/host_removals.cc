@@ -130,8 +130,26 @@ Walk ReadAllCommands(const Provocation& provocation, Walk walk) {
   return WithoutKind<ResumeStep>(DropStepsThatDoIt(provocation, std::move(walk)));
 }
 
+// All sessions stay, but the oldest leaves whenever there would be too many.
 Walk KeepFewTargets(const Provocation& provocation, Walk walk) {
-  return WithOthers(tolerance::kSessionsThatMustFit - 1, provocation.scene, std::move(walk));
+  std::vector<Step> kept;
+  std::vector<std::uint32_t> open;
+  std::set<std::uint32_t> gone;
+  for (Step& step : walk.steps) {
+    if (step.on_connection() && gone.contains(step.connection)) continue;
+    const bool is_new = step.on_connection() && step.connection != provocation.scene.connection &&
+                        std::ranges::count(open, step.connection) == 0;
+    if (is_new && open.size() == tolerance::kSessionsThatMustFit - 1) {
+      kept.push_back({.action = HangUpStep{}, .connection = open.front(), .number = step.number});
+      gone.insert(open.front());
+      open.erase(open.begin());
+    }
+    if (is_new) open.push_back(step.connection);
+    if (step.Is<HangUpStep>()) std::erase(open, step.connection);
+    kept.push_back(std::move(step));
+  }
+  walk.steps = std::move(kept);
+  return walk;
 }
 
 // The player's own target follows a recording, and stands beside the targets of any other walk.

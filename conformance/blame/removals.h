@@ -15,7 +15,7 @@ Removal CommandOneByOne;
 Removal SelectPlainly;
 Removal KeepReading;
 Removal EndBeforeIt;
-Removal BeginAfterIt;
+Removal KeepOneSession;
 
 // From a walk for a host.
 Removal DropStepsThatDoIt;

@@ -77,9 +77,15 @@ Walk EndBeforeIt(const Provocation& provocation, Walk walk) {
   return walk;
 }
 
-Walk BeginAfterIt(const Provocation& provocation, Walk walk) {
+// What the adapter has registered stays.
+Walk KeepOneSession(const Provocation& provocation, Walk walk) {
   const auto latest = LatestStep(provocation, walk);
-  if (latest != walk.steps.end()) walk.steps.erase(walk.steps.begin(), latest + 1);
+  if (latest == walk.steps.end()) return walk;
+  const auto of_earlier_sessions = [](const Step& step) {
+    return !step.Is<RequestStep>() ||
+           step.As<RequestStep>()->json.find(R"("op":"add_)") == std::string::npos;
+  };
+  walk.steps.erase(std::remove_if(walk.steps.begin(), latest + 1, of_earlier_sessions), latest + 1);
   return walk;
 }
 

@@ -25,8 +25,9 @@ std::vector<Case> Gather(Side side, std::initializer_list<std::vector<Case>> lis
 
 const std::vector<Case>& CasesFor(Side side) {
   static const std::vector<Case> kTarget =
-      Gather(Side::kTarget, {HandshakeWalks(), SelectionWalks(), PeriodWalks(), TimelineWalks(),
-                             FramingWalks(), LongWalks(), PressureWalks(), ValueWalks()});
+      Gather(Side::kTarget,
+             {HandshakeWalks(), SelectionWalks(), PeriodWalks(), TimelineWalks(), FramingWalks(),
+              LongWalks(), PressureWalks(), ValueWalks(), CrossedWalks(), HealthWalks()});
   static const std::vector<Case> kHost =
       Gather(Side::kHost,
              {HostSessionWalks(), HostSurvivalWalks(), HostDecodingWalks(), HostGeneratedWalks()});

@@ -2,11 +2,13 @@
 // against a process and inside GoogleTest.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "conformance/generator/covering_array.h"
 #include "conformance/player/case_options.h"
 #include "conformance/rules/rule.h"
 #include "conformance/walk/script.h"
@@ -30,12 +32,22 @@ struct Case {
   bool on_demand = false;       // An option has added it to the run.
   bool generated = false;       // Its walk is long, and is shrunk when it fails.
   std::string_view measures{};  // The figure that it reports.
+  // The rows that its walk plays: of all pairs of values, or in a soak of all triples.
+  std::function<std::vector<Row>(bool soak)> rows{};
   // Judges the last counter directory further, if there was one.
   std::function<void(const std::optional<CounterDirectory>&, reports::Outcome&)> review{};
 };
 
 // The cases that judge `side`, in a fixed order.
 const std::vector<Case>& CasesFor(Side side);
+// Ids that an earlier release had. Generated cases do their work now.
+inline constexpr std::array kRetiredCases{
+    "select-and-command",      "values-ledger-1",         "values-ledger-2",
+    "values-stalled",          "host-values-replaced",    "host-values-big-endian",
+    "host-values-joined",      "host-values-two-targets", "host-records-reordered",
+    "host-records-big-endian", "host-messages-wide",      "host-messages-big-endian",
+    "host-messages-short"};
+
 // The rules that they list, in the order of the specification.
 std::vector<const Rule*> RulesFor(Side side);
 

@@ -28,6 +28,8 @@ std::vector<Case> FramingWalks();
 std::vector<Case> LongWalks();
 std::vector<Case> PressureWalks();
 std::vector<Case> ValueWalks();
+std::vector<Case> CrossedWalks();
+std::vector<Case> HealthWalks();
 
 Case HostWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
               std::function<void(HostWalkBuilder&)> write, Duration length = kShortCase);

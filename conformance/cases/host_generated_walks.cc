@@ -25,23 +25,39 @@ void Leave(TargetSteps& target, Dice& dice) {
   target.Do(HangUpStep{}).wait = Wait::kNothing;
 }
 
-void PlayVariedTargets(HostWalkBuilder& walk, std::uint64_t seed) {
-  walk.set_budget(15s);
-  Dice dice(seed, 0);
+constexpr std::size_t kVariedCases = 3;
+
+// Each of the cases has all pairs in rows of its own, or a part of all triples.
+std::vector<Row> VariedRows(std::size_t number, bool soak) {
+  std::vector<Row> rows = Cover(SessionTable(), soak ? 3 : 2, soak ? 0 : number);
+  if (soak) {
+    const auto at = [&](std::size_t part) {
+      return rows.begin() + static_cast<std::ptrdiff_t>(rows.size() * part / kVariedCases);
+    };
+    rows = std::vector(at(number - 1), at(number));
+  }
+  std::stable_partition(rows.begin(), rows.end(),
+                        [](const Row& row) { return row.Is("company", "none"); });
+  return rows;
+}
+
+void PlayVariedTargets(HostWalkBuilder& walk, std::size_t number) {
+  walk.set_budget(15s + walk.facts().soak);
+  Dice dice(number, 0);
   std::optional<TargetSteps> earlier;
-  for (int round = 0; round < 24; ++round) {
+  for (const Row& row : VariedRows(number, walk.facts().soak > 0s)) {
     const std::size_t first = walk.steps().size();
-    std::vector<TargetSteps> targets;
-    for (std::size_t count = round < 8 ? 1 : 2; count > 0; --count)
-      targets.push_back(AddSession(walk, dice, SessionSize::kUsual));
-    Interleave(walk, first, dice);
-    if (earlier) earlier->Serve();
-    if (round >= 4 && (!earlier || dice.OneIn(3))) {
+    TargetSteps target = AddSession(walk, dice, SessionSize::kUsual, row);
+    if (row.Is("company", "other")) {
+      TargetSteps other = AddSession(walk, dice, SessionSize::kUsual);
+      Interleave(walk, first, dice);
+      // One stays while the next ones come and go.
+      if (earlier) earlier->Serve();
       if (earlier) Leave(*earlier, dice);
-      earlier = targets.back();
-      targets.pop_back();
+      earlier = other;
     }
-    for (TargetSteps& target : targets) Leave(target, dice);
+    Leave(target, dice);
+    walk.EndEpisode(row.Words());
   }
 }
 
@@ -227,12 +243,14 @@ Case Generated(std::string_view id, std::string_view summary, std::vector<const 
   return test_case;
 }
 
-Case Varied(std::string_view id, std::uint64_t seed) {
-  return Generated(
-      id, "Play 40 valid targets that make every choice at random.",
-      {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets,
-       &kHostTargetsInTurn},
-      [seed](HostWalkBuilder& walk) { PlayVariedTargets(walk, seed); }, 5s);
+Case Varied(std::string_view id, std::size_t number) {
+  Case test_case = Generated(
+      id, "Play valid targets that cross each choice of the specification with every other.",
+      {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets, &kHostTargetsInTurn,
+       &kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline},
+      [number](HostWalkBuilder& walk) { PlayVariedTargets(walk, number); }, 5s);
+  test_case.rows = [number](bool soak) { return VariedRows(number, soak); };
+  return test_case;
 }
 
 Case LargePackets() {

@@ -239,38 +239,15 @@ std::vector<Case> HostSessionWalks() {
 }
 
 std::vector<Case> HostDecodingWalks() {
-  constexpr ByteOrder kBig = ByteOrder::kBig;
-  const CounterDirectory rich = RichDirectory();
   return {
       ToldToCapture(),
       ReportedWalk("host-values", "Send periodic and per-job values.",
                    {&kHostDecodesValues, &kHostCaptures, &kHostSelectsWhenTold}, "values",
                    SendEveryKindOfCapture),
-      ReportedWalk("host-values-replaced", "Send values before and after a new directory.",
-                   {&kHostDecodesValues}, "values", ReplaceDirectory),
-      ReportedWalk("host-values-big-endian", "Send values in big-endian order.",
-                   {&kHostDecodesValues}, "values", Plays({.order = kBig, .directory = rich})),
-      ReportedWalk("host-values-joined", "Send several captures in one write.",
-                   {&kHostJoinedPackets}, "values", Join),
-      ReportedWalk("host-values-two-targets",
-                   "Send values while another target has other counters.", {&kHostSeveralTargets},
-                   "values", [](HostWalkBuilder& walk) { ConnectSeveral(walk, 2); }),
       ReportedWalk("host-records", "Send counter records of every kind.", {&kHostDecodesDirectory},
-                   "directory", Plays({.directory = rich})),
-      ReportedWalk("host-records-reordered", "Send the records' parts in another order.",
-                   {&kHostDecodesDirectory}, "directory",
-                   Plays({.directory = rich, .directory_layout = ShuffledRichLayout()})),
-      ReportedWalk("host-records-big-endian", "Send the records in big-endian order.",
-                   {&kHostDecodesDirectory}, "directory",
-                   Plays({.order = kBig, .directory = rich})),
+                   "directory", Plays({.directory = RichDirectory()})),
       ReportedWalk("host-messages", "Send timeline messages of every kind.",
                    {&kHostDecodesTimeline}, "timeline", Plays({})),
-      ReportedWalk("host-messages-wide", "Send them with thread ids of 8 bytes.",
-                   {&kHostDecodesTimeline}, "timeline", Plays({.thread_id_size = 8})),
-      ReportedWalk("host-messages-big-endian", "Send timeline messages in big-endian order.",
-                   {&kHostDecodesTimeline}, "timeline", Plays({.order = kBig})),
-      ReportedWalk("host-messages-short", "Send them after Arm NN's short directory.",
-                   {&kHostShortDirectory}, "timeline", Plays({.short_end = true})),
   };
 }
 

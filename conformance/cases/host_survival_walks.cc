@@ -170,9 +170,44 @@ void StallCommands(HostWalkBuilder& walk) {
   for (std::uint16_t cores = 65'000; cores < 65'006; ++cores) {
     target.Send(ArrayDirectory(cores));
   }
+  // One that selects a few writes little, but each write takes room in the socket.
+  for (Uid uid = 0; uid < 600; ++uid) target.Send(ProbeDirectory(uid)).set_joined(uid % 20 != 0);
   walk.Pause(200ms);
   survival.Check();
   target.Do(ResumeStep{});
+  survival.Check();
+}
+
+void Flood(HostWalkBuilder& walk) {
+  Survival survival(walk);
+  survival.Check();
+  Metadata metadata = SampleMetadata();
+  // Its timeline can't be switched off.
+  std::erase_if(metadata.versions, [](const PacketVersion& entry) {
+    return entry.type == PacketType::kDeactivateTimeline;
+  });
+  TargetSteps target = walk.Connect(ByteOrder::kLittle, {.least_period = 1h});
+  target.Greet(metadata);
+  target.Send(PlainDirectory());
+  target.Send(StandardTimelineDirectory());
+  target.Serve(0);
+  target.Do(FloodStep{});
+  walk.Pause(100ms);
+  survival.Check();
+  target.Do(HangUpStep{});
+}
+
+void ExhaustDescriptors(HostWalkBuilder& walk) {
+  walk.set_budget(15s);
+  Survival survival(walk);
+  survival.Check();
+  walk.Add({LimitStep{}});
+  std::vector<TargetSteps> targets;
+  for (Count count = 0; count < tolerance::kSpareDescriptors + 4; ++count)
+    targets.emplace_back(walk.Connect()).Greet();
+  for (TargetSteps& target : targets) target.Do(HangUpStep{});
+  // For the host to free their descriptors, and to try accepting again.
+  walk.Pause(walk.facts().patience(tolerance::kRead));
   survival.Check();
 }
 
@@ -198,6 +233,10 @@ std::vector<Case> HostSurvivalWalks() {
               kHostSurvivesSilent, StaySilent, 3s),
       Harmful("host-greedy-target", "Claim bodies of 256 MiB and more.", kHostSurvivesGreedy,
               ClaimHugeBodies, 2s),
+      Harmful("host-flood", "Send valid packets without a pause, beside other targets.",
+              kHostSurvivesFlood, Flood),
+      Harmful("host-descriptor-limit", "Connect more targets than the host has descriptors for.",
+              kHostSurvivesNoDescriptors, ExhaustDescriptors, 7s),
       Harmful("host-stalled-target", "Read no commands, while the host has many to send.",
               kHostSurvivesStall, StallCommands, 3s),
   };

@@ -29,8 +29,10 @@ void PlayPartOfAllTriples(WalkBuilder& walk, std::size_t part) {
   const std::vector<Command> ring = AllTriples();
   const std::size_t share = ring.size() / kOrderIds.size();
   commands.Send(Command::kSameSelection);
-  for (std::size_t i = part * share; i < (part + 1) * share + 2; ++i)
+  for (std::size_t i = part * share; i < (part + 1) * share + 2; ++i) {
+    walk.Tally();
     commands.Send(ring[i % ring.size()]);
+  }
   walk.set_budget(8s);
 }
 

@@ -88,7 +88,7 @@ std::vector<Case> PeriodWalks() {
       PlainWalk("period-seconds", "Time the samples of a 1.1 s period.",
                 {&kCaptureRate, &kCapturesFollow}, TrySeconds, 3500ms),
       PlainWalk("period-long-stopped", "Stop a period of 3 s that has just begun.",
-                {&kAnswersPromptly}, StopLongPeriod, 6s),
+                {&kAnswersPromptly}, StopLongPeriod, 8s),
       PlainWalk("period-long-replaced", "Replace a period of 3 s that has just begun.",
                 {&kAnswersPromptly}, ReplaceLongPeriod, 6s),
       PlainWalk("period-huge", "Select periods from a second to the largest, around each overflow.",

@@ -60,7 +60,7 @@ void HangUpWhileStreaming(WalkBuilder& walk) {
   walk.SendIfObeyed(JobSelection{1, walk.Uids(1)}, Wait::kRead);
   walk.Pause(100ms, Wait::kNothing);
   walk.Do(HangUpStep{});
-  ServeAgain(walk, 2500ms);
+  ServeAgain(walk, tolerance::kSlowReconnection.usual);
   CommandGenerator commands(walk, 201, walk.Uids());
   walk.StartTimeline();
   for (int i = 0; i < 20; ++i) commands.Send(commands.Any());
@@ -120,7 +120,7 @@ std::vector<Case> PressureWalks() {
   const std::vector<const Rule*> of_hang_ups{&kHangUpSurvived, &kStartsAfresh};
   return {
       HarmfulWalk("stall", "Stop reading for 2.5 s, read too slowly for a while, and resume.",
-                  {&kStallSurvived}, Stall, 4s),
+                  {&kStallSurvived, &kWorkGoesOn}, Stall, 4s),
       HarmfulWalk("stall-commands", "Stop reading, send 500 commands meanwhile, and resume.",
                   {&kRepliesKept, &kStallSurvived}, StallAndCommand, 6s),
       HarmfulWalk("hang-up", "Close the connection while the target is streaming.", of_hang_ups,

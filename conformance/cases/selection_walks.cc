@@ -89,14 +89,6 @@ void SelectRepeatedUid(WalkBuilder& walk) {
   walk.Send(walk.Selection({uids.back(), uids.back(), uids.front()}));
 }
 
-void SelectAndCommand(WalkBuilder& walk) {
-  walk.Acknowledge();
-  walk.Send(walk.Selection(walk.RequireUids(1)));
-  for (const Packet& command : std::vector<Packet>{ActivateTimeline{}, JobSelection{.empty = true},
-                                                   DeactivateTimeline{}, DirectoryRequest{}})
-    walk.SendIfObeyed(command);
-}
-
 void StopAndStartAgain(WalkBuilder& walk, const PeriodicSelection& stop) {
   const std::vector<Uid> uids = walk.RequireUids(2);
   walk.Send(walk.Selection(uids));
@@ -166,8 +158,6 @@ std::vector<Case> SelectionWalks() {
                 {&kEchoDropsUnknown}, SelectUnknownUids),
       PlainWalk("select-repeated-uid", "Select one uid twice.", {&kEchoDropsRepeated},
                 SelectRepeatedUid),
-      PlainWalk("select-and-command", "Send the other commands while counters are captured.",
-                {&kCapturesFollow}, SelectAndCommand),
       PlainWalk("stop-empty-body", "Stop the captures with an empty body, and start them again.",
                 {&kStops, &kSelectionIsEchoed, &kCapturesFollow}, StopWithEmptyBody),
       PlainWalk("stop-period-zero", "Stop the captures with period 0.", {&kStops},

@@ -30,6 +30,18 @@ std::string Tell(const Walk& walk, std::size_t steps_before) {
   return fmt::format(" The walk ({}): {}.", count, fmt::join(steps, "; "));
 }
 
+void NoteEpisodes(const std::vector<Row>& rows, const std::vector<EpisodeMark>& marks,
+                  WalkResult& result) {
+  const std::vector<Step>& begun = result.playback.walk.steps;
+  // A step that was begun has been finished, unless the walk ended in it.
+  const std::size_t finished = begun.empty() ? 0 : begun.back().number + (result.abandoned ? 0 : 1);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const bool played = i < marks.size() && marks[i].end < finished;
+    result.outcome.episodes.push_back(
+        {rows[i].Words(), played ? marks[i].played : std::vector<std::string>{}});
+  }
+}
+
 // A long walk that fails is replaced by the fewest of its steps that do.
 void Shrink(Diagnoser& diagnoser, WalkResult& result, std::string_view case_id,
             const CaseOptions& options, CaseResult& shrunk) {
@@ -101,16 +113,21 @@ void SkipTheRest(const Case& test_case, const Reason& reason, reports::Outcome& 
 
 CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& clock,
                    const CaseOptions& options) {
+  std::vector<EpisodeMark> marks;
   const Script script = [&](const TargetFacts& facts) {
     Walk walk = test_case.script(facts);
+    marks = walk.episodes;
     if (!options.steps.empty()) KeepNumbers(walk, options.steps);
     return walk;
   };
-  Diagnoser diagnoser(test_case.side, subject, clock, options,
-                      {.adapter = test_case.needs_adapter, .soak = options.soak});
+  Diagnoser diagnoser(
+      test_case.side, subject, clock, options,
+      {.adapter = test_case.needs_adapter, .is_long = test_case.generated, .soak = options.soak});
   WalkResult result = options.debugged ? diagnoser.RunDebugged(script) : diagnoser.Run(script);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
+  if (test_case.rows && options.steps.empty())
+    NoteEpisodes(test_case.rows(options.soak > 0s), marks, result);
   if (outcome.error.empty() && test_case.review)
     test_case.review(result.playback.directory, outcome);
   if (test_case.generated && options.shrinks && !options.debugged && options.steps.empty() &&
@@ -125,6 +142,8 @@ CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& cloc
       outcome.skipped.emplace(
           id, result.playback.has_timeline ? Cause::kNoSteadyEvents : Cause::kNoTimeline);
     }
+    if (rule == &rules::kFreesResources || rule == &rules::kSteadyMemory || rule == &rules::kRests)
+      outcome.skipped.emplace(id, outcome.depth ? Cause::kTooSlow : Cause::kNoOccasion);
     if (rule == &rules::kValuesJob)
       outcome.skipped.emplace(id, Reason{Cause::kNoJobCaptured, std::to_string(kJobToRun)});
   }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "conformance/decoder/decoder_case.h"
+#include "conformance/decoder/generated_case.h"
 #include "conformance/decoder/run_decoder.h"
 #include "conformance/rules/rules.h"
 #include "conformance/rules/tolerances.h"
@@ -29,8 +30,9 @@ Outcomes RunSideBySide(const std::vector<const Golden*>& traces, const DecoderSe
   process::Workers workers;
   for (std::size_t next = 0; outcomes.size() < traces.size();) {
     for (; next < traces.size() && workers.running() < jobs; ++next) {
-      workers.Start(next,
-                    {[&] { return reports::OutcomeToJson(RunDecoderCase(*traces[next], setup)); }});
+      const auto run =
+          traces[next]->kind == Golden::Kind::kGenerated ? RunGeneratedCase : RunDecoderCase;
+      workers.Start(next, {[&] { return reports::OutcomeToJson(run(*traces[next], setup)); }});
     }
     const process::JobResult result = workers.Next(Duration::max()).value();
     const std::string& id = traces[result.id]->id;
@@ -53,8 +55,8 @@ Outcomes RunChosen(const std::vector<Golden>& traces, const std::set<std::string
   for (const Golden& golden : traces) {
     if (!IsPlain(golden) && chosen.contains(golden.id)) others.push_back(&golden);
   }
-  const bool variations =
-      std::ranges::any_of(others, [](const Golden* g) { return !g->decoder_rule.empty(); });
+  const bool variations = std::ranges::any_of(
+      others, [](const Golden* g) { return g->kind != Golden::Kind::kInvalid; });
   std::vector<const Golden*> plain;
   for (const Golden& golden : traces) {
     if (IsPlain(golden) && (variations || chosen.contains(golden.id))) plain.push_back(&golden);

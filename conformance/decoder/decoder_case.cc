@@ -67,7 +67,8 @@ class FileJudge {
   void Run(process::RunLog* log) {
     const std::string stem = log != nullptr ? log->Begin() : "";
     if (log != nullptr) log->Add({file_.sender, {}, bytes_});
-    const DecoderRun run = RunDecoder(setup_.command, file_.sender, bytes_, setup_.timeout, stem);
+    const DecoderRun run =
+        RunDecoder(setup_.command, file_.sender, bytes_, setup_.timeout, stem, file_.in_pieces);
     const std::size_t findings = outcome_.findings.size();
     outcome_.exercised.emplace(rules::kDecoderFinishes.id);
     if (!run.ending) {
@@ -130,7 +131,7 @@ class FileJudge {
           "The program " + ending.description + ".");
     }
 
-    const std::string expected = ReadGoldenFile(file_.decoding);
+    const std::string expected = file_.generated ? file_.meaning : ReadGoldenFile(file_.decoding);
     std::set<std::string_view> compared{RuleForType(file_.sender, "")->id};
     for (const std::string& type : PacketTypesIn(expected))
       compared.insert(RuleForType(file_.sender, type)->id);
@@ -161,12 +162,22 @@ class FileJudge {
 }  // namespace
 
 bool IsPlain(const Golden& golden) {
-  return golden.kind != Golden::Kind::kInvalid && golden.decoder_rule.empty();
+  return golden.kind != Golden::Kind::kInvalid && golden.kind != Golden::Kind::kGenerated &&
+         golden.decoder_rule.empty();
 }
 
 std::vector<const Rule*> DecoderRulesOf(const Golden& golden) {
   if (golden.kind == Golden::Kind::kInvalid)
     return {&rules::kDecoderFinishes, &rules::kDecoderSurvives};
+  if (golden.kind == Golden::Kind::kGenerated) {
+    using namespace rules;
+    return {&kDecoderFinishes,     &kDecoderAccepts,      &kDecoderOutput,
+            &kDecoderMetadata,     &kDecoderDirectory,    &kDecoderEchoes,
+            &kDecoderCaptures,     &kDecoderJobCaptures,  &kDecoderTimelineDirectory,
+            &kDecoderMessages,     &kDecoderBigEndian,    &kDecoderOffsets,
+            &kDecoderThreadIdSize, &kDecoderDeclarations, &kDecoderShortDirectory,
+            &kDecoderSessions};
+  }
   std::set<const Rule*> all{&rules::kDecoderFinishes, &rules::kDecoderAccepts,
                             &rules::kDecoderOutput};
   if (const Rule* variation = FindRule(golden.decoder_rule)) all.insert(variation);

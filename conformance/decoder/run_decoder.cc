@@ -31,7 +31,7 @@ void FindPipeline(process::Process& process, ByteView& trace) {
 }  // namespace
 
 DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, ByteView trace,
-                      Duration timeout, const std::string& log) {
+                      Duration timeout, const std::string& log, bool in_pieces) {
   constexpr Duration kGlance = std::chrono::milliseconds(5);
   process::Process process(
       {.command = command,
@@ -45,15 +45,27 @@ DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, Byte
   process::Countdown countdown(timeout);
 
   DecoderRun run;
+  std::size_t pieces = 0;
+  int looks = 0;
   Bytes buffer(std::size_t{1} << 16);
   while (!countdown.Over() && run.output.size() <= kMaxDecoderOutput) {
     if (!trace.empty()) {
-      const IoResult sent = streams.Write(trace, {});
+      // The first pieces are of odd sizes, and each waits until the last has been read.
+      constexpr std::size_t kPieces = 40;
+      const bool paced = in_pieces && pieces < kPieces;
+      const bool waits = paced && !streams.PeerHasRead().value_or(true) && looks < 2;
+      const std::size_t size = waits   ? 0
+                               : paced ? 1 + pieces * pieces * pieces % 4099
+                                       : trace.size();
+      const IoResult sent =
+          waits ? IoResult{} : streams.Write(trace.first(std::min(size, trace.size())), {});
+      looks = waits ? looks + 1 : 0;
+      pieces += waits ? 0 : 1;
       trace = trace.subspan(sent.status == IoStatus::kClosed ? trace.size() : sent.size);
       if (trace.empty()) streams.EndInput();
     }
-    const IoResult read = streams.Read(buffer, kGlance);
-    if (read.status == IoStatus::kTimeout) process.FindChildren();
+    const IoResult read = streams.Read(buffer, trace.empty() ? kGlance : kGlance / 10);
+    if (read.status == IoStatus::kTimeout && trace.empty()) process.FindChildren();
     run.output.append(buffer.data(), buffer.data() + read.size);
     if (read.status == IoStatus::kClosed && trace.empty()) {
       run.ending = process.AwaitEnding(countdown.Left());

@@ -10,7 +10,7 @@
 
 namespace pipecheck::conformance {
 
-inline constexpr std::size_t kMaxDecoderOutput = std::size_t{4} << 20;
+inline constexpr std::size_t kMaxDecoderOutput = std::size_t{16} << 20;
 
 struct DecoderRun {
   std::optional<process::Ending> ending{};  // Nothing if it ran out of time, or printed too much.
@@ -23,6 +23,6 @@ struct DecoderRun {
 // The trace is its standard input, and PIPECHECK_SENDER says whose it is. No process is left.
 // Throws NoVerdict if it can't be started.
 DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, ByteView trace,
-                      Duration timeout, const std::string& log = {});
+                      Duration timeout, const std::string& log = {}, bool in_pieces = false);
 
 }  // namespace pipecheck::conformance

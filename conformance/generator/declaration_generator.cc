@@ -31,7 +31,7 @@ Version AnyVersion(Dice& dice) {
 
 std::string MetadataText(Dice& dice) {
   // Arm NN cuts a name at 60 bytes, so also inside a character.
-  return dice.OneIn(6) ? dice.OneOf({"mod\xc3\xa8le", "mod\xc3", "\xff\xfe", "bin/model"})
+  return dice.OneIn(3) ? dice.OneOf({"mod\xc3\xa8le", "mod\xc3", "\xff\xfe", "bin/model"})
                        : AnyText(dice, 5000);
 }
 
@@ -75,7 +75,7 @@ Metadata DeclarationGenerator::MakeMetadata(bool counters, bool timeline) {
   using enum PacketType;
   Metadata metadata = SampleMetadata();
   metadata.max_data_length = UINT32_MAX;
-  if (dice_.OneIn(2)) {
+  if (row_.Is("metadata", "odd-texts")) {
     metadata.pid = dice_.OneOf({kUsualPid, 0U, 0x7fffffffU, 0x80000000U, ~0U});
     for (std::string* text : {&metadata.info, &metadata.hardware_version,
                               &metadata.software_version, &metadata.process_name})
@@ -88,13 +88,14 @@ Metadata DeclarationGenerator::MakeMetadata(bool counters, bool timeline) {
     if (entry.type == kJobSelection || FamilyOf(entry.type) == 3) return !jobs;
     return entry.type >= kActivateTimeline && !timeline;
   });
-  for (auto count = dice_.OneOf<std::size_t>({0, 0, 0, 0, 1, 2, 60, 300}); count > 0; --count) {
+  const bool odd_table = row_.Is("metadata", "odd-table");
+  for (auto count = odd_table ? dice_.OneOf<std::size_t>({1, 2, 60, 300}) : 0; count > 0; --count) {
     const auto family = dice_.OneOf<std::uint32_t>({0, 1, 2, 3, 32, 63});
     table.push_back({MakePacketType(family, 1024 - count),
                      Version{dice_.OneOf({0U, 0x400000U, 0x800000U, ~0U})}});
   }
-  if (dice_.OneIn(3)) dice_.Shuffle(table);
-  if (dice_.OneIn(3)) {
+  if (odd_table) dice_.Shuffle(table);
+  if (row_.Is("metadata", "newer")) {
     metadata.version = AnyVersion(dice_);
     for (PacketVersion& entry : table) {
       if (IsKnown(entry.type)) entry.version = AnyVersion(dice_);
@@ -104,7 +105,7 @@ Metadata DeclarationGenerator::MakeMetadata(bool counters, bool timeline) {
 }
 
 Layout DeclarationGenerator::MetadataLayout() {
-  if (dice_.OneIn(2)) return {};
+  if (!row_.Is("metadata", "reordered")) return {};
   return {
       .parts = ShuffledParts(
           dice_,
@@ -195,8 +196,8 @@ CounterDirectory DeclarationGenerator::MakeDirectory(std::size_t counters) {
 }
 
 Layout DeclarationGenerator::DirectoryLayout(const CounterDirectory& directory) {
+  if (row_.Is("layout", "usual")) return {};
   Layout layout{.empty_at_zero = dice_.OneIn(2)};
-  if (dice_.OneIn(2)) return layout;
   Node categories = OwnerTable("categories", "category", directory.categories.size());
   for (std::size_t i = 0; Node & category : categories.leads_to) {
     Node table{category.name + ".counters"};
@@ -217,6 +218,7 @@ Layout DeclarationGenerator::DirectoryLayout(const CounterDirectory& directory) 
 }
 
 void DeclarationGenerator::Loosen(Bytes& packet, ByteOrder order) {
+  if (row_.Is("layout", "usual")) return;
   const auto word = [&](std::size_t at) { return Load<std::uint32_t>(&packet[at], order); };
   for (const Field& field : FieldsOf(packet, order)) {
     if (field.name == "the offset of a category's counters" && word(field.at - 4) == 0)

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "conformance/generator/covering_array.h"
 #include "pipecheck/wire/packet.h"
 #include "reference/dice/dice.h"
 #include "reference/wire/layout.h"
@@ -15,7 +16,8 @@ std::string AnyText(Dice& dice, std::size_t longest);
 
 class DeclarationGenerator {
  public:
-  explicit DeclarationGenerator(Dice& dice) : dice_(dice), salt_(dice.Any()) {}
+  // The row is one of SessionTable.
+  DeclarationGenerator(Dice& dice, const Row& row) : dice_(dice), row_(row), salt_(dice.Any()) {}
 
   Metadata MakeMetadata(bool counters, bool timeline);
   Layout MetadataLayout();
@@ -30,6 +32,7 @@ class DeclarationGenerator {
   CounterRecord MakeCounter(const std::string& name, std::uint64_t identity) const;
 
   Dice& dice_;
+  const Row& row_;
   std::uint64_t salt_;
 };
 

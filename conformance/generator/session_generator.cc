@@ -11,13 +11,15 @@
 namespace pipecheck::conformance {
 namespace {
 
-Manner AnyManner(Dice& dice) {
+Manner AnyManner(Dice& dice, const Row& row) {
   // After 104 days, a time no longer fits into a double.
   constexpr std::int64_t kBeyondDoubles = (std::int64_t{1} << 53) + 1;
   return {.seed = 1 + dice.Below(1 << 20),
           .least_period = 1us * dice.OneOf<std::int64_t>({1, 10'000, 10'000, 25'000, UINT32_MAX}),
-          .ahead = Duration(dice.OneOf<std::int64_t>({0, 0, kBeyondDoubles, 32 * kBeyondDoubles})),
-          .timeline_off = dice.OneIn(4)};
+          .ahead = Duration(
+              row.Is("clock", "same") ? 0 : dice.OneOf({kBeyondDoubles, 32 * kBeyondDoubles})),
+          .timeline_off = row.Is("timeline", "off-at-first"),
+          .strays = row.Is("strays", "some")};
 }
 
 // In either byte order.
@@ -27,29 +29,35 @@ bool IsMetadata(const Step& step) {
 
 class SessionWriter {
  public:
-  SessionWriter(HostWalkBuilder& walk, Dice& dice, SessionSize size)
+  SessionWriter(HostWalkBuilder& walk, Dice& dice, SessionSize size, const Row& row)
       : walk_(walk),
         dice_(dice),
         size_(size),
+        row_(row),
         first_(walk.steps().size()),
-        target_(walk.Connect(dice.OneOf({ByteOrder::kLittle, ByteOrder::kBig}), AnyManner(dice))),
-        declarations_(dice) {}
+        target_(walk.Connect(row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle,
+                             AnyManner(dice, row))),
+        declarations_(dice, row) {}
 
   TargetSteps Write() {
     const bool brief = size_ == SessionSize::kBrief;
     const bool long_one = size_ == SessionSize::kLong;
-    counters_ = size_ != SessionSize::kUsual || !dice_.OneIn(8);
-    if (size_ != SessionSize::kUsual || !dice_.OneIn(4)) timeline_.emplace(dice_);
+    counters_ = !row_.Is("counters", "none") || dice_.OneIn(2);
+    if (!row_.Is("timeline", "none")) timeline_.emplace(dice_, row_);
     Greet();
     SendDirectory(MakeDirectory());
     if (dice_.OneIn(3)) target_.Serve(0);
     if (timeline_) {
-      target_.Send(timeline_->directory(), {.short_end = dice_.OneIn(3)});
+      target_.Send(timeline_->directory(), {.short_end = row_.Is("timeline-directory", "short")});
       timeline_->AddNetwork(brief ? 0 : dice_.Below(4));
       SendMessages();
     }
     for (std::size_t rounds = brief ? 0 : long_one ? 400 : dice_.Below(7); rounds > 0; --rounds)
       AddRound();
+    if (!brief && row_.Is("counters", "changing")) {
+      target_.Serve();
+      SendDirectory(MakeDirectory());
+    }
     if (!brief) Cut();
     target_.Serve();
     if (!brief || dice_.OneIn(8)) {
@@ -61,21 +69,24 @@ class SessionWriter {
   }
 
  private:
+  bool Joins() const { return row_.IsAny("writes", {"joined", "cut-and-joined"}); }
+
   void Greet() {
     const Metadata metadata = declarations_.MakeMetadata(counters_, timeline_.has_value());
     const Layout layout = declarations_.MetadataLayout();
     target_.Greet(metadata, layout);
-    for (std::size_t repeats = dice_.OneOf({0, 0, 0, 1, 3}); repeats > 0; --repeats) {
+    for (std::size_t repeats = row_.Is("metadata", "repeated") ? dice_.OneOf({1, 3}) : 0;
+         repeats > 0; --repeats) {
       walk_.steps().back().wait = dice_.OneOf({Wait::kNothing, Wait::kRead, Wait::kReplies});
       target_.Send(metadata, layout).wait = Wait::kReplies;
     }
   }
 
   CounterDirectory MakeDirectory() {
-    if (!counters_) return declarations_.MakeDirectory(0);
-    return declarations_.MakeDirectory(size_ == SessionSize::kUsual
-                                           ? dice_.OneOf<std::size_t>({0, 1, 1, 2, 3, 5, 8, 17, 70})
-                                           : 1 + dice_.Below(3));
+    if (row_.Is("counters", "none")) return declarations_.MakeDirectory(0);
+    const bool many = size_ == SessionSize::kUsual && row_.IsAny("counters", {"many", "changing"});
+    return declarations_.MakeDirectory(many ? dice_.OneOf<std::size_t>({5, 8, 17, 70})
+                                            : 1 + dice_.Below(3));
   }
 
   void SendDirectory(const CounterDirectory& directory) {
@@ -85,7 +96,7 @@ class SessionWriter {
   }
 
   void SendMessages() {
-    const bool joined = size_ == SessionSize::kBrief || dice_.OneIn(2);
+    const bool joined = size_ != SessionSize::kUsual || Joins();
     for (std::size_t i = 0; const TimelineMessages& packet : timeline_->TakePackets()) {
       target_.Send(packet).set_joined(joined && i % 200 != 0);
       ++i;
@@ -96,14 +107,14 @@ class SessionWriter {
     const std::uint32_t choice = dice_.Below(10);
     if (choice < 4 || (choice < 8 && !timeline_)) {
       const bool many = directory_.Uids().size() < 20 && dice_.OneIn(4);
-      const bool joined = dice_.OneIn(2);
+      const bool joined = Joins() && !dice_.OneIn(4);
       target_.Serve(many ? 30 : dice_.Below(3)).set_joined(joined);
     } else if (choice < 8) {
       dice_.OneIn(5) ? timeline_->AddNetwork(dice_.Below(3)) : timeline_->AddInference();
       SendMessages();
     } else {
       // For a moment, a selection of all its uids may be longer than any packet of its own.
-      if (counters_ && size_ == SessionSize::kUsual && dice_.OneIn(4))
+      if (row_.Is("counters", "changing") && size_ == SessionSize::kUsual && dice_.OneIn(2))
         target_.Send(ArrayDirectory(3000)).wait = Wait::kReplies;
       SendDirectory(dice_.OneIn(4) ? CounterDirectory(directory_) : MakeDirectory());
     }
@@ -112,8 +123,9 @@ class SessionWriter {
   // Each session has a way of its own, or the first fault that cutting finds would end them all.
   void Cut() {
     const auto one_in =
-        dice_.OneOf<std::size_t>({0, 0, 2, 6}) * (size_ == SessionSize::kLong ? 20 : 1);
-    const bool joins = dice_.OneIn(3);
+        (row_.IsAny("writes", {"cut", "cut-and-joined"}) ? dice_.OneOf<std::size_t>({2, 6}) : 0) *
+        (size_ == SessionSize::kLong ? 20 : 1);
+    const bool joins = Joins();
     for (std::size_t i = first_ + 1; i < walk_.steps().size(); ++i) {
       Step& step = walk_.steps()[i];
       const Step& before = walk_.steps()[i - 1];
@@ -148,6 +160,7 @@ class SessionWriter {
   HostWalkBuilder& walk_;
   Dice& dice_;
   SessionSize size_;
+  const Row& row_;
   std::size_t first_;
   TargetSteps target_;
   DeclarationGenerator declarations_;
@@ -159,8 +172,15 @@ class SessionWriter {
 
 }  // namespace
 
+TargetSteps AddSession(HostWalkBuilder& walk, Dice& dice, SessionSize size, const Row& row) {
+  return SessionWriter(walk, dice, size, row).Write();
+}
+
 TargetSteps AddSession(HostWalkBuilder& walk, Dice& dice, SessionSize size) {
-  return SessionWriter(walk, dice, size).Write();
+  Row row(SessionTable(), dice);
+  if (row.Is("counters", "none")) row.Set("counters", 0);
+  if (row.Is("timeline", "none")) row.Set("timeline", 0);
+  return AddSession(walk, dice, size, row);
 }
 
 void Interleave(HostWalkBuilder& walk, std::size_t first, Dice& dice) {

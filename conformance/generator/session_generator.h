@@ -1,9 +1,10 @@
-// Adds whole valid sessions to a host's walk. The dice choose what is declared and when, and how
-// the stream is cut.
+// Adds whole valid sessions to a host's walk. A row of SessionTable says what each is like, and the
+// dice choose the details.
 #pragma once
 
 #include <cstddef>
 
+#include "conformance/generator/dimensions.h"
 #include "conformance/walk/host_walk_builder.h"
 #include "reference/dice/dice.h"
 
@@ -16,6 +17,8 @@ enum class SessionSize : std::uint8_t {
 };
 
 // The session ends by showing that the host still follows it, and stays connected.
+TargetSteps AddSession(HostWalkBuilder& walk, Dice& dice, SessionSize size, const Row& row);
+// With any row that has counters and a timeline.
 TargetSteps AddSession(HostWalkBuilder& walk, Dice& dice, SessionSize size);
 
 // Mixes the steps from `first` on, which are those of several sessions. Each keeps its own order,

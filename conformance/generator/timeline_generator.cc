@@ -6,13 +6,14 @@
 
 namespace pipecheck::conformance {
 
-TimelineGenerator::TimelineGenerator(Dice& dice)
+TimelineGenerator::TimelineGenerator(Dice& dice, const Row& row)
     : dice_(dice),
-      directory_(StandardTimelineDirectory(dice.OneOf<std::uint8_t>({4, 8}))),
+      directory_(StandardTimelineDirectory(row.Is("thread-ids", "8") ? 8 : 4)),
       scheme_(dice.Below(10)),
       has_guid_zero_(dice.OneIn(2)) {
+  if (row.Is("declarations", "standard")) return;
   for (const std::uint32_t id : {5U, 6U, 0x100U, 0x80000000U, ~0U}) {
-    if (!dice.OneIn(4)) continue;
+    if (dice.OneIn(2) && !own_declarations_.empty()) continue;
     Declaration own{id, "own" + std::to_string(id), AnyText(dice, 70)};
     for (std::size_t count = 1 + dice.Below(5); count > 0; --count) {
       own.types += dice.OneOf({'p', 't', '@', 'I', 's'});
@@ -25,6 +26,16 @@ TimelineGenerator::TimelineGenerator(Dice& dice)
     for (Declaration& each : directory_.declarations) each.display_name = AnyText(dice, 70);
   }
   if (dice.OneIn(3)) dice.Shuffle(directory_.declarations);
+}
+
+void TimelineGenerator::Renumber() {
+  directory_.declarations.push_back({0, "ownNumbers", "", "ilLF", "a,b,c,d"});
+  own_declarations_.clear();
+  for (auto id = static_cast<std::uint32_t>(directory_.declarations.size());
+       Declaration & each : directory_.declarations) {
+    each.id = --id;
+    if (each.name.starts_with("own")) own_declarations_.push_back(each);
+  }
 }
 
 // Most schemes cross a boundary where a narrower type would make two GUIDs one.
@@ -108,7 +119,8 @@ void TimelineGenerator::AddOwnMessage() {
     if (type == 's') {
       message.arguments.emplace_back(AnyText(dice_, 70));
     } else {
-      message.arguments.emplace_back(dice_.Any() & UINT32_MAX);
+      const bool wide = type == 'p' || type == '@' || type == 'l' || type == 'L';
+      message.arguments.emplace_back(dice_.Any() & (wide ? UINT64_MAX : UINT32_MAX));
     }
   }
   messages_.emplace_back(std::move(message));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/generator/covering_array.h"
 #include "pipecheck/wire/timeline.h"
 #include "reference/dice/dice.h"
 
@@ -12,7 +13,11 @@ namespace pipecheck::conformance {
 
 class TimelineGenerator {
  public:
-  explicit TimelineGenerator(Dice& dice);
+  // The row is one of SessionTable.
+  TimelineGenerator(Dice& dice, const Row& row);
+
+  // For a decoder: other ids for all declarations, and a message with arguments of every type.
+  void Renumber();
 
   const TimelineDirectory& directory() const { return directory_; }
 

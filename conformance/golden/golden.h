@@ -16,11 +16,13 @@ struct GoldenFile {
   Side sender = Side::kTarget;
   std::string bytes{};               // The path of the raw trace.
   std::string decoding{};            // The path of its meaning, as JSON Lines.
-  std::optional<Bytes> generated{};  // The trace itself. `bytes` then says what it is.
+  std::optional<Bytes> generated{};  // The trace itself. `bytes` then says what it is,
+  std::string meaning{};             // and this is in place of `decoding`.
+  bool in_pieces = false;
 };
 
 struct Golden {
-  enum class Kind : std::uint8_t { kValid, kUnusual, kReal, kInvalid };
+  enum class Kind : std::uint8_t { kValid, kUnusual, kReal, kInvalid, kGenerated };
 
   std::string id{};  // Also the id of its case in `pipecheck decoder`.
   Kind kind = Kind::kValid;

@@ -181,6 +181,7 @@ void HostLedger::OnReport(const Json& object) {
     --found->second;
     return;
   }
+  if (event == "value" && overlooked_.contains(TextOf(object.value("timestamp", Json())))) return;
   if (!distrusted_) wrong_ = Explain(line);
   stray_ = std::move(line);
 }

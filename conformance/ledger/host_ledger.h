@@ -28,6 +28,8 @@ class HostLedger {
   void Excuse(std::uint32_t connection);
   // The connection has ended, though lines may still be owed for it.
   void Close(std::uint32_t connection) { counters_.erase(connection); }
+  // The values of the sample with this time may be reported in any way.
+  void Overlook(std::uint64_t time) { overlooked_.insert(std::to_string(time)); }
   // A malformed session may be reported as anything.
   void Distrust() { distrusted_ = true; }
 
@@ -62,6 +64,7 @@ class HostLedger {
   std::unordered_map<std::string, std::deque<std::uint64_t>> serials_;
   std::set<std::uint64_t> owed_messages_;
   std::unordered_map<std::string, std::int64_t> allowed_;  // How often each may still come.
+  std::set<std::string> overlooked_;
   std::optional<Overdue> wrong_;
   Line stray_;  // The latest that was let off.
   std::uint64_t next_serial_ = 0;

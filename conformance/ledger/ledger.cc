@@ -36,18 +36,19 @@ std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
     if (id == job_ && !job_uids_.empty())
       owed_jobs_.push_back(
           {request.value("phase", "") == "before" ? JobPhase::kBefore : JobPhase::kAfter, id,
-           job_uids_});
+           job_uids_, stalled || !job_echoed_});
   } else if (op == "add_entity") {
     findings_.Excuse({&kMaxDataLength});  // A label can't be divided.
     timeline_.AddEntity(request.value("name", ""), request.value("type", ""));
     return Act::kDeclareEntity;
   } else if (op == "events") {
     findings_.Excuse({&kLives});  // An adapter may give them any class.
-    timeline_.AddEvents(request.value("entity", ""),
-                        WholeNumber(request, "threads") * WholeNumber(request, "count"));
+    timeline_.AddEvents(request.value("entity", ""), WholeNumber(request, "threads"),
+                        WholeNumber(request, "count"));
     return Act::kEventBurst;
   } else {
     registered_.push_back(request);
+    if (has_directory_) late_.insert(KeyOf(request));
     if (registered_.size() <= tolerance::kManyCounters) return std::nullopt;
     findings_.Excuse({&kMaxDataLength});  // Nor can a directory.
     return Act::kManyCounters;
@@ -90,10 +91,12 @@ void Ledger::OnAnswer(const Json& answer, const Moment& now) {
 }
 
 void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
+  if (!model.acknowledged() || distrusted_ || !model.Obeys(TypeOf(command))) return;
   if (const auto* periodic = std::get_if<PeriodicSelection>(&command)) {
     periodic_.clear();
     if (!periodic->Stops()) periodic_.insert(periodic->uids.begin(), periodic->uids.end());
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
+    job_echoed_ = false;
     job_ = job->object_id;
     job_uids_ = {job->uids.begin(), job->uids.end()};
   } else if (std::holds_alternative<DeactivateTimeline>(command) &&
@@ -101,6 +104,33 @@ void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
     timeline_.OnDeactivate();
   }
   Forgive();
+}
+
+void Ledger::OnNewSession() {
+  periodic_.clear();
+  job_uids_.clear();
+  owed_jobs_.clear();
+  distrusted_ = false;
+  timeline_.OnDeactivate();
+  Forgive();
+  for (auto& [uid, account] : accounts_) account.was_selected = false;
+}
+
+void Ledger::Distrust() {
+  periodic_.clear();
+  job_uids_.clear();
+  distrusted_ = true;
+  Forgive();
+}
+
+const Ledger::OwedJob* Ledger::FirstOwedJob() const {
+  const auto found = std::ranges::find(owed_jobs_, false, &OwedJob::optional);
+  return found != owed_jobs_.end() ? &*found : nullptr;
+}
+
+void Ledger::OnCaughtUp() {
+  std::erase_if(owed_jobs_, [](const OwedJob& job) { return job.optional; });
+  late_.clear();
 }
 
 void Ledger::Forgive() {
@@ -126,8 +156,17 @@ void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& no
     std::erase_if(periodic_, [uids = AsSet(echo->uids)](Uid uid) {
       return !std::ranges::binary_search(uids, uid);
     });
+    // No walk waits for the samples of so long a period.
+    if (echo->period > tolerance::kLongestAwaitedPeriod) periodic_.clear();
     Forgive();
     progress_ = now.watched();
+  } else if (const auto* job_echo = std::get_if<JobSelection>(&packet)) {
+    job_echoed_ = job_echo->object_id == job_;
+    // It leaves out what its sets can't run at once.
+    if (job_echoed_)
+      std::erase_if(job_uids_,
+                    [&](Uid uid) { return std::ranges::count(job_echo->uids, uid) == 0; });
+    Forgive();
   } else if (TypeOf(packet) == PacketType::kTimelineDirectory) {
     progress_ = now.watched();
   }
@@ -155,6 +194,8 @@ void Ledger::OnDirectory(const CounterDirectory& directory, const Place& place) 
     if (found != records.end())
       check(request, what, Difference({{field, request[field]}}, {{field, (*found).*size}}));
   };
+  has_directory_ = true;
+  std::map<Uid, Account> accounts;
   for (Json fields : registered_) {
     if (fields["op"] == "add_device")
       check_owner(fields, "device", directory.devices, "cores", &DeviceRecord::cores);
@@ -163,21 +204,28 @@ void Ledger::OnDirectory(const CounterDirectory& directory, const Place& place) 
     if (fields["op"] != "add_counter") continue;
     const auto found = declared.find(KeyOf(fields));
     if (found == declared.end()) {
-      check(fields, "counter", "The directory lacks it.");
+      if (!late_.contains(KeyOf(fields))) check(fields, "counter", "The directory lacks it.");
       continue;
     }
     const auto [category, counter] = found->second;
-    if (uids_.emplace(found->first, std::pair(counter->first_uid, counter->last_uid)).second) {
-      for (std::uint32_t uid = counter->first_uid; uid <= counter->last_uid; ++uid)
-        accounts_[uid] = {fields["class"] == "delta", counter->first_uid != counter->last_uid,
-                          found->first};
+    const std::pair span(counter->first_uid, counter->last_uid);
+    const auto [earlier, is_new] = uids_.try_emplace(found->first, span);
+    // A later directory may give it other uids.
+    for (std::uint32_t core = 0; core + span.first <= span.second; ++core) {
+      const auto old = accounts_.find(earlier->second.first + core);
+      const bool known = !is_new && old != accounts_.end() && old->second.counter == found->first;
+      accounts[span.first + core] =
+          known ? std::move(old->second)
+                : Account{fields["class"] == "delta", span.first != span.second, found->first};
     }
+    earlier->second = span;
     fields.erase("op");
     fields.emplace("device", "");
     fields.emplace("set", "");
     // A wrong span is the monitor's to report.
     check(fields, "counter", Difference(fields, DescribeCounter(directory, *category, *counter)));
   }
+  accounts_ = std::move(accounts);
 }
 
 void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t time,
@@ -235,8 +283,13 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
   OnValues(capture.values, capture.timestamp, place, false);
   if (!our_jobs_.contains(capture.object_id)) return;
   const char* const phase = capture.phase == JobPhase::kBefore ? "before" : "after";
-  if (owed_jobs_.empty() || owed_jobs_.front().phase != capture.phase ||
-      owed_jobs_.front().object_id != capture.object_id) {
+  const auto is_it = [&](const OwedJob& job) {
+    return job.phase == capture.phase && job.object_id == capture.object_id;
+  };
+  const auto found = std::ranges::find_if(
+      owed_jobs_, [&](const OwedJob& job) { return is_it(job) || !job.optional; });
+  owed_jobs_.erase(owed_jobs_.begin(), found);
+  if (owed_jobs_.empty() || !is_it(owed_jobs_.front())) {
     return findings_.Fail(
         kValuesJob,
         {"one capture for each start and end of the selected job",
@@ -249,8 +302,8 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
     if (owed_jobs_.front().uids.erase(value.uid) == 0) {
       findings_.Fail(kValuesJob, {"each uid of the job's selection once",
                                   fmt::format("The capture has uid {}.", value.uid), place});
-    } else if (account != accounts_.end() && !periodic_.contains(value.uid) &&
-               !account->second.IsUpToDate() &&
+    } else if (account != accounts_.end() && !owed_jobs_.front().optional &&
+               !periodic_.contains(value.uid) && !account->second.IsUpToDate() &&
                (!account->second.delta || value.value != UINT32_MAX)) {
       const Overdue shortfall = *Shortfall(value.uid, account->second);
       findings_.Fail(*shortfall.rule, shortfall.breach);
@@ -274,7 +327,7 @@ std::optional<Overdue> Ledger::Shortfall(Uid uid, const Account& account) const 
 }
 
 bool Ledger::Settled(const TargetModel& model, const Moment& now) {
-  if (Owes() || !owed_jobs_.empty() || !timeline_.Settled(model, now)) return false;
+  if (Owes() || FirstOwedJob() != nullptr || !timeline_.Settled(model, now)) return false;
   for (const Uid uid : periodic_) {
     const auto found = accounts_.find(uid);
     if (found == accounts_.end()) continue;
@@ -314,8 +367,8 @@ std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now
                    {"the adapter to answer " + op, "It did not.", std::nullopt,
                     "It may hang, or not flush its output."}};
   }
-  if (!owed_jobs_.empty()) {
-    const OwedJob& job = owed_jobs_.front();
+  if (const OwedJob* const owed = FirstOwedJob()) {
+    const OwedJob& job = *owed;
     return Overdue{&kValuesJob,
                    {fmt::format("a capture {} job {:#x}, with {}",
                                 job.phase == JobPhase::kBefore ? "before" : "after", job.object_id,

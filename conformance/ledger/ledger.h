@@ -29,7 +29,18 @@ class Ledger {
   void OnCommand(const Packet& command, const TargetModel& model);
   void OnPacket(const Packet& packet, const Place& place, const Moment& now);
 
-  bool used() const { return progress_ != TimePoint{}; }
+  // The target has connected again. What it was told stays, and what the host had asked for ends.
+  void OnNewSession();
+  // All requests and commands have been answered, and what the target had queued has come.
+  void OnCaughtUp();
+  // The host has sent something that the target may have taken for any selection.
+  void Distrust();
+
+  bool stalled = false;  // The host is not reading.
+
+  // The request that has waited longest for its answer, or null.
+  const Json* unanswered() const { return Owes() ? &unanswered_.front() : nullptr; }
+  bool used() const { return !names_.empty(); }
   bool Owes() const { return !unanswered_.empty(); }
   bool Settled(const TargetModel& model, const Moment& now);
   std::optional<Overdue> Check(const TargetModel& model, const Moment& now);
@@ -60,6 +71,7 @@ class Ledger {
     JobPhase phase;
     std::uint64_t object_id;
     std::set<Uid> uids;
+    bool optional;  // The target may have had to drop it, or not have known of the selection yet.
   };
 
   // False if the request names something that was not registered, as one of a shrunk walk may.
@@ -70,6 +82,7 @@ class Ledger {
                 bool periodic);
   void OnJobCapture(const JobCapture& capture, const Place& place);
   void Forgive();
+  const OwedJob* FirstOwedJob() const;
   bool IsSelected(Uid uid) const { return periodic_.contains(uid) || job_uids_.contains(uid); }
   std::optional<Overdue> Shortfall(Uid uid, const Account& account) const;
 
@@ -90,6 +103,11 @@ class Ledger {
   std::uint64_t job_ = 0;
   std::set<std::uint64_t> our_jobs_;
   std::deque<OwedJob> owed_jobs_;
+  bool distrusted_ = false;
+  bool job_echoed_ = false;
+  bool has_directory_ = false;
+  // Counters that were registered in this session, and that no directory has had to hold yet.
+  std::set<std::string> late_;
 };
 
 }  // namespace pipecheck::conformance

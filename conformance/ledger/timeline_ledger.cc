@@ -8,11 +8,16 @@
 
 namespace pipecheck::conformance {
 
-void TimelineLedger::AddEvents(const std::string& entity, std::uint64_t count) {
+void TimelineLedger::AddEvents(const std::string& entity, std::uint64_t threads,
+                               std::uint64_t count) {
   const auto found = std::ranges::find(wanted_, entity, &Wanted::name);
   if (found == wanted_.end() || !found->guid) return;
   counted_ = found->guid;
-  recorded_ += count;
+  recorded_ += threads * count;
+  per_thread_ = count;
+  arrived_before_ = arrived_;
+  threads_.clear();
+  threads_of_events_.clear();
   complete_since_.reset();
 }
 
@@ -20,7 +25,7 @@ void TimelineLedger::OnDeactivate() {
   for (Wanted& wanted : wanted_) wanted.guid.reset();
   properties_.clear();
   counted_.reset();
-  recorded_ = dropped_ = arrived_ = 0;
+  recorded_ = dropped_ = arrived_ = arrived_before_ = 0;
 }
 
 bool TimelineLedger::OnMessages(const TimelineMessages& messages, const Place& place) {
@@ -34,8 +39,15 @@ bool TimelineLedger::OnMessages(const TimelineMessages& messages, const Place& p
       };
       if (label->text == "name" || label->text == "type" || std::ranges::any_of(wanted_, matters))
         labels_[label->guid] = label->text;
+    } else if (const auto* event = std::get_if<Event>(&message)) {
+      if (arrived_ + dropped_ < recorded_) threads_of_events_[event->guid] = event->thread;
     } else if (const auto* link = std::get_if<Relationship>(&message)) {
-      if (link->type == RelationshipType::kExecution && link->head == counted_) ++arrived_;
+      if (link->type == RelationshipType::kExecution && link->head == counted_) {
+        ++arrived_;
+        place_ = place;
+        if (const auto owned = threads_of_events_.extract(link->tail))
+          threads_.insert(owned.mapped());
+      }
       if (link->type == RelationshipType::kLabel && searching)
         properties_.emplace(link->tail, *link);
     }
@@ -90,12 +102,26 @@ std::optional<Overdue> TimelineLedger::Lack(const TargetModel& model) const {
                   fmt::format("{} arrived, and it says that it dropped {}.", arrived_, dropped_)}};
 }
 
+// A thread may get the id of one that has ended, so only one id for all of them is wrong.
+void TimelineLedger::JudgeThreads() {
+  const std::uint64_t arrived = arrived_ - std::exchange(arrived_before_, arrived_);
+  if (per_thread_ < tolerance::kEventsOfAThread || arrived <= per_thread_ || threads_.empty())
+    return;
+  findings_.Exercise(rules::kThreadIds);
+  if (threads_.size() > 1) return;
+  findings_.Fail(
+      rules::kThreadIds,
+      {"an id for each thread of the burst",
+       fmt::format("All {} events have the id {}.", arrived, *threads_.begin()), place_});
+}
+
 bool TimelineLedger::Settled(const TargetModel& model, const Moment& now) {
   if (Lack(model)) return false;
   if (recorded_ == 0) return true;
   // More than were recorded may still come.
   if (!complete_since_) complete_since_ = now.watched();
   findings_.Exercise(rules::kEventsAccounted);
+  JudgeThreads();
   return now.watched() >= *complete_since_ + patience_(tolerance::kDrain);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "conformance/model/target_model.h"
@@ -19,7 +20,7 @@ class TimelineLedger {
   void AddEntity(std::string name, std::string type) {
     wanted_.push_back({std::move(name), std::move(type)});
   }
-  void AddEvents(const std::string& entity, std::uint64_t count);
+  void AddEvents(const std::string& entity, std::uint64_t threads, std::uint64_t count);
   void OnDropped(std::uint64_t count) { dropped_ += count; }
   // The entities are owed again once the timeline is on.
   void OnDeactivate();
@@ -38,6 +39,7 @@ class TimelineLedger {
     bool came_before = false;
   };
 
+  void JudgeThreads();
   std::set<Guid> Having(const std::string& key, const std::string& value) const;
 
   Findings& findings_;
@@ -50,6 +52,12 @@ class TimelineLedger {
   std::uint64_t dropped_ = 0;
   std::uint64_t arrived_ = 0;
   std::optional<TimePoint> complete_since_;
+  // Of the latest burst.
+  std::uint64_t per_thread_ = 0;
+  std::uint64_t arrived_before_ = 0;
+  std::unordered_map<Guid, std::uint64_t> threads_of_events_;
+  std::set<std::uint64_t> threads_;
+  Place place_;
 };
 
 }  // namespace pipecheck::conformance

@@ -112,8 +112,9 @@ void CaptureFlow::OnSample(Uid uid, Series& series, std::uint64_t time, const Pl
   const Count fit = (elapsed + tolerance::kRate.Of(elapsed)) / period_ +
                     (timed ? 1 : 2) * tolerance::kStraySamples;
   if (std::cmp_greater(series.count_after_echo, fit))
-    return FailRate(uid, series,
-                    fmt::format("{} came in {}.", series.count_after_echo, Describe(elapsed)));
+    return FailRate(
+        uid, series, fmt::format("{} came in {}.", series.count_after_echo, Describe(elapsed)),
+        "It samples too often: an earlier period or a second timer may still be running.");
   if (series.count > 1) OnInterval(uid, series, Duration(time - previous), now);
 }
 
@@ -176,12 +177,12 @@ void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const 
   }
 }
 
-void CaptureFlow::FailRate(Uid uid, const Series& series, std::string actual) {
+void CaptureFlow::FailRate(Uid uid, const Series& series, std::string actual, const char* hint) {
   findings_.Fail(
       kCaptureRate, Symptom::kTiming,
       {fmt::format("samples of uid {} about {} apart, which is the period of its latest echo", uid,
                    Describe(period_)),
-       std::move(actual), series.place});
+       std::move(actual), series.place, hint});
 }
 
 std::optional<Overdue> CaptureFlow::Check(const Moment& now) {

@@ -71,7 +71,7 @@ class CaptureFlow {
   void OnSample(Uid uid, Series& series, std::uint64_t time, const Place& place, const Moment& now);
   void OnInterval(Uid uid, Series& series, Duration interval, const Moment& now);
   void JudgeBlock(Uid uid, Series& series, const Block& block, const Moment& now);
-  void FailRate(Uid uid, const Series& series, std::string actual);
+  void FailRate(Uid uid, const Series& series, std::string actual, const char* hint = "");
 
   Findings& findings_;
   Monitor& monitor_;

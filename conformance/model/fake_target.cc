@@ -90,13 +90,23 @@ std::vector<Uid> FakeTarget::Echoed(std::vector<Uid> asked) {
   return asked;
 }
 
+void FakeTarget::AddStray(const std::vector<Uid>& uids, std::vector<Bytes>& out) {
+  if (!manner_.strays || uids.empty()) return;
+  time_ += Duration(manner_.least_period).count() + 2;
+  stray_times_.insert(time_);
+  out.push_back(encoder_.Encode(PeriodicCapture{time_, {{uids.back(), Next()}}}));
+  ++time_;
+}
+
 void FakeTarget::Answer(const Packet& command, std::vector<Bytes>& out) {
   if (const auto* selection = std::get_if<PeriodicSelection>(&command)) {
     selection_ = {std::max(selection->period, manner_.least_period), Echoed(selection->uids)};
     if (selection->Stops() || selection_.uids.empty())
       selection_ = {.empty = manner_.seed % 2 == 1};
-    if (Lists(PacketType::kPeriodicSelection)) return out.push_back(encoder_.Encode(selection_));
-    selection_ = {};
+    if (!Lists(PacketType::kPeriodicSelection)) return void(selection_ = {});
+    AddStray(selection_.uids, out);
+    out.push_back(encoder_.Encode(selection_));
+    AddStray(std::exchange(echoed_, selection_.uids), out);
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
     if (!Lists(PacketType::kJobSelection)) return;
     job_ = {job->object_id, Echoed(job->uids), job->empty};
@@ -108,6 +118,8 @@ void FakeTarget::Answer(const Packet& command, std::vector<Bytes>& out) {
     if (!timeline_on_) out.insert(out.end(), timeline_.begin(), timeline_.end());
     timeline_on_ = true;
   } else if (std::holds_alternative<DeactivateTimeline>(command)) {
+    if (manner_.strays && timeline_on_ && !timeline_.empty())
+      out.push_back(encoder_.Encode(TimelineMessages{}));
     timeline_on_ = timeline_on_ && !Lists(PacketType::kDeactivateTimeline);
   }
 }

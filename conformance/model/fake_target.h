@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "conformance/walk/walk.h"
@@ -35,7 +36,10 @@ class FakeTarget {
   std::vector<Bytes> Answer();
   std::vector<Bytes> Sample(bool jobs, std::uint64_t now);
 
+  // Whether a sample with this time was sent on the wrong side of an echo.
+  bool IsStray(std::uint64_t time) const { return stray_times_.contains(time); }
   bool Lists(PacketType type) const { return metadata_.Lists(type); }
+  const std::vector<Uid>& uids() const { return uids_; }
   const Bytes& Directory() const { return directory_bytes_; }
 
  private:
@@ -44,6 +48,7 @@ class FakeTarget {
   std::vector<Uid> Echoed(std::vector<Uid> asked);
   std::vector<std::vector<CounterValue>> Values(const std::vector<Uid>& uids);
   std::uint32_t Next();
+  void AddStray(const std::vector<Uid>& uids, std::vector<Bytes>& out);
 
   Manner manner_;
   std::uint64_t began_;
@@ -63,6 +68,8 @@ class FakeTarget {
   std::size_t waiting_bytes_ = 0;
   PeriodicSelection selection_;
   JobSelection job_;
+  std::vector<Uid> echoed_;  // With those that a directory has withdrawn since.
+  std::set<std::uint64_t> stray_times_;
 };
 
 }  // namespace pipecheck::conformance

@@ -18,7 +18,8 @@ std::string NameOfReply(PacketType type) {
 
 void OwedReplies::Add(Reply reply) {
   if (reply.type == PacketType::kJobSelection && ignores_jobs_) return;
-  (reply.type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_).push_back(reply);
+  (reply.type == PacketType::kTimelineDirectory ? timeline_owed_ : owed_)
+      .push_back(std::move(reply));
 }
 
 std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place& place,
@@ -62,7 +63,7 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
       taken > patience_(tolerance::kPrompt)) {
     findings_.Fail(rules::kAnswersPromptly, Symptom::kTiming,
                    {NameOfReply(type) + " within a second", "It took " + Describe(taken) + ".",
-                    reply.command});
+                    reply.command, "", Symptom::kTiming, reply.context});
   }
   return reply;
 }
@@ -85,7 +86,10 @@ std::optional<Overdue> OwedReplies::Check(const Moment& now) {
     const Breach breach{NameOfReply(reply.type),
                         passed_over ? "None came, though a later command was answered."
                                     : "That did not happen within " + Describe(limit) + ".",
-                        reply.command};
+                        reply.command,
+                        "",
+                        Symptom::kSilence,
+                        reply.context};
     if (reply.type != PacketType::kJobSelection || !passed_over) return Overdue{reply.rule, breach};
     // The session can do without these.
     findings_.Fail(*reply.rule, Symptom::kSilence, breach);

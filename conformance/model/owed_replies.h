@@ -16,8 +16,9 @@ class OwedReplies {
     const Rule* rule;  // It is broken if the reply never comes.
     std::optional<Place> command{};
     Moment asked{};
-    Duration allowance{};  // Some targets answer only between two samples, which has its own rule.
-    bool timed = true;     // It should come within a second.
+    Duration allowance{};   // Some targets answer only between two samples, which has its own rule.
+    bool timed = true;      // It should come within a second.
+    std::string context{};  // Its command, as a sentence.
     std::optional<TimePoint> overtaken{};  // By the reply to a later command.
     bool came_early = false;
   };

@@ -29,12 +29,13 @@ bool TargetModel::HasTimeline() const {
 void TargetModel::Owe(PacketType type, const Rule& rule, const Place& command, const Moment& now) {
   const Duration period = captures_.uids().empty() ? 0s : captures_.period();
   replies_.Add({type, &rule, command, now, std::min(period, patience_(tolerance::kLongPeriod)),
-                !captures_.Heavy()});
+                !captures_.Heavy(), command_});
 }
 
 void TargetModel::OnCommand(const Packet& command, const Place& place, const Moment& now) {
   using enum PacketType;
   const PacketType type = TypeOf(command);
+  command_ = "Sent " + DescribeCommand(command) + ".";
   const bool timeline_on = timeline_.state() == TimelineFlow::State::kOn;
   reactions_.OnCommand(type == kAcknowledgement && answered_      ? &kSecondAck
                        : type == kActivateTimeline && timeline_on ? &kSecondActivation

@@ -64,6 +64,7 @@ class TargetModel {
   std::optional<CounterDirectory> directory_;
   decltype(TimelineActivity::repeats) repeats_{};
   Moment connected_;
+  std::string command_;  // The latest, as a sentence.
   std::int64_t metadata_copies_ = 0;
   int copies_in_session_ = 0;
   int unlisted_selections_ = 0;

@@ -179,6 +179,8 @@ bool TimelineFlow::Settled(const Moment& since, const Moment& now, Care care) {
     loose_due_ = now.watched() + patience_(tolerance::kLooseEnds);
   }
   if (monitor_.timeline().HasLooseEnds(loose_before_)) {
+    // Once one has never come, there is nothing to gain from waiting for more.
+    if (findings_.Failed(kReferencesResolve)) return true;
     if (now.watched() < loose_due_) return false;
     monitor_.timeline().ReportLooseEnds(loose_before_);
   }
@@ -187,7 +189,8 @@ bool TimelineFlow::Settled(const Moment& since, const Moment& now, Care care) {
 }
 
 void TimelineFlow::Finish() {
-  if (state_ == State::kOn) monitor_.timeline().ReportLooseEnds(loose_before_);
+  if (state_ == State::kOn && !findings_.Failed(kReferencesResolve))
+    monitor_.timeline().ReportLooseEnds(loose_before_);
 }
 
 }  // namespace pipecheck::conformance

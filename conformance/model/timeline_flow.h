@@ -44,6 +44,7 @@ class TimelineFlow {
     return arrivals_.size() >= tolerance::kSteadyArrivals &&
            arrivals_.back() - arrivals_.front() >= tolerance::kSteadySpan;
   }
+  Duration longest_gap() const { return longest_gap_; }
   const std::optional<Lull>& lull() const { return lull_; }
   // When events came, one entry for those that came together.
   const std::vector<TimePoint>& arrivals() const { return arrivals_; }

@@ -30,23 +30,52 @@ bool ClockCheck::Examine(const Rule& rule, std::uint64_t timestamp, const Place&
   const auto offset = static_cast<std::uint64_t>(window_->raw_offset);
   const std::uint64_t now = window_->now;
   const std::uint64_t from = std::min(std::max(window_->start, earliest), now);
-  if (!exercised_) findings_.Exercise(rules::kRawClock);
-  exercised_ = true;
-  if (Inside(timestamp - offset, from, now, kCoarseTick)) return true;
-  if (Inside(timestamp, from, now, 0)) {
-    plain_ = true;
-    findings_.Fail(rules::kRawClock,
-                   {fmt::format("a time between {} and {} ns", from + offset, now + offset),
-                    fmt::format("It is {}, which fits only CLOCK_MONOTONIC.", timestamp), place,
-                    "std::chrono::steady_clock and Python's time.monotonic read that clock."});
-    return true;
+  const bool raw = Inside(timestamp - offset, from, now, kCoarseTick);
+  const bool local = Inside(timestamp - offset, from, now, kClockSlack) ||
+                     Inside(timestamp, from, now, kClockSlack);
+  if (!local_ && !lead_ && !local && timestamp > now + offset && timestamp < kWallClockFrom) {
+    lead_ = {timestamp - now, timestamp - from, &rule, place, timestamp, now};
+    findings_.Skip(rules::kRawClock, Cause::kClockAhead);
   }
-  if (Inside(timestamp - offset, from, now, kClockSlack) ||
-      Inside(timestamp, from, now, kClockSlack))
-    return true;
-  findings_.Fail(rule, {fmt::format("a time between {} and {} ns", from + offset, now + offset),
-                        fmt::format("It is {}.", timestamp), place, Hint(timestamp, period_us)});
-  return false;
+  if (lead_ && FitsLead(timestamp, from)) return true;
+  if (lead_ && local) {
+    // The clock is this machine's after all, so it was the earlier times that were wrong.
+    findings_.Fail(*lead_->rule, {"a time of the clock that its other packets use",
+                                  fmt::format("It is {}.", lead_->first), lead_->place,
+                                  Hint(lead_->first, period_us)});
+    lead_.reset();
+  }
+  if (!local) {
+    const std::uint64_t ahead = lead_ ? lead_->least : offset;
+    findings_.Fail(rule, {fmt::format("a time between {} and {} ns", from + ahead, now + ahead),
+                          fmt::format("It is {}.", timestamp), place, Hint(timestamp, period_us)});
+    return false;
+  }
+  if (!local_) findings_.Exercise(rules::kRawClock);
+  local_ = true;
+  if (raw || !Inside(timestamp, from, now, 0)) return true;
+  plain_ = true;
+  findings_.Fail(rules::kRawClock,
+                 {fmt::format("a time between {} and {} ns", from + offset, now + offset),
+                  fmt::format("It is {}, which fits only CLOCK_MONOTONIC.", timestamp), place,
+                  "std::chrono::steady_clock and Python's time.monotonic read that clock."});
+  return true;
+}
+
+bool ClockCheck::FitsLead(std::uint64_t timestamp, std::uint64_t from) {
+  const std::uint64_t now = window_->now;
+  if (!Inside(timestamp, from + lead_->least, now + lead_->most, kClockSlack)) return false;
+  const std::uint64_t latest = std::max(lead_->latest, timestamp);
+  const Fixed passed(now - lead_->came);
+  if (passed >= tolerance::kSlowClockSpan &&
+      Fixed(latest - lead_->first) < passed / tolerance::kSlowClock)
+    return false;
+  lead_->latest = latest;
+  if (timestamp > now)
+    lead_->least = std::max(lead_->least, std::min(timestamp - now, lead_->most));
+  if (timestamp > from)
+    lead_->most = std::max(lead_->least, std::min(timestamp - from, lead_->most));
+  return true;
 }
 
 const char* ClockCheck::Hint(std::uint64_t timestamp, std::uint64_t period_us) const {

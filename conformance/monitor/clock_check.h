@@ -1,4 +1,5 @@
-// Judges whether timestamps can have come from the machine's raw monotonic clock.
+// Judges whether timestamps can have come from the machine's raw monotonic clock, or from one that
+// is ahead of it by a constant time, as in a time namespace.
 #pragma once
 
 #include <cstdint>
@@ -38,10 +39,23 @@ class ClockCheck {
 
   // Turns a time of the window's clock into one of the clock that the target is seen to use.
   std::uint64_t ToTargetTime(std::uint64_t time) const {
+    if (lead_) return time + lead_->least;
     return window_ && !plain_ ? time + static_cast<std::uint64_t>(window_->raw_offset) : time;
   }
 
  private:
+  // By how much a clock is ahead of the window's. Each timestamp narrows that down.
+  struct Lead {
+    std::uint64_t least;
+    std::uint64_t most;
+    const Rule* rule;  // The first timestamp,
+    Place place;
+    std::uint64_t first;
+    std::uint64_t came;  // and when it came.
+    std::uint64_t latest = first;
+  };
+
+  bool FitsLead(std::uint64_t timestamp, std::uint64_t from);
   bool Examine(const Rule& rule, std::uint64_t timestamp, const Place& place,
                std::uint64_t earliest, std::uint64_t period_us);
   const char* Hint(std::uint64_t timestamp, std::uint64_t period_us) const;
@@ -49,7 +63,8 @@ class ClockCheck {
   Findings& findings_;
   std::optional<ClockWindow> window_;
   bool plain_ = false;  // It has been seen to use CLOCK_MONOTONIC.
-  bool exercised_ = false;
+  bool local_ = false;  // A timestamp has fitted this machine's clock.
+  std::optional<Lead> lead_;
 };
 
 }  // namespace pipecheck::conformance

@@ -31,9 +31,13 @@ void DeclaredCounters::Replace(const CounterDirectory& directory) {
   }
 }
 
-std::vector<Uid> DeclaredCounters::Binding(const std::vector<Uid>& uids) const {
+std::vector<Uid> DeclaredCounters::Binding(const std::vector<Uid>& uids,
+                                           const std::vector<Uid>& other) const {
   std::map<Uid, std::size_t> asked;
   for (const Uid uid : uids) {
+    if (Has(uid)) ++asked[entries_.Get(uid).set];
+  }
+  for (const Uid uid : limits_.empty() ? std::vector<Uid>{} : other) {
     if (Has(uid)) ++asked[entries_.Get(uid).set];
   }
   std::vector<Uid> binding = uids;

@@ -30,10 +30,15 @@ class DeclaredCounters {
     return directories_ > 1 && !damaged_ && EverHad(uid) && !Has(uid);
   }
 
-  // Those of `uids` that a target must accept: declared, and not in a set that they overfill.
-  std::vector<Uid> Binding(const std::vector<Uid>& uids) const;
+  // Those of `uids` that a target must accept: declared, and not in a set that they overfill,
+  // together with those that the `other` kind of selection holds.
+  std::vector<Uid> Binding(const std::vector<Uid>& uids, const std::vector<Uid>& other) const;
   // As many of `uids` as may be active at once.
   std::vector<Uid> WithinSetLimits(const std::vector<Uid>& uids) const;
+
+  // The uids of the latest echoes.
+  std::vector<Uid> periodic;
+  std::vector<Uid> per_job;
 
  private:
   struct Entry {

@@ -1,6 +1,7 @@
 #include "conformance/monitor/describe.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -47,6 +48,25 @@ std::string Describe(GuidFacts facts) {
   if (facts.kind() == Kind::kLabel && word != Word::kOther)
     return fmt::format("the label {}", TextOf(word));
   return Describe(facts.kind());
+}
+
+std::string DescribeCommand(const Packet& command) {
+  const std::string name = NameOf(TypeOf(command));
+  if (const auto* periodic = std::get_if<PeriodicSelection>(&command))
+    return name + " of " + Describe(*periodic);
+  const auto* const job = std::get_if<JobSelection>(&command);
+  return job != nullptr ? name + " of " + Describe(*job) : name;
+}
+
+std::string DescribeDifference(std::vector<Uid> wanted, std::vector<Uid> given) {
+  std::ranges::sort(wanted);
+  std::ranges::sort(given);
+  std::vector<Uid> lacking;
+  std::vector<Uid> surplus;
+  std::ranges::set_difference(wanted, given, std::back_inserter(lacking));
+  std::ranges::set_difference(given, wanted, std::back_inserter(surplus));
+  return (lacking.empty() ? "" : " It lacks " + Describe(lacking) + ".") +
+         (surplus.empty() ? "" : " It adds " + Describe(surplus) + ".");
 }
 
 }  // namespace pipecheck::conformance

@@ -23,4 +23,10 @@ std::string Describe(Kind kind);
 // The same, or more exactly "a layer" or "the label child".
 std::string Describe(GuidFacts facts);
 
+// "periodic selection (0/4) of uid 1 every 10 ms".
+std::string DescribeCommand(const Packet& command);
+
+// " It lacks uid 300.", or nothing if both have the same uids.
+std::string DescribeDifference(std::vector<Uid> wanted, std::vector<Uid> given);
+
 }  // namespace pipecheck::conformance

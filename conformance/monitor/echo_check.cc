@@ -54,7 +54,7 @@ bool EchoCheck::Matches(const PeriodicSelection& asked, const PeriodicSelection&
   constexpr std::chrono::microseconds kLongestRoundedUp(std::uint32_t{1} << 31);
   if (IsStop(asked)) return IsStop(echo);
   return std::ranges::includes(asked.uids, echo.uids) &&
-         std::ranges::includes(echo.uids, declared_.Binding(asked.uids)) &&
+         std::ranges::includes(echo.uids, declared_.Binding(asked.uids, declared_.per_job)) &&
          (echo.uids.empty() || echo.period >= std::min(asked.period, kLongestRoundedUp));
 }
 
@@ -128,8 +128,10 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
          "The echo of " + Describe(echo) + " follows the echo of a later selection.", place});
   } else if (!unanswered_.empty()) {
     const PeriodicSelection asked = take().selection;
-    findings_.Fail(IsStop(asked) ? rules::kStops : rules::kEchoMatches,
-                   {"an echo of " + Describe(asked), actual, place});
+    findings_.Fail(
+        IsStop(asked) ? rules::kStops : rules::kEchoMatches,
+        {"an echo of " + Describe(asked),
+         actual + (IsStop(asked) ? "" : DescribeDifference(asked.uids, echo.uids)), place});
     // Captures may follow either the selection or its echo.
     Unreliable();
   } else if (!echo.Stops() && echo != latest_) {

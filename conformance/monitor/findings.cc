@@ -1,6 +1,11 @@
 #include "conformance/monitor/findings.h"
 
 #include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "conformance/rules/tolerances.h"
 
 namespace pipecheck::conformance {
 
@@ -26,9 +31,34 @@ void Findings::Fail(const Rule& rule, Breach breach) {
     }
   }
   Exercise(rule);
-  outcome_.findings.push_back({std::string(rule.id), context_, std::move(breach.expected),
-                               std::move(breach.actual), std::move(breach.hint), breach.place, 1,
-                               breach.symptom});
+  outcome_.findings.push_back({std::string(rule.id),
+                               breach.context.empty() ? context_ : breach.context,
+                               std::move(breach.expected), std::move(breach.actual),
+                               std::move(breach.hint), breach.place, 1, breach.symptom});
+}
+
+void Findings::Sign(const Rule& rule, Breach breach, std::uint64_t count) {
+  if (!Judges(rule) || excused_.contains(&rule)) return;
+  std::erase_if(outcome_.signs, [&](const reports::Finding& sign) { return sign.rule == rule.id; });
+  outcome_.signs.push_back({.rule = std::string(rule.id),
+                            .expected = std::move(breach.expected),
+                            .actual = std::move(breach.actual),
+                            .count = count,
+                            .symptom = breach.symptom});
+}
+
+void Findings::LoseFraming(const Rule& rule, Breach breach, const Place& from) {
+  std::erase_if(outcome_.findings, [&](const reports::Finding& finding) {
+    const bool of_garbage = finding.place && finding.place->sender == from.sender &&
+                            finding.place->connection == from.connection &&
+                            finding.place->offset >= from.offset;
+    if (!of_garbage) return false;
+    outcome_.excused.insert(finding.rule);
+    outcome_.exercised.erase(finding.rule);
+    std::erase(exercised_, FindRule(finding.rule));
+    return true;
+  });
+  Fail(rule, std::move(breach));
 }
 
 void Findings::Skip(const Rule& rule, const Reason& reason) {
@@ -60,6 +90,21 @@ void CannotTell(std::string_view rule, const Reason& reason, reports::Outcome& o
   if (std::ranges::count(outcome.findings, rule, &reports::Finding::rule) != 0) return;
   outcome.exercised.erase(std::string(rule));
   outcome.skipped[std::string(rule)] = reason;
+}
+
+void PoolSigns(std::vector<reports::Outcome>& outcomes) {
+  std::map<std::string, std::uint64_t> totals;
+  for (const reports::Outcome& outcome : outcomes) {
+    for (const reports::Finding& sign : outcome.signs) totals[sign.rule] += sign.count;
+  }
+  for (reports::Outcome& outcome : outcomes) {
+    for (reports::Finding& sign : std::exchange(outcome.signs, {})) {
+      if (totals[sign.rule] < tolerance::kUnfinishedRuns) continue;
+      sign.actual += fmt::format(" All cases together had {}.", totals[sign.rule]);
+      outcome.exercised.insert(sign.rule);
+      outcome.findings.push_back(std::move(sign));
+    }
+  }
 }
 
 bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome) {

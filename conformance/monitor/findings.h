@@ -25,6 +25,7 @@ struct Breach {
   std::optional<Place> place{};
   std::string hint{};
   Symptom symptom = Symptom::kBytes;
+  std::string context{};  // What was done, if that is not the latest thing.
 };
 
 class Findings {
@@ -40,6 +41,12 @@ class Findings {
     breach.symptom = symptom;
     Fail(rule, std::move(breach));
   }
+  // Something that counts only if it is seen often enough, in all cases together. It replaces an
+  // earlier sign of the rule.
+  void Sign(const Rule& rule, Breach breach, std::uint64_t count);
+  // The sender's packets can't be told apart any more. What was found in its bytes from `from` on
+  // was read from garbage, and is forgotten.
+  void LoseFraming(const Rule& rule, Breach breach, const Place& from);
   // Has no effect on a rule that is exercised.
   void Skip(const Rule& rule, const Reason& reason);
   // Figures are kept only if `measures` is set. A later one replaces one of the same name.
@@ -74,6 +81,9 @@ inline Reason StoppedBy(std::string_view rule) { return {Cause::kStoppedBy, std:
 
 // Skips `rule` even if it was exercised, unless it was seen broken.
 void CannotTell(std::string_view rule, const Reason& reason, reports::Outcome& outcome);
+
+// Makes findings of the signs that are frequent enough.
+void PoolSigns(std::vector<reports::Outcome>& outcomes);
 
 // Adds a sanitizer's report, if there is one: to the crash that it explains, or else as a breach of
 // `rule`, and then this gives true.

@@ -21,7 +21,7 @@ void JobCheck::OnSelection(const JobSelection& selection) {
 bool JobCheck::Matches(const JobSelection& asked, const JobSelection& echo) const {
   return (echo.uids.empty() || echo.object_id == asked.object_id) &&
          std::ranges::includes(asked.uids, echo.uids) &&
-         std::ranges::includes(echo.uids, declared_.Binding(asked.uids)) &&
+         std::ranges::includes(echo.uids, declared_.Binding(asked.uids, declared_.periodic)) &&
          std::ranges::all_of(echo.uids, [&](Uid uid) { return declared_.EverHad(uid); });
 }
 
@@ -39,7 +39,9 @@ void JobCheck::OnEcho(const JobSelection& echo, const Place& place) {
   if (found == end) {
     found = unanswered_.begin();
     findings_.Fail(rules::kJobEchoMatches, {"an echo of " + Describe(*found),
-                                            "The echo has " + Describe(echo) + ".", place});
+                                            "The echo has " + Describe(echo) + "." +
+                                                DescribeDifference(found->uids, echo.uids),
+                                            place});
     Unreliable();
   }
   for (auto count = found - unanswered_.begin(); count >= 0; --count) {

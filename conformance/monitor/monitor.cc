@@ -48,13 +48,22 @@ void Monitor::DistrustCommands() {
   jobs_.Unreliable();
 }
 
+// The packet with the wrong length can be decoded, but may end in other bytes than its own.
+void Monitor::LoseFraming(Side sender, Breach breach) {
+  findings_.LoseFraming(LengthRule(sender), std::move(breach),
+                        Next(sender, Of(sender).sound_until, 0));
+}
+
 // Judges the header of the packet that has begun.
 void Monitor::CheckRest(Side sender) {
   Direction& direction = Of(sender);
   const bool is_header = CheckFraming(sender, direction.framer.partial());
   if (auto refusal = direction.framer.refusal()) {
     refusal->offset += direction.run_start;
-    if (is_header && !SwallowedAHeader(sender)) Report(sender, {}, *refusal);
+    if (is_header && !SwallowedAHeader(sender)) {
+      LoseFraming(sender, {refusal->expected, refusal->actual,
+                           Next(sender, refusal->offset, refusal->length), refusal->hint});
+    }
     direction.lost = true;
   }
 }
@@ -71,8 +80,8 @@ bool Monitor::CheckFraming(Side sender, ByteView header) {
       direction.overran && sender == Side::kTarget && !IsSentBy(PacketType{word}, sender);
   if (plausible && !left_over) return true;
   if (!SwallowedAHeader(sender)) {
-    findings_.Fail(
-        LengthRule(sender),
+    LoseFraming(
+        sender,
         {"a packet header",
          fmt::format("The bytes {:02x} are none.", fmt::join(header.first(kHeaderSize), " ")),
          Next(sender, direction.offset, kHeaderSize),
@@ -97,11 +106,10 @@ bool Monitor::SwallowedAHeader(Side sender) {
   Place place = direction.last;
   place.offset += 4;
   place.length = 4;
-  findings_.Fail(LengthRule(sender),
-                 {fmt::format("the length {}", direction.last.length - 2 * kHeaderSize),
-                  fmt::format("It is {}, which takes in the next packet's header.",
-                              direction.last.length - kHeaderSize),
-                  place, "The length is 8 too long: it seems to include the header."});
+  LoseFraming(sender, {fmt::format("the length {}", direction.last.length - 2 * kHeaderSize),
+                       fmt::format("It is {}, which takes in the next packet's header.",
+                                   direction.last.length - kHeaderSize),
+                       place, "The length is 8 too long: it seems to include the header."});
   direction.lost = true;
   return true;
 }
@@ -124,6 +132,8 @@ void Monitor::OnFrame(Side sender, const Frame& frame) {
       sender == Side::kTarget ? OnTargetFrame(frame, place) : OnHostFrame(frame, place);
   if (direction.lost) return;
   for (const Defect& defect : defects_) Report(sender, frame.type, defect);
+  if (defects_.empty() && !std::holds_alternative<RawPacket>(packet))
+    direction.sound_until = frame.offset;
   direction.overran = frame.type == PacketType::kCounterDirectory && frame.header_bits == 0 &&
                       std::holds_alternative<RawPacket>(packet);
   if (!std::holds_alternative<RawPacket>(packet) && !direction.decoded.contains(frame.type)) {
@@ -162,6 +172,8 @@ Packet Monitor::OnTargetFrame(const Frame& frame, const Place& place) {
   const bool ends_in_zeros = Load<std::uint32_t>(Of(Side::kTarget).tail.data(), frame.order) == 0;
   if (wrong_size && !ends_in_zeros && SwallowedAHeader(Side::kTarget)) return packet;
   target_->Judge(packet, frame, place);
+  if (const auto* echo = std::get_if<PeriodicSelection>(&packet)) declared_.periodic = echo->uids;
+  if (const auto* echo = std::get_if<JobSelection>(&packet)) declared_.per_job = echo->uids;
   if (const auto* directory = std::get_if<CounterDirectory>(&packet))
     commands_.OnDirectory(*directory);
   return packet;

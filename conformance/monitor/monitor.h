@@ -46,6 +46,8 @@ class Monitor {
   bool lost(Side sender) const { return Of(sender).lost; }
   // The packet that `sender` has begun and not finished.
   std::optional<Breach> Unfinished(Side sender) const;
+  // Reports that, or anything else that shows a wrong length.
+  void LoseFraming(Side sender, Breach breach);
   std::uint64_t packets(Side sender) const { return Of(sender).packets; }
 
   std::optional<ByteOrder> order() const { return Of(Side::kTarget).framer.order(); }
@@ -64,6 +66,8 @@ class Monitor {
     std::uint64_t fed = 0;
     std::uint64_t run_start = 0;  // The framer's offsets count from here.
     Place last{};
+    std::uint64_t sound_until =
+        0;  // The start of the last packet that was decoded without a defect.
     std::array<std::uint8_t, kHeaderSize> tail{};  // The end of the last packet's body.
     std::set<PacketType> decoded{};
     bool overran = false;  // The last packet was a directory that could not be read in its length.

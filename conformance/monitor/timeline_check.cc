@@ -180,6 +180,13 @@ void TimelineCheck::OnRelationship(const Relationship& link, MessagePlace place)
   } else {
     refer(Kind::kNone, "a relationship's tail", Kind::kNone, "a relationship's attribute");
   }
+  // What a new run is of is structure, whatever its type, and not work in flight.
+  if (placed.attribute.word() == Word::kExecutionOf && placed.head.round() != round_ &&
+      placed.head.kind() == Kind::kEntity && !placed.head.IsRun() &&
+      placed.tail.round() == round_ && !damaged_) {
+    unresolved_.emplace(link.head,
+                        Reference{Kind::kNone, "a relationship's head", At(place), true});
+  }
   if (!damaged_) Interpret(placed);
   InterpretThoseWaitingFor(link.guid);
 }

@@ -208,14 +208,16 @@ void TimelineLives::ReportUnfinished(bool complete) {
         first = &entry;
     }
     const std::uint64_t finished = (type == Word::kInference ? inferences_ : executions_).count;
-    if (overdue < 4 || (!complete && overdue <= finished)) continue;
+    const bool enough = overdue >= tolerance::kUnfinishedRuns;
+    if (overdue == 0 || (!complete && (!enough || overdue <= finished))) continue;
     const bool started = GuidFacts{declared_.Find(first->first)}.Has(has::kStart);
-    findings_.Fail(
-        rules::kRunsEnd, Symptom::kTiming,
-        {fmt::format("each {} to start and to end", TextOf(type)),
-         fmt::format("{} lack that, and {} have both. The first is {:#x}, which has no {}.",
-                     overdue, finished, first->first, started ? "end_of_life" : "start_of_life"),
-         first->second.place});
+    const Breach breach{
+        fmt::format("each {} to start and to end", TextOf(type)),
+        fmt::format("{} lack that, and {} have both. The first is {:#x}, which has no {}.", overdue,
+                    finished, first->first, started ? "end_of_life" : "start_of_life"),
+        first->second.place, "", Symptom::kTiming};
+    enough ? findings_.Fail(rules::kRunsEnd, breach)
+           : findings_.Sign(rules::kRunsEnd, breach, overdue);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "conformance/monitor/findings.h"
 #include "conformance/monitor/guid_facts.h"
 #include "conformance/monitor/timeline_activity.h"
+#include "conformance/rules/tolerances.h"
 #include "reference/timeline/guid_table.h"
 
 namespace pipecheck::conformance {
@@ -35,7 +36,7 @@ class TimelineLives {
   void Recall(Guid entity, const Ties& ties);
   std::optional<Guid> OwnerOf(Guid event) const;
   // Many inferences have ended, and no run has had a child.
-  bool HasOnlyOrphans() const { return inferences_.count >= 20 && !nested_; }
+  bool HasOnlyOrphans() const { return inferences_.count >= tolerance::kOrphans && !nested_; }
 
   // For each new entity, at the end of the packet that declared it.
   void Review(Guid entity, const Place& place);

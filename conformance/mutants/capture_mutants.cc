@@ -87,6 +87,11 @@ TestPeers CaptureMutants() {
              [](auto& capture) { capture.timestamp += 1'700'000'000'000'000'000; });
        },
        "wall clock"},
+      {"CapturesInTicks",
+       {&kCaptureClock},
+       [](TestTarget& t) {
+         t.Edit<PeriodicCapture>([](auto& capture) { capture.timestamp *= 3; });
+       }},
       {"SendsThePeriodAsTheTime",
        {&kCaptureClock},
        [](TestTarget& t) {

@@ -305,6 +305,36 @@ TestPeers SurvivalMutants() {
            if (h.Now() > h.session().last_flushed + 100ms) h.deaf_until = h.Now() + 5ms;
          };
        }},
+      {"DrainsOneTargetAtATime",
+       {&kHostSurvivesFlood},
+       [](TestHost& h) {
+         // It takes no other target until this one's packets pause.
+         const auto since = std::make_shared<std::pair<TimePoint, TimePoint>>();
+         h.After<TimelineMessages>([&h, since](auto& packet) {
+           if (!packet.messages.empty()) return;
+           if (h.Now() > since->second + 10ms) since->first = h.Now();
+           since->second = h.Now();
+         });
+         h.accepts = [&h, since] {
+           return h.Now() > since->second + 10ms || h.Now() < since->first + 50ms;
+         };
+       }},
+      {"StopsAcceptingAtItsLimit",
+       {&kHostSurvivesNoDescriptors},
+       [](TestHost& h) {
+         h.on_turn = [&h] {
+           if (h.world().OutOfDescriptors()) h.accepts = [] { return false; };
+         };
+       }},
+      {"HangsUpOnATrailingSample",
+       {&kHostCaptures},
+       [](TestHost& h) {
+         h.HangUpOn<PeriodicCapture>([&h](auto& capture) {
+           return std::ranges::any_of(capture.values, [&](auto value) {
+             return h.session().directory.Find(value.uid) == nullptr;
+           });
+         });
+       }},
       {"AllocatesWhatIsClaimed",
        {&kHostSurvivesGreedy},
        [](TestHost& h) { h.on_huge = [&h](auto length) { h.world().Allocate(length); }; },

@@ -50,11 +50,27 @@ class Turns {
   std::size_t turn_ = 0;
 };
 
-// Any generated case for a host works with an adapter and without. These get one.
+// Any other case works with an adapter and without. These get one.
 bool GetsAnAdapter(const Case& each) {
-  static const std::set<std::string_view> kCases{
-      "host-sizes",           "host-great-numbers",       "host-crowd",
-      "host-targets-in-turn", "host-malformed-directory", "host-malformed-traffic"};
+  static const std::set<std::string_view> kCases{"host-varied-1",
+                                                 "crossed",
+                                                 "crossed-joined",
+                                                 "crossed-stall",
+                                                 "crossed-later-1",
+                                                 "crossed-later-2",
+                                                 "crossed-broken-off-1",
+                                                 "crossed-broken-off-3",
+                                                 "order-1",
+                                                 "hang-up",
+                                                 "health-work",
+                                                 "period-huge",
+                                                 "malformed-odd",
+                                                 "host-sizes",
+                                                 "host-great-numbers",
+                                                 "host-crowd",
+                                                 "host-targets-in-turn",
+                                                 "host-malformed-directory",
+                                                 "host-malformed-traffic"};
   return each.needs_adapter || kCases.contains(each.id);
 }
 

@@ -14,6 +14,8 @@ void WriteSome(Connection& connection, Bytes& bytes, std::size_t most) {
 }  // namespace
 
 void Peer::Step() {
+  if (world_.ToldToEnd()) on_end();
+  if (on_turn) on_turn();
   if (Connection* streams = world_.adapter()) ServeAdapter(*streams);
   if (auto connection = WantsAnother() ? world_.Meet() : nullptr) {
     const bool target = side_ == Side::kTarget;
@@ -104,19 +106,24 @@ void Peer::Flush() {
 void Peer::ServeAdapter(Connection& streams) {
   if (!std::exchange(greeted_, true)) Print({{"adapter", 1}, {"supports", Features()}});
   const std::size_t size = streams.Read(buffer_, {}).size;
-  for (const std::uint8_t byte : ByteView(buffer_).first(size)) {
-    request_ += static_cast<char>(byte);
-    if (byte != '\n') continue;
-    Json request = Json::parse(std::exchange(request_, {}));
+  requests_.append(buffer_.begin(), buffer_.begin() + static_cast<std::ptrdiff_t>(size));
+  std::size_t done = 0;
+  for (std::size_t end = requests_.find('\n'); end != std::string::npos && !owes_answer_;
+       end = requests_.find('\n', done)) {
+    Json request = Json::parse(requests_.substr(done, end - done));
+    done = end + 1;
     if (on_request) on_request(request);
     if (request.empty()) continue;
+    owes_answer_ = true;
     if (Json answer = Perform(request); !answer.is_null()) Print(std::move(answer));
   }
+  requests_.erase(0, done);
   WriteSome(streams, unprinted_, SIZE_MAX);
 }
 
 void Peer::Print(Json line) {
   if (world_.adapter() == nullptr) return;
+  if (line.contains("ok")) owes_answer_ = false;
   if (on_line) on_line(line);
   const std::string text = line.dump() + "\n";
   unprinted_.insert(unprinted_.end(), text.begin(), text.end());

@@ -109,8 +109,10 @@ class Peer {
   Hook<const std::uint32_t> on_huge;  // A header claims this length. Otherwise it hangs up.
   Hook<const bool> on_hang_up;        // True if the other side left bytes unread.
   std::function<void()> on_step;      // For each session.
-  Hook<Json> on_request;              // From the adapter. It may change it, or clear it.
-  Hook<Json> on_line;                 // To the adapter.
+  std::function<void()> on_end = [] { throw Exit{}; };  // For as long as it is told to.
+  std::function<void()> on_turn;                        // With or without a session.
+  Hook<Json> on_request;  // From the adapter. It may change it, or clear it.
+  Hook<Json> on_line;     // To the adapter.
 
   ByteOrder order = ByteOrder::kLittle;
   std::size_t read_size = std::size_t{16} << 10;
@@ -157,7 +159,8 @@ class Peer {
   std::map<PacketType, Hook<Bytes>> patches_;
   Bytes buffer_ = Bytes(read_size);
   bool greeted_ = false;
-  std::string request_;
+  std::string requests_;  // Those that wait, since answers come in order.
+  bool owes_answer_ = false;
   Bytes unprinted_;
 };
 

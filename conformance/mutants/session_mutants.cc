@@ -61,6 +61,62 @@ TestPeers SessionMutants() {
          t.After<PeriodicSelection>([&t, last](auto&) { *last = t.selection; });
          t.After<Acknowledgement>([&t, last](auto&) { t.selection = *last; });
        }},
+      {"KeepsItsJobForTheNextHost",
+       {&kStartsAfresh},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         const auto last = std::make_shared<JobSelection>();
+         t.After<JobSelection>([&t, last](auto&) { *last = t.job; });
+         t.After<Acknowledgement>([&t, last](auto&) { t.job = *last; });
+       }},
+      {"WaitsForRoomInABurst",
+       {&kWorkGoesOn},
+       [](TestTarget& t) { t.waits_for_room = true; },
+       "answer events"},
+      {"BlocksItsOnlyThread",
+       {&kWorkGoesOn},
+       [](TestTarget& t) {
+         t.inference_interval = 1ms;
+         t.on_step = [&t] {
+           if (t.Now() > t.session().last_flushed + 100ms) t.world().Block();
+         };
+       },
+       "None of its threads ran"},
+      {"StartsATimerForEachSelection",
+       {&kFreesResources},
+       [](TestTarget& t) {
+         t.After<PeriodicSelection>([&t](auto&) { t.world().LeakDescriptor(); });
+       },
+       "descriptors grew"},
+      {"KeepsEachSessionsThread",
+       {&kSteadyMemory},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         t.on_hang_up = [&t](bool) { t.world().Allocate(8 << 20); };
+       }},
+      {"PollsWhileNothingIsSelected",
+       {&kRests},
+       [](TestTarget& t) {
+         t.on_step = [&t] {
+           if (t.selection.Stops()) t.world().Spin();
+         };
+       }},
+      {"ReadsAClosedSocket",
+       {&kRests},
+       [](TestTarget& t) {
+         t.on_turn = [&t] {
+           if (t.sessions().empty()) t.world().Spin();
+         };
+       }},
+      {"CrashesAtItsEnd", {&kEndsCleanly}, [](TestTarget& t) { t.on_end = [] { throw Crash{}; }; }},
+      {"FlushesForEverAtItsEnd",
+       {&kEndsCleanly},
+       [](TestTarget& t) {
+         t.on_end = [&t] {
+           if (t.session().unsent.empty()) throw Exit{};
+         };
+       },
+       "it to end"},
       {"ExitsWhenTheHostHangsUp",
        {&kHangUpSurvived},
        [](TestTarget& t) { t.on_hang_up = [](bool) { throw Exit{}; }; },

@@ -1,5 +1,7 @@
 #include "conformance/mutants/simulation.h"
 
+#include <csignal>
+
 #include "pipecheck/mocks/memory_pair.h"
 
 namespace pipecheck::conformance::mutants {
@@ -15,7 +17,7 @@ std::unique_ptr<Connection> Simulation::Dial() {
 }
 
 std::unique_ptr<Connection> Simulation::Accept() {
-  if (waiting_.empty()) return nullptr;
+  if (waiting_.empty() || IsFull()) return nullptr;
   std::unique_ptr<Connection> connection = std::move(waiting_.front());
   waiting_.pop_front();
   return connection;
@@ -28,7 +30,8 @@ std::unique_ptr<Connection> Simulation::Start() {
     world_.streams = std::move(pair.target);
     adapter_ = std::move(pair.host);
   }
-  exited_ = false;
+  exited_ = world_.told_to_end = false;
+  most_sessions_ = SIZE_MAX;
   world_.allocated = 0;
   world_.descriptors = 0;
   peer_ = test_peer_.Make(world_);
@@ -45,7 +48,8 @@ std::unique_ptr<Connection> Simulation::Connect(Duration timeout) {
 std::optional<process::Ending> Simulation::AwaitEnding(Duration timeout) {
   for (const TimePoint end = Now() + timeout; peer_ && Now() < end;) SleepFor(1ms);
   if (peer_) return std::nullopt;
-  return process::Ending{exited_, exited_ ? "exited with status 0" : "crashed"};
+  return process::Ending{exited_, exited_ ? "exited with status 0" : "crashed", true,
+                         exited_ ? 0 : SIGABRT};
 }
 
 void Simulation::SleepUntil(TimePoint deadline) {
@@ -55,7 +59,10 @@ void Simulation::SleepUntil(TimePoint deadline) {
     next_turn_ = world_.now + wait_for_processor;
     without_processor_ += wait_for_processor;
     try {
+      world_.spins = world_.blocked = false;
       if (peer_) peer_->Step();
+      if (world_.spins) activity_.ready += 1ms;
+      if (!world_.spins && !world_.blocked) ++activity_.sleeps;
     } catch (const Crash&) {
       peer_.reset();
       waiting_.clear();

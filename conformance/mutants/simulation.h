@@ -21,8 +21,16 @@ class Simulation final : public process::Subject, public Clock {
   void Stop() override { peer_.reset(); }
   std::optional<Memory> PeakMemory() override { return Memory{world_.allocated, world_.allocated}; }
   std::optional<process::Usage> CurrentUsage() override {
+    const auto memory = static_cast<std::int64_t>(world_.allocated);
     return process::Usage{.descriptors = world_.descriptors,
-                          .reserved = static_cast<std::int64_t>(world_.allocated)};
+                          .reserved = memory,
+                          .data = memory,
+                          .activity = {{1, activity_}}};
+  }
+  bool AskToEnd() override { return world_.told_to_end = true; }
+  bool LimitDescriptors(std::uint64_t more) override {
+    most_sessions_ = peer_->sessions().size() + more;
+    return true;
   }
   Connection* adapter() override { return adapter_.get(); }
 
@@ -44,21 +52,31 @@ class Simulation final : public process::Subject, public Clock {
     Connection* adapter() override { return streams.get(); }
     void Allocate(std::size_t bytes) override { allocated += bytes; }
     void LeakDescriptor() override { ++descriptors; }
+    void Spin() override { spins = true; }
+    void Block() override { blocked = true; }
+    bool OutOfDescriptors() const override { return !owner.waiting_.empty() && owner.IsFull(); }
+    bool ToldToEnd() const override { return told_to_end; }
 
     Simulation& owner;
     TimePoint now{1h};
     std::unique_ptr<Connection> streams;
     std::uint64_t allocated = 0;
     std::int64_t descriptors = 0;
+    bool spins = false;
+    bool blocked = false;
+    bool told_to_end = false;
   };
 
   // Gives one end of a new connection, and leaves the other waiting.
   std::unique_ptr<Connection> Dial();
   std::unique_ptr<Connection> Accept();
+  bool IsFull() const { return peer_ && peer_->sessions().size() >= most_sessions_; }
 
   const TestPeer& test_peer_;
   bool has_adapter_;
   bool exited_ = false;
+  process::ThreadActivity activity_;
+  std::size_t most_sessions_ = SIZE_MAX;
   TimePoint next_turn_{};
   Duration without_processor_{};
   FakeWorld world_{*this};

@@ -106,7 +106,11 @@ void TestTarget::Work() {
     Send(metadata);
   }
   // While the host lags, nothing new is recorded.
-  if (session().unsent.size() > std::size_t{32} << 10) return;
+  if (session().unsent.size() > std::size_t{32} << 10) {
+    if (!burst_entity_.empty() && !waits_for_room && Now() > session().last_flushed + 50ms)
+      DropBurst();
+    return;
+  }
   if (!selection.Stops() && Now() >= next_capture) {
     next_capture = std::max(next_capture + selection.period, Now());
     Capture();

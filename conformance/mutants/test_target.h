@@ -40,18 +40,25 @@ class TestTarget final : public Peer {
   JobSelection job;
   TimePoint next_capture{};
   bool timeline_on = false;
+  bool waits_for_room = false;    // Otherwise it drops the events of a burst that do not fit.
   std::uint64_t events_owed = 0;  // To the adapter's last burst.
 
  private:
-  bool WantsAnother() override { return sessions().empty() && (reconnects || !introduced_); }
+  bool WantsAnother() override {
+    if (sessions().empty() && !burst_entity_.empty()) DropBurst();
+    return sessions().empty() && (reconnects || !introduced_);
+  }
   void Work() override;
-  Json Features() override { return {"counters", "devices", "sets", "jobs", "timeline"}; }
+  Json Features() override {
+    return {"counters", "devices", "sets", "jobs", "timeline", "late_counters"};
+  }
   Json Perform(const Json& request) override;
 
   void Select(const PeriodicSelection& asked);
   void AddCounter(const Json& request);
   Uid UidOf(const Json& request) const;
   void SendBurst();
+  void DropBurst();
 
   std::optional<TimePoint> introduced_;  // When the session that has had its metadata was opened.
   TimePoint next_inference_{};

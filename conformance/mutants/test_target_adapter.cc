@@ -23,17 +23,19 @@ Json TestTarget::Perform(const Json& request) {
     directory.sets.push_back({next_uid_++, request["count"], request["name"]});
   } else if (op == "add_counter") {
     AddCounter(request);
+    if (!sessions().empty() && session().acknowledged) Send(directory);
   } else if (op == "count") {
     values[UidOf(request)] += request["value"].get<std::uint32_t>();
   } else if (op == "set") {
     values[UidOf(request)] = request["value"];
   } else if (op == "job") {
-    if (!job.uids.empty() && request["object_id"] == std::to_string(job.object_id))
+    if (!sessions().empty() && !job.uids.empty() &&
+        request["object_id"] == std::to_string(job.object_id))
       Send(JobCapture{request["phase"] == "before" ? JobPhase::kBefore : JobPhase::kAfter,
                       Timestamp(), job.object_id, Sample(job.uids)});
   } else if (op == "add_entity") {
     const TimelineMessages entity = timeline.AddEntity(request["name"], request["type"]);
-    if (timeline_on) Send(entity);
+    if (timeline_on && !sessions().empty()) Send(entity);
   } else if (op == "events") {
     burst_entity_ = request["entity"];
     events_owed = request["threads"].get<std::uint64_t>() * request["count"].get<std::uint64_t>();
@@ -70,12 +72,22 @@ Uid TestTarget::UidOf(const Json& request) const {
   return FindOwner(counters, request, "name")->first_uid + request["core"].get<Uid>();
 }
 
+void TestTarget::DropBurst() {
+  burst_entity_.clear();
+  Print({{"ok", true}, {"dropped", std::exchange(events_owed, 0)}});
+}
+
 void TestTarget::SendBurst() {
   constexpr std::uint64_t kEventsPerPacket = 60;
   for (int packets = 0; packets < 8 && events_owed > 0; ++packets) {
     const std::uint64_t count = std::min(events_owed, kEventsPerPacket);
     events_owed -= count;
-    Send(timeline.Events(burst_entity_, count, Timestamp()));
+    TimelineMessages events = timeline.Events(burst_entity_, count, Timestamp());
+    for (TimelineMessage& message : events.messages) {
+      if (auto* event = std::get_if<Event>(&message))
+        event->thread += events_owed / kEventsPerPacket % 4;
+    }
+    Send(events);
   }
   if (events_owed > 0) return;
   burst_entity_.clear();

@@ -32,6 +32,22 @@ void DeclareLate(TestTarget& t) {
 TestPeers UnusualTargets() {
   using enum PacketType;
   return {
+      {"LivesInATimeNamespace",
+       {},
+       [](TestTarget& t) {
+         constexpr std::uint64_t kAhead = 7 * 86'400'000'000'000;
+         t.Edit<PeriodicCapture>([](auto& capture) { capture.timestamp += kAhead; });
+         t.Edit<JobCapture>([](auto& capture) { capture.timestamp += kAhead; });
+         EditMessages<Event>(t, [](auto& event) { event.timestamp += kAhead; });
+       }},
+      {"LeaksInItsOwnWork",
+       {},
+       [](TestTarget& t) {
+         t.on_turn = [&t] {
+           t.world().Allocate(64 << 10);
+           t.world().Spin();
+         };
+       }},
       {"PlainTarget", {}, [](TestTarget&) {}},
       {"IsBigEndian", {}, [](TestTarget& t) { t.order = ByteOrder::kBig; }},
       {"HasWideThreadIds", {}, [](TestTarget& t) { t.timeline_directory.thread_id_size = 8; }},

@@ -17,6 +17,9 @@ void OnRequest(TestTarget& t, const char* op, const Peer::Hook<Json>& edit) {
 TestPeers ValueMutants() {
   using namespace rules;
   return {
+      {"GivesAllThreadsOneId",
+       {&kThreadIds},
+       [](TestTarget& t) { EditMessages<Event>(t, [](auto& event) { event.thread = 1; }); }},
       {"DropsItsUnits",
        {&kValuesDirectory},
        [](TestTarget& t) {

@@ -29,6 +29,13 @@ class World {
   // Takes this much memory for good.
   virtual void Allocate(std::size_t bytes) = 0;
   virtual void LeakDescriptor() = 0;
+  // For this turn, its thread never sleeps, or never runs.
+  virtual void Spin() = 0;
+  virtual void Block() = 0;
+  // Whether an attempt to take a target has just failed for want of descriptors.
+  virtual bool OutOfDescriptors() const = 0;
+  // SIGTERM has come, or the adapter's input has been closed.
+  virtual bool ToldToEnd() const = 0;
 };
 
 }  // namespace pipecheck::conformance::mutants

@@ -44,7 +44,8 @@ void Adapter::Exchange() {
       continue;
     }
     line_ += static_cast<char>(byte);
-    if (line_.size() > kMaxLine) RefuseLine("wrote a line of over 1 MiB", line_);
+    if (line_.size() > kMaxLine)
+      RefuseLine(fmt::format("wrote a line of over {} MiB", kMaxLine >> 20), line_);
   }
 }
 

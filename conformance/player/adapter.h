@@ -18,7 +18,7 @@ namespace pipecheck::conformance {
 // A line that breaks the protocol throws NoVerdict.
 class Adapter {
  public:
-  static constexpr std::size_t kMaxLine = std::size_t{1} << 20;
+  static constexpr std::size_t kMaxLine = std::size_t{32} << 20;
   static constexpr int kMaxDepth = 16;
 
   // Waits for the program to say what it supports. The subject must have been started.

@@ -36,7 +36,8 @@ void CaseRun::Run(const std::function<void(CaseRun&)>& body) {
     body(*this);
     CheckPeer(true);
     findings().Exercise(*loss_rules_.death);
-    if (std::ranges::none_of(connections_, &MonitoredConnection::open) && !ShowsLife()) {
+    if (!told_to_end && std::ranges::none_of(connections_, &MonitoredConnection::open) &&
+        !ShowsLife()) {
       unseen_.emplace_back(loss_rules_.death, Cause::kEndUnseen);
     }
   } catch (const Over&) {
@@ -158,6 +159,7 @@ TimePoint CaseRun::Unhindered() {
 }
 
 void CaseRun::CheckPeer(bool idle) {
+  if (told_to_end) return;
   for (MonitoredConnection& connection : connections_) {
     if (!connection.vital) continue;
     Require(!connection.monitor().lost(state_.judged), Cause::kUnframed);
@@ -240,8 +242,8 @@ void CaseRun::SkipWhatCannotBeSeen() {
   if (judged() == Side::kTarget && !observable.clock)
     cannot_tell({&kCaptureClock, &kEventClock, &kRawClock}, Cause::kClockUnseen);
   if (options_.debugged) {
-    const RuleList timed{&kCaptureRate,  &kAnswersPromptly, &kRunsEnd,
-                         &kDeactivation, &kCaptureClock,    &kEventClock};
+    const RuleList timed{&kCaptureRate,  &kAnswersPromptly, &kRunsEnd,    &kDeactivation,
+                         &kCaptureClock, &kEventClock,      &kWorkGoesOn, &kRests};
     std::erase_if(outcome.findings, [&](const reports::Finding& finding) {
       return !IsLoss(finding.symptom) && std::ranges::count(timed, finding.rule, &Rule::id) != 0;
     });
@@ -275,7 +277,9 @@ void CaseRun::CheckThatFramingHolds() {
       breach.hint =
           "Its length may be wrong, or the packet before may have more bytes than it says.";
     }
-    FailAndEnd(state_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed, breach);
+    connection.monitor().LoseFraming(state_.judged, std::move(breach));
+    Abandon(
+        StoppedBy((state_.judged == Side::kTarget ? rules::kLength : rules::kHostWellFormed).id));
   }
 }
 

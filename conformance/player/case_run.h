@@ -90,7 +90,8 @@ class CaseRun {
   std::function<void()> on_tick;
   // Called when a target has ended normally. It may throw, to go on with another of its processes.
   std::function<void()> on_normal_end;
-  bool may_finish = false;  // A host that ends normally from now on has broken nothing.
+  bool told_to_end = false;  // The player judges its ending, and its connections may close.
+  bool may_finish = false;   // A host that ends normally from now on has broken nothing.
 
   // What is left after Run.
   struct Loss {

@@ -167,7 +167,8 @@ class Diagnoser::Search {
       std::optional<Provocation> suspect = NextSuspect();
       if (!suspect) break;
       if (controls > 0) suspect->place.reset();  // It is in a control's conversation.
-      if (!Fails(Without(*suspect, walk_))) return suspect;
+      if (!Fails(Without(*suspect, walk_)))
+        return MayBeChance(*suspect) && !Fails(Walk(walk_)) ? std::nullopt : suspect;
       cleared_.insert(KeyOf(*suspect));
     }
     return std::nullopt;
@@ -179,6 +180,15 @@ class Diagnoser::Search {
   // An act that an earlier step did too is suspected again for that step.
   static Key KeyOf(const Provocation& provocation) {
     return {provocation.act, provocation.steps.empty() ? 0 : *provocation.steps.rbegin()};
+  }
+
+  // A fault that comes only now and then goes away without any act. These would get the blame for
+  // it.
+  bool MayBeChance(const Provocation& suspect) const {
+    const bool circumstance = suspect.act == Act::kReconnect || suspect.act == Act::kCrowd ||
+                              suspect.act == Act::kLargePacket;
+    return circumstance || (diagnoser_.play_.is_long && diagnoser_.program_ == Side::kTarget &&
+                            IsDeath(fault_.symptom));
   }
 
   std::optional<Provocation> NextSuspect() const {
@@ -300,6 +310,29 @@ void Diagnoser::ExplainLull(WalkResult& result) {
   }
 }
 
+void Diagnoser::ExplainGrowth(WalkResult& result) {
+  std::vector<std::string> grown;
+  for (const reports::Finding& finding : result.outcome.findings) {
+    if (finding.symptom == Symptom::kGrowth) grown.push_back(finding.rule);
+  }
+  if (grown.empty()) return;
+  const Script idle = WalkBuilder::ScriptOf([&](WalkBuilder& walk) {
+    walk.Acknowledge();
+    walk.SendIfObeyed(DeactivateTimeline{});
+    for (Count round = 0; round <= tolerance::kRounds; ++round) {
+      walk.Pause(result.playback.length / (tolerance::kRounds + 1));
+      walk.Do(LookStep{LookStep::Since::kRound});
+    }
+    walk.set_budget(result.playback.length + tolerance::kAnswer.usual);
+  });
+  const Playback control = Trying(idle, options_).playback;
+  for (const std::string& rule : grown) {
+    if (!control.faults.contains(rule)) continue;
+    Remove(result, rule);
+    CannotTell(rule, Cause::kOwnGrowth, result.outcome);
+  }
+}
+
 // Without an exit status, a crash shows only in that a fresh program lives much longer if it is
 // left alone, or else in that it followed a provocation.
 bool Diagnoser::HadFinished(const WalkResult& result, const Fault& fault) {
@@ -371,6 +404,7 @@ WalkResult Diagnoser::Run(const Script& script) {
       FindCause(result, rule, fault);
     }
   }
+  if (program_ == Side::kTarget && fresh) ExplainGrowth(result);
   if (result.playback.lull && fresh) ExplainLull(result);
   // The events that an adapter is asked for stop when it is not.
   if (result.playback.events_stopped && !play_.adapter)

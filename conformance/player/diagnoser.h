@@ -4,6 +4,7 @@
 //   a measurement of time the same walk. What does not come again was the machine's doing.
 //   an exit with status 0 a program that is left alone. If it exits too, it had finished.
 //   events stayed away    a program that is left alone. If its events come, it was working.
+//   a target grew         one that is not profiled. If it grows too, that is its own work.
 #pragma once
 
 #include <functional>
@@ -43,6 +44,7 @@ class Diagnoser {
   void TakeAsFinished(WalkResult& result, const std::string& rule);
   void FindCause(WalkResult& result, const std::string& rule, const Fault& fault);
   void Confirm(WalkResult& result);
+  void ExplainGrowth(WalkResult& result);
   void ExplainLull(WalkResult& result);
 
   Side program_;

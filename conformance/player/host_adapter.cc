@@ -28,8 +28,11 @@ void HostAdapter::Tell(const Json& request) {
 }
 
 void HostAdapter::OnSent(const SessionWithHost& session, const Packet& packet, const Place& place) {
-  if (ledger_)
-    ledger_->OnSent(packet, place, ToldToCapture() && !session.may_drop && !session.large);
+  if (!ledger_) return;
+  const auto* const sample = std::get_if<PeriodicCapture>(&packet);
+  if (sample != nullptr && session.target && session.target->IsStray(sample->timestamp))
+    return ledger_->Overlook(sample->timestamp);
+  ledger_->OnSent(packet, place, ToldToCapture() && !session.may_drop && !session.large);
 }
 
 void HostAdapter::Excuse(const SessionWithHost& session) {

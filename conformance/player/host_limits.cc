@@ -18,6 +18,11 @@ std::size_t HostLimits::RecentEnds() {
   return ends_.size();
 }
 
+void HostLimits::LimitDescriptors() {
+  run_.Require(run_.subject().LimitDescriptors(tolerance::kSpareDescriptors),
+               Cause::kProcessUnseen);
+}
+
 void HostLimits::OnEnded() {
   ends_.push_back(run_.Now());
   ++ended_;

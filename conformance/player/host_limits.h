@@ -17,6 +17,8 @@ class HostLimits {
 
   // False once the host has refused a session with so many others open.
   bool HasRoomBeside(std::size_t others) const { return others < most_at_once_; }
+  bool has_refused() const { return most_at_once_ != SIZE_MAX; }
+  void LimitDescriptors();
   // How many sessions have ended so lately that the host may still count them.
   std::size_t RecentEnds();
   void OnEnded();

@@ -69,6 +69,8 @@ class HostPlayer {
     if (const auto* const pause = step.As<PauseStep>()) return Pause(pause->length, next);
     if (const auto* const request = step.As<RequestStep>()) return Request(*request, step.wait);
 
+    if (step.Is<LimitStep>()) return limits_.LimitDescriptors();
+
     SessionWithHost& session = SessionOf(step);
     faults_.TurnTo(session);
     const auto excuses = [&](const Step& each) { return FactsOf(each).excuses; };
@@ -94,14 +96,18 @@ class HostPlayer {
 
   void Do(SessionWithHost& session, std::span<const Step> steps) {
     const Wait wait = steps.front().wait;
-    std::visit(
-        Overloaded{[&](const SendStep&) { Send(session, steps); },
-                   [&](const ServeStep& serve) { Serve(session, serve, wait); },
-                   [&](const ProbeStep& probe) { prober_.Probe(session, probe); },
-                   [&](const StallStep&) { sessions_.SetStalled(session, true); },
-                   [&](const ResumeStep&) { sessions_.SetStalled(session, false); },
-                   [&](const HangUpStep&) { sessions_.HangUp(session, wait); }, [](const auto&) {}},
-        steps.front().action);
+    std::visit(Overloaded{[&](const SendStep&) { Send(session, steps); },
+                          [&](const ServeStep& serve) { Serve(session, serve, wait); },
+                          [&](const ProbeStep& probe) { prober_.Probe(session, probe); },
+                          [&](const StallStep&) { sessions_.SetStalled(session, true); },
+                          [&](const ResumeStep&) { sessions_.SetStalled(session, false); },
+                          [&](const HangUpStep&) { sessions_.HangUp(session, wait); },
+                          [&](const FloodStep&) {
+                            sessions_.Await(session, Wait::kEvidence);
+                            session.flooded = 0;
+                          },
+                          [](const auto&) {}},
+               steps.front().action);
   }
 
   void Pause(Duration time, std::size_t next) {
@@ -249,6 +255,10 @@ class HostPlayer {
       kept.erase(&rule);
       findings_.Skip(rule, reason);
     };
+    if (kept.contains(&kHostSurvivesNoDescriptors) && !limits_.has_refused()) {
+      kept.erase(&kHostSurvivesNoDescriptors);
+      findings_.Skip(kHostSurvivesNoDescriptors, Cause::kNeverExhausted);
+    }
     unless_sent(3, kHostCaptures, Cause::kSelectsNothing);
     unless_sent(1, kHostTimeline, Cause::kKeepsTimelineOff);
     for (const Rule* rule : kept) findings_.Exercise(*rule);

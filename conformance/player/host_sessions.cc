@@ -33,6 +33,19 @@ bool WeBrokeARule(const Findings& findings) {
   });
 }
 
+void Flood(SessionWithHost& session) {
+  static const Bytes kPackets = [] {
+    const Bytes empty = Encoder(ByteOrder::kLittle).Encode(TimelineMessages{});
+    Bytes packets;
+    while (packets.size() < std::size_t{256} << 10)
+      packets.insert(packets.end(), empty.begin(), empty.end());
+    return packets;
+  }();
+  if (session.open())
+    *session.flooded +=
+        session.connection->Pour(ByteView(kPackets).subspan(*session.flooded % kHeaderSize));
+}
+
 }  // namespace
 
 void HostSessions::Begin() {
@@ -155,6 +168,7 @@ void HostSessions::Finish(SessionWithHost& session) {
 }
 
 void HostSessions::Await(SessionWithHost& session, Wait wait) {
+  if (session.flooded) return;
   if (wait >= Wait::kReplies) AwaitAcknowledgement(session);
   if (wait == Wait::kNothing || !session.open() || session.busy) return;
   if (!writer_.AwaitRead(session)) StoppedReading(session);
@@ -235,7 +249,7 @@ void HostSessions::Tick() {
     if (session.connection == nullptr || session.excused) continue;
     if (session.connection->monitor().lost(Side::kHost)) run_.Abandon(Cause::kUnframed);
     if (!session.connection->dropped()) {
-      AnswerLate(session);
+      session.flooded ? Flood(session) : AnswerLate(session);
     } else if (session.model.acknowledged() && number != kExtraTarget) {
       Dropped(session);
     }

@@ -37,6 +37,8 @@ class MonitoredConnection {
   bool Read(Duration timeout, std::size_t most = SIZE_MAX);
   // Writes what fits at once.
   IoResult Write(ByteView bytes);
+  // The same for bytes that are neither judged nor kept. Gives how many fitted.
+  std::size_t Pour(ByteView bytes) { return connection_->Write(bytes, {}).size; }
   void HangUp(bool recorded = true);
 
   bool open() const { return open_; }

@@ -28,7 +28,8 @@ struct Fault {
 struct Playback {
   Walk walk{};                            // The steps that were begun.
   std::map<std::string, Fault> faults{};  // By the id of the rule that the finding names.
-  Duration lost_after{};                  // When the program died or hung up, if it did.
+  Duration length{};
+  Duration lost_after{};  // When the program died or hung up, if it did.
   // It went away, and may have had a reason of its own: its exit status could not be seen, or was
   // 0.
   bool end_unexplained = false;
@@ -55,7 +56,9 @@ struct Playback {
 };
 
 struct PlayOptions {
-  bool adapter = false;
+  bool adapter = false;  // The walk can't do without one.
+  bool is_long =
+      false;  // A program may die in it by chance, so a death has to repeat to blame an act.
   Window last_wait = tolerance::kDeathByPacket;
   Duration soak{};
   bool keeps_conversation = false;  // All of it, not only what the findings need.

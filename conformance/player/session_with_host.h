@@ -32,7 +32,8 @@ struct SessionWithHost {
   bool stalled = false;
   bool may_drop = false;  // It has stalled, so the host may have given up on it.
   bool excused = false;
-  bool large = false;  // It has sent a packet that may be over the host's limit.
+  std::optional<std::size_t> flooded{};  // How many bytes of a flood it has sent.
+  bool large = false;                    // It has sent a packet that may be over the host's limit.
 
   bool open() const { return connection != nullptr && connection->open(); }
   // The host has closed it before the acknowledgement. That is judged once the metadata is sent.

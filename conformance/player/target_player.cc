@@ -7,10 +7,12 @@
 
 #include "conformance/blame/target_blame.h"
 #include "conformance/ledger/ledger.h"
+#include "conformance/model/health.h"
 #include "conformance/model/target_model.h"
 #include "conformance/monitor/describe.h"
 #include "conformance/player/adapter.h"
 #include "conformance/player/player.h"
+#include "conformance/player/work_watch.h"
 #include "conformance/rules/rules.h"
 #include "reference/wire/encoder.h"
 
@@ -18,6 +20,8 @@ namespace pipecheck::conformance {
 namespace {
 
 using namespace rules;
+
+constexpr const char* kStalled = "Read nothing for a while.";
 
 // One connection, with what has been done and seen on it.
 struct SessionWithTarget {
@@ -41,6 +45,7 @@ class TargetPlayer {
       playback_.others_live = loss->others_live;
       NoteFault(*loss->rule, loss->symptom);
     }
+    playback_.length = run_.Now() - began_;
     NoteFaults();
     if (session_ == nullptr) return std::move(playback_);
     const TimelineFlow& timeline = session_->model->timeline();
@@ -64,7 +69,7 @@ class TargetPlayer {
     run_.on_tick = [this] { Tick(); };
     run_.on_normal_end = [this] { GoOnWithAnotherProcess(); };
     findings_.measures = true;
-    if (options_.adapter) {
+    if (options_.adapter || run_.subject().adapter() != nullptr) {
       adapter_.emplace(run_);
       ledger_.emplace(
           findings_, [this](const Json& request) { adapter_->Tell(request); }, patience_);
@@ -118,6 +123,7 @@ class TargetPlayer {
         run_.AllowBytes(kMaxBytesRead * std::max<std::int64_t>(walk.budget / 4s - 1, 0));
       }
     }
+    health_.Finish();
     Conclude();
     if (walk.cut_short) run_.Abandon(walk.cut_short);
   }
@@ -129,7 +135,7 @@ class TargetPlayer {
       session.model->OnCommand(packet, place, Now());
       if (ledger_ && &session == session_) ledger_->OnCommand(packet, *session.model);
     };
-    connection.monitor().set_copies_messages(options_.adapter);
+    connection.monitor().set_copies_messages(run_.subject().adapter() != nullptr);
     connection.on_packet = [this, &session](const Packet& packet, const Place& place) {
       const std::uint64_t replies = session.model->replies();
       session.model->OnPacket(packet, place, Now());
@@ -161,6 +167,7 @@ class TargetPlayer {
       if (model.Obeys(type)) facts.commands.insert(type);
     }
     facts.commands.insert(kAcknowledgement);
+    facts.has_adapter = adapter_.has_value();
     if (adapter_) facts.adapter_features = adapter_->features();
     facts.soak = options_.soak;
     facts.patience = patience_;
@@ -209,25 +216,27 @@ class TargetPlayer {
     bool goes_on = true;
     const auto for_a_host = [] {
       throw process::NoVerdict(
-          "The steps serve and probe are for a host, and this walk is for a target.");
+          "The steps serve, probe, flood and limit are for a host, and this walk is for a target.");
     };
-    std::visit(Overloaded{[&](const SendStep&) { Send(steps, walk); },
-                          [&](const PauseStep& pause) { Pause(pause.length); },
-                          [&](const AwaitEventsStep& await) {
-                            run_.WaitFor([&] { return session.model->timeline().steady(); },
-                                         Window{await.patience});
-                          },
-                          [&](const StallStep&) { SetStalled(true); },
-                          [&](const SipStep&) { Sip(session); },
-                          [&](const ResumeStep&) { goes_on = SetStalled(false); },
-                          [&](const HangUpStep&) { HangUp(session); },
-                          [&](const ConnectStep& connect) {
-                            goes_on = Reconnect(step, Window{connect.patience});
-                          },
-                          [&](const RequestStep& request) { Request(step, request.json); },
-                          [&](const ServeStep&) { for_a_host(); },
-                          [&](const ProbeStep&) { for_a_host(); }},
-               step.action);
+    std::visit(
+        Overloaded{[&](const SendStep&) { Send(steps, walk); },
+                   [&](const PauseStep& pause) { Pause(pause.length); },
+                   [&](const AwaitEventsStep& await) {
+                     run_.WaitFor([&] { return session.model->timeline().steady(); },
+                                  Window{await.patience});
+                   },
+                   [&](const StallStep&) { SetStalled(true); },
+                   [&](const SipStep&) { Sip(session); },
+                   [&](const ResumeStep&) { goes_on = SetStalled(false); },
+                   [&](const HangUpStep&) { HangUp(session); },
+                   [&](const ConnectStep& connect) {
+                     goes_on = Reconnect(step, Window{connect.patience});
+                   },
+                   [&](const RequestStep& request) { Request(step, request.json); },
+                   [&](const LookStep& look) { Look(look); },
+                   [&](const EndStep&) { work_.AwaitEnd(adapter_.has_value(), session.stalled); },
+                   [&](const auto&) { for_a_host(); }},
+        step.action);
     if (goes_on) Await(steps.back().wait);
     return goes_on;
   }
@@ -280,7 +289,7 @@ class TargetPlayer {
           send.bytes == Encode(ActivateTimeline{}))
         session.blame->Provoke(Act::kSecondActivation,
                                "Switched the timeline on (0/6) while it was on already.");
-      if (ledger_ && send.bytes.size() > tolerance::kBigSelection)
+      if (options_.adapter && send.bytes.size() > tolerance::kBigSelection)
         session.blame->Provoke(Act::kBigSelection, sent(step, SIZE_MAX));
       auto from = send.bytes.begin();
       for (const std::size_t cut : send.cuts) {
@@ -325,6 +334,7 @@ class TargetPlayer {
 
   void OnMalformed(SessionWithTarget& session) {
     session.model->Distrust();
+    if (ledger_) ledger_->Distrust();
     findings_.Excuse(
         {&kEchoDropsUnknown, &kEchoDropsRepeated, &kOnlySelected, &kUidOnce, &kMaxDataLength});
   }
@@ -345,10 +355,45 @@ class TargetPlayer {
     run_.Linger(time);
   }
 
+  void Look(const LookStep& look) {
+    if (std::optional<process::Usage> usage = run_.subject().CurrentUsage())
+      return health_.Look(look.since, std::move(*usage), run_.Now());
+    for (const Rule* rule : {&kFreesResources, &kSteadyMemory, &kRests})
+      findings_.Skip(*rule, Cause::kProcessUnseen);
+  }
+
+  // What a stall has held back comes before the reply to a new command, or soon after it.
+  void CatchUp(SessionWithTarget& session) {
+    if (!session.connection.open() || !session.blame->between_packets()) return;
+    if (session.model->Obeys(PacketType::kDirectoryRequest)) Write(session, DirectoryRequest{});
+    Until([&] {
+      return !session.connection.open() ||
+             (!session.model->Owes(Now(), Care::kUsual) && !ledger_->Owes());
+    });
+    run_.Linger(tolerance::kDrain);
+    ledger_->OnCaughtUp();
+  }
+
+  // At the end of a stall. Gives whether the whole program has stood still.
+  bool WatchStall(SessionWithTarget& session) {
+    if (ledger_ && requests_in_stall_ > 0) work_.AwaitAnswers(*ledger_, kStalled);
+    requests_in_stall_ = 0;
+    const TimelineFlow& timeline = session.model->timeline();
+    const bool works =
+        timeline.state() == TimelineFlow::State::kOn && timeline.steady() && !timeline.lull();
+    if (!works) findings_.Skip(kWorkGoesOn, Cause::kNoOwnWork);
+    // With an adapter, the events may be only those that were asked for.
+    return works && !ledger_ && run_.Now() - *stalled_at_ >= tolerance::kFrozen.usual &&
+           work_.StandsStill(timeline);
+  }
+
   bool SetStalled(bool stalled) {
     SessionWithTarget& session = *session_;
     if (session.stalled == stalled) return true;
+    const bool stood_still = !stalled && session.connection.open() && WatchStall(session);
+    const std::size_t arrivals = session.model->timeline().arrivals().size();
     session.stalled = stalled;
+    if (ledger_) ledger_->stalled = stalled;
     session.connection.reading = !stalled;
     if (stalled) {
       stalled_at_ = run_.Now();
@@ -365,7 +410,15 @@ class TargetPlayer {
     session.model->Disturb(run_.Now() + patience_(tolerance::kRecovery));
     run_.Linger(tolerance::kObjection);
     Until([&] { return !session.connection.open() || !session.model->Owes(Now(), Care::kUsual); });
+    if (ledger_) CatchUp(session);
     session.model->Disturb({});
+    // If its events don't come again, it may have had no more work.
+    if (stood_still && session.model->timeline().arrivals().size() > arrivals + 1) {
+      findings_.Fail(kWorkGoesOn, {.expected = "it to go on working",
+                                   .actual = "None of its threads ran until the host read again.",
+                                   .symptom = Symptom::kTiming,
+                                   .context = kStalled});
+    }
     if (!session.connection.open() && run_.Connect(patience_.ForAnswer()) != nullptr) return false;
     session.connection.vital = true;
     return true;
@@ -396,6 +449,7 @@ class TargetPlayer {
   }
 
   bool Reconnect(const Step& step, Window window) {
+    if (ledger_ && ledger_->Owes()) work_.AwaitAnswers(*ledger_, "Closed the connection.");
     SessionWithTarget* next = nullptr;
     const auto came = [&] {
       if (next == nullptr) next = NextLine({});
@@ -409,6 +463,7 @@ class TargetPlayer {
     Keep(session_->blame->Survived());
     by_number_[step.connection] = session_ = next;
     reconnected_ = true;
+    if (ledger_) ledger_->OnNewSession();
     AwaitMetadata();
     next->blame->set_step(step.number);
     next->blame->Provoke(Act::kReconnect, "Closed the connection, and accepted its next one.");
@@ -419,6 +474,7 @@ class TargetPlayer {
   void Request(const Step& step, std::string_view json) {
     run_.Require(ledger_.has_value(), Cause::kNeedsAdapter);
     doing_ = "Made " + Describe(step, playback_.walk) + ".";
+    if (session_->stalled) ++requests_in_stall_;
     if (const std::optional<Act> act = ledger_->Request(json, Now()))
       session_->blame->Provoke(*act, doing_);
     UpdateLossRules();
@@ -549,7 +605,7 @@ class TargetPlayer {
       others_.erase(open);
     }
     if (next == nullptr) next = NextLine(patience_.ForAnswer());
-    if (next == nullptr || (ledger_ && ledger_->used())) return;
+    if (next == nullptr || (options_.adapter && ledger_->used())) return;
     next->connection.vital = true;
     session_ = next;
     stalled_at_.reset();
@@ -604,6 +660,7 @@ class TargetPlayer {
     run_.Linger(began_ + options_.at_least - run_.Now());
     care_ = Care::kUsual;
     Await(Wait::kReplies);
+    if (ledger_) ledger_->OnCaughtUp();
     if (session.model->Obeys(PacketType::kDirectoryRequest)) Write(session, DirectoryRequest{});
     care_ = Care::kLast;
     Await(Wait::kEvidence);
@@ -636,6 +693,9 @@ class TargetPlayer {
   std::string doing_;   // The latest thing that was done to the target, as a sentence,
   std::string before_;  // and the one before the latest write.
   std::uint64_t replies_seen_ = 0;
+  Health health_{findings_};
+  WorkWatch work_{run_};
+  int requests_in_stall_ = 0;
   int helpers_ = 0;
   bool reconnected_ = false;
   bool reads_pieces_ = true;

@@ -16,7 +16,7 @@ void FillPartialReport(const std::vector<Side>& sides, std::vector<reports::Outc
     });
     const bool plain = rule->needs == Needs::kRecording && rule != &rules::kWholeRecording;
     if (met || (plain && std::ranges::count(sides, rule->side) > 0)) {
-      report.rules.push_back(Describe(*rule));
+      report.rules.push_back(Describe(*rule, outcomes));
     }
   }
   for (reports::Outcome& outcome : outcomes) {

@@ -33,12 +33,17 @@ enum class Kind : std::uint8_t {
   kRequest,
   kServe,
   kProbe,
-  kSip
+  kSip,
+  kLook,
+  kEnd,
+  kFlood,
+  kLimit
 };
 
 inline auto Names(trace::Tag<Kind> /*tag*/) {
-  return std::array{"send",    "pause",   "await_events", "stall", "resume", "hang_up",
-                    "connect", "request", "serve",        "probe", "sip"};
+  return std::array{"send",    "pause",   "await_events", "stall", "resume",
+                    "hang_up", "connect", "request",      "serve", "probe",
+                    "sip",     "look",    "end",          "flood", "limit"};
 }
 
 // A step without its bytes, which stand in "packet", "request" or "hex".
@@ -57,6 +62,7 @@ struct Line {
   bool unfinished = false;
   bool faulty = false;
   std::string remark{};
+  LookStep::Since since{};
 };
 
 template <typename Io>
@@ -83,6 +89,7 @@ void Fields(Io& io, Line& line) {
   io.Optional("unfinished", line.unfinished);
   io.Optional("faulty", line.faulty);
   io.Optional("remark", line.remark);
+  io.Optional("since", line.since);
 }
 
 }  // namespace walk_file
@@ -93,8 +100,12 @@ void Fields(Io& io, Manner& manner) {
   io.Defaulted("least_period_us", manner.least_period);
   io.Optional("ahead_ns", manner.ahead);
   io.Optional("timeline_off", manner.timeline_off);
+  io.Optional("strays", manner.strays);
 }
 
+inline auto Names(trace::Tag<LookStep::Since> /*tag*/) {
+  return std::array{"anything", "round", "capture", "idle", "stall", "hang_up"};
+}
 inline auto Names(trace::Tag<Wait> /*tag*/) {
   return std::array{"nothing", "read", "replies", "evidence"};
 }
@@ -151,6 +162,14 @@ Action ActionOf(walk_file::Line line, Bytes bytes) {
       return ServeStep{time, line.samples, cuts, line.joined, line.jobs, line.redeclares};
     case kProbe:
       return ProbeStep{line.joined && line.redeclares};
+    case kLook:
+      return LookStep{line.since};
+    case kEnd:
+      return EndStep{};
+    case kFlood:
+      return FloodStep{};
+    case kLimit:
+      return LimitStep{};
     case kSip:
       break;
   }
@@ -202,7 +221,7 @@ walk_file::Line LineOf(const Step& step) {
                           line.redeclares = serve.redeclares;
                         },
                         [&](const ProbeStep& probe) { line.redeclares = probe.joined; },
-                        [](const auto&) {}},
+                        [&](const LookStep& look) { line.since = look.since; }, [](const auto&) {}},
              step.action);
   line.time_us = time / 1us;
   return line;

@@ -89,7 +89,8 @@ PIPECHECK_RULE(kHostManyTargets, "host.many-targets", kShould, kHost, kProgram,
                "gator has no limit, and Arm NN does not try again when it is refused.")
 PIPECHECK_RULE(kHostLargePackets, "host.large-packets", kShould, kHost, kProgram,
                "A body of over 256 KiB and under 16 MiB is accepted.",
-               "gator has no limit. A directory of 65,535 counters takes some MiB.")
+               "A directory of 65,535 counters takes some MiB. gator reads any, but a timeline "
+               "packet that does not fit its buffer, 1 MiB when it streams, is fatal to it.")
 PIPECHECK_RULE(kHostCleanLimits, "host.clean-limits", kMust, kHost, kProgram,
                "A limit on sessions or sizes costs only the session that goes past it.",
                "Arm NN connects only once, so a session that is dropped is lost for good.")
@@ -115,6 +116,13 @@ PIPECHECK_RULE(
     kHostSurvivesGreedy, "host.survives-greedy-target", kMust, kHost, kProgram,
     "A header that claims a huge body costs little memory, and the next target is served.",
     "gator 9.7.2 allocates the claimed length, and aborts when it cannot.")
+PIPECHECK_RULE(kHostSurvivesFlood, "host.survives-flood", kMust, kHost, kProgram,
+               "A target that sends valid packets without a pause holds up no other.",
+               "A busy program does so. gator gives each session a thread of its own.")
+PIPECHECK_RULE(kHostSurvivesNoDescriptors, "host.survives-descriptor-limit", kMust, kHost, kProgram,
+               "A host that runs out of descriptors keeps its sessions, and serves the next target "
+               "once there is room.",
+               "Any local process can connect, and the usual limit is 1,024 descriptors.")
 PIPECHECK_RULE(kHostNoSanitizerReport, "host.no-sanitizer-report", kMust, kHost, kSanitizer,
                "A sanitizer in the host reports nothing.", "It has found a memory error, a race or undefined behaviour, which is a crash in another build.")
 

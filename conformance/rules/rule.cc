@@ -29,4 +29,15 @@ reports::RuleInfo Describe(const Rule& rule) {
           std::string(UsualCause(rule))};
 }
 
+reports::RuleInfo Describe(const Rule& rule, const std::vector<reports::Outcome>& outcomes) {
+  reports::RuleInfo info = Describe(rule);
+  for (const reports::Outcome& outcome : outcomes) {
+    const auto first = std::ranges::find(outcome.findings, rule.id, &reports::Finding::rule);
+    if (first == outcome.findings.end()) continue;
+    if (!first->hint.empty() || !FitsUsualCause(rule, first->symptom)) info.usual_cause.clear();
+    break;
+  }
+  return info;
+}
+
 }  // namespace pipecheck::conformance

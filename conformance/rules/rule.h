@@ -42,6 +42,11 @@ const Rule* FindRule(std::string_view id);
 // The mistake that most often breaks the rule, as a sentence. Empty if none stands out.
 std::string_view UsualCause(const Rule& rule);
 
+// Whether that mistake can show in this way.
+bool FitsUsualCause(const Rule& rule, reports::Symptom symptom);
+
 reports::RuleInfo Describe(const Rule& rule);
+// The same, without the usual cause if the first finding about the rule does not fit it.
+reports::RuleInfo Describe(const Rule& rule, const std::vector<reports::Outcome>& outcomes);
 
 }  // namespace pipecheck::conformance

@@ -228,8 +228,8 @@ PIPECHECK_RULE(kOnlySelected, "capture.only-selected", kMust, kTarget, kRecordin
 PIPECHECK_RULE(kUidOnce, "capture.uid-once", kShould, kTarget, kRecording,
                "A capture holds a uid once.", "gator keeps one value for each uid of a capture.")
 PIPECHECK_RULE(kCaptureClock, "capture.clock", kMust, kTarget, kRecording,
-               "A capture's time is in nanoseconds of the machine's monotonic clock, and not "
-               "before its selection.",
+               "A capture's time is in nanoseconds of the machine's monotonic clock, or of one "
+               "that is ahead of it, and not before its selection.",
                "gator silently drops samples dated before its capture began. Ethos-N 25.03 sends "
                "the period as the time.")
 PIPECHECK_RULE(kRawClock, "capture.raw-clock", kShould, kTarget, kProgram,
@@ -306,19 +306,17 @@ PIPECHECK_RULE(kEventOwner, "timeline.event-owner", kMust, kTarget, kRecording,
                "events unlinked, and they are lost.")
 PIPECHECK_RULE(kLives, "timeline.lives", kMust, kTarget, kRecording,
                "A life starts once and ends once, and does not end before it starts.",
-               "Arm NN's model counts an inference at each end_of_life, and a run's length is the "
-               "time between the two.")
+               "Arm NN sends one of each, and a run's length is the time between the two.")
 PIPECHECK_RULE(kRunsEnd, "timeline.runs-end", kMust, kTarget, kRecording,
                "While reporting stays on, each inference and workload execution gets both its "
                "start and its end.",
-               "Arm NN's model counts an inference only at its end_of_life, and a run without both "
-               "has no length.")
+               "Arm NN sends both, and a run without both has no length.")
 PIPECHECK_RULE(kRunsNest, "timeline.runs-nest", kShould, kTarget, kRecording,
                "A run that is part of another lives inside that one's life.",
                "In Arm NN it does. A viewer draws it inside its parent, and a host may close an "
                "inference at its end.")
 PIPECHECK_RULE(kEventClock, "timeline.event-clock", kMust, kTarget, kRecording,
-               "An event's time is in nanoseconds of the machine's monotonic clock.",
+               "An event's time is in nanoseconds of the same clock as a capture's.",
                "Events are shown on the same axis as counters. Ethos-N 25.03 uses the wall clock.")
 PIPECHECK_RULE(kLabelsDeclared, "timeline.well-known-labels", kMust, kTarget, kProgram,
                "The well-known labels are declared whenever reporting starts.",
@@ -373,6 +371,23 @@ PIPECHECK_RULE(
     kStartsAfresh, "session.starts-afresh", kMust, kTarget, kProgram,
     "A target that connects again starts a new session, which shows nothing of the last.",
     "Each connection is a new target to gator, which has selected nothing and knows no GUID.")
+PIPECHECK_RULE(kWorkGoesOn, "session.work-goes-on", kMust, kTarget, kProgram,
+               "The program's own work goes on while the host does not read, and after it has left.",
+               "A host that is stopped in a debugger would freeze the application. Arm NN writes "
+               "from a thread of its own.")
+PIPECHECK_RULE(kFreesResources, "session.frees-resources", kMust, kTarget, kProgram,
+               "Descriptors and threads do not pile up with time, commands, stalls or sessions.",
+               "At the usual limit of 1,024 descriptors, the program can no longer open a file.")
+PIPECHECK_RULE(kSteadyMemory, "session.steady-memory", kShould, kTarget, kProgram,
+               "Memory does not keep growing with samples, commands, stalls or sessions.",
+               "A service is profiled for days, often on a small board.")
+PIPECHECK_RULE(kRests, "session.rests", kShould, kTarget, kProgram,
+               "No thread spins while nothing is selected, the host does not read, or it has left.",
+               "gator is idle most of the time, and a busy core changes what is being profiled.")
+PIPECHECK_RULE(kEndsCleanly, "session.ends-cleanly", kMust, kTarget, kProgram,
+               "A program that is told to end during a capture neither crashes nor hangs.",
+               "A capture usually outlasts the program. A crash at its end changes its exit "
+               "status, and a hang holds up whatever waits for it.")
 PIPECHECK_RULE(kNoSanitizerReport, "session.no-sanitizer-report", kMust, kTarget, kSanitizer,
                "A sanitizer in the target reports nothing.",
                "It has found a memory error, a race or undefined behaviour, which is a crash in "
@@ -408,3 +423,6 @@ PIPECHECK_RULE(
     kEventsAccounted, "values.events-accounted", kMust, kTarget, kAdapter,
     "The events that arrive, and those reported as dropped, add up to those recorded.",
     "In Arm NN 23.08 a burst throws into the program, and a stalled host loses events unreported.")
+PIPECHECK_RULE(kThreadIds, "values.thread-ids", kShould, kTarget, kAdapter,
+               "Threads that record at the same time have different ids.",
+               "A viewer draws one track for each id. Arm NN sends the kernel's thread id.")

@@ -62,6 +62,16 @@ std::string_view UsualCause(const Rule& rule) {
       {{&kHangUpSurvived, &kHostSurvivesHangUp},
        "A write to the closed socket raises SIGPIPE or throws. Send with MSG_NOSIGNAL, and handle "
        "EPIPE and ECONNRESET."},
+      {{&kWorkGoesOn},
+       "The program's thread writes to the socket, or waits for a lock or for room that the writer "
+       "holds."},
+      {{&kFreesResources},
+       "A thread or a descriptor is made for each selection or connection, and never ended."},
+      {{&kRests}, "A loop polls with a timeout of 0, or goes on reading a closed socket."},
+      {{&kHostSurvivesFlood},
+       "One connection is read until it is empty, before any other is looked at."},
+      {{&kHostSurvivesNoDescriptors},
+       "An error of accept, such as EMFILE, ends the loop that accepts."},
       {{&kStartsAfresh}, "The selection or a buffer of the last connection is not cleared."},
       {{&kValuesDelta}, "Reading and clearing the counter are two steps, or the total is sent."},
       {{&kValuesAbsolute}, "The counter is cleared after each sample, as a delta is."},
@@ -87,6 +97,25 @@ std::string_view UsualCause(const Rule& rule) {
     if (std::ranges::count(broken, &rule) != 0) return cause;
   }
   return {};
+}
+
+bool FitsUsualCause(const Rule& rule, reports::Symptom symptom) {
+  using namespace rules;
+  using reports::Symptom;
+  const auto among = [&](std::initializer_list<const Rule*> list) {
+    return std::ranges::count(list, &rule) != 0;
+  };
+  if (among({&kUnknownSurvived, &kHangUpSurvived, &kHostSurvivesHangUp, &kMalformedSurvived,
+             &kHostSurvivesMalformed, &kDecoderSurvives}))
+    return symptom == Symptom::kCrash;
+  if (among({&kHostSurvivesSilent, &kHostSurvivesStall, &kHostSurvivesFlood, &kRepliesKept,
+             &kJoinedCommands, &kHostJoinedPackets, &kJobEchoed}))
+    return symptom == Symptom::kSilence;
+  if (among({&kHugeLengthSurvived, &kHostSurvivesGreedy}))
+    return symptom == Symptom::kCrash || symptom == Symptom::kGrowth;
+  if (among({&kStartsAfresh, &kHostSeveralTargets, &kValuesDelta, &kValuesAbsolute}))
+    return symptom == Symptom::kBytes;
+  return true;
 }
 
 }  // namespace pipecheck::conformance

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/monitor/findings.h"
 #include "reference/trace/text.h"
 #include "reports/verdict/verdict.h"
 
@@ -116,6 +117,7 @@ void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report)
     SkipTheRest(*test_case, reports::Cause::kNotRun,
                 outcomes.emplace_back(reports::Outcome{std::string(test_case->id)}));
   }
+  PoolSigns(outcomes);
   for (const Case* test_case : unavailable_) {
     reports::Outcome& outcome = outcomes.emplace_back();
     outcome.case_id = test_case->id;
@@ -151,12 +153,6 @@ void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report)
       if (IsFatal(finding.symptom)) crashed.insert(finding.rule);
     }
   }
-  for (const Rule* rule : suite_.rules) {
-    const bool asked = reported.contains(rule->id) && !excluded_rules_.contains(rule->id);
-    if (crashed.erase(std::string(rule->id)) != 0 || asked) report.rules.push_back(Describe(*rule));
-  }
-  for (const std::string& id : crashed) report.rules.push_back(Describe(*FindRule(id)));
-
   // In the suite's order, so that a report does not depend on which case happened to end first.
   std::map<std::string_view, std::size_t> position;
   for (const Case& test_case : suite_.cases) position.emplace(test_case.id, position.size() + 1);
@@ -165,6 +161,13 @@ void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report)
   };
   std::sort(outcomes.begin(), outcomes.end(),
             [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  for (const Rule* rule : suite_.rules) {
+    const bool asked = reported.contains(rule->id) && !excluded_rules_.contains(rule->id);
+    if (crashed.erase(std::string(rule->id)) != 0 || asked)
+      report.rules.push_back(Describe(*rule, outcomes));
+  }
+  for (const std::string& id : crashed) report.rules.push_back(Describe(*FindRule(id), outcomes));
+
   report.outcomes = std::move(outcomes);
 }
 

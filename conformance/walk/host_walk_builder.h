@@ -57,6 +57,11 @@ class HostWalkBuilder {
   TargetSteps ConnectPlain();
   void Pause(Duration length) { Add({PauseStep{length}}); }
   Step& Tell(bool capture);
+  // The steps so far have played these values.
+  void EndEpisode(std::vector<std::string> played) {
+    walk_.episodes.push_back(
+        {std::move(played), static_cast<std::uint32_t>(walk_.steps.size() - 1)});
+  }
   Step& Add(Step step);
 
   // For a change to all steps from some place on.

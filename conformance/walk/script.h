@@ -16,7 +16,7 @@ struct TargetFacts {
   std::set<PacketType> commands{};  // Those that it obeys.
   bool has_timeline = false;
   std::optional<CounterDirectory> directory{};
-  bool has_adapter = false;  // Of a host, only this and the next two are known.
+  bool has_adapter = false;  // Of a host, only this and what follows is known.
   std::set<std::string> adapter_features{};
   Duration soak{};  // How long the long sessions are to be, if that is longer than usual.
   Patience patience{};

@@ -23,6 +23,8 @@ struct Manner {
   Duration
       ahead{};  // Of this machine's clock. The times of its events count from when it connects.
   bool timeline_off = false;  // Until the host sends 0/6.
+  bool strays =
+      false;  // Samples and timeline packets come on the wrong side of a change, as they may.
 
   bool operator==(const Manner&) const = default;
 };
@@ -104,8 +106,41 @@ struct ProbeStep {
   bool operator==(const ProbeStep&) const = default;
 };
 
+// Looks at what a target's process holds, and at what its threads have done.
+struct LookStep {
+  // What the walk has done since the last look.
+  enum class Since : std::uint8_t {
+    kAnything,
+    kRound,  // The same as in each other round.
+    // It has only paused, in one of these states.
+    kCapture,
+    kIdle,
+    kStall,
+    kHangUp,
+  };
+
+  Since since = Since::kAnything;
+  bool operator==(const LookStep&) const = default;
+};
+
+// Tells a target's program to end. The walk ends with it.
+struct EndStep {
+  bool operator==(const EndStep&) const = default;
+};
+
+// Sends a host empty timeline packets as fast as it reads them, until this target hangs up.
+struct FloodStep {
+  bool operator==(const FloodStep&) const = default;
+};
+
+// Leaves a host only a few more descriptors.
+struct LimitStep {
+  bool operator==(const LimitStep&) const = default;
+};
+
 using Action = std::variant<SendStep, PauseStep, AwaitEventsStep, StallStep, ResumeStep, HangUpStep,
-                            ConnectStep, RequestStep, ServeStep, ProbeStep, SipStep>;
+                            ConnectStep, RequestStep, ServeStep, ProbeStep, SipStep, LookStep,
+                            EndStep, FloodStep, LimitStep>;
 
 // What has to be seen before the next step. All is checked meanwhile in any case.
 enum class Wait : std::uint8_t {
@@ -148,8 +183,7 @@ struct Step {
   void set_joined(bool joined);
   void set_cuts(Cuts cuts);
 
-  // Pauses and requests belong to no connection.
-  bool on_connection() const { return !Is<PauseStep>() && !Is<RequestStep>(); }
+  bool on_connection() const { return !Is<PauseStep>() && !Is<RequestStep>() && !Is<LimitStep>(); }
 
   bool operator==(const Step&) const = default;
 };

@@ -125,9 +125,7 @@ std::string DescribeBytes(const SendStep& send, const Walk& walk) {
   if (walk.program == Side::kTarget) {
     Defects unwanted;
     const Packet packet = Decoder(Side::kHost).Decode(*frame, unwanted);
-    if (const auto* periodic = std::get_if<PeriodicSelection>(&packet))
-      return text + " of " + Describe(*periodic);
-    if (const auto* job = std::get_if<JobSelection>(&packet)) return text + " of " + Describe(*job);
+    if (!std::holds_alternative<RawPacket>(packet)) return DescribeCommand(packet);
   }
   return frame->body.empty() ? text
                              : fmt::format("{} with a body of {} bytes", text, frame->body.size());
@@ -175,6 +173,10 @@ std::string Describe(const Step& step, const Walk& walk) {
           [](const SipStep&) -> Text { return "read a little"; },
           [](const ResumeStep&) -> Text { return "read again"; },
           [](const HangUpStep&) -> Text { return "hang up"; },
+          [](const LookStep&) -> Text { return "a look at its process"; },
+          [](const EndStep&) -> Text { return "tell it to end"; },
+          [](const FloodStep&) -> Text { return "empty timeline packets without a pause"; },
+          [](const LimitStep&) -> Text { return "a limit on its descriptors"; },
           [&](const ConnectStep&) -> Text {
             return walk.program == Side::kTarget ? "take the next connection" : "connect";
           },

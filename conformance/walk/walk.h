@@ -17,6 +17,14 @@
 
 namespace pipecheck::conformance {
 
+// The steps up to `end` play one row of a table of dimensions.
+struct EpisodeMark {
+  std::vector<std::string> played;
+  std::uint32_t end;  // The number of its last step.
+
+  bool operator==(const EpisodeMark&) const = default;
+};
+
 struct Walk {
   Side program = Side::kTarget;
   ByteOrder order = kNativeOrder;
@@ -27,6 +35,7 @@ struct Walk {
   // Why the program gives no occasion for more than these steps.
   reports::Reason cut_short{};
   bool alone = false;  // The player connects no target of its own to a host.
+  std::vector<EpisodeMark> episodes{};
 
   bool operator==(const Walk&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conformance/walk/requests.h"
 #include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
@@ -32,12 +33,35 @@ WalkBuilder::WalkBuilder(const TargetFacts& facts)
   }
   uids_ = declared_.WithinSetLimits(facts.directory->Uids());
   std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) { return !in_set.Get(uid); });
+  const std::vector<Uid> ours = AsSet(requests::UidsOf(*facts.directory));
+  std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) {
+    return !in_set.Get(uid) && std::ranges::binary_search(ours, uid);
+  });
 }
 
 void WalkBuilder::Require(bool condition, const Reason& reason) {
   if (condition) return;
   walk_.cut_short = reason;
   throw End{};
+}
+
+void WalkBuilder::EndEpisode(std::vector<std::string> played) {
+  walk_.episodes.push_back({std::move(played), walk_.steps.back().number});
+}
+
+void WalkBuilder::RegisterTally() {
+  if (!Supports("counters") || std::ranges::any_of(walk_.steps, &Step::Is<RequestStep>)) return;
+  Request(requests::AddCounter({"Tally"}), Wait::kReplies);
+  Request(requests::AddCounter({"Gauge", CounterClass::kAbsolute}), Wait::kReplies);
+  tallies_ = true;
+}
+
+void WalkBuilder::Tally() {
+  if (!tallies_) return;
+  const auto number = static_cast<std::uint32_t>(walk_.steps.size());
+  Request(
+      number % 3 == 0 ? requests::Set({"Gauge"}, 0, number) : requests::Count({"Tally"}, 0, number),
+      Wait::kReplies);
 }
 
 Step& WalkBuilder::Add(Step step) {
@@ -62,6 +86,7 @@ Step& WalkBuilder::Request(std::string_view json, Wait wait) {
 }
 
 void WalkBuilder::Acknowledge(const Cuts& cuts) {
+  RegisterTally();
   Add({.action = SendStep{Encode(Acknowledgement{}), cuts, cuts.empty() ? 0ms : 20ms},
        .wait = Wait::kReplies,
        .handshake = true});

@@ -19,15 +19,22 @@ class WalkBuilder {
 
   const TargetFacts& facts() const { return facts_; }
   const std::vector<Step>& steps() const { return walk_.steps; }
+  bool Supports(const std::string& feature) const {
+    return facts_.adapter_features.contains(feature);
+  }
   bool Obeys(PacketType command) const { return facts_.commands.contains(command); }
   // Ends the walk here, and skips its rules for that reason, unless the condition holds.
   void Require(bool condition, const Reason& reason);
   void set_budget(Duration budget) { walk_.budget = budget; }
 
+  // The steps since the last call have played these values.
+  void EndEpisode(std::vector<std::string> played);
+
   // These give the new step, which is valid until the next is added.
   Step& Add(Step step);
   Step& Send(const Packet& packet, Wait wait = Wait::kEvidence);
   Step& Pause(Duration length, Wait wait = Wait::kEvidence) {
+    Tally();
     return Add({PauseStep{length}, wait});
   }
   Step& Do(Action action) { return Add({std::move(action), Wait::kNothing}); }
@@ -36,10 +43,13 @@ class WalkBuilder {
   void SendIfObeyed(const Packet& packet, Wait wait = Wait::kEvidence);
   Bytes Encode(const Packet& packet) const;
 
-  // What comes after this may depend on the counter directory.
+  // What comes after this may depend on the counter directory. If the target has an adapter and the
+  // walk has registered nothing, two counters are registered now. They are the first of Uids, and
+  // change before each pause and each Tally, so that the ledger has something to check.
   void Acknowledge(const Cuts& cuts = {});
   // The same, with commands in the same write.
   void AcknowledgeWith(const std::vector<Packet>& commands);
+  void Tally();
   // Switches the timeline on, if there is one, and learns how often its events come.
   void StartTimeline(AwaitEventsStep await = {});
   void RequireTimeline();
@@ -63,12 +73,15 @@ class WalkBuilder {
  private:
   struct End {};
 
+  void RegisterTally();
+
   explicit WalkBuilder(const TargetFacts& facts);
 
   const TargetFacts& facts_;
   Walk walk_;
   DeclaredCounters declared_;
   std::vector<Uid> uids_;
+  bool tallies_ = false;  // It has registered the counters that go with any walk.
 };
 
 }  // namespace pipecheck::conformance

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "conformance/generator/declaration_generator.h"
+#include "conformance/generator/dimensions.h"
 #include "conformance/generator/timeline_generator.h"
 #include "fuzz/blackbox/packet_source.h"
 
@@ -72,8 +73,9 @@ class TrafficSource final : public PacketSource {
   }
 
   Dice& dice_;
-  conformance::DeclarationGenerator declarations_{dice_};
-  conformance::TimelineGenerator timeline_{dice_};
+  conformance::Row row_{conformance::SessionTable(), dice_};
+  conformance::DeclarationGenerator declarations_{dice_, row_};
+  conformance::TimelineGenerator timeline_{dice_, row_};
   Metadata metadata_ = declarations_.MakeMetadata(/*counters=*/true, /*timeline=*/true);
   std::vector<Uid> uids_;
   std::uint64_t time_ = 1'000'000'000;

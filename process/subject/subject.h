@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ctime>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -36,13 +37,24 @@ struct Observable {
   std::optional<TimePoint> running_since{};  // If that may be before the call of Start.
 };
 
+// What a thread has done since it started.
+struct ThreadActivity {
+  Duration running{};
+  Duration ready{};  // That, and the time in which it has waited for a processor.
+  std::uint64_t sleeps = 0;
+
+  bool operator==(const ThreadActivity&) const = default;
+};
+
 // What a program holds at one moment. A process counts as a thread.
 struct Usage {
   std::int64_t descriptors = 0;
   std::int64_t threads = 0;
   std::int64_t resident = 0;
-  std::int64_t reserved = 0;  // Address space.
-  bool emulated = false;      // Then much of the memory is the emulator's.
+  std::int64_t reserved = 0;                 // Address space.
+  std::int64_t data = 0;                     // The part of it that may be written to.
+  bool emulated = false;                     // Then much of the memory is the emulator's.
+  std::map<int, ThreadActivity> activity{};  // By thread id.
 };
 
 // CLOCK_MONOTONIC_RAW minus CLOCK_MONOTONIC on this machine.
@@ -115,6 +127,13 @@ class Subject {
 
   // Nothing where that can't be seen.
   virtual std::optional<Usage> CurrentUsage() { return std::nullopt; }
+
+  // Tells it to end, as its user would: by closing its adapter's input, or else with SIGTERM. False
+  // if that can't be done from here.
+  virtual bool AskToEnd() { return false; }
+
+  // From now on it can open only so many more descriptors. False if that can't be done from here.
+  virtual bool LimitDescriptors(std::uint64_t /*more*/) { return false; }
 
   // The end of what it has written to standard error since it was last started.
   virtual std::string stderr_tail() const { return {}; }

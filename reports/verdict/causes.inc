@@ -24,6 +24,12 @@ PIPECHECK_CAUSE(kNoSteadyEvents, "no-steady-events", kSkip,
 PIPECHECK_CAUSE(kNoJobCaptured, "no-job-captured", kSkip,
                 "no per-job capture came; give --adapter, or keep running a job with object id {}")
 PIPECHECK_CAUSE(kConnectsOnce, "connects-once", kSkip, "the target does not connect again")
+PIPECHECK_CAUSE(kNoOwnEnding, "no-own-ending", kSkip,
+                "it has no ending of its own on SIGTERM; give --adapter")
+PIPECHECK_CAUSE(kNoOwnWork, "no-own-work", kSkip,
+                "its own work can't be seen; give --adapter, or keep it recording events")
+PIPECHECK_CAUSE(kOwnGrowth, "own-growth", kSkip, "it also grows while nothing is profiled")
+PIPECHECK_CAUSE(kNeverExhausted, "never-exhausted", kSkip, "it did not run out of descriptors")
 PIPECHECK_CAUSE(kClosedAsItMay, "closed-as-it-may", kSkip, "it closed the connection, as it may")
 PIPECHECK_CAUSE(kSelectsNothing, "selects-nothing", kSkip, "the host selects no counters")
 PIPECHECK_CAUSE(kKeepsTimelineOff, "keeps-timeline-off", kSkip, "the host keeps the timeline off")
@@ -44,6 +50,7 @@ PIPECHECK_CAUSE(kNoFurtherConnection, "no-further-connection", kLeftOut,
 // pipecheck can't see it.
 PIPECHECK_CAUSE(kClockUnseen, "clock-unseen", kSkip,
                 "its timestamps can't be compared with this machine's clock")
+PIPECHECK_CAUSE(kClockAhead, "clock-ahead", kSkip, "its clock is ahead of this machine's")
 PIPECHECK_CAUSE(kMemoryUnseen, "memory-unseen", kSkip, "the growth of its memory can't be seen")
 PIPECHECK_CAUSE(kProcessUnseen, "process-unseen", kSkip, "its process can't be seen from here")
 PIPECHECK_CAUSE(kEmulated, "emulated", kSkip, "its memory can't be told from the emulator's")

@@ -101,10 +101,20 @@ struct Depth {
 // However slow the program is, no walk is cut short between two of its first steps.
 inline constexpr std::uint32_t kLeastDepth = 10;
 
+// One row of a table of dimensions, with values such as "timeline=off".
+struct Episode {
+  std::vector<std::string> planned{};
+  std::vector<std::string> played{};  // Without those that the program gave no occasion for.
+
+  bool operator==(const Episode&) const = default;
+};
+
 struct Outcome {
   std::string case_id{};
   std::set<std::string> exercised{};  // Rules that were put to the test, passed or not.
   std::vector<Finding> findings{};
+  std::vector<Finding> signs{};  // Too rare to count in this case alone.
+  std::vector<Episode> episodes{};
   std::map<std::string, Reason> skipped{};  // Rule id, and why it was not exercised.
   std::set<std::string> excused{};  // Rules that were not judged in all of the conversation.
   Reason unfinished{};  // Why the case did not get to its end, if no broken rule explains that.

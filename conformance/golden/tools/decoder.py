@@ -21,7 +21,13 @@ MESSAGES = {
                             "attribute"),
     "declareEvent": ("event", "timestamp", "thread", "guid"),
 }
+ESCAPES = {0xDC00 + byte: 0xF700 + byte for byte in range(128, 256)}
 MALFORMED = (ValueError, LookupError, struct.error)
+
+
+def text(data: bytes) -> str:
+    """A byte that is not valid UTF-8 becomes U+F700 plus its value."""
+    return data.decode(errors="surrogateescape").translate(ESCAPES)
 
 
 def version(word: int) -> str:
@@ -46,7 +52,7 @@ class Decoder:
         length = self.get("I", at)
         if length == 0 or at + 4 + length - 1 > len(self.body):
             raise ValueError(f"a string of length {length} at byte {at}")
-        return self.body[at + 4:at + 3 + length].decode("latin-1"), at + 4 + length + -length % 4
+        return text(self.body[at + 4:at + 3 + length]), at + 4 + length + -length % 4
 
     def learn_order(self, start: bytes) -> None:
         """From the magic of a target's metadata, or from a host's acknowledgement."""
@@ -81,7 +87,7 @@ class Decoder:
 
     def metadata_text(self, index: int) -> str:
         at = self.get("I", 16 + 4 * index)
-        return self.body[at:self.body.index(0, at)].decode("latin-1") if at else ""
+        return text(self.body[at:self.body.index(0, at)]) if at else ""
 
     def metadata(self) -> Json:
         table = self.get("I", 32)
@@ -185,7 +191,8 @@ class Decoder:
     def argument(self, letter: str, at: int) -> tuple[str, int]:
         if letter == "s":
             return self.string(at)
-        size = {"@": 8, "p": 8, "I": 4, "t": self.thread_id_size}[letter]
+        size = {"@": 8, "p": 8, "l": 8, "L": 8, "I": 4, "i": 4, "F": 4,
+                "t": self.thread_id_size}[letter]
         return str(self.get({4: "I", 8: "Q"}[size], at)), at + size
 
     def message(self, declaration: Json, values: list[str]) -> Json:

@@ -29,6 +29,28 @@ class Unusual(Decoder):
         print(json.dumps(self.respell("", packet)), end="\r\n\r\n")
 
 
+class RemembersStringsByOffset(Decoder):
+    names: dict[int, str] = {}
+
+    def counter(self, at: int) -> Json:
+        counter = super().counter(at)
+        return {**counter, "name": self.names.setdefault(at, counter["name"])}
+
+
+class ReadsOnce(Decoder):
+    def run(self) -> None:
+        for packet in self.packets(os.read(0, 8) + os.read(0, 1 << 20)):
+            self.show(packet)
+
+
+class KeepsEarlierDeclarations(Decoder):
+    def timeline_directory(self) -> Json:
+        earlier = self.declarations
+        directory = super().timeline_directory()
+        self.declarations = {**self.declarations, **earlier}
+        return directory
+
+
 class PrintsABanner(Decoder):
     def run(self) -> None:
         if os.environ["PIPECHECK_SENDER"] == "target":

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "conformance/decoder/certify_decoder.h"
-#include "conformance/decoder/flawed_traces.h"
+#include "conformance/decoder/generated_traces.h"
 #include "reports/terminal.h"
 
 namespace pipecheck::conformance {
@@ -97,12 +97,33 @@ TEST(Decoders, CorrectOnesPassEveryRule) {
 TEST(Decoders, FlawedSessionsFindACrash) {
   reports::Report report;
   CertifyDecoder(
-      FlawedTraces(),
+      GeneratedTraces(),
       {.command = MutantCommand("CrashesOnLengthZero"), .selection = {{"flawed-directory"}}},
       report);
   const reports::Verdict verdict = reports::Judge(report);
   EXPECT_EQ(verdict.exit_code(), 1);
   EXPECT_THAT(RenderTerminal(report, verdict, false), testing::HasSubstr("name is 0."));
+}
+
+TEST(Decoders, GeneratedSessionsFindWhatGoldenOnesDoNot) {
+  for (const auto& [name, rule] : std::vector<std::pair<const char*, std::string>>{
+           {"Unusual", ""},
+           {"RemembersStringsByOffset", "decoder.counter-directory"},
+           {"ReadsOnce", "decoder.accepts-valid"},
+           {"KeepsEarlierDeclarations", "decoder.follows-declarations"}}) {
+    reports::Report report;
+    CertifyDecoder(GeneratedTraces(),
+                   {.command = MutantCommand(name),
+                    .selection = {{rule.empty() ? "generated-*" : "generated-1"}},
+                    .timeout_scale = 6},
+                   report);
+    const std::vector<reports::Finding>& findings = report.outcomes.front().findings;
+    const std::string said = RenderTerminal(report, reports::Judge(report), false);
+    EXPECT_EQ(findings.empty() ? "" : findings.front().rule, rule) << said;
+    EXPECT_EQ(reports::Judge(report).exit_code(),
+              rule.empty() || FindRule(rule)->level == reports::Level::kShould ? 0 : 1)
+        << said;
+  }
 }
 
 TEST(Decoders, OneThatNeverEndsIsGivenUpOn) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include "conformance/mutants/test_peers.h"
@@ -19,6 +20,8 @@ transport::Descriptor NonBlocking(int descriptor) {
   return transport::Descriptor(descriptor);
 }
 
+volatile std::sig_atomic_t terminated = 0;
+
 class RealWorld final : public World {
  public:
   RealWorld(Side side, bool adapter) {
@@ -29,13 +32,23 @@ class RealWorld final : public World {
   TimePoint Now() const override { return SystemClock().Now(); }
   Duration RawClockOffset() const override { return process::MeasureRawClockOffset(); }
   std::unique_ptr<Connection> Meet() override {
-    return listener_ ? listener_->Accept({}) : Connect(endpoint_, 1s);
+    if (!listener_) return Connect(endpoint_, 1s);
+    out_of_descriptors_ = transport::Descriptor(dup(STDERR_FILENO)).get() < 0;
+    return out_of_descriptors_ ? nullptr : listener_->Accept({});
   }
   Connection* adapter() override { return streams_ ? &*streams_ : nullptr; }
   void Allocate(std::size_t bytes) override { memory_.emplace_back().reserve(bytes); }
   void LeakDescriptor() override { descriptors_.emplace_back(dup(STDERR_FILENO)); }
+  void Spin() override { spins = true; }
+  // It has to look now and then whether it may go on, so its thread can't be seen to stand still.
+  void Block() override {}
+  bool OutOfDescriptors() const override { return out_of_descriptors_; }
+  bool ToldToEnd() const override { return terminated != 0 || (streams_ && !streams_->IsOpen()); }
+
+  bool spins = false;
 
  private:
+  bool out_of_descriptors_ = false;
   Endpoint endpoint_ = Endpoint::FromEnvironment();
   std::optional<Listener> listener_;
   std::optional<process::PipeConnection> streams_;
@@ -55,7 +68,12 @@ void Run(const TestPeer& test_peer, bool adapter) {
   RealWorld world(test_peer.side(), adapter);
   const std::unique_ptr<Peer> peer = test_peer.Make(world);
   try {
-    for (; !adapter || world.adapter()->IsOpen(); SystemClock().SleepFor(1ms)) peer->Step();
+    std::signal(SIGTERM, [](int) { terminated = 1; });
+    for (;;) {
+      world.spins = false;
+      peer->Step();
+      if (!world.spins) SystemClock().SleepFor(1ms);
+    }
   } catch (const Crash&) {
     std::abort();
   } catch (const Exit&) {

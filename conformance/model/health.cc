@@ -1,0 +1,117 @@
+#include "conformance/model/health.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+
+namespace {
+
+using Since = LookStep::Since;
+using process::ThreadActivity;
+using process::Usage;
+
+ThreadActivity ActivityOf(int thread, const Usage& before, const Usage& after) {
+  const auto found = before.activity.find(thread);
+  const ThreadActivity from = found != before.activity.end() ? found->second : ThreadActivity{};
+  const ThreadActivity& to = after.activity.at(thread);
+  return {to.running - from.running, to.ready - from.ready, to.sleeps - from.sleeps};
+}
+
+std::int64_t CountSpinners(const Usage& before, const Usage& after, Duration length) {
+  return std::ranges::count_if(after.activity, [&](const auto& entry) {
+    const ThreadActivity activity = ActivityOf(entry.first, before, after);
+    return activity.ready >= tolerance::kSpinning.Of(length) &&
+           activity.sleeps <= tolerance::kSleepsOfASpinner;
+  });
+}
+
+}  // namespace
+
+ThreadActivity ActivityBetween(const Usage& before, const Usage& after) {
+  ThreadActivity sum;
+  for (const auto& [thread, total] : after.activity) {
+    const ThreadActivity one = ActivityOf(thread, before, after);
+    sum = {sum.running + one.running, sum.ready + one.ready, sum.sleeps + one.sleeps};
+  }
+  return sum;
+}
+
+void Health::Look(Since since, Usage usage, TimePoint now) {
+  samples_.push_back({since, std::move(usage), now});
+}
+
+void Health::Finish() {
+  JudgeGrowth();
+  JudgeRest();
+}
+
+// A pool or a cache fills up, and a leak grows in every round.
+void Health::JudgeGrowth() {
+  std::vector<std::size_t> rounds;
+  for (std::size_t i = 1; i < samples_.size(); ++i) {
+    if (samples_[i].since == Since::kRound) rounds.push_back(i);
+  }
+  if (rounds.size() < tolerance::kRounds) return;
+  const auto grows = [&](std::int64_t Usage::*figure, Count least) {
+    return std::ranges::all_of(rounds, [&](std::size_t i) {
+      return samples_[i].usage.*figure - samples_[i - 1].usage.*figure >= least;
+    });
+  };
+  const auto fail = [&](const Rule& rule, std::int64_t Usage::*figure, const char* what,
+                        int shift) {
+    findings_.Fail(rule,
+                   {.expected = "it to hold no more after each round",
+                    .actual = fmt::format("Its {} grew from {} to {}.", what,
+                                          samples_[rounds.front() - 1].usage.*figure >> shift,
+                                          samples_[rounds.back()].usage.*figure >> shift),
+                    .symptom = Symptom::kGrowth,
+                    .context = fmt::format("Did the same in each of {} rounds.", rounds.size())});
+  };
+  findings_.Exercise(rules::kFreesResources);
+  if (grows(&Usage::descriptors, tolerance::kHandlesPerRound))
+    fail(rules::kFreesResources, &Usage::descriptors, "open descriptors", 0);
+  if (grows(&Usage::threads, tolerance::kHandlesPerRound))
+    fail(rules::kFreesResources, &Usage::threads, "threads and processes", 0);
+  if (findings_.Failed(rules::kFreesResources)) return;  // They take memory too.
+  if (samples_.back().usage.emulated) return findings_.Skip(rules::kSteadyMemory, Cause::kEmulated);
+  findings_.Exercise(rules::kSteadyMemory);
+  if (grows(&Usage::data, tolerance::kStacksPerRound) ||
+      (grows(&Usage::data, tolerance::kMemoryPerRound) &&
+       grows(&Usage::resident, tolerance::kMemoryPerRound)))
+    fail(rules::kSteadyMemory, &Usage::data, "memory in KiB", 10);
+}
+
+// The program's own work may keep threads busy. So a thread spins only if each pause of one kind
+// has more busy ones than any pause in a capture.
+void Health::JudgeRest() {
+  std::map<Since, std::vector<std::int64_t>> spinners;
+  for (std::size_t i = 1; i < samples_.size(); ++i) {
+    if (samples_[i].usage.activity.empty())
+      return findings_.Skip(rules::kRests, Cause::kProcessUnseen);
+    spinners[samples_[i].since].push_back(CountSpinners(samples_[i - 1].usage, samples_[i].usage,
+                                                        samples_[i].time - samples_[i - 1].time));
+  }
+  if (!spinners.contains(Since::kCapture)) return;
+  const std::int64_t usual = std::ranges::max(spinners[Since::kCapture]);
+  for (const auto& [since, context] :
+       {std::pair(Since::kIdle, "Selected nothing, and switched the timeline off."),
+        {Since::kStall, "Read nothing for a while."},
+        {Since::kHangUp, "Closed the connection."}}) {
+    if (spinners[since].size() < 2) continue;
+    findings_.Exercise(rules::kRests);
+    if (std::ranges::min(spinners[since]) <= usual) continue;
+    return findings_.Fail(rules::kRests,
+                          {.expected = "its threads to sleep",
+                           .actual = "One ran all the time, which it does not in a capture.",
+                           .symptom = Symptom::kTiming,
+                           .context = context});
+  }
+}
+
+}  // namespace pipecheck::conformance

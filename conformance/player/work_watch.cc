@@ -1,0 +1,80 @@
+#include "conformance/player/work_watch.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "conformance/model/health.h"
+#include "conformance/monitor/describe.h"
+#include "conformance/rules/rules.h"
+
+namespace pipecheck::conformance {
+
+using namespace rules;
+
+void WorkWatch::AwaitAnswers(const Ledger& ledger, const char* context) {
+  // Recording a burst may take long, so it is blocked only while the program is not computing.
+  for (const TimePoint give_up = run_.Watched() + run_.patience()(tolerance::kBurst);
+       ledger.Owes();) {
+    const Json* const request = ledger.unanswered();
+    const std::string op = request->value("op", "");
+    const std::optional<process::Usage> before = run_.subject().CurrentUsage();
+    if (run_.WaitFor([&] { return ledger.unanswered() != request; }, run_.patience().ForAnswer()))
+      continue;
+    const std::optional<process::Usage> after = run_.subject().CurrentUsage();
+    const bool computes = !before || !after ||
+                          ActivityBetween(*before, *after).ready >
+                              tolerance::kComputing.Of(run_.patience().ForAnswer());
+    if (op == "events" && computes && run_.Watched() < give_up) continue;
+    Breach breach = run_.NotInTime("the adapter to answer " + op);
+    breach.context = context;
+    return findings_.Fail(kWorkGoesOn, Symptom::kSilence, std::move(breach));
+  }
+  findings_.Exercise(kWorkGoesOn);
+}
+
+bool WorkWatch::StandsStill(const TimelineFlow& timeline) {
+  const std::optional<process::Usage> before = run_.subject().CurrentUsage();
+  if (!before || before->activity.empty()) {
+    findings_.Skip(kWorkGoesOn, Cause::kProcessUnseen);
+    return false;
+  }
+  const Duration window =
+      std::max(run_.patience()(tolerance::kFrozen), tolerance::kLullGaps * timeline.longest_gap());
+  constexpr int kLooks = 10;
+  for (int look = 0; look < kLooks; ++look) {
+    run_.Linger(window / kLooks);
+    const std::optional<process::Usage> now = run_.subject().CurrentUsage();
+    if (now && now->activity == before->activity) continue;
+    findings_.Exercise(kWorkGoesOn);
+    return false;
+  }
+  return true;
+}
+
+void WorkWatch::AwaitEnd(bool has_adapter, bool stalled) {
+  run_.subject().FindChildren();
+  run_.Require(run_.subject().AskToEnd(), Cause::kProcessUnseen);
+  run_.told_to_end = true;
+  run_.on_tick = nullptr;
+  const auto ending = [&] { return run_.subject().AwaitEnding({}); };
+  const Duration patience =
+      has_adapter ? run_.patience().ForAnswer() : run_.patience()(tolerance::kExitAfterClose);
+  const bool ended = run_.WaitFor([&] { return ending().has_value(); }, patience);
+  // A program may leave SIGTERM to the kernel, ignore it, or answer it with any status.
+  run_.Require(has_adapter || (ended && ending()->known && ending()->signal != SIGTERM),
+               Cause::kNoOwnEnding);
+  run_.Require(!ended || ending()->known, Cause::kEndUnexplained);
+  Breach breach = run_.NotInTime("it to end");
+  breach.symptom = Symptom::kSilence;
+  if (ended)
+    breach = {
+        "a normal end", "The program " + ending()->description + ".", {}, "", Symptom::kCrash};
+  breach.context = std::string(has_adapter ? "Closed its standard input" : "Sent it SIGTERM") +
+                   (stalled ? " while the host was not reading." : " during a capture.");
+  if (!ended || (has_adapter ? !ending()->normal : ending()->signal != 0))
+    run_.FailAndEnd(kEndsCleanly, breach);
+  findings_.Exercise(kEndsCleanly);
+  run_.Abandon({});
+}
+
+}  // namespace pipecheck::conformance

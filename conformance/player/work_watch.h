@@ -1,0 +1,30 @@
+// Whether a target's program goes on with its own work while the host is of no use to it, and ends
+// when it is told to.
+#pragma once
+
+#include <optional>
+
+#include "conformance/ledger/ledger.h"
+#include "conformance/player/case_run.h"
+
+namespace pipecheck::conformance {
+
+class WorkWatch {
+ public:
+  explicit WorkWatch(CaseRun& run) : run_(run) {}
+
+  // These come at the end of a stall, or before the connection after a hang-up. They make it last
+  // as long as it takes to tell.
+  void AwaitAnswers(const Ledger& ledger, const char* context);
+  // For a program whose events have been steady. Gives whether it has stood still.
+  bool StandsStill(const TimelineFlow& timeline);
+
+  // Tells the program to end, and ends the run.
+  [[noreturn]] void AwaitEnd(bool has_adapter, bool stalled);
+
+ private:
+  CaseRun& run_;
+  Findings& findings_ = run_.findings();
+};
+
+}  // namespace pipecheck::conformance
