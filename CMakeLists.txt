@@ -6,7 +6,7 @@ option(PIPECHECK_BUILD_TOOLS "Build the pipecheck command and the reference prog
        ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_TESTS "Build pipecheck's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
-option(PIPECHECK_STATIC_DEPENDENCIES "Link libmd and pugixml into the programs" OFF)
+option(PIPECHECK_STATIC_DEPENDENCIES "Link libmd, pugixml and yaml-cpp into the programs" OFF)
 set(PIPECHECK_TEST_TIMEOUT 300 CACHE STRING "Seconds until one of pipecheck's own tests counts as hung")
 
 include(cmake/dependencies.cmake)
@@ -23,12 +23,15 @@ if(PIPECHECK_BUILD_TOOLS)
 endif()
 
 # Without the tools, conformance/ is there for pipecheck::gtest, which a driver may do without.
-if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND TARGET GTest::gmock))
+if(PIPECHECK_BUILD_TOOLS OR (fmt_FOUND AND nlohmann_json_FOUND AND yaml-cpp_FOUND
+                             AND UTFCPP_INCLUDE_DIR AND TARGET GTest::gmock))
+  add_subdirectory(reference/trace)
   add_subdirectory(reports/verdict)
   add_subdirectory(process/subject)
   add_subdirectory(conformance)
 else()
-  message(STATUS "No pipecheck::gtest: it needs GoogleTest, {fmt} and nlohmann/json")
+  message(STATUS "No pipecheck::gtest: it needs GoogleTest, {fmt}, nlohmann/json, utfcpp and "
+                 "yaml-cpp")
 endif()
 
 add_subdirectory(fuzz)

@@ -11,6 +11,9 @@ inputs:
   claims:
     description: The features that must be tested and conform, such as core counters timeline.
     default: ''
+  scenarios:
+    description: Files or folders of scenarios to run as well, such as tests/scenarios.
+    default: ''
   options:
     description: Further options, such as --strict --known-failures known.txt.
     default: ''
@@ -36,6 +39,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_SIDE: ${{ inputs.side }}
         INPUT_CLAIMS: ${{ inputs.claims }}
+        INPUT_SCENARIOS: ${{ inputs.scenarios }}
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_PIPECHECK: ${{ inputs.pipecheck }}

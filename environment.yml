@@ -14,6 +14,7 @@ dependencies:
   - nlohmann_json
   - pugixml
   - utfcpp
+  - yaml-cpp
   # For pipecheck::gtest, and for pipecheck's own tests.
   - gtest
   - gmock

@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
 # Builds the fuzzers into $OUT, for ClusterFuzzLite and OSS-Fuzz. It runs in the checkout, with
-# pugixml's source in $SRC/pugixml, and takes the compiler and its flags from the environment.
+# the sources of pugixml and yaml-cpp in $SRC, and takes the compiler and its flags from the
+# environment.
 set -euo pipefail
 
-# The distribution's pugixml is built for another C++ library than the one in $CXXFLAGS.
+# The distribution's pugixml and yaml-cpp are built for another C++ library than the one in $CXXFLAGS.
 cmake -G Ninja -S "$SRC/pugixml" -B "$WORK/pugixml" -DCMAKE_INSTALL_PREFIX="$WORK/prefix" \
   -DBUILD_SHARED_LIBS=OFF
 cmake --build "$WORK/pugixml" --target install
+cmake -G Ninja -S "$SRC/yaml-cpp" -B "$WORK/yaml-cpp" -DCMAKE_INSTALL_PREFIX="$WORK/prefix" \
+  -DYAML_BUILD_SHARED_LIBS=OFF -DYAML_CPP_BUILD_TESTS=OFF -DYAML_CPP_BUILD_TOOLS=OFF \
+  -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DCMAKE_CXX_FLAGS="$CXXFLAGS -include cstdint"
+cmake --build "$WORK/yaml-cpp" --target install
 
 cmake -G Ninja -S . -B "$WORK/pipecheck" -DCMAKE_PREFIX_PATH="$WORK/prefix" \
   -DPIPECHECK_BUILD_FUZZERS=ON -DPIPECHECK_BUILD_TESTS=OFF -DPIPECHECK_STATIC_DEPENDENCIES=ON \

@@ -17,13 +17,15 @@ split() {
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-side=${INPUT_SIDE,,} options=() command=() claims=()
+side=${INPUT_SIDE,,} options=() command=() claims=() scenarios=()
 [[ $side =~ ^(target|host|decoder)$ ]] || refuse "the input 'side' is target, host or decoder"
 split options options "$INPUT_OPTIONS"
 split command command "$INPUT_COMMAND"
 : "${INPUT_CLAIMS:=}"
 split claims claims "${INPUT_CLAIMS//,/ }"
 options+=("${claims[@]/#/--claim=}")
+split scenarios scenarios "${INPUT_SCENARIOS:-}"
+options+=("${scenarios[@]/#/--scenario=}")
 
 pipecheck=$INPUT_PIPECHECK
 if [[ -z $pipecheck ]]; then

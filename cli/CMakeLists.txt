@@ -11,6 +11,7 @@ pipecheck_program(pipecheck fmt::fmt-header-only
   pipecheck::reports
   pipecheck::rules
   pipecheck::runner
+  pipecheck::scenario
   pipecheck::summary_formats
   pipecheck::verify
 )

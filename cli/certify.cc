@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -15,6 +16,7 @@
 #include "cli/directory_options.h"
 #include "cli/judging.h"
 #include "cli/running.h"
+#include "cli/scenario_options.h"
 #include "conformance/cases/one_session.h"
 #include "conformance/monitor/judge_trace.h"
 #include "conformance/replay/walk_file.h"
@@ -22,6 +24,7 @@
 #include "conformance/runner/run_attached.h"
 #include "conformance/runner/run_cases.h"
 #include "conformance/runner/run_foreground.h"
+#include "reference/trace/text.h"
 #include "reports/shell.h"
 #include "reports/verdict/verdict.h"
 
@@ -60,6 +63,9 @@ class Certification {
     parser.add_flag("--adapter", selection_.adapter,
                     "The program speaks the adapter protocol on its standard streams");
     parser.add_flag("--list", list_, "List the cases and run nothing");
+    parser.add_option("--show", show_, "Print the scenario of a case that --list marks as one")
+        ->type_name("CASE");
+    scenarios_.AddTo(parser);
     running_.AddAttachOptions(parser)->excludes("--adapter");
     if (side == Side::kTarget) running_.AddPreloadOption(parser);
     running_.AddLogOption(parser);
@@ -79,12 +85,17 @@ class Certification {
 
   int Run(const Invocation& invocation) {
     directory_.AddFilesTo(judging_.outputs());
-    reports::Report report = list_ ? reports::Report{} : judging_.Begin(invocation);
+    scenarios_.Load(side_, directory_, judging_.outputs());
+    reports::Report report =
+        list_ || !show_.empty() ? reports::Report{} : judging_.Begin(invocation);
     std::vector<conformance::Case> cases = conformance::CasesFor(side_);
     std::vector<const conformance::Rule*> rules = conformance::RulesFor(side_);
     directory_.Extend(cases, rules, selection_, judging_.outputs());
+    scenarios_.Extend(cases, rules);
+    if (!show_.empty()) return Show(cases);
     const conformance::Plan plan({cases, std::move(rules)}, selection_);
     if (list_) return List(plan);
+    ScenarioOptions::RefuseUnavailable(plan);
     if (plan.cases().empty()) {
       throw std::runtime_error(plan.unavailable().empty() ? "There are more shards than cases."
                                                           : "The chosen cases need --adapter.");
@@ -108,6 +119,7 @@ class Certification {
       report.notes.emplace_back("--fail-fast ended the run at the first failure.");
     }
     plan.Fill(std::move(outcomes), report);
+    scenarios_.AddHashes(report);
     return judging_.Finish(std::move(report));
   }
 
@@ -119,11 +131,27 @@ class Certification {
     std::size_t width = 0;
     for (const conformance::Case* each : cases) width = std::max(width, each->id.size());
     for (const conformance::Case* each : cases) {
-      std::cout << fmt::format("{:{}}  {}{}\n", each->id, width, each->summary,
+      std::cout << fmt::format("{:{}}  {}{}{}\n", trace::Printable(each->id), width,
+                               trace::Printable(each->summary),
+                               each->source.empty() ? "" : " (scenario)",
                                each->needs_adapter ? " (needs --adapter)"
                                : each->harmful     ? " (harmful)"
                                                    : "");
     }
+    return 0;
+  }
+
+  int Show(const std::vector<conformance::Case>& cases) const {
+    const auto found = std::ranges::find(cases, show_, &conformance::Case::id);
+    if (found == cases.end() || found->source.empty()) {
+      throw std::runtime_error(fmt::format("--show {}: {}. --list marks the scenarios.", show_,
+                                           found == cases.end()
+                                               ? "there is no such case"
+                                               : "that case is not written as a scenario"));
+    }
+    std::istringstream lines{std::string(found->source)};
+    for (std::string line; std::getline(lines, line);)
+      std::cout << trace::Printable(line.substr(0, line.find_last_not_of('\r') + 1)) << "\n";
     return 0;
   }
 
@@ -168,7 +196,9 @@ class Certification {
     report.policy.required.clear();
     report.policy.claims.clear();
     plan.Fill({outcome}, report);
-    return reports::Judge(report).standing == reports::Standing::kNotConforming;
+    const reports::Standing standing = reports::Judge(report).standing;
+    return standing == reports::Standing::kNotConforming ||
+           standing == reports::Standing::kScenarioFails;
   }
 
   std::vector<reports::Outcome> RunCases(const conformance::Plan& plan,
@@ -180,6 +210,7 @@ class Certification {
     const auto repeat = [&](const conformance::Case& test_case, const std::string& steps) {
       std::vector<std::string> words{invocation.arguments.front(), name_, "--filter",
                                      std::string(test_case.id)};
+      if (test_case.scenario) words.insert(words.end(), {"--scenario", test_case.scenario->path});
       if (!steps.empty()) words.insert(words.end(), {"--steps", steps});
       if (soak_ > 0) words.insert(words.end(), {"--soak", fmt::format("{}", soak_)});
       if (report.policy.strict) words.emplace_back("--strict");
@@ -227,8 +258,10 @@ class Certification {
   Judging judging_;
   Running running_;
   DirectoryOptions directory_;
+  ScenarioOptions scenarios_;
   conformance::Selection selection_;
   std::string steps_;
+  std::string show_;
   double soak_ = 0;
   bool fail_fast_ = false;
   bool foreground_ = false;
@@ -240,7 +273,7 @@ Command AddCertification(CLI::App* parser, Side side) {
   return {.parser = parser,
           .run = [certification](const Invocation& given) { return certification->Run(given); },
           .runs_program = true,
-          .no_program_flags = {"--list", "--attach"}};
+          .no_program_flags = {"--list", "--show", "--attach"}};
 }
 
 }  // namespace

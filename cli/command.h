@@ -39,6 +39,7 @@ Command AddRecord(CLI::App& app);
 Command AddReplay(CLI::App& app);
 Command AddReport(CLI::App& app);
 Command AddRules(CLI::App& app);
+Command AddScenario(CLI::App& app);
 Command AddSummary(CLI::App& app);
 Command AddTarget(CLI::App& app);
 Command AddVerify(CLI::App& app);

@@ -65,6 +65,10 @@ void DirectoryOptions::Extend(std::vector<conformance::Case>& cases,
   if (!selection.filters.empty()) selection.filters.emplace_back(cases.back().id);
 }
 
+std::optional<conformance::CounterList> DirectoryOptions::Expected() const {
+  return expect_ ? std::optional(LoadCounterList(*expect_)) : std::nullopt;
+}
+
 void DirectoryOptions::Extend(reports::Policy& policy) const {
   if (expect_) policy.required.emplace_back(conformance::rules::kDirectoryAsExpected.id);
 }

@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/outputs.h"
+#include "conformance/directory/counter_list.h"
 #include "conformance/runner/plan.h"
 
 namespace pipecheck::cli {
@@ -23,6 +24,9 @@ class DirectoryOptions {
   void Extend(reports::Policy& policy) const;
 
   std::vector<std::string> RepeatArguments(const conformance::Case& test_case) const;
+
+  // The list that --expect-directory names.
+  std::optional<conformance::CounterList> Expected() const;
 
  private:
   std::optional<std::string> expect_;

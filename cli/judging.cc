@@ -24,6 +24,7 @@
 #include "reports/secrets.h"
 #include "reports/shell.h"
 #include "reports/terminal.h"
+#include "reports/verdict/scenarios.h"
 
 namespace pipecheck::cli {
 namespace {
@@ -101,7 +102,8 @@ reports::Report Judging::Begin(const Invocation& invocation) {
   const reports::Ids ids = AllIds();
   for (const std::string& glob : policy_.required) {
     const auto matches = [&](const std::string& id) { return reports::MatchesGlob(glob, id); };
-    if (std::none_of(ids.rules.begin(), ids.rules.end(), matches)) {
+    if (!reports::IsScenarioRule(glob) &&
+        std::none_of(ids.rules.begin(), ids.rules.end(), matches)) {
       throw std::runtime_error("--require " + glob +
                                " matches no rule. `pipecheck rules` lists them.");
     }

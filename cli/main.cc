@@ -41,10 +41,10 @@ int Dispatch(Invocation invocation) {
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 conforms, 1 a rule is broken, 2 no verdict.");
   const std::vector<Command> commands = {
-      AddTarget(app), AddHost(app),   AddDecoder(app), AddLint(app),
-      AddDump(app),   AddEncode(app), AddSummary(app), AddCompare(app),
-      AddExport(app), AddRecord(app), AddProxy(app),   AddReplay(app),
-      AddFuzz(app),   AddReport(app), AddVerify(app),  AddRules(app),
+      AddTarget(app), AddHost(app),    AddDecoder(app), AddLint(app),     AddDump(app),
+      AddEncode(app), AddSummary(app), AddCompare(app), AddExport(app),   AddRecord(app),
+      AddProxy(app),  AddReplay(app),  AddFuzz(app),    AddScenario(app), AddReport(app),
+      AddVerify(app), AddRules(app),
   };
 
   std::vector<std::string> own(invocation.arguments.begin() + 1, invocation.arguments.end());

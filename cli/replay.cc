@@ -6,13 +6,12 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "cli/files.h"
 #include "cli/judging.h"
+#include "cli/replay_options.h"
 #include "cli/running.h"
 #include "conformance/cases/case.h"
 #include "conformance/player/diagnoser.h"
 #include "conformance/replay/partial_report.h"
-#include "conformance/replay/replay_input.h"
 #include "conformance/rules/rule.h"
 #include "conformance/runner/launcher.h"
 
@@ -44,25 +43,16 @@ void CompareWithCase(const conformance::ReplayInput& input, const reports::Polic
 
 class ReplayCommand {
  public:
-  explicit ReplayCommand(CLI::App& parser) : judging_(parser), running_(parser) {
+  explicit ReplayCommand(CLI::App& parser) : judging_(parser), running_(parser), input_(parser) {
     parser.remove_option(parser.get_option("--jobs"));
     running_.AddLogOption(parser);
-    parser
-        .add_option("TRACE", path_,
-                    "A walk, raw packets, JSON Lines or a JSON report; - is standard input")
-        ->required();
-    parser.add_option("--case", case_, "A report's failed case, or a rule that it broke")
-        ->type_name("ID");
-    parser
-        .add_option("--against", against_,
-                    "What COMMAND is, if TRACE has both sides (default: target)")
-        ->check(CLI::IsMember({"target", "host"}));
+    parser.get_option("TRACE")->required();
   }
 
   int Run(const Invocation& invocation) {
-    judging_.outputs().AddInput(path_);
+    judging_.outputs().AddInput(input_.path());
     reports::Report report = judging_.Begin(invocation);
-    const conformance::ReplayInput input = Read();
+    const conformance::ReplayInput input = input_.Read();
     process::RunOptions options = running_.Options(input.walk.program, invocation);
     options.adapter =
         std::ranges::any_of(input.walk.steps, &conformance::Step::Is<conformance::RequestStep>);
@@ -97,23 +87,9 @@ class ReplayCommand {
   }
 
  private:
-  conformance::ReplayInput Read() const {
-    constexpr std::size_t kLargestScript = std::size_t{256} << 20;
-    const std::string file = ReadWholeFile(path_, kLargestScript);
-    std::optional<Side> program;
-    if (!against_.empty()) program = against_ == "host" ? Side::kHost : Side::kTarget;
-    try {
-      return conformance::ReadReplayInput(file, case_, program);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(InputName(path_) + ": " + error.what());
-    }
-  }
-
   Judging judging_;
   Running running_;
-  std::string path_;
-  std::string case_;
-  std::string against_;
+  ReplayOptions input_;
 };
 
 }  // namespace

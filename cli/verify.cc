@@ -56,6 +56,10 @@ conformance::Objections Object(const SavedReport& saved, const reports::Verdict&
         "It does not show that the program conforms. To check only that the report is whole and "
         "consistent, give --allow-failures.");
   }
+  for (const reports::ScenarioVerdict& each : verdict.scenarios) {
+    if (is_whole && !options.allow_failures && each.status != reports::Status::kPass)
+      all.push_back("It does not show that " + each.info->id + " passes.");
+  }
   return all;
 }
 

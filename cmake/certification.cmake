@@ -1,10 +1,11 @@
 # pipecheck_add_certification(NAME test [SIDE target|host] [KNOWN_FAILURES file]
-#                             [CLAIMS feature...] [OPTIONS option...] COMMAND program [argument...])
+#                             [CLAIMS feature...] [SCENARIOS path...]
+#                             [OPTIONS option...] COMMAND program [argument...])
 # Adds a test that passes if the program conforms. `program` may be an executable of this build,
 # which then runs in its emulator and launcher, as with add_test.
 function(pipecheck_add_certification)
   set(single NAME SIDE KNOWN_FAILURES)
-  set(multiple CLAIMS OPTIONS COMMAND)
+  set(multiple CLAIMS SCENARIOS OPTIONS COMMAND)
   cmake_parse_arguments(PARSE_ARGV 0 ARG "" "${single}" "${multiple}")
   if(NOT DEFINED ARG_SIDE)
     set(ARG_SIDE target)
@@ -55,6 +56,12 @@ function(pipecheck_add_certification)
   endif()
   foreach(feature IN LISTS ARG_CLAIMS)
     string(APPEND options " --claim [=[${feature}]=]")
+  endforeach()
+  foreach(path IN LISTS ARG_SCENARIOS)
+    if(NOT path MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH path)
+    endif()
+    string(APPEND options " --scenario [=[${path}]=]")
   endforeach()
 
   list(GET words_COMMAND 0 program)

@@ -17,13 +17,15 @@ if(NOT TARGET GTest::gmock)
   find_package(GTest QUIET)
 endif()
 
+# Version 4 of utfcpp keeps its CMake package where find_package does not look.
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+
 if(PIPECHECK_BUILD_TOOLS)
   pipecheck_require(CLI11 libcli11-dev cli11)
   pipecheck_require(fmt libfmt-dev fmt)
   pipecheck_require(nlohmann_json nlohmann-json3-dev nlohmann_json)
   pipecheck_require(pugixml libpugixml-dev pugixml)
-  # Version 4 of utfcpp keeps its CMake package where find_package does not look.
-  find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+  pipecheck_require(yaml-cpp libyaml-cpp-dev yaml-cpp)
   if(NOT UTFCPP_INCLUDE_DIR)
     string(APPEND missing "\n  utfcpp (Debian: libutfcpp-dev; conda-forge: utfcpp)")
   endif()
@@ -48,6 +50,7 @@ if(PIPECHECK_BUILD_TOOLS)
 else()
   find_package(fmt QUIET)
   find_package(nlohmann_json QUIET)
+  find_package(yaml-cpp QUIET)
 endif()
 
 if(PIPECHECK_BUILD_TESTS)
@@ -66,6 +69,8 @@ if(missing)
   message(FATAL_ERROR "pipecheck needs these packages, which were not found:${missing}\n"
                       "docs/installing.md shows how to get them.")
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/yaml.cmake)
 
 if(NOT PIPECHECK_BUILD_TOOLS)
   return()

@@ -31,7 +31,7 @@ configure_package_config_file(cmake/pipecheck-config.cmake.in pipecheck-config.c
 write_basic_package_version_file(pipecheck-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pipecheck-config.cmake
               ${PROJECT_BINARY_DIR}/pipecheck-config-version.cmake cmake/certification.cmake
-              fuzz/kit/add_fuzzer.cmake fuzz/kit/packets.dict
+              cmake/yaml.cmake fuzz/kit/add_fuzzer.cmake fuzz/kit/packets.dict
         DESTINATION ${package_dir})
 install(DIRECTORY fuzz/seeds/cases DESTINATION ${CMAKE_INSTALL_DATADIR}/pipecheck/seeds
         PATTERN *.both.bin EXCLUDE)
@@ -64,5 +64,5 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 file(WRITE ${PROJECT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libgmock-dev, pkg-config, python3")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libgmock-dev, libyaml-cpp-dev, pkg-config, python3")
 include(CPack)

@@ -49,6 +49,7 @@ class ProcessSubject final : public Subject {
   std::optional<Usage> CurrentUsage() override {
     return process_ ? process_->CurrentUsage() : std::nullopt;
   }
+  std::optional<int> pid() const override { return peer_; }
   bool AskToEnd() override;
   bool LimitDescriptors(std::uint64_t more) override {
     return process_ && process_->LimitDescriptors(more);

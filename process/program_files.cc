@@ -186,4 +186,9 @@ std::string Sha256Of(const std::string& path) {
   return digest.data();
 }
 
+std::string Sha256OfText(std::string_view text) {
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
+  return SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), digest.data());
+}
+
 }  // namespace pipecheck::process

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reports/verdict/report.h"
@@ -26,5 +27,6 @@ void IdentifyProgram(reports::Report& report);
 
 // In hex. Throws std::system_error.
 std::string Sha256Of(const std::string& path);
+std::string Sha256OfText(std::string_view text);
 
 }  // namespace pipecheck::process

@@ -209,6 +209,7 @@ void Fields(Io& io, CaseInfo& info) {
   io.Required("id", info.id);
   io.Required("summary", info.summary);
   io.Required("rules", info.rules);
+  io.Optional("sha256", info.sha256);
 }
 
 template <typename Io>
@@ -248,7 +249,7 @@ void Fields(Io& io, Report& report) {
   io.Required("outcomes", report.outcomes);
 }
 
-// The last three are derived, so they are written and never read.
+// The last four are derived, so they are written and never read.
 inline void Fields(FieldWriter& io, Occurrence& occurrence) {
   io.Required("case", occurrence.outcome->case_id);
   io.json.update(trace::ToJson(*occurrence.finding));
@@ -273,9 +274,19 @@ inline void Fields(FieldWriter& io, FeatureVerdict& feature) {
   io.Required("side", std::string(NameOf(feature.feature->peer)));
   io.Required("status", std::string(NameOf(feature.status)));
   io.Optional("reason", ReasonOf(feature));
+  io.Optional("covers", std::string(ScopeOf(*feature.feature)));
   io.Optional("failures", feature.failures);
   io.Optional("known_failures", feature.known);
   io.Optional("claimed", feature.claimed);
+}
+
+inline void Fields(FieldWriter& io, ScenarioVerdict& scenario) {
+  io.Required("case", scenario.info->id);
+  io.Required("title", scenario.info->summary);
+  io.Required("sha256", scenario.info->sha256);
+  io.Required("status", scenario.status);
+  io.Optional("broken", scenario.rules);
+  io.Optional("reason", WordsOf(scenario.reason));
 }
 
 std::string OutcomeToJson(const Outcome& outcome) { return trace::ToJson(outcome).dump(); }
@@ -297,6 +308,7 @@ std::string RenderJson(const Report& report, const Verdict& verdict) {
     io.json["counts"][statuses[i]] = verdict.Count(static_cast<Status>(i));
   }
   io.Required("features", verdict.features);
+  if (!verdict.scenarios.empty()) io.Required("scenarios", verdict.scenarios);
   io.Optional("partial", WhyPartial(verdict.extent));
   std::vector<std::string> errors(verdict.obstacles.size());
   std::ranges::transform(verdict.obstacles, errors.begin(), Describe);
@@ -347,6 +359,7 @@ std::vector<std::string> StatedOtherwise(std::string_view json, const Report& re
   compare("/exit_code", "the exit code");
   compare("/counts", "counts");
   compare("/errors", "errors");
+  compare("/scenarios", "scenarios");
   for (std::size_t i = 0; i < verdict.rules.size(); ++i) {
     const std::string at = "/rules/" + std::to_string(i);
     compare(at + "/status", "the status of " + verdict.rules[i].rule->id);

@@ -9,6 +9,7 @@
 #include <pugixml.hpp>
 
 #include "reference/trace/text.h"
+#include "reports/verdict/scenarios.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -25,8 +26,8 @@ pugi::xml_node AddTestCase(pugi::xml_node suite, std::string_view group, std::st
   return test;
 }
 
-// `mended` explains that the rule is wrongly listed as a known failure, or is empty.
-void AddRule(pugi::xml_node suite, const RuleVerdict& rule, const std::string& mended) {
+// `objection` says why it fails whatever its status, or is empty.
+void AddRule(pugi::xml_node suite, const RuleVerdict& rule, const std::string& objection) {
   const RuleInfo& info = *rule.rule;
   pugi::xml_node test = AddTestCase(suite, info.id.substr(0, info.id.find('.')), info.id);
   const bool explained = rule.status != Status::kPass && rule.status != Status::kSkip;
@@ -34,14 +35,14 @@ void AddRule(pugi::xml_node suite, const RuleVerdict& rule, const std::string& m
       !explained ? ""
                  : fmt::format("{}: {}\n{}\n", NameOf(info.level), trace::Printable(info.text),
                                fmt::join(Explain(rule), "\n"));
-  if (rule.status == Status::kFail || !mended.empty()) {
+  if (rule.status == Status::kFail || !objection.empty()) {
     pugi::xml_node failure = test.append_child("failure");
     SetAttribute(failure, "message",
-                 rule.status != Status::kFail ? mended
+                 rule.status != Status::kFail ? objection
                  : rule.occurrences.empty()   ? Explain(rule).front()
                                               : Sentence(*rule.occurrences.front().finding));
     SetAttribute(failure, "type", NameOf(info.level));
-    failure.text() = (details + mended).c_str();
+    failure.text() = (details + objection).c_str();
     return;
   }
   if (rule.status == Status::kPass) return;
@@ -97,10 +98,15 @@ std::string RenderJunit(const Report& report, const Verdict& verdict) {
     SetAttribute(property, "value", value);
   }
 
-  std::map<std::string, std::string> mended;
+  std::map<std::string, std::string> objections;
   for (const KnownFailure& known : verdict.now_passing)
-    mended[known.rule] = ExplainNowPassing(known);
-  for (const RuleVerdict& rule : verdict.rules) AddRule(suite, rule, mended[rule.rule->id]);
+    objections[known.rule] = ExplainNowPassing(known);
+  for (const ScenarioVerdict& scenario : verdict.scenarios) {
+    const std::string own = RuleOfScenario(scenario.info->id);
+    if (scenario.status == Status::kFail && std::ranges::count(scenario.rules, own) == 0)
+      objections[own] = DetailsOf(scenario);
+  }
+  for (const RuleVerdict& rule : verdict.rules) AddRule(suite, rule, objections[rule.rule->id]);
   for (const FeatureVerdict& feature : verdict.features) {
     if (feature.claimed) AddClaim(suite, feature, verdict);
     pugi::xml_node property = properties.append_child("property");

@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include "reference/trace/text.h"
+#include "reports/verdict/scenarios.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -37,7 +38,8 @@ std::set<Symptom> ReadSymptoms(const std::string& names) {
 }
 
 KnownFailure ReadEntry(const std::string& rule, std::istream& rest, const Ids& ids) {
-  if (!ids.rules.contains(rule)) {
+  // One list may serve runs with other scenarios, or none.
+  if (!ids.rules.contains(rule) && !IsScenarioRule(rule)) {
     throw std::runtime_error(
         fmt::format("there is no rule \"{}\". `pipecheck rules` lists them.", Quote(rule)));
   }
@@ -51,7 +53,7 @@ KnownFailure ReadEntry(const std::string& rule, std::istream& rest, const Ids& i
       throw std::runtime_error(
           "expected a rule id and at most one case id, and then perhaps \"symptom=...\" and "
           "\"intermittent\". A comment starts with #.");
-    } else if (ids.cases.contains(word)) {
+    } else if (IsScenarioCase(word) || ids.cases.contains(word)) {
       entry.case_id = word;
     } else if (!ids.retired_cases.contains(word)) {
       throw std::runtime_error(fmt::format(
@@ -104,7 +106,7 @@ std::vector<KnownFailure> ReadKnownFailures(std::string_view text, const Ids& id
     std::string rule;
     if (!(stream >> rule)) continue;
     try {
-      list.push_back(ReadEntry(rule, stream, ids));
+      list.push_back(ReadEntry(IsScenarioCase(rule) ? RuleOfScenario(rule) : rule, stream, ids));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("line {}: {}", number, error.what()));
     }

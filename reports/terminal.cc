@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "reference/trace/text.h"
+#include "reports/verdict/scenarios.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -77,7 +78,9 @@ class Page {
   void Skips() {
     std::map<std::string, std::vector<std::string>> by_reason;
     for (const RuleVerdict& rule : verdict_.rules) {
-      if (rule.status == Status::kSkip)
+      // A scenario that ran has a line of its own.
+      if (rule.status == Status::kSkip &&
+          !(IsScenarioRule(rule.rule->id) && rule.skip.cause != Cause::kNotChosen))
         by_reason[WordsOf(rule.skip)].push_back(Printable(rule.rule->id));
     }
     for (const auto& [reason, ids] : by_reason) {
@@ -138,11 +141,29 @@ std::string RenderFeatures(const Verdict& verdict, bool colour) {
   return text;
 }
 
+std::string RenderScenarios(const Verdict& verdict, bool colour) {
+  constexpr std::size_t kHashShown = 12;
+  std::size_t width = 0;
+  for (const ScenarioVerdict& each : verdict.scenarios)
+    width = std::max(width, each.info->id.size());
+  std::string text;
+  for (const ScenarioVerdict& each : verdict.scenarios) {
+    const Colour tone = each.status == Status::kPass   ? Colour::green
+                        : each.status == Status::kSkip ? Colour::cyan
+                                                       : Colour::red;
+    text += fmt::format("{:{}}  {}: {} [SHA-256 {}]\n", Printable(each.info->id), width,
+                        Painted(std::string(StatusOf(each)), tone, colour), DetailsOf(each),
+                        Printable(each.info->sha256.substr(0, kHashShown)));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string RenderLastLines(const Report& report, const Verdict& verdict, bool colour) {
   const Conclusion conclusion = verdict.conclusion();
   std::string text = conclusion != Conclusion::kNoVerdict ? RenderFeatures(verdict, colour) : "";
+  text += RenderScenarios(verdict, colour);
   for (const std::string& caveat : CaveatsOf(report, verdict)) text += caveat + "\n";
   const Colour tone = conclusion != Conclusion::kPassed              ? Colour::red
                       : verdict.standing < Standing::kNoFailureFound ? Colour::yellow

@@ -16,6 +16,7 @@
 #include "reference/trace/text.h"
 #include "reports/coverage.h"
 #include "reports/shell.h"
+#include "reports/verdict/scenarios.h"
 
 namespace pipecheck::reports {
 namespace {
@@ -61,6 +62,8 @@ std::string StandingText(const Verdict& verdict) {
       return "no verdict";
     case Standing::kNotConforming:
       return "not conforming";
+    case Standing::kScenarioFails:
+      return "a scenario fails";
     case Standing::kNotAsClaimed:
       return verdict.BreaksAClaim() ? "not as claimed" : "a required rule was not tested";
     case Standing::kListOutOfDate:
@@ -131,11 +134,33 @@ std::string DetailsOf(const FeatureVerdict& feature) {
   std::vector<std::string> parts = feature.failures;
   for (const std::string& id : feature.known) parts.push_back(id + " (known)");
   if (feature.status == FeatureStatus::kConforms) {
+    if (const std::string_view scope = ScopeOf(*feature.feature); !scope.empty())
+      parts.emplace_back(scope);
     if (feature.warnings > 0) parts.push_back(Counted(feature.warnings, "warning"));
     if (feature.skipped > 0) parts.push_back(Counted(feature.skipped, "rule") + " skipped");
   }
   if (feature.reason) parts.push_back(ReasonOf(feature));
   return trace::Printable(fmt::to_string(fmt::join(parts, ", ")));
+}
+
+std::string_view ScopeOf(const Feature& feature) {
+  const bool is_of_the_ledger = feature.peer == Peer::kTarget && feature.name == "values";
+  return is_of_the_ledger ? "only for pipecheck's own test counters" : "";
+}
+
+std::string_view StatusOf(const ScenarioVerdict& scenario) {
+  if (scenario.status == Status::kSkip) return "untested";
+  if (scenario.status == Status::kKnown) return "fails as known";
+  return scenario.status == Status::kPass ? "passes" : "fails";
+}
+
+std::string DetailsOf(const ScenarioVerdict& scenario) {
+  if (scenario.status == Status::kSkip)
+    return Shown(fmt::format("{} ({})", scenario.info->summary, WordsOf(scenario.reason)));
+  std::vector<std::string> broken = scenario.rules;
+  std::erase_if(broken, IsScenarioRule);
+  return Shown(scenario.info->summary +
+               (broken.empty() ? "" : fmt::format(" (it breaks {})", fmt::join(broken, ", "))));
 }
 
 std::string Describe(const Obstacle& obstacle) {
@@ -153,6 +178,9 @@ std::string Describe(const Obstacle& obstacle) {
       return UnfinishedText(obstacle);
     case kFilterUntested:
       return "--filter " + obstacle.asked + " was not tested: " + WordsOf(obstacle.reason) + ".";
+    case kScenarioUntested:
+      return obstacle.asked + " was not tested: " + WordsOf(obstacle.reason) +
+             (WordsOf(obstacle.reason).ends_with('?') ? "" : ".");
     case kAdapterUntested:
       break;
   }
@@ -183,9 +211,9 @@ std::vector<std::string> CaveatsOf(const Report& report, const Verdict& verdict)
 
 std::string SectionTitle(std::string_view rule_id) {
   static const std::map<std::string_view, std::string_view> kTitles = {
-      {"capture", "Captures"},    {"decoder", "Decoders"},     {"directory", "Counter directory"},
-      {"host", "Hosts"},          {"job", "Per-job counters"}, {"metadata", "Stream metadata"},
-      {"selection", "Selections"}};
+      {"capture", "Captures"},   {"decoder", "Decoders"},     {"directory", "Counter directory"},
+      {"host", "Hosts"},         {"job", "Per-job counters"}, {"metadata", "Stream metadata"},
+      {"scenario", "Scenarios"}, {"selection", "Selections"}};
   const std::string_view section = rule_id.substr(0, rule_id.find('.'));
   std::string title = Shown(kTitles.contains(section) ? kTitles.at(section) : section);
   if (!title.empty())
@@ -356,7 +384,7 @@ std::vector<std::string> Explain(const RuleVerdict& rule) {
                     NameOf(rule.occurrences.front().finding->symptom)));
   }
   say(HowOften(rule.occurrences));
-  say("Specification: " + SpecificationLink(rule.rule->id));
+  if (!IsScenarioRule(rule.rule->id)) say("Specification: " + SpecificationLink(rule.rule->id));
   // The end of a sanitizer's report says less than its start.
   const bool sanitized = !rule.occurrences.front().finding->sanitizer.empty();
   const Outcome told{.stderr_tail = sanitized ? "" : outcome.stderr_tail, .repeat = outcome.repeat};

@@ -20,6 +20,14 @@ std::string ReasonOf(const FeatureVerdict& feature);
 // What follows the status: the broken rules, or the reason. May be empty.
 std::string DetailsOf(const FeatureVerdict& feature);
 
+// What the feature's status is limited to, as a phrase. May be empty.
+std::string_view ScopeOf(const Feature& feature);
+
+// "passes", "fails", "fails as known" or "untested".
+std::string_view StatusOf(const ScenarioVerdict& scenario);
+// Its title, and any rules of the protocol that it broke.
+std::string DetailsOf(const ScenarioVerdict& scenario);
+
 // Why there is no verdict, as sentences. Not made printable.
 std::string Describe(const Obstacle& obstacle);
 // Why a certification is not whole. Empty if it is.

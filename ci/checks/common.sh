@@ -75,7 +75,7 @@ install_packages() {
 
 # Debian's packages of the libraries that pipecheck and its tests link.
 libraries=(libcli11-dev nlohmann-json3-dev libpugixml-dev libfmt-dev libmd-dev libutfcpp-dev
-  libkainjow-mustache-dev libgtest-dev libgmock-dev librapidcheck-dev)
+  libkainjow-mustache-dev libyaml-cpp-dev libgtest-dev libgmock-dev librapidcheck-dev)
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache cmark-gfm python3 "${libraries[@]}"

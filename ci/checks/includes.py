@@ -13,14 +13,16 @@ LAYERS = """
     recording/profile recording/export recording/summary recording/compare
     recording/summary/formats recording
     conformance/rules conformance/monitor conformance/golden conformance/walk conformance/model
-    conformance/blame conformance/ledger conformance/generator conformance/player conformance/cases
+    conformance/blame conformance/ledger conformance/generator conformance/player
+    conformance/scenario conformance/cases
     conformance/gtest conformance/replay conformance/directory conformance/runner conformance/proxy
     conformance/decoder conformance/verify conformance/mutants
     fuzz/kit fuzz cli
 """.split()
 # These are linked into other people's drivers, so they may include only one another.
 IN_DRIVERS = {"reference/wire", "reference/transport", "reference/target", "reference/target_c"}
-LIBRARIES = ("fmt/", "nlohmann/", "CLI/", "pugixml", "utf8", "kainjow/", "gtest/", "gmock/")
+LIBRARIES = ("fmt/", "nlohmann/", "CLI/", "pugixml", "utf8", "kainjow/", "gtest/", "gmock/",
+             "yaml-cpp/")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 TEST = re.compile(r"_test\.cc?$|/test_support\.h$|/testing/|/guests/")

@@ -53,7 +53,7 @@ class Certificates(ProgramTest):
         self.assertIn("timeline conforms", self.objections(report, "--claim", "timeline"))
         edits: dict[str, Callable[[Json], object]] = {
             "the status of timeline": lambda r: r["features"][2].update(status="conforms"),
-            "the status of values.events": lambda r: r["rules"][-1].update(status="pass"),
+            "the status of values.thread-ids": lambda r: r["rules"][-1].update(status="pass"),
             "partial run": lambda r: r["outcomes"].pop(0),
             "lacks the outcomes": lambda r: (r["outcomes"].pop(0), r["cases"].pop(0)),
             "another level": lambda r: r["rules"][0].update(level="SHOULD")}
@@ -147,6 +147,8 @@ class Certificates(ProgramTest):
         saved = FIRST_RELEASE / "sentences.json"
         before = json.loads(saved.read_text())
         now = self.report("report", saved)
+        self.assertEqual(now["features"][-1].pop("covers"),
+                         "only for pipecheck's own test counters")
         for field in ("exit_code", "counts", "features"):
             self.assertEqual(now[field], before[field])
         self.assertEqual([each.get("skipped") for each in now["outcomes"]],

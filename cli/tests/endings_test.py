@@ -97,5 +97,7 @@ class Parts(ProgramTest):
             self.refuses(why, "report", "1.json",
                          self.file("edited.json", json.dumps({**second, **edit}).encode()))
 
-    def test_a_walk_with_a_comment_is_refused_by_its_line(self) -> None:
-        self.refuses("line 1", "replay", self.file("walk", b'// Mine\n{"walk":1}\n'), "--", TARGET)
+    def test_a_walk_may_have_a_comment_on_top(self) -> None:
+        walk = b'// Mine\n{"walk":1}\n{"step":"send","packet":{"type":"acknowledgement"}}\n'
+        self.assertIn("directory.offsets", with_status(
+            self.report("replay", self.file("walk", walk), "--", TARGET), "pass"))

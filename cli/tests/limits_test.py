@@ -151,7 +151,7 @@ class Programs(CappedTest):
                                             "sh", "-c", f'"$0" & {script}', str(TARGET)))
 
     def test_a_decoder_that_prints_for_ever(self) -> None:
-        self.assertIn("It printed over 4 MiB", self.run_capped(
+        self.assertIn("It printed over 16 MiB", self.run_capped(
             128, PIPECHECK, "decoder", "--filter", "valid-empty", "--", "yes", status=1))
 
     def send_for_ever(self, peer: socket.socket, first: bytes) -> None:

@@ -6,15 +6,17 @@ import signal
 import subprocess
 from pathlib import Path
 
-from programs import HOST, TARGET, ProgramTest
+import programs
+from programs import ProgramTest
 from support import PIPECHECK, REAL
 
-TRACE = REAL / "armnn-23.08.target.bin"
+HOST, TARGET = str(programs.HOST), str(programs.TARGET)
+TRACE = str(REAL / "armnn-23.08.target.bin")
 
 
 class Outputs(ProgramTest):
     def test_no_output_replaces_an_input(self) -> None:
-        trace = self.file("t.bin", TRACE.read_bytes())
+        trace = self.file("t.bin", Path(TRACE).read_bytes())
         os.link(trace, self.folder / "hard")
         (self.folder / "soft").symlink_to("t.bin")
         for name in ("t.bin", "./t.bin", "hard", "soft"):
@@ -22,7 +24,7 @@ class Outputs(ProgramTest):
                           ("export", trace, "-o"), ("encode", trace, "-o")):
                 self.refuses("which this command reads", *words, name)
         self.refuses("which this command reads", "target", "--html", trace, "--", "sh", trace)
-        self.assertEqual(trace.read_bytes(), TRACE.read_bytes())
+        self.assertEqual(trace.read_bytes(), Path(TRACE).read_bytes())
 
     def test_a_list_or_a_report_may_be_updated_in_place(self) -> None:
         self.call("lint", TRACE, "--strict", "--write-known-failures=k", "--json=a.json", status=1)

@@ -81,13 +81,13 @@ bool CanExplain(Act act, Symptom symptom, const Rule& rule) {
   return (RowOf(act).explains & KindsOf(symptom, rule)) != 0;
 }
 
-const Rule& RuleAfter(Act act, Symptom symptom, const Rule& rule) {
+const Rule& RuleAfter(Act act, Symptom symptom, const Rule* otherwise) {
   const ActRow::Rules& after = RowOf(act).rules;
   const Rule* const broken = IsDeath(symptom)               ? after.death
                              : symptom == Symptom::kHangUp  ? after.hang_up
                              : symptom == Symptom::kSilence ? after.silence
                                                             : after.bytes;
-  return broken != nullptr ? *broken : rule;
+  return broken != nullptr ? *broken : *otherwise;
 }
 
 std::set<const Rule*> ProvokedBy(const Walk& walk) {

@@ -67,7 +67,7 @@ const ActRow& RowOf(Act act);
 bool CanExplain(Act act, Symptom symptom, const Rule& rule);
 
 // The rule that is broken if it did.
-const Rule& RuleAfter(Act act, Symptom symptom, const Rule& rule);
+const Rule& RuleAfter(Act act, Symptom symptom, const Rule* otherwise);
 
 // The walk with that provocation left out. If this fails too, the provocation was innocent.
 inline Walk Without(const Provocation& provocation, Walk walk) {

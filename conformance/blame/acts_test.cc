@@ -113,7 +113,7 @@ TEST(Acts, ExplainOnlyWhatTheyCanCause) {
            {Act::kBigEndian, Symptom::kBytes, &kHostDecodesValues, nullptr},
        }) {
     const bool explains = CanExplain(row.act, row.symptom, *row.by_itself);
-    EXPECT_EQ(explains ? &RuleAfter(row.act, row.symptom, *row.by_itself) : nullptr, row.blamed)
+    EXPECT_EQ(explains ? &RuleAfter(row.act, row.symptom, row.by_itself) : nullptr, row.blamed)
         << static_cast<int>(row.act) << ", " << NameOf(row.symptom) << ", " << row.by_itself->id;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,10 @@
 #include "reports/verdict/report.h"
 
 namespace pipecheck::conformance {
+
+namespace scenario {
+struct Scenario;
+}
 
 struct Case {
   std::string_view id;        // Words and hyphens, with no dot. Ids never change.
@@ -36,6 +41,8 @@ struct Case {
   std::function<std::vector<Row>(bool soak)> rows{};
   // Judges the last counter directory further, if there was one.
   std::function<void(const std::optional<CounterDirectory>&, reports::Outcome&)> review{};
+  std::string_view source{};  // The text of its scenario, if it is written as one.
+  std::shared_ptr<const scenario::Scenario> scenario{};  // Only a user's.
 };
 
 // The cases that judge `side`, in a fixed order.
@@ -48,6 +55,8 @@ inline constexpr std::array kRetiredCases{
     "host-records-big-endian", "host-messages-wide",      "host-messages-big-endian",
     "host-messages-short"};
 
+// Its one rule is the scenario's own.
+Case CaseOf(const std::shared_ptr<const scenario::Scenario>& scenario);
 // The rules that they list, in the order of the specification.
 std::vector<const Rule*> RulesFor(Side side);
 

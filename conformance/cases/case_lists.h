@@ -17,6 +17,9 @@ Case PlainWalk(std::string_view id, std::string_view summary, std::vector<const 
 Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<const Rule*> rules,
                  std::function<void(WalkBuilder&)> write, Duration length = kShortCase);
 
+// That of conformance/scenario/built_in/ID.yaml.
+Case ScenarioWalk(std::string_view id);
+
 // Sends a command that must change nothing, often enough to tell whether it does.
 void RepeatInVain(WalkBuilder& walk, const Packet& command);
 

@@ -26,8 +26,6 @@ void SplitHeader(WalkBuilder& walk) {
   SendCut(walk, ping, {7}, 1100ms);
 }
 
-void SplitAcknowledgement(WalkBuilder& walk) { walk.Acknowledge({3}); }
-
 PeriodicSelection SplitAfterHeader(WalkBuilder& walk) {
   walk.Acknowledge();
   walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
@@ -61,13 +59,6 @@ void JoinCommands(WalkBuilder& walk) {
     }
   }
   walk.Send(ping).set_joined(true);
-}
-
-// As an idle gator does.
-void JoinTheAcknowledgement(WalkBuilder& walk) {
-  walk.Require(walk.Obeys(PacketType::kPeriodicSelection), Cause::kNoSelections);
-  walk.AcknowledgeWith(
-      {DeactivateTimeline{}, PeriodicSelection{.empty = true}, JobSelection{.empty = true}});
 }
 
 void SendUnknownPackets(WalkBuilder& walk) {
@@ -181,14 +172,11 @@ std::vector<Case> FramingWalks() {
   return {
       HarmfulWalk("split-header", "Cut a header at each byte.", {&kSplitHeader}, SplitHeader,
                   1500ms),
-      HarmfulWalk("split-acknowledgement", "Send the acknowledgement in two pieces.",
-                  {&kSplitHeader}, SplitAcknowledgement),
+      ScenarioWalk("split-acknowledgement"),
       HarmfulWalk("split-body", "Cut a body at each byte.", {&kSplitBody}, SplitBody, 1500ms),
       PlainWalk("joined-commands", "Send several commands in one write.",
                 {&kJoinedCommands, &kRepliesInOrder}, JoinCommands),
-      PlainWalk("joined-acknowledgement",
-                "Follow the acknowledgement at once with commands, as an idle gator does.",
-                {&kJoinedCommands}, JoinTheAcknowledgement),
+      ScenarioWalk("joined-acknowledgement"),
       HarmfulWalk("unknown-packets", "Send packets of unknown and unlisted types.",
                   {&kUnknownSurvived, &kUnknownSkipped}, SendUnknownPackets, 1s),
       HarmfulWalk("unknown-long", "Send unknown packets of up to 64 KiB.",

@@ -12,15 +12,6 @@ void AcknowledgeAtOnce(WalkBuilder& walk) {
   walk.Pause(200ms);
 }
 
-void AcknowledgeLate(WalkBuilder& walk) {
-  walk.Pause(3600ms);  // Well past the 3 s that Arm NN waits.
-  walk.Acknowledge();
-  walk.RequireTimeline();
-  walk.StartTimeline();
-}
-
-void NeverAcknowledge(WalkBuilder& walk) { walk.Pause(4s); }
-
 void CommandEarly(WalkBuilder& walk) {
   for (const Packet& command :
        std::vector<Packet>{DirectoryRequest{}, PeriodicSelection{kUsualPeriod, {0, 1}},
@@ -69,10 +60,8 @@ std::vector<Case> HandshakeWalks() {
                  &kMultiplierDigits, &kSetCount,          &kDistinctNames, &kCharacterSet,
                  &kPadding},
                 AcknowledgeAtOnce),
-      PlainWalk("late-acknowledgement", "Acknowledge after 3.6 s.", {&kLateAck, &kLateAckStructure},
-                AcknowledgeLate, 9s),
-      PlainWalk("no-acknowledgement", "Never acknowledge.",
-                {&kNoAckSurvived, &kSilentUntilAck, &kMetadataPaced}, NeverAcknowledge, 4s),
+      ScenarioWalk("late-acknowledgement"),
+      ScenarioWalk("no-acknowledgement"),
       PlainWalk("early-commands", "Send commands before the acknowledgement.",
                 {&kSilentUntilAck, &kNoAckSurvived}, CommandEarly, 700ms),
       PlainWalk("second-acknowledgement", "Acknowledge again while counters are captured.",

@@ -247,7 +247,7 @@ Case Varied(std::string_view id, std::size_t number) {
   Case test_case = Generated(
       id, "Play valid targets that cross each choice of the specification with every other.",
       {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets, &kHostTargetsInTurn,
-       &kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline},
+       &kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline, &kHostShortDirectory},
       [number](HostWalkBuilder& walk) { PlayVariedTargets(walk, number); }, 5s);
   test_case.rows = [number](bool soak) { return VariedRows(number, soak); };
   return test_case;

@@ -26,6 +26,7 @@ void JoinWalks(std::span<const Case* const> cases, WalkBuilder& joined,
   joined.set_budget(1h);
   const Step acknowledgement = joined.steps().front();
   for (const Case* test_case : cases) {
+    if (test_case->scenario) continue;  // Its expectations are about a session of its own.
     const Walk walk = test_case->script(joined.facts());
     if (test_case->harmful || !CanFollowAnother(walk, acknowledgement)) continue;
     if (joined.steps().size() > 1 && walk.steps.size() > 1) {

@@ -8,24 +8,6 @@ namespace {
 using namespace rules;
 using std::chrono::microseconds;
 
-void TimeSamples(WalkBuilder& walk) {
-  walk.Acknowledge();
-  const std::vector<Uid> uids = walk.RequireUids(1);
-  walk.Send(walk.Selection(uids));
-  walk.Send(walk.Selection(uids, 100ms));
-  walk.Pause(1100ms);
-}
-
-void SelectTinyPeriod(WalkBuilder& walk) {
-  walk.Acknowledge();
-  const std::vector<Uid> uids = walk.RequireUids(1);
-  walk.Send(walk.Selection(uids));
-  walk.Send(PeriodicSelection{.empty = true});
-  walk.Send(PeriodicSelection{1us, uids});
-  walk.Pause(400ms);
-  walk.Send(PeriodicSelection{.empty = true});
-}
-
 // A period that is three times as long as an answer may take.
 std::vector<Uid> StartLongPeriod(WalkBuilder& walk) {
   walk.Acknowledge();
@@ -55,11 +37,6 @@ void TryShortPeriods(WalkBuilder& walk) {
   }
 }
 
-void TrySeconds(WalkBuilder& walk) {
-  walk.Acknowledge();
-  walk.Send(PeriodicSelection{1'100'000us, walk.RequireUids(1)});
-}
-
 // The periods ascend and none is stopped, so that no target has to wait one out.
 void TryHugePeriods(WalkBuilder& walk) {
   walk.Acknowledge();
@@ -76,17 +53,13 @@ void TryHugePeriods(WalkBuilder& walk) {
 
 std::vector<Case> PeriodWalks() {
   return {
-      PlainWalk("period-rate", "Time the samples of a 100 ms period.",
-                {&kCaptureRate, &kCaptureClock, &kTimeOrder}, TimeSamples, 1500ms),
-      HarmfulWalk("period-tiny", "Select a period of 1 microsecond.",
-                  {&kPeriodMinimum, &kTinyPeriodSurvived, &kEchoMatches, &kCaptureRate},
-                  SelectTinyPeriod),
+      ScenarioWalk("period-rate"),
+      ScenarioWalk("period-tiny"),
       HarmfulWalk(
           "period-boundaries",
           "Select periods from 255 microseconds to 131 ms, around each change of width or unit.",
           {&kEchoMatches, &kCaptureRate}, TryShortPeriods, 2s),
-      PlainWalk("period-seconds", "Time the samples of a 1.1 s period.",
-                {&kCaptureRate, &kCapturesFollow}, TrySeconds, 3500ms),
+      ScenarioWalk("period-seconds"),
       PlainWalk("period-long-stopped", "Stop a period of 3 s that has just begun.",
                 {&kAnswersPromptly}, StopLongPeriod, 8s),
       PlainWalk("period-long-replaced", "Replace a period of 3 s that has just begun.",

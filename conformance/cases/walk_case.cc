@@ -7,6 +7,9 @@
 
 #include "conformance/cases/case_lists.h"
 #include "conformance/player/diagnoser.h"
+#include "conformance/scenario/conclusion.h"
+#include "conformance/scenario/files.h"
+#include "conformance/scenario/stage.h"
 #include "reports/verdict/verdict.h"
 
 namespace pipecheck::conformance {
@@ -99,6 +102,30 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
   return test_case;
 }
 
+Case ScenarioWalk(std::string_view id) {
+  const scenario::Scenario& written = scenario::BuiltInScenario(id);
+  return {.id = id,
+          .summary = written.title,
+          .rules = written.rules,
+          .usual_length = written.usual_length,
+          .script = scenario::ScriptOf(written, /*built_in=*/true),
+          .harmful = written.harmful,
+          .source = written.text};
+}
+
+Case CaseOf(const std::shared_ptr<const scenario::Scenario>& scenario) {
+  return {.id = scenario->case_id,
+          .side = scenario->side,
+          .summary = scenario->title,
+          .rules = {&scenario->rule},
+          .usual_length = scenario->usual_length,
+          .script = scenario::ScriptOf(*scenario, /*built_in=*/false),
+          .harmful = scenario->harmful,
+          .needs_adapter = scenario->adapter_line != 0,
+          .source = scenario->text,
+          .scenario = scenario};
+}
+
 void SkipTheRest(const Case& test_case, const Reason& reason, reports::Outcome& outcome) {
   using enum reports::Effect;
   if (!reason) return;
@@ -122,12 +149,16 @@ CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& cloc
   };
   Diagnoser diagnoser(
       test_case.side, subject, clock, options,
-      {.adapter = test_case.needs_adapter, .is_long = test_case.generated, .soak = options.soak});
+      {.adapter = test_case.needs_adapter,
+       .is_long = test_case.generated,
+       .soak = options.soak,
+       .scenario = test_case.scenario ? scenario::StageOf(*test_case.scenario) : nullptr});
   WalkResult result = options.debugged ? diagnoser.RunDebugged(script) : diagnoser.Run(script);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
   if (test_case.rows && options.steps.empty())
     NoteEpisodes(test_case.rows(options.soak > 0s), marks, result);
+  if (test_case.scenario) scenario::Conclude(*test_case.scenario, result);
   if (outcome.error.empty() && test_case.review)
     test_case.review(result.playback.directory, outcome);
   if (test_case.generated && options.shrinks && !options.debugged && options.steps.empty() &&

@@ -44,7 +44,7 @@ void Record(const Walk& walk, std::vector<Bytes>& packets) {
     target.OnCommand(ActivateTimeline{}, 0);
     target.OnCommand(PeriodicSelection{10ms, target.uids()}, 0);
     add(target.Answer());
-    for (std::uint32_t i = 0; i < serve->samples; ++i) add(target.Sample(i == 0, kNow));
+    for (std::uint32_t i = 0; i < serve->samples; ++i) add(target.Sample({.jobs = i == 0}, kNow));
   }
   std::erase(packets, Bytes{});
 }

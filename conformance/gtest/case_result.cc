@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "conformance/scenario/scenario.h"
+#include "reports/verdict/scenarios.h"
 #include "reports/verdict/verdict.h"
 
 namespace pipecheck::gtest {
@@ -64,7 +66,8 @@ void AddObstacle(const reports::Obstacle& obstacle, CaseResult& result) {
   using enum reports::Obstacle::Kind;
   const std::string why =
       obstacle.kind == kError ? obstacle.outcome->error : WordsOf(obstacle.reason);
-  if (obstacle.kind == kError || obstacle.kind == kUnfinished) {
+  if (obstacle.kind == kError || obstacle.kind == kUnfinished ||
+      obstacle.kind == kScenarioUntested) {
     result.failures.push_back(fmt::format("No verdict: {:?}", why));
   } else {
     result.skip_reason = fmt::format("Nothing was put to the test: {:?}", why);
@@ -113,10 +116,16 @@ CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& 
                     const Options& options) {
   CaseResult result;
   for (const std::string& id : options.known_failures) {
-    if (conformance::FindRule(id) != nullptr) continue;
+    if (conformance::FindRule(id) != nullptr || reports::IsScenarioRule(id)) continue;
     result.failures.push_back(fmt::format("The known failure {:?} is no rule id.", id));
   }
-  const reports::Report report = ReportOf(test_case.side, {outcome}, options);
+  reports::Report report = ReportOf(test_case.side, {outcome}, options);
+  if (test_case.scenario) {
+    report.rules.push_back(Describe(test_case.scenario->rule));
+    report.cases.push_back(
+        {.id = test_case.scenario->case_id, .rules = {test_case.scenario->rule_id}});
+    report.filters.push_back(test_case.scenario->case_id);
+  }
   const reports::Verdict verdict = reports::Judge(report);
   for (const reports::Obstacle& obstacle : verdict.obstacles) AddObstacle(obstacle, result);
   std::set<std::string> against_claims;
@@ -127,11 +136,15 @@ CaseResult ResultOf(const conformance::Case& test_case, const reports::Outcome& 
       result.failures.push_back(WhyNot(feature, options));
   }
   for (const reports::Finding& finding : outcome.findings) {
-    const conformance::Rule& rule = *conformance::FindRule(finding.rule);
+    const conformance::Rule& rule = reports::IsScenarioRule(finding.rule)
+                                        ? test_case.scenario->rule
+                                        : *conformance::FindRule(finding.rule);
     const reports::Status status = verdict.Find(rule.id)->status;
     if (status == reports::Status::kKnown) {
       // A known defect that every case meets must not hide what the others show.
-      if (std::ranges::count(test_case.rules, &rule) != 0)
+      const bool stops_scenario =
+          !verdict.scenarios.empty() && verdict.scenarios.front().status == reports::Status::kKnown;
+      if (std::ranges::count(test_case.rules, &rule) != 0 || stops_scenario)
         result.skip_reason = "Known failure: " + Explain(rule, finding);
     } else if (status == reports::Status::kFail || against_claims.contains(finding.rule)) {
       result.failures.push_back(Explain(rule, finding));

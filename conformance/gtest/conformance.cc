@@ -8,6 +8,7 @@
 
 #include "conformance/gtest/case_result.h"
 #include "conformance/gtest/object_subject.h"
+#include "conformance/scenario/files.h"
 
 namespace pipecheck::gtest {
 namespace {
@@ -46,8 +47,8 @@ class ClaimTest : public testing::Test {
 
 class CaseTest : public testing::Test {
  public:
-  CaseTest(const conformance::Case& test_case, Registration registration)
-      : case_(test_case), given_(std::move(registration)) {}
+  CaseTest(conformance::Case test_case, Registration registration)
+      : case_(std::move(test_case)), given_(std::move(registration)) {}
 
   void TestBody() override {
     const CaseResult result = ResultOf(case_, given_.Run(case_), given_.options);
@@ -58,18 +59,38 @@ class CaseTest : public testing::Test {
   }
 
  private:
-  const conformance::Case& case_;
+  conformance::Case case_;
   Registration given_;
+};
+
+class UnreadableScenarios : public testing::Test {
+ public:
+  explicit UnreadableScenarios(std::string why) : why_(std::move(why)) {}
+
+  void TestBody() override { ADD_FAILURE() << why_; }
+
+ private:
+  std::string why_;
 };
 
 int Register(Side side, const char* suite, const Registration& given) {
   int count = 0;
-  for (const conformance::Case& each : conformance::CasesFor(side)) {
-    if (each.needs_adapter && !given.options.adapter) continue;
+  std::vector<conformance::Case> cases = conformance::CasesFor(side);
+  try {
+    for (const auto& each : conformance::scenario::LoadScenarios(given.options.scenarios, side))
+      cases.push_back(conformance::CaseOf(each));
+  } catch (const std::runtime_error& error) {
+    const std::string why = error.what();
+    testing::RegisterTest(suite, "scenarios", nullptr, nullptr, given.file, given.line,
+                          [why]() -> testing::Test* { return new UnreadableScenarios(why); });
+    ++count;
+  }
+  for (const conformance::Case& each : cases) {
+    if (each.needs_adapter && !given.options.adapter && !each.scenario) continue;
     std::string name(each.id);
     std::ranges::replace(name, '-', '_');  // A hyphen means "not" in --gtest_filter.
     testing::RegisterTest(suite, name.c_str(), nullptr, nullptr, given.file, given.line,
-                          [&each, given]() -> testing::Test* { return new CaseTest(each, given); });
+                          [each, given]() -> testing::Test* { return new CaseTest(each, given); });
     ++count;
   }
   for (const std::string& feature : given.options.claims) {

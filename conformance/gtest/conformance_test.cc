@@ -8,6 +8,7 @@
 
 #include "conformance/gtest/case_result.h"
 #include "conformance/gtest/object_subject.h"
+#include "conformance/scenario/scenario.h"
 #include "pipecheck/target/profiler.h"
 #include "reference/transport/stream_socket.h"
 #include "reference/wire/encoder.h"
@@ -126,6 +127,29 @@ TEST(Kit, ADriverOrAHostMayHaveOnlyADescriptor) {
   const auto rude = [](const HostSetup&) { return ServeSockets([](int fd) { close(fd); }); };
   EXPECT_THAT(RunOne("host-session", HostFactory(rude)).failures,
               ElementsAre(HasSubstr("It closed the connection.")));
+}
+
+TEST(Kit, AScenarioPassesOnlyIfItWasTestedAndHeld) {
+  const auto run = [](const std::string& expectation) {
+    const conformance::Case test_case = conformance::CaseOf(conformance::scenario::ReadScenario(
+        "a.yaml", "steps:\n- acknowledge\n- select: Depth\n- expect: " + expectation));
+    ObjectSubject subject(
+        TargetFactory([](const TargetSetup& setup) {
+          auto profiler = std::make_shared<Profiler>(
+              target::ProfilerOptions{.connect = setup.connect, .start = false});
+          profiler
+              ->AddCounter(
+                  {.category = "NPU", .name = "Depth", .counter_class = CounterClass::kAbsolute})
+              .Set(7);
+          profiler->Start();
+          return profiler;
+        }),
+        false, 60s);
+    return ResultOf(test_case, RunCase(test_case, subject, SystemClock()).outcome, {}).failures;
+  };
+  EXPECT_THAT(run("{counter: Depth, level: 7}"), IsEmpty());
+  EXPECT_THAT(run("{counter: Depth, level: 8, within: 1s}"), ElementsAre(HasSubstr("a.yaml:4")));
+  EXPECT_THAT(run("{counter: Width, level: 7}"), ElementsAre(HasSubstr("No verdict")));
 }
 
 TEST(Kit, AnImplementationThatIsNotThereFails) {

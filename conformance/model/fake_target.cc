@@ -133,7 +133,8 @@ std::vector<Bytes> FakeTarget::Answer() {
 }
 
 // The pairs of one sample, in as many parts as it has packets.
-std::vector<std::vector<CounterValue>> FakeTarget::Values(const std::vector<Uid>& uids) {
+std::vector<std::vector<CounterValue>> FakeTarget::Values(const std::vector<Uid>& uids,
+                                                          const ServeStep& step) {
   constexpr std::array<std::uint32_t, 8> kEdges{0,       1,          0xff,       0xffff,
                                                 0x10000, 0x7fffffff, 0x80000000, 0xffffffff};
   constexpr std::size_t kLongestBody = std::size_t{256} << 10;
@@ -145,28 +146,31 @@ std::vector<std::vector<CounterValue>> FakeTarget::Values(const std::vector<Uid>
     const std::uint32_t any = Next();
     const bool edge = manner_.seed != 0 && any >> 30 == 0;
     parts.back().push_back({uid, edge ? kEdges[any >> 27] : any});
+    if (step.values.empty()) continue;
+    const auto given = std::ranges::find(step.values, uid, &CounterValue::uid);
+    parts.back().back().value = given != step.values.end() ? given->value : 0;
   }
   return parts;
 }
 
-std::vector<Bytes> FakeTarget::Sample(bool jobs, std::uint64_t now) {
+std::vector<Bytes> FakeTarget::Sample(const ServeStep& step, std::uint64_t now) {
   std::vector<Bytes> out;
   // A batch of samples runs ahead of the clock, and none is dated before it.
   const auto period = static_cast<std::uint64_t>(Duration(selection_.period).count());
   time_ = std::max(time_ + period, now + static_cast<std::uint64_t>(manner_.ahead.count()));
   // Only the times of one uid have to be in order, so a later part may have been sampled earlier.
-  std::vector<std::vector<CounterValue>> parts = Values(selection_.uids);
+  std::vector<std::vector<CounterValue>> parts = Values(selection_.uids, step);
   out.reserve(parts.size());
   for (std::uint64_t left = parts.size(); std::vector<CounterValue> & part : parts)
     out.push_back(encoder_.Encode(
         PeriodicCapture{time_ + (manner_.seed % 2 == 1 ? --left : 0), std::move(part)}));
   const bool asked = !job_.uids.empty();
-  if (!asked && !jobs) return out;
+  if (!asked && !step.jobs) return out;
   const std::uint64_t object = asked ? job_.object_id : 0x8000'0001'0000'004d;
   if (!asked) out.push_back(encoder_.Encode(JobSelection{object, selection_.uids}));
   for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter}) {
     ++time_;
-    for (std::vector<CounterValue>& part : Values(asked ? job_.uids : selection_.uids))
+    for (std::vector<CounterValue>& part : Values(asked ? job_.uids : selection_.uids, step))
       out.push_back(encoder_.Encode(JobCapture{phase, time_, object, std::move(part)}));
   }
   if (asked) return out;

@@ -34,7 +34,7 @@ class FakeTarget {
   }
   // These give whole packets.
   std::vector<Bytes> Answer();
-  std::vector<Bytes> Sample(bool jobs, std::uint64_t now);
+  std::vector<Bytes> Sample(const ServeStep& step, std::uint64_t now);
 
   // Whether a sample with this time was sent on the wrong side of an echo.
   bool IsStray(std::uint64_t time) const { return stray_times_.contains(time); }
@@ -46,7 +46,8 @@ class FakeTarget {
   void Declare(const CounterDirectory& directory, const Bytes& bytes);
   void Answer(const Packet& command, std::vector<Bytes>& out);
   std::vector<Uid> Echoed(std::vector<Uid> asked);
-  std::vector<std::vector<CounterValue>> Values(const std::vector<Uid>& uids);
+  std::vector<std::vector<CounterValue>> Values(const std::vector<Uid>& uids,
+                                                const ServeStep& step);
   std::uint32_t Next();
   void AddStray(const std::vector<Uid>& uids, std::vector<Bytes>& out);
 

@@ -41,7 +41,7 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
   for (auto earlier = queue.begin(); earlier != found; ++earlier) {
     if (!earlier->overtaken) earlier->overtaken = now.watched();
   }
-  const Reply reply = *found;
+  Reply reply = *found;
   queue.erase(found);
   ++taken_;
   findings_.Exercise(*reply.rule);

@@ -164,8 +164,7 @@ TEST(Monitor, RecognisesALengthThatIncludesTheHeader) {
 TEST(Monitor, DoesNotJudgeWhatAShortLengthLeavesOver) {
   Bytes bytes = Encoder(ByteOrder::kLittle).Encode(kThree);
   Store(&bytes[4], std::uint32_t{28}, ByteOrder::kLittle);
-  EXPECT_THAT(Talk().Raw(bytes).Broken(),
-              ElementsAre(HasSubstr("directory.offsets"), HasSubstr("framing.length")));
+  EXPECT_THAT(Talk().Raw(bytes).Broken(), ElementsAre(HasSubstr("framing.length")));
 }
 
 TEST(Monitor, DoesNotTakeTheEndOfAnEchoForAHeader) {

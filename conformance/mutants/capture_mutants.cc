@@ -47,9 +47,9 @@ TestPeers CaptureMutants() {
       {"StopsItsCountersWithItsTimeline",
        {&kCapturesFollow},
        [](TestTarget& t) { t.After<DeactivateTimeline>([&t](auto&) { t.selection = {}; }); },
-       "of no uids. Then: Sent timeline deactivation"},
+       "Then: Sent timeline deactivation"},
       {"KeepsOneSelectionForBothKinds",
-       {&kCapturesFollow},
+       {&kCapturesFollow, &kOnlySelected, &kCaptureRate},
        [](TestTarget& t) {
          t.After<JobSelection>([&t](auto&) { t.selection.uids = t.job.uids; });
        }},

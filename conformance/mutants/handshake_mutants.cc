@@ -57,7 +57,7 @@ TestPeers HandshakeMutants() {
        {&kLateAckStructure},
        [](TestTarget& t) {
          t.Before<Acknowledgement>([&t](auto&) {
-           if (t.Age() < 3s) return;
+           if (t.Age() < 3s || t.session().acknowledged) return;
            t.Withhold<TimelineMessages>(
                [&t](auto& packet) { return t.timeline.IsStructure(packet); });
          });

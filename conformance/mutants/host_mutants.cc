@@ -327,7 +327,7 @@ TestPeers SurvivalMutants() {
          };
        }},
       {"HangsUpOnATrailingSample",
-       {&kHostCaptures},
+       {&kHostCaptures, &kHostDirectories},
        [](TestHost& h) {
          h.HangUpOn<PeriodicCapture>([&h](auto& capture) {
            return std::ranges::any_of(capture.values, [&](auto value) {

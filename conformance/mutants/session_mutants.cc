@@ -62,7 +62,7 @@ TestPeers SessionMutants() {
          t.After<Acknowledgement>([&t, last](auto&) { t.selection = *last; });
        }},
       {"KeepsItsJobForTheNextHost",
-       {&kStartsAfresh},
+       {&kValuesJob},
        [](TestTarget& t) {
          t.reconnects = true;
          const auto last = std::make_shared<JobSelection>();

@@ -117,7 +117,7 @@ TestPeers ValueMutants() {
        {&kEventsAccounted},
        [](TestTarget& t) {
          t.on_step = [&t] {
-           if (t.Now() - t.session().last_flushed > 300ms) t.events_owed = 0;
+           if (t.Now() - t.session().last_flushed > 30ms) t.events_owed = 0;
          };
        }},
   };

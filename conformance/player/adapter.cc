@@ -78,7 +78,8 @@ void Adapter::OnLine(std::string_view line) {
       refusal_ = fmt::format("{}: {}", unanswered_.front(), ShowJson(object["error"]));
     }
     unanswered_.pop_front();
-    if (on_answer) on_answer(object);
+    if (on_answer && !next_is_aside_) on_answer(object);
+    next_is_aside_ = false;
   } else {
     RefuseLine(R"(wrote a line without "adapter", "event", "error" or "ok": true)", line);
   }
@@ -87,6 +88,11 @@ void Adapter::OnLine(std::string_view line) {
 void Adapter::Tell(const Json& request) {
   unanswered_.push_back(request.at("op"));
   unsent_ += request.dump() + "\n";
+}
+
+void Adapter::TellAside(const Json& request) {
+  next_is_aside_ = true;
+  Tell(request);
 }
 
 void Adapter::AwaitAnswers(const Rule& rule) {

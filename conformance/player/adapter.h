@@ -32,6 +32,11 @@ class Adapter {
   void RequireNoRefusal() { run_.Require(refusal_.empty(), {Cause::kRefused, refusal_}); }
 
   void Tell(const Json& request);
+  // The same, but `on_answer` does not get the answer. No other may be owed.
+  void TellAside(const Json& request);
+  // The first request that it has refused, and why. Empty if there is none.
+  const std::string& refusal() const { return refusal_; }
+  bool Owes() const { return !unanswered_.empty(); }
   // A refusal ends the case, and silence breaks `rule`.
   void AwaitAnswers(const Rule& rule);
 
@@ -54,6 +59,7 @@ class Adapter {
   std::string refusal_;
   std::set<std::string> features_;
   bool greeted_ = false;
+  bool next_is_aside_ = false;
 };
 
 }  // namespace pipecheck::conformance

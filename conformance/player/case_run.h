@@ -81,6 +81,7 @@ class CaseRun {
   TimePoint Unhindered();
   const std::optional<Place>& last_act() const { return state_.last_act; }
   void AllowBytes(std::uint64_t more) { state_.byte_limit += more; }
+  void Observe(Observer observer) { state_.observer = std::move(observer); }
   Findings& findings() { return state_.findings; }
   process::Subject& subject() { return subject_; }
   const CaseOptions& options() const { return options_; }

@@ -34,7 +34,7 @@ Duration LengthOfControl(const Playback& playback) {
 
 // The rule that this symptom breaks after that provocation.
 const Rule& ProvokedRule(const Fault& fault, const Provocation& cause) {
-  return RuleAfter(cause.act, fault.symptom, *fault.by_itself);
+  return RuleAfter(cause.act, fault.symptom, fault.by_itself);
 }
 
 // One plain target, which then does nothing.

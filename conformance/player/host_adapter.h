@@ -19,6 +19,7 @@ class HostAdapter {
   // Once the host has been started. Gives what a script may know of it.
   TargetFacts Begin();
   bool present() const { return adapter_.has_value(); }
+  Adapter& adapter() { return *adapter_; }
 
   void Tell(const Json& request);
 

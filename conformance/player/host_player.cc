@@ -24,6 +24,7 @@ class HostPlayer {
     if (run_.loss()) faults_.NoteLoss(*run_.loss());
     faults_.NoteNewFindings();
     playback_.slowest = writer_.slowest();
+    scenario_->Finish();
     return std::move(playback_);
   }
 
@@ -31,6 +32,7 @@ class HostPlayer {
   void PlayAll() {
     sessions_.Begin();
     TargetFacts facts = adapter_.Begin();
+    if (adapter_.present()) scenario_->Listen(adapter_.adapter());
     facts.soak = options_.soak;
     facts.patience = run_.patience();
     walk_ = script_(facts);
@@ -59,6 +61,10 @@ class HostPlayer {
     step_ = next++;
     writer_.BeginStep(step_);
     const Step& step = walk_.steps[step_];
+    const auto known = sessions_.all().find(step.connection);
+    MonitoredConnection* const connection =
+        known != sessions_.all().end() ? known->second.connection : nullptr;
+    scenario_->Prepare(walk_, step_, connection);
     const auto joins = [&](const Step& other) {
       return step.Is<SendStep>() && other.Is<SendStep>() && other.joined() &&
              other.connection == step.connection && !walk_.steps[next - 1].send().unfinished;
@@ -69,6 +75,7 @@ class HostPlayer {
     if (const auto* const pause = step.As<PauseStep>()) return Pause(pause->length, next);
     if (const auto* const request = step.As<RequestStep>()) return Request(*request, step.wait);
 
+    if (step.Is<ScenarioStep>()) return scenario_->Play(step, connection);
     if (step.Is<LimitStep>()) return limits_.LimitDescriptors();
 
     SessionWithHost& session = SessionOf(step);
@@ -201,7 +208,7 @@ class HostPlayer {
     std::vector<Bytes> packets = session.target->Answer();
     if (step.redeclares) packets.push_back(session.target->Directory());
     for (std::uint32_t i = 0; i < step.samples; ++i)
-      std::ranges::move(session.target->Sample(step.jobs, sessions_.RawNow()),
+      std::ranges::move(session.target->Sample(step, sessions_.RawNow()),
                         std::back_inserter(packets));
     SendEach(session, packets, {step, wait});
     sessions_.Await(session, wait);
@@ -269,6 +276,8 @@ class HostPlayer {
   const PlayOptions& options_;
   Findings& findings_ = run_.findings();
   Playback playback_;
+  std::unique_ptr<ScenarioHooks> scenario_ =
+      ScenarioHooks::Make(options_.scenario, run_, playback_);
   HostWriter writer_{run_};
   HostFaults faults_{run_, playback_};
   HostAdapter adapter_{run_, writer_, faults_};

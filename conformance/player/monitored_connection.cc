@@ -19,6 +19,7 @@ MonitoredConnection::MonitoredConnection(RunState& state, std::unique_ptr<Connec
                                       const auto& listener =
                                           place.sender == own_side_ ? on_own_packet : on_packet;
                                       if (listener) listener(packet, place);
+                                      if (state_.observer) state_.observer(*this, packet, place);
                                     }}),
       buffer_(std::size_t{64} << 10) {}
 

@@ -14,6 +14,9 @@ namespace pipecheck::conformance {
 
 inline constexpr std::uint64_t kMaxBytesRead = std::uint64_t{128} << 20;
 
+class MonitoredConnection;
+using Observer = std::function<void(MonitoredConnection&, const Packet&, const Place&)>;
+
 // What the connections of one run share.
 struct RunState {
   Side judged;
@@ -27,6 +30,7 @@ struct RunState {
   std::uint64_t byte_limit = kMaxBytesRead;
   std::optional<Place> last_act{};  // Our latest write or hang-up, on any connection.
   process::RunLog* log = nullptr;
+  Observer observer{};  // Gets the packets of both sides.
 };
 
 class MonitoredConnection {

@@ -10,6 +10,7 @@
 
 #include "conformance/blame/acts.h"
 #include "conformance/player/case_run.h"
+#include "conformance/player/scenario_hooks.h"
 #include "conformance/walk/script.h"
 
 namespace pipecheck::conformance {
@@ -42,6 +43,7 @@ struct Playback {
   std::vector<Duration> events{};
   bool has_timeline = true;                     // As far as is known.
   std::optional<CounterDirectory> directory{};  // The latest.
+  std::size_t expectations_judged = 0;          // Of a scenario.
   std::size_t findings_seen = 0;
 
   // Calls `note` for each finding that has no fault yet.
@@ -63,6 +65,7 @@ struct PlayOptions {
   Duration soak{};
   bool keeps_conversation = false;  // All of it, not only what the findings need.
   Duration at_least{};              // The session lasts this long, even if the walk is shorter.
+  ScenarioHooks::Maker scenario{};
 };
 
 // Starts the run's subject, plays the walk, checks that the program still answers, and stops it.

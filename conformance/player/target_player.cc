@@ -47,7 +47,15 @@ class TargetPlayer {
     }
     playback_.length = run_.Now() - began_;
     NoteFaults();
-    if (session_ == nullptr) return std::move(playback_);
+    if (session_ != nullptr) NoteSession();
+    scenario_->Finish();
+    return std::move(playback_);
+  }
+
+ private:
+  struct WalkIsOver {};
+
+  void NoteSession() {
     const TimelineFlow& timeline = session_->model->timeline();
     playback_.directory = session_->model->directory();
     if (playback_.directory) playback_.has_timeline = session_->model->HasTimeline();
@@ -57,11 +65,7 @@ class TargetPlayer {
     });
     if (const auto& lull = timeline.lull(); lull && !reconnected_)
       playback_.lull = {lull->from - began_, lull->to - began_};
-    return std::move(playback_);
   }
-
- private:
-  struct WalkIsOver {};
 
   void PlayAll() {
     session_ = &Open(run_.Start());
@@ -74,6 +78,7 @@ class TargetPlayer {
       ledger_.emplace(
           findings_, [this](const Json& request) { adapter_->Tell(request); }, patience_);
       adapter_->on_answer = [this](const Json& answer) { ledger_->OnAnswer(answer, Now()); };
+      scenario_->Listen(*adapter_);
     }
     for (;;) {
       try {
@@ -109,6 +114,7 @@ class TargetPlayer {
       if (over) break;
       care_ = behind ? Care::kHurried : Care::kUsual;
       if (const auto* const pause = walk.steps[next].As<PauseStep>()) paused += pause->length;
+      scenario_->Prepare(walk, next, &session_->connection);
       if (!PlayStep(walk, next)) {
         walk.cut_short = {};  // It has not got that far.
         break;
@@ -233,6 +239,7 @@ class TargetPlayer {
                      goes_on = Reconnect(step, Window{connect.patience});
                    },
                    [&](const RequestStep& request) { Request(step, request.json); },
+                   [&](const ScenarioStep&) { scenario_->Play(step, &session.connection); },
                    [&](const LookStep& look) { Look(look); },
                    [&](const EndStep&) { work_.AwaitEnd(adapter_.has_value(), session.stalled); },
                    [&](const auto&) { for_a_host(); }},
@@ -675,6 +682,8 @@ class TargetPlayer {
   Findings& findings_ = run_.findings();
   const Patience& patience_ = run_.patience();
   Playback playback_;
+  std::unique_ptr<ScenarioHooks> scenario_ =
+      ScenarioHooks::Make(options_.scenario, run_, playback_);
 
   std::list<SessionWithTarget> sessions_;
   SessionWithTarget* session_ = nullptr;  // Where the walk acts.

@@ -14,6 +14,7 @@
 #include "reference/trace/reader.h"
 #include "reference/trace/text.h"
 #include "reports/json.h"
+#include "reports/verdict/scenarios.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -24,6 +25,7 @@ struct Source {
   std::vector<std::string> notes{};
   std::vector<std::string> broken_rules{};
   std::string walk{};  // If there is one, the recording does not matter.
+  std::string case_id{};
 };
 
 Source FromReport(const reports::Report& report, const std::string& chosen) {
@@ -49,7 +51,14 @@ Source FromReport(const reports::Report& report, const std::string& chosen) {
         fmt::format("choose a failed case with --case: {}", fmt::join(ids, ", ")));
   }
   const reports::Outcome& outcome = *matching.front();
+  if (reports::IsScenarioCase(outcome.case_id)) {
+    throw std::runtime_error(fmt::format(
+        "{} is a scenario, and a report does not hold its expectations. Run its file with "
+        "--scenario",
+        outcome.case_id));
+  }
   Source source{outcome.conversation};
+  source.case_id = outcome.case_id;
   for (const reports::Finding& finding : outcome.findings)
     source.broken_rules.push_back(finding.rule);
   if (const Rule* rule = FindRule(source.broken_rules.front())) source.program = rule->side;
@@ -100,20 +109,27 @@ ReplayInput ReadReplayInput(const std::string& file, const std::string& chosen,
   } else {
     if (!chosen.empty()) throw std::runtime_error("--case is for a JSON report, and this is none");
     if (IsWalk(text)) return {ReadWalk(std::string_view{file}.substr(mark))};
+    if (text.starts_with("steps:") || text.find("\nsteps:") != std::string_view::npos) {
+      throw std::runtime_error(
+          "it is a scenario. Give it to `pipecheck target` or `pipecheck host` with --scenario");
+    }
     std::istringstream in(file);
     source.recording = trace::ReadConversation(in);
     if (!json) source.recording = InPackets(file, source.recording.at(0).sender);
     if (!Holds(source, Side::kHost)) source.program = Side::kHost;
   }
   if (!source.walk.empty() && program.value_or(source.program) == source.program)
-    return {ReadWalk(source.walk), source.notes, source.broken_rules};
+    return {ReadWalk(source.walk), source.notes, source.broken_rules, source.case_id,
+            std::move(source.recording)};
   source.program = program.value_or(source.program);
   const bool target = source.program == Side::kTarget;
   if (source.broken_rules.empty() && !Holds(source, target ? Side::kHost : Side::kTarget)) {
     throw std::runtime_error(fmt::format("it holds nothing that a {} sent, to play against a {}",
                                          target ? "host" : "target", target ? "target" : "host"));
   }
-  return {WalkOf(source.recording, source.program), source.notes, source.broken_rules};
+  Walk walk = WalkOf(source.recording, source.program);
+  return {std::move(walk), source.notes, source.broken_rules, source.case_id,
+          std::move(source.recording)};
 }
 
 }  // namespace pipecheck::conformance

@@ -14,6 +14,8 @@ struct ReplayInput {
   std::vector<std::string> notes{};
   // For a case: the rules that it found broken.
   std::vector<std::string> broken_rules{};
+  std::string case_id{};
+  trace::Conversation recording{};  // As far as the file holds one.
 };
 
 // `chosen` is the id of a case or of a rule that it broke, and may be empty if only one case

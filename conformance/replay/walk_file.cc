@@ -46,6 +46,12 @@ inline auto Names(trace::Tag<Kind> /*tag*/) {
                     "sip",     "look",    "end",          "flood", "limit"};
 }
 
+struct Value {
+  CounterValue pair{};
+
+  bool operator==(const Value&) const = default;
+};
+
 // A step without its bytes, which stand in "packet", "request" or "hex".
 struct Line {
   Kind kind{};
@@ -63,6 +69,7 @@ struct Line {
   bool faulty = false;
   std::string remark{};
   LookStep::Since since{};
+  std::vector<Value> values{};
 };
 
 template <typename Io>
@@ -71,6 +78,12 @@ void Fields(Io& io, Heading& heading) {
   io.Optional("big_endian", heading.big_endian);
   io.Optional("budget_ms", heading.budget_ms);
   io.Optional("host", heading.host);
+}
+
+template <typename Io>
+void Fields(Io& io, Value& value) {
+  io.Required("uid", value.pair.uid);
+  io.Required("value", value.pair.value);
 }
 
 template <typename Io>
@@ -90,6 +103,7 @@ void Fields(Io& io, Line& line) {
   io.Optional("faulty", line.faulty);
   io.Optional("remark", line.remark);
   io.Optional("since", line.since);
+  io.Optional("values", line.values);
 }
 
 }  // namespace walk_file
@@ -111,6 +125,10 @@ inline auto Names(trace::Tag<Wait> /*tag*/) {
 }
 
 namespace {
+
+bool IsComment(std::string_view line) {
+  return trace::Trim(line).starts_with('#') || trace::Trim(line).starts_with("//");
+}
 
 // Nothing unless the bytes are one command that the packet gives back.
 std::optional<Packet> CommandIn(const Bytes& bytes, ByteOrder order) {
@@ -158,8 +176,11 @@ Action ActionOf(walk_file::Line line, Bytes bytes) {
       return ConnectStep{time, line.manner};
     case kRequest:
       return RequestStep{{bytes.begin(), bytes.end()}};
-    case kServe:
-      return ServeStep{time, line.samples, cuts, line.joined, line.jobs, line.redeclares};
+    case kServe: {
+      ServeStep serve{time, line.samples, cuts, line.joined, line.jobs, line.redeclares};
+      for (const walk_file::Value& value : line.values) serve.values.push_back(value.pair);
+      return serve;
+    }
     case kProbe:
       return ProbeStep{line.joined && line.redeclares};
     case kLook:
@@ -195,6 +216,9 @@ Step ReadStep(trace::JsonIn json, ByteOrder order) {
 }
 
 walk_file::Line LineOf(const Step& step) {
+  // So a stored walk can't run a command.
+  if (const auto* const own = step.As<ScenarioStep>())
+    return LineOf({PauseStep{own->length}, step.wait});
   walk_file::Line line{.kind = static_cast<walk_file::Kind>(step.action.index()),
                        .cuts = {step.cuts().begin(), step.cuts().end()},
                        .wait = step.wait,
@@ -219,6 +243,8 @@ walk_file::Line LineOf(const Step& step) {
                           line.samples = serve.samples;
                           line.jobs = serve.jobs;
                           line.redeclares = serve.redeclares;
+                          for (const CounterValue& pair : serve.values)
+                            line.values.push_back({pair});
                         },
                         [&](const ProbeStep& probe) { line.redeclares = probe.joined; },
                         [&](const LookStep& look) { line.since = look.since; }, [](const auto&) {}},
@@ -263,7 +289,7 @@ Walk ReadWalk(std::string_view text) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(std::min(
         text.size(), line.size() + (text.substr(line.size()).starts_with("\r\n") ? 2 : 1)));
-    if (trace::Trim(line).empty()) continue;
+    if (trace::Trim(line).empty() || IsComment(line)) continue;
     try {
       trace::JsonIn json = trace::ParseJson(line);
       if (has_heading) {

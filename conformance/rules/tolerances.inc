@@ -152,6 +152,11 @@ PIPECHECK_TOLERANCE(Count, kLeakedHandles, 12, "Descriptors or threads gained in
 PIPECHECK_TOLERANCE(Count, kLeakedMemory, 262144, "The same in bytes of memory for each session,")
 PIPECHECK_TOLERANCE(Count, kLeakedAddresses, 4194304, "and of address space. A thread that is never joined keeps its stack.")
 
+PIPECHECK_TOLERANCE_GROUP("Scenarios")
+PIPECHECK_TOLERANCE(Timeout, kOwnWork, 30s, "For a scenario's command, or a request of its own, unless it gives another time.")
+PIPECHECK_TOLERANCE(Fixed, kRateSpan, 1s, "A counter's rate is measured over this time, unless the scenario gives another,")
+PIPECHECK_TOLERANCE(Count, kRateIntervals, 2, "and over at least this many intervals between samples.")
+
 PIPECHECK_TOLERANCE_GROUP("Control runs and decoders")
 PIPECHECK_TOLERANCE(Count, kControls, 24, "The most provocations that are taken out of one walk.")
 PIPECHECK_TOLERANCE(Fixed, kControlMargin, 250ms, "A control run lasts this much longer than the program did.")

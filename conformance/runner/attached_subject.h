@@ -38,6 +38,9 @@ class AttachedSubject final : public process::Subject {
   process::Observable observable() const override;
   std::optional<Memory> PeakMemory() override;
   std::optional<process::Usage> CurrentUsage() override;
+  std::optional<int> pid() const override {
+    return local_ ? std::optional(local_->pid) : std::nullopt;
+  }
   Duration TimeWithoutProcessor() override {
     return processor_wait_.Update(local_ ? std::vector{local_->pid} : std::vector<int>{});
   }

@@ -59,7 +59,7 @@ Plan::Plan(Suite suite, Selection selection)
   for (const Case& test_case : suite_.cases) {
     if (Selects(test_case)) selected.push_back(&test_case);
   }
-  const auto can_run = [&](const Case* each) { return selection_.adapter || !each->needs_adapter; };
+  const auto can_run = [&](const Case* each) { return selection_.adapter || !NeedsAdapter(*each); };
   std::stable_sort(selected.begin(), selected.end(), [&](const Case* a, const Case* b) {
     return std::pair(can_run(a), a->usual_length) > std::pair(can_run(b), b->usual_length);
   });
@@ -102,10 +102,21 @@ bool Plan::Selects(const Case& test_case) const {
                              [&](const Rule* rule) { return wanted_rules_.contains(rule->id); });
 }
 
+// It does if it was chosen only for rules that need one.
+bool Plan::NeedsAdapter(const Case& test_case) const {
+  const auto is_of_use = [&](const Rule* rule) {
+    return wanted_rules_.contains(rule->id) && rule->needs != Needs::kAdapter;
+  };
+  return test_case.needs_adapter ||
+         (!any_case_may_meet_them_ && !whole_cases_.contains(test_case.id) &&
+          std::ranges::none_of(test_case.rules, is_of_use));
+}
+
 bool Plan::OnlyAdapterCasesList(const Rule* rule) const {
-  return std::ranges::all_of(suite_.cases, [&](const Case& test_case) {
-    return test_case.needs_adapter || !Lists(test_case, rule);
-  });
+  return rule->needs == Needs::kAdapter ||
+         std::ranges::all_of(suite_.cases, [&](const Case& test_case) {
+           return test_case.needs_adapter || !Lists(test_case, rule);
+         });
 }
 
 void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report) const {

@@ -52,6 +52,7 @@ class Plan {
   // Adds the cases and rules that match.
   void Match(const char* option, const std::string& glob, Ids& cases, Ids& rules) const;
   bool Selects(const Case& test_case) const;
+  bool NeedsAdapter(const Case& test_case) const;
   bool OnlyAdapterCasesList(const Rule* rule) const;
 
   Suite suite_;

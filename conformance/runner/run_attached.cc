@@ -88,7 +88,8 @@ std::vector<reports::Outcome> RunAttached(const process::RunOptions& options,
   const bool alone = options.restart.empty();
   for (bool over = false; !cases.empty() && !over;) {
     const Case& next = *cases.front();
-    const bool together = alone && options.side == Side::kTarget && !subject.met() && total > 1;
+    const bool together =
+        alone && !next.scenario && options.side == Side::kTarget && !subject.met() && total > 1;
     const std::string name(together ? "first-session" : next.id);
     std::vector<reports::Outcome> results;
     if (next.harmful && alone && !options.allow_harmful) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -10,6 +11,7 @@
 #include "conformance/rules/tolerances.h"
 #include "pipecheck/transport/clock.h"
 #include "pipecheck/wire/bytes.h"
+#include "pipecheck/wire/packet.h"
 
 namespace pipecheck::conformance {
 
@@ -97,6 +99,7 @@ struct ServeStep {
   bool joined = false;      // They share a write.
   bool jobs = false;        // Each sample comes with per-job packets, even if no job is selected.
   bool redeclares = false;  // The last counter directory comes first, again.
+  std::vector<CounterValue> values{};  // If there are any, other uids have the value 0.
   bool operator==(const ServeStep&) const = default;
 };
 
@@ -138,9 +141,20 @@ struct LimitStep {
   bool operator==(const LimitStep&) const = default;
 };
 
+namespace scenario {
+struct Task;
+}
+
+// What only a scenario has, such as an expectation or a command. No walk file can hold one.
+struct ScenarioStep {
+  std::shared_ptr<const scenario::Task> task{};
+  Duration length{};  // The least time that it takes.
+  bool operator==(const ScenarioStep&) const = default;
+};
+
 using Action = std::variant<SendStep, PauseStep, AwaitEventsStep, StallStep, ResumeStep, HangUpStep,
                             ConnectStep, RequestStep, ServeStep, ProbeStep, SipStep, LookStep,
-                            EndStep, FloodStep, LimitStep>;
+                            EndStep, FloodStep, LimitStep, ScenarioStep>;
 
 // What has to be seen before the next step. All is checked meanwhile in any case.
 enum class Wait : std::uint8_t {
@@ -156,6 +170,7 @@ struct Step {
   bool handshake = false;  // The acknowledgement or the metadata, which shrinking keeps.
   std::uint32_t connection = 0;
   std::uint32_t number = 0;  // Its place in the walk as that was made.
+  std::uint32_t line = 0;    // In a user's scenario.
 
   template <typename Kind>
   bool Is() const {
@@ -183,7 +198,9 @@ struct Step {
   void set_joined(bool joined);
   void set_cuts(Cuts cuts);
 
-  bool on_connection() const { return !Is<PauseStep>() && !Is<RequestStep>() && !Is<LimitStep>(); }
+  bool on_connection() const {
+    return !Is<PauseStep>() && !Is<RequestStep>() && !Is<LimitStep>() && !Is<ScenarioStep>();
+  }
 
   bool operator==(const Step&) const = default;
 };

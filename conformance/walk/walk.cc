@@ -170,6 +170,7 @@ std::string Describe(const Step& step, const Walk& walk) {
           [](const PauseStep& pause) -> Text { return "a pause of " + Describe(pause.length); },
           [](const AwaitEventsStep&) -> Text { return "a wait for events"; },
           [](const StallStep&) -> Text { return "stop reading"; },
+          [](const ScenarioStep&) -> Text { return "a step of the scenario"; },
           [](const SipStep&) -> Text { return "read a little"; },
           [](const ResumeStep&) -> Text { return "read again"; },
           [](const HangUpStep&) -> Text { return "hang up"; },

@@ -50,7 +50,9 @@ void WalkBuilder::EndEpisode(std::vector<std::string> played) {
 }
 
 void WalkBuilder::RegisterTally() {
-  if (!Supports("counters") || std::ranges::any_of(walk_.steps, &Step::Is<RequestStep>)) return;
+  if (!may_tally_ || !Supports("counters") ||
+      std::ranges::any_of(walk_.steps, &Step::Is<RequestStep>))
+    return;
   Request(requests::AddCounter({"Tally"}), Wait::kReplies);
   Request(requests::AddCounter({"Gauge", CounterClass::kAbsolute}), Wait::kReplies);
   tallies_ = true;
@@ -91,13 +93,6 @@ void WalkBuilder::Acknowledge(const Cuts& cuts) {
        .wait = Wait::kReplies,
        .handshake = true});
   Require(facts_.directory.has_value(), {Cause::kUndecodable, "counter directory"});
-}
-
-void WalkBuilder::AcknowledgeWith(const std::vector<Packet>& commands) {
-  Send(Acknowledgement{}).handshake = true;
-  for (const Packet& command : commands) {
-    if (Obeys(TypeOf(command))) Send(command).set_joined(true);
-  }
 }
 
 void WalkBuilder::StartTimeline(AwaitEventsStep await) {

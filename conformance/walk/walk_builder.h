@@ -47,9 +47,9 @@ class WalkBuilder {
   // walk has registered nothing, two counters are registered now. They are the first of Uids, and
   // change before each pause and each Tally, so that the ledger has something to check.
   void Acknowledge(const Cuts& cuts = {});
-  // The same, with commands in the same write.
-  void AcknowledgeWith(const std::vector<Packet>& commands);
   void Tally();
+  // No such counters are registered.
+  void LeaveTallyOut() { may_tally_ = false; }
   // Switches the timeline on, if there is one, and learns how often its events come.
   void StartTimeline(AwaitEventsStep await = {});
   void RequireTimeline();
@@ -81,6 +81,7 @@ class WalkBuilder {
   Walk walk_;
   DeclaredCounters declared_;
   std::vector<Uid> uids_;
+  bool may_tally_ = true;
   bool tallies_ = false;  // It has registered the counters that go with any walk.
 };
 

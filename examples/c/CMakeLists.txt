@@ -12,8 +12,9 @@ target_link_libraries(c-driver PRIVATE pipecheck::target_c pipecheck::adapter)
 target_compile_definitions(c-driver PRIVATE WITH_ADAPTER)
 
 pipecheck_add_certification(NAME Certification.CDriver OPTIONS --strict COMMAND c-driver)
-pipecheck_add_certification(NAME Certification.CDriverValues
-                            OPTIONS --strict --adapter --filter values.* COMMAND c-driver --adapter)
+pipecheck_add_certification(NAME Certification.CDriverValues SCENARIOS cycles.yaml
+                            OPTIONS --strict --adapter --filter values.* --filter scenario-*
+                            COMMAND c-driver --adapter)
 add_test(NAME c_driver_runs_without_a_host COMMAND c-driver 3)
 set_tests_properties(c_driver_runs_without_a_host PROPERTIES
                      ENVIRONMENT PIPECHECK_ENDPOINT=${CMAKE_CURRENT_BINARY_DIR}/none)

@@ -1,6 +1,6 @@
 pipecheck_library(fuzz_targets PUBLIC pipecheck::wire
                   PRIVATE pipecheck::host pipecheck::target pipecheck::monitor pipecheck::reports
-                          pipecheck::export pipecheck::compare pipecheck::html
+                          pipecheck::export pipecheck::compare pipecheck::html pipecheck::scenario
                           nlohmann_json::nlohmann_json ${PIPECHECK_PUGIXML})
 # FakeClock is all in its header.
 target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/mocks/include)
@@ -50,6 +50,7 @@ fuzz_target(host_session packets *.target.bin)
 fuzz_target(trace either *.jsonl *.bin)
 fuzz_target(export packets *.target.bin)
 fuzz_target(reports text)
+fuzz_target(scenario text)
 
 pipecheck_tests(fuzz pipecheck::fuzz_targets pipecheck::mutator)
 if(PIPECHECK_BUILD_TESTS)

@@ -27,6 +27,7 @@ void FuzzHostSession(ByteView input);
 void FuzzTrace(ByteView input);
 void FuzzExport(ByteView input);
 void FuzzReports(ByteView input);
+void FuzzScenario(ByteView input);
 
 struct Target {
   std::string_view name;
@@ -39,7 +40,7 @@ struct Target {
 inline constexpr std::size_t kMiB = std::size_t{1} << 20;
 
 // A claimed length costs nothing. A table over all 65,536 uids costs up to a few MiB. Only a line
-// of JSON can ask for the largest body.
+// of JSON can ask for the largest body, and a scenario for that and for repeats.
 inline constexpr Target kTargets[] = {
     {"framing", FuzzFraming, 4096, 64},
     {"packets", FuzzPackets, kMiB, 1024},
@@ -50,6 +51,7 @@ inline constexpr Target kTargets[] = {
     {"trace", FuzzTrace, 96 * kMiB, 2048},
     {"export", FuzzExport, 4 * kMiB, 2048},
     {"reports", FuzzReports, 4 * kMiB, 1024},
+    {"scenario", FuzzScenario, 192 * kMiB, 2048},
 };
 
 }  // namespace pipecheck::fuzz

@@ -118,6 +118,9 @@ class Subject {
   // Valid after Start.
   virtual Observable observable() const { return {}; }
 
+  // Of the process at the other end, for a scenario's commands. Nothing if that is unknown.
+  virtual std::optional<int> pid() const { return std::nullopt; }
+
   // Its memory in bytes, where that can be seen.
   struct Memory {
     std::uint64_t resident = 0;  // The most that it has used so far.

@@ -45,7 +45,8 @@ void Say(const Json& line) {
 
 void Serve(pipecheck_profiler* profiler, pipecheck_request_handler handler, void* context) {
   if (profiler == nullptr) throw std::invalid_argument("the adapter's profiler is NULL");
-  Say({{"adapter", 1}, {"supports", {"counters", "devices", "sets", "jobs", "timeline"}}});
+  Say({{"adapter", 1},
+       {"supports", {"counters", "devices", "sets", "late_counters", "jobs", "timeline"}}});
   Operations operations(profiler);
   while (const auto line = ReadLine()) {
     if (line->find_first_not_of(" \t\r") == std::string::npos) continue;

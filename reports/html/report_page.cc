@@ -9,6 +9,7 @@
 #include "reports/html/diagram.h"
 #include "reports/html/html.h"
 #include "reports/html/specification.h"
+#include "reports/verdict/scenarios.h"
 #include "reports/wording.h"
 
 namespace pipecheck::reports {
@@ -54,23 +55,24 @@ View RuleView(const RuleVerdict& rule, const Verdict& verdict) {
   const std::size_t total = rule.occurrences.size();
   std::set<std::string> cases;
   for (const Occurrence& occurrence : rule.occurrences) cases.insert(occurrence.outcome->case_id);
-  return Object({{"id", Text(rule.rule->id)},
-                 {"feature", FeatureName(*rule.rule)},
-                 {"statuses", FilterStatuses(rule, verdict)},
-                 {"explanation", WhyAWarningFails(rule)},
-                 {"cases", Text(total > 1 ? fmt::to_string(fmt::join(cases, ", ")) : "")},
-                 {"usual_cause", Text(total > 0 ? rule.rule->usual_cause : "")},
-                 {"anchor", SpecificationAnchor(rule.rule->id)},
-                 {"level", std::string(NameOf(rule.rule->level))},
-                 {"text", Text(rule.rule->text)},
-                 {"evidence", Text(rule.rule->evidence)},
-                 {"skip_reason", Text(WordsOf(rule.skip))},
-                 {"required", rule.status == Status::kFail && total == 0},
-                 {"broken", total > 0 || rule.status == Status::kFail},
-                 {"findings", findings},
-                 {"further", further},
-                 {"further_count", Text(total > 1 ? Counted(total - 1, "more finding") : "")},
-                 {"unlisted", Text(total > listed ? std::to_string(total - listed) : "")}});
+  return Object(
+      {{"id", Text(rule.rule->id)},
+       {"feature", FeatureName(*rule.rule)},
+       {"statuses", FilterStatuses(rule, verdict)},
+       {"explanation", WhyAWarningFails(rule)},
+       {"cases", Text(total > 1 ? fmt::to_string(fmt::join(cases, ", ")) : "")},
+       {"usual_cause", Text(total > 0 ? rule.rule->usual_cause : "")},
+       {"anchor", Text(IsScenarioRule(rule.rule->id) ? "" : SpecificationAnchor(rule.rule->id))},
+       {"level", std::string(NameOf(rule.rule->level))},
+       {"text", Text(rule.rule->text)},
+       {"evidence", Text(rule.rule->evidence)},
+       {"skip_reason", Text(WordsOf(rule.skip))},
+       {"required", rule.status == Status::kFail && total == 0},
+       {"broken", total > 0 || rule.status == Status::kFail},
+       {"findings", findings},
+       {"further", further},
+       {"further_count", Text(total > 1 ? Counted(total - 1, "more finding") : "")},
+       {"unlisted", Text(total > listed ? std::to_string(total - listed) : "")}});
 }
 
 View GroupView(const Group& group, const Verdict& verdict) {
@@ -157,6 +159,14 @@ View ReportView(const Report& report, const Verdict& verdict) {
     view.set("feature", TitleOf(feature, verdict));
     features.push_back(view);
   }
+  View scenarios = List();
+  for (const ScenarioVerdict& each : verdict.scenarios) {
+    scenarios.push_back(Object({{"case", Text(each.info->id)},
+                                {"rule", Text(RuleOfScenario(each.info->id))},
+                                {"word", std::string(StatusOf(each))},
+                                {"details", DetailsOf(each)},
+                                {"hash", Text(each.info->sha256)}}));
+  }
   Program own = report.program;
   Program libraries;
   const auto is_library = [](const ProgramFile& file) {
@@ -165,6 +175,7 @@ View ReportView(const Report& report, const Verdict& verdict) {
   std::ranges::copy_if(own.files, std::back_inserter(libraries.files), is_library);
   std::erase_if(own.files, is_library);
   return Object({{"features", features},
+                 {"scenarios", verdict.scenarios.empty() ? false : Object({{"each", scenarios}})},
                  {"program", TextList(DescribeProgram(own))},
                  {"libraries", TextList(DescribeProgram(libraries))},
                  {"page_title", Summary(report, verdict)},

@@ -87,6 +87,7 @@ PIPECHECK_CAUSE(kWentAway, "went-away", kUnfinished,
                 "the program went away, and whether it crashed, was killed or had finished can't be "
                 "seen from here; keep it running, or give --restart")
 PIPECHECK_CAUSE(kRefused, "refused", kUnfinished, "the adapter refused {}")
+PIPECHECK_CAUSE(kScenario, "scenario", kUnfinished, "{}")
 PIPECHECK_CAUSE(kNotRun, "not-run", kUnfinished, "the run ended before that")
 PIPECHECK_CAUSE(kNoHandshake, "no-handshake", kUnfinished, "no handshake was completed: {}")
 PIPECHECK_CAUSE(kNotFuzzed, "not-fuzzed", kUnfinished, "no session got past the handshake")

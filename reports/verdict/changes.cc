@@ -35,7 +35,7 @@ Changes JudgeChanges(const Report& earlier, const Verdict& before, const Report&
   if (now.conclusion() == Conclusion::kNoVerdict) return changes;
   if (broke || !changes.lost.empty()) {
     changes.conclusion = Conclusion::kFailed;
-  } else if (changes.untested.empty() && UnfinishedCases(later).empty()) {
+  } else if (changes.untested.empty() && UnfinishedCases(later, now).empty()) {
     changes.conclusion = Conclusion::kPassed;
   }
   return changes;

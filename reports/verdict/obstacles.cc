@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "reports/verdict/scenarios.h"
+
 namespace pipecheck::reports {
 namespace {
 
@@ -34,7 +36,9 @@ Reason WhyAdapterWasNoUse(const Report& report, const Verdict& verdict) {
     const Feature* const feature = FeatureOf(rule.rule->id);
     if (feature != nullptr && feature->name == "values") rules.push_back(&rule);
   }
-  return WhyAllSkipped(rules);
+  const Reason why = WhyAllSkipped(rules);
+  // An adapter may be there only for the requests of scenarios.
+  return why.cause == Cause::kAdapterLacks && !verdict.scenarios.empty() ? Reason{} : why;
 }
 
 }  // namespace
@@ -49,7 +53,7 @@ std::vector<Obstacle> Errors(const Report& report, const Verdict& verdict) {
   }
   const auto skipped = [](const RuleVerdict& rule) { return static_cast<bool>(rule.skip); };
   if (errors.empty() && std::ranges::all_of(verdict.rules, skipped)) {
-    errors = UnfinishedCases(report);
+    errors = UnfinishedCases(report, verdict);
     if (errors.empty()) errors = UntestedRequests(report, verdict);
     if (errors.empty()) errors.push_back({kNothingExercised});
   }
@@ -65,13 +69,13 @@ std::vector<Obstacle> Errors(const Report& report, const Verdict& verdict) {
   return errors;
 }
 
-std::vector<Obstacle> UnfinishedCases(const Report& report) {
+std::vector<Obstacle> UnfinishedCases(const Report& report, const Verdict& verdict) {
   std::map<std::pair<Cause, std::string>, std::vector<std::string>> by_reason;
   std::set<std::string_view> begun;
   for (const Outcome& outcome : report.outcomes) {
     begun.insert(outcome.case_id);
     const Reason& reason = outcome.unfinished;
-    if (reason && reason.effect() != Effect::kLeftOut)
+    if (reason && reason.effect() != Effect::kLeftOut && !IsScenarioCase(outcome.case_id))
       by_reason[{reason.cause, reason.detail}].push_back(outcome.case_id);
   }
   if (AsksForAll(report)) {
@@ -85,6 +89,10 @@ std::vector<Obstacle> UnfinishedCases(const Report& report) {
     obstacles.push_back({.kind = Obstacle::Kind::kUnfinished,
                          .reason = {reason.first, reason.second},
                          .cases = std::move(cases)});
+  }
+  for (const ScenarioVerdict& each : verdict.scenarios) {
+    if (each.status == Status::kSkip)
+      obstacles.push_back({Obstacle::Kind::kScenarioUntested, each.info->id, each.reason});
   }
   return obstacles;
 }

@@ -11,7 +11,7 @@ namespace pipecheck::reports {
 std::vector<Obstacle> Errors(const Report& report, const Verdict& verdict);
 
 // One for each reason why cases that the user asked for did not run to their end.
-std::vector<Obstacle> UnfinishedCases(const Report& report);
+std::vector<Obstacle> UnfinishedCases(const Report& report, const Verdict& verdict);
 
 // One for each --filter, and for --adapter, that led to no test.
 std::vector<Obstacle> UntestedRequests(const Report& report, const Verdict& verdict);

@@ -23,6 +23,7 @@ struct CaseInfo {
   std::string id{};
   std::string summary{};
   std::set<std::string> rules{};  // Those that it is meant to exercise.
+  std::string sha256{};           // Of a scenario's file.
 
   bool operator==(const CaseInfo&) const = default;
 };

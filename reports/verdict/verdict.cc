@@ -10,6 +10,7 @@
 
 #include "reports/verdict/features.h"
 #include "reports/verdict/obstacles.h"
+#include "reports/verdict/scenarios.h"
 
 namespace pipecheck::reports {
 namespace {
@@ -163,9 +164,13 @@ Standing StandingOf(const Report& report, Verdict& verdict) {
   const auto is_broken = [](const RuleVerdict& rule) {
     return rule.status == Status::kFail && !rule.skip;
   };
-  if (std::ranges::any_of(verdict.rules, is_broken)) return Standing::kNotConforming;
+  const auto is_of_protocol = [&](const RuleVerdict& rule) {
+    return is_broken(rule) && !IsScenarioRule(rule.rule->id);
+  };
+  if (std::ranges::any_of(verdict.rules, is_of_protocol)) return Standing::kNotConforming;
+  if (std::ranges::any_of(verdict.rules, is_broken)) return Standing::kScenarioFails;
 
-  verdict.obstacles = UnfinishedCases(report);
+  verdict.obstacles = UnfinishedCases(report, verdict);
   if (!verdict.obstacles.empty()) return Standing::kNoVerdict;
   if (verdict.LacksARequiredRule() || verdict.BreaksAClaim()) return Standing::kNotAsClaimed;
   if (!verdict.now_passing.empty()) return Standing::kListOutOfDate;
@@ -225,6 +230,7 @@ Verdict Judge(const Report& report) {
   for (const RuleInfo& rule : report.rules) {
     if (in_scope.insert(rule.id).second) verdict.rules.push_back(index.JudgeRule(rule));
   }
+  verdict.scenarios = JudgeScenarios(report, verdict);
   verdict.features = JudgeFeatures(report, verdict);
   std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const KnownFailure& known : report.policy.known_failures) {

@@ -21,6 +21,7 @@ enum class Conclusion : std::uint8_t { kPassed = 0, kFailed = 1, kNoVerdict = 2 
 enum class Standing : std::uint8_t {
   kNoVerdict,
   kNotConforming,
+  kScenarioFails,  // And no rule of the protocol does.
   kNotAsClaimed,
   kListOutOfDate,
   kOnlyKnownFailures,  // From here on, the run has passed.
@@ -62,6 +63,13 @@ struct FeatureVerdict {
   bool BreaksAClaim() const { return claimed && status != FeatureStatus::kConforms; }
 };
 
+struct ScenarioVerdict {
+  const CaseInfo* info = nullptr;
+  Status status = Status::kSkip;
+  std::vector<std::string> rules{};  // The ids of those that make it fail, or a known failure.
+  Reason reason{};                   // Why it was not tested.
+};
+
 // What stands in the way of a verdict.
 struct Obstacle {
   enum class Kind : std::uint8_t {
@@ -72,6 +80,7 @@ struct Obstacle {
     kUnfinished,
     kFilterUntested,
     kAdapterUntested,
+    kScenarioUntested,
   };
 
   Kind kind{};
@@ -98,6 +107,7 @@ struct Verdict {
   Standing standing = Standing::kNoVerdict;
   std::vector<RuleVerdict> rules{};
   std::vector<FeatureVerdict> features{};
+  std::vector<ScenarioVerdict> scenarios{};
   Extent extent{};
   std::vector<KnownFailure> now_passing{};  // Listed as known failures. Each fails the run.
   std::vector<Obstacle> obstacles{};        // Empty unless there is no verdict.

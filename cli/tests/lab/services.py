@@ -74,6 +74,14 @@ class Services(LabTest):
         self.assertIn("\n    FAIL  framing.split-header", self.read("summary"))
         self.assertFalse((self.folder / "expanded").exists())
 
+    def test_the_action_runs_scenarios(self) -> None:
+        self.file("my test.yaml", b"steps: [acknowledge, expect: {silence: 1s}]")
+        status = self.use_action({"pipecheck": PIPECHECK, "command": str(TARGET),
+                                  "scenarios": "'my test.yaml'",
+                                  "options": "--filter 'scenario-*'"})
+        self.assertEqual(status, 1, self.log)
+        self.assertIn("FAIL  scenario.my-test", self.read("summary"))
+
     def test_bad_inputs_get_no_verdict(self) -> None:
         for name, value, why in (("side", "driver", "'side'"), ("command", "it's", "'command'"),
                                  ("options", "--stric", "--stric"), ("command", "", "after --")):

@@ -27,7 +27,11 @@ class Host:
     async def accept(self, listener: socket.socket) -> None:
         tasks = set()  # The loop itself would not keep them alive.
         while True:
-            connected, _ = await asyncio.get_running_loop().sock_accept(listener)
+            try:
+                connected, _ = await asyncio.get_running_loop().sock_accept(listener)
+            except OSError:  # Out of descriptors, until a target leaves.
+                await asyncio.sleep(0.1)
+                continue
             task = asyncio.create_task(self._serve(Connection(connected)))
             tasks.add(task)
             task.add_done_callback(tasks.discard)

@@ -15,6 +15,7 @@ class Connection:
 
     async def read(self, size: int) -> bytes:
         while len(self._received) < size:
+            await asyncio.sleep(0)  # sock_recv lets no other target in while this one has bytes.
             more = await self._loop.sock_recv(self._socket, 65536)
             if not more:
                 raise ConnectionError("the target hung up")

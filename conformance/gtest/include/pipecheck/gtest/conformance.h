@@ -49,6 +49,8 @@ struct Options {
   // Features, such as "timeline". Each adds a test, claim_FEATURE, which fails unless the
   // implementation has the feature, and none of its rules may be a known failure.
   std::vector<std::string> claims{};
+  // Files or folders. Each scenario adds a test: stuck.yaml becomes scenario_stuck.
+  std::vector<std::string> scenarios{};
 };
 
 // Register one test for each case, named `suite`.case_id with _ for each hyphen. Call them before

@@ -1,0 +1,5 @@
+title: Send the acknowledgement in two pieces.
+rules: framing.split-header
+harmful: true
+steps:
+  - acknowledge: {cuts: 3}
