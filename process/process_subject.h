@@ -50,6 +50,10 @@ class ProcessSubject final : public Subject {
     return process_ ? process_->CurrentUsage() : std::nullopt;
   }
   std::optional<int> pid() const override { return peer_; }
+  void StopListening() override {
+    met_at_ = nullptr;
+    endpoints_.clear();
+  }
   bool AskToEnd() override;
   bool LimitDescriptors(std::uint64_t more) override {
     return process_ && process_->LimitDescriptors(more);

@@ -48,6 +48,12 @@ std::string CoverageOf(const std::vector<Outcome>& outcomes) {
   std::string text =
       fmt::format("Combinations: {} of {} pairs of values were played.", covered, planned.size());
   if (!never.empty()) text += fmt::format(" None with {}.", fmt::join(never, ", "));
+  // A fault that ends a walk leaves hundreds. The JSON report has each episode.
+  constexpr std::size_t kNamed = 20;
+  if (missing.size() > kNamed + 1) {
+    missing[kNamed] = fmt::format("and {} more", missing.size() - kNamed);
+    missing.resize(kNamed + 1);
+  }
   if (!missing.empty()) text += fmt::format(" Not played: {}.", fmt::join(missing, ", "));
   return text;
 }

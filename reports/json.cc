@@ -116,6 +116,7 @@ void Fields(Io& io, Finding& finding) {
   }
   io.Defaulted("symptom", finding.symptom);
   io.Optional("sanitizer", finding.sanitizer);
+  io.Optional("by_itself", finding.by_itself);
 }
 
 template <typename Io>

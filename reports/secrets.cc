@@ -125,10 +125,11 @@ class Secrets {
     for (const auto& [secret, mask] : masks_) {
       if (secret.size() < kShortestInPackets) break;
       const Bytes wanted(secret.begin(), secret.end());
-      while (const auto found = std::ranges::search(bytes, wanted)) {
-        if (std::ranges::count(found, 'x') == std::ssize(found)) break;
-        std::ranges::fill(found, 'x');
-      }
+      const auto next = [&](Bytes::iterator from) {
+        return std::search(from, bytes.end(), wanted.begin(), wanted.end());
+      };
+      for (auto at = next(bytes.begin()); at != bytes.end();)
+        at = next(std::fill_n(at, wanted.size(), 'x'));
     }
   }
 

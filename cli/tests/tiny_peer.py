@@ -131,6 +131,10 @@ def main() -> None:
     else:
         profile(end)
     end.close()
+    while QUIRK == "retries-without-a-pause":
+        with socket.socket(socket.AF_UNIX) as end:
+            if end.connect_ex(address) == 0:
+                profile(end)
     signal.pause()
 
 

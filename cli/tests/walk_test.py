@@ -26,6 +26,14 @@ class Shrinking(ProgramTest):
         self.call("replay", walk, "--", TARGET)
 
 
+class Health(ProgramTest):
+    def test_a_target_that_spins_while_no_host_listens_is_found(self) -> None:
+        words = ("target", "--strict", "--filter=health-no-host", "--")
+        report = self.report(*words, *tiny("target", "retries-without-a-pause"))
+        self.assertEqual(with_status(report, "fail"), ["session.rests"])
+        self.call(*words, TARGET)
+
+
 class WalkFiles(ProgramTest):
     def test_the_manuals_walk_plays_however_it_was_saved(self) -> None:
         [text] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/walks.md").read_text(), re.DOTALL)

@@ -207,12 +207,17 @@ HostBlame::HostBlame(const Walk& walk) : facts_(walk.steps.size()) {
   for (auto& [connection, reader] : open) reader.Finish();
 }
 
-std::set<const Rule*> HostBlame::Provoked(std::size_t steps) const {
+std::set<const Rule*> HostBlame::Provoked(std::size_t steps, std::size_t witnessed) const {
   Facts all;
-  for (std::size_t i = 0; i < steps; ++i) all.acts |= facts_[i].acts;
+  Facts early;
+  for (std::size_t i = 0; i < steps; ++i) {
+    all.acts |= facts_[i].acts;
+    if (i < witnessed) early.acts |= facts_[i].acts;
+  }
   std::set<const Rule*> provoked;
   for (const auto& [act, sentence] : Sentences()) {
-    if (all.Has(act)) provoked.insert(RowOf(act).rules.death);
+    if ((RowOf(act).harm == ActRow::Harm::kLater ? early : all).Has(act))
+      provoked.insert(RowOf(act).rules.death);
   }
   return provoked;
 }

@@ -28,7 +28,8 @@ class HostBlame {
 
   const Facts& operator[](std::size_t step) const { return facts_[step]; }
   // The rules that the first `steps` steps test.
-  std::set<const Rule*> Provoked(std::size_t steps) const;
+  // An act whose harm shows later counts only in the first `witnessed` steps.
+  std::set<const Rule*> Provoked(std::size_t steps, std::size_t witnessed = SIZE_MAX) const;
 
  private:
   std::vector<Facts> facts_;

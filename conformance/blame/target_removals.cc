@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "conformance/blame/removals.h"
 #include "reference/wire/encoder.h"
@@ -16,7 +17,16 @@ auto LatestStep(const Provocation& provocation, Walk& walk) {
 
 }  // namespace
 
-Walk AcknowledgeAtOnce(const Provocation& /*provocation*/, Walk walk) {
+Walk AcknowledgeAtOnce(const Provocation& provocation, Walk walk) {
+  const auto latest = LatestStep(provocation, walk);
+  if (latest != walk.steps.end() &&
+      std::any_of(walk.steps.begin(), latest, std::mem_fn(&Step::Is<ConnectStep>))) {
+    auto first = latest;
+    while (!first->Is<ConnectStep>()) --first;
+    walk.steps.erase(std::remove_if(first, latest + 1, std::mem_fn(&Step::Is<PauseStep>)),
+                     latest + 1);
+    return walk;
+  }
   const auto greeting = std::ranges::find(walk.steps, true, &Step::handshake);
   if (greeting == walk.steps.end()) {
     walk.steps.insert(walk.steps.begin(),
@@ -31,6 +41,13 @@ Walk AcknowledgeAtOnce(const Provocation& /*provocation*/, Walk walk) {
 }
 
 Walk DropItsSteps(const Provocation& provocation, Walk walk) {
+  // Of many requests only the last may wait for the answers, which the next step still needs.
+  for (std::size_t i = walk.steps.size(); i > 1; --i) {
+    const Step& step = walk.steps[i - 1];
+    Step& before = walk.steps[i - 2];
+    if (MayDrop(step, provocation) && step.Is<RequestStep>() && before.Is<RequestStep>())
+      before.wait = std::max(before.wait, step.wait);
+  }
   std::erase_if(walk.steps, [&](const Step& step) { return MayDrop(step, provocation); });
   return walk;
 }

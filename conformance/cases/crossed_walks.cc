@@ -58,16 +58,18 @@ std::vector<Case> CrossedWalks() {
               {&kRepliesKept, &kStallSurvived, &kWorkGoesOn}),
       Crossed("crossed-flood", "The same, with floods of commands.", "first", {"flood"},
               {&kRepliesKept}),
+      Crossed("crossed-second-ack", "The same, with a second acknowledgement in each episode.",
+              "first", {"second-ack"}, {&kSecondAck}),
       Crossed("crossed-later-1", "The same in a second session, with cut and joined commands.",
-              "later", {"none", "cut", "joined"}, again),
+              "later", {"none", "cut", "joined", "second-ack"}, again),
       Crossed("crossed-later-2", "The same in a second session, with stalls and floods.", "later",
               {"stall", "flood"}, again),
       Crossed("crossed-broken-off-1", "The same, with a hang-up in each episode.", "broken-off",
               {"none", "joined"}, again),
       Crossed("crossed-broken-off-2", "The same, with hang-ups inside commands and floods.",
               "broken-off", {"cut", "flood"}, again),
-      Crossed("crossed-broken-off-3", "The same, with hang-ups in stalls.", "broken-off", {"stall"},
-              again),
+      Crossed("crossed-broken-off-3", "The same, with hang-ups in stalls.", "broken-off",
+              {"stall", "second-ack"}, again),
   };
 }
 

@@ -85,6 +85,9 @@ void SendUnknownPackets(WalkBuilder& walk) {
     walk.Send(packet, Wait::kReplies);
     walk.Send(ping);
   }
+  // What follows it in the same read is not skipped with it.
+  walk.Send(packets[1]);
+  walk.Send(ping).set_joined(true);
   walk.set_budget(5s);
 }
 
@@ -164,6 +167,13 @@ void ClaimHugeLength(WalkBuilder& walk) {
   Bytes bytes(kHeaderSize + (96 << 10));
   StoreHeader(bytes.data(), PacketType::kPeriodicSelection, 64 << 20, walk.facts().order);
   walk.Add({SendStep{bytes}, Wait::kNothing});
+  // A target may fill what is claimed, so only one that has hung up on less gets these.
+  for (const std::uint32_t length : {0xfffffffcU, 0x80000000U}) {
+    walk.Do(ConnectStep{tolerance::kReconnection.usual});
+    walk.Send(Acknowledgement{}, Wait::kReplies);
+    StoreHeader(bytes.data(), PacketType::kPeriodicSelection, length, walk.facts().order);
+    walk.Add({SendStep{bytes}, Wait::kNothing});
+  }
 }
 
 }  // namespace
@@ -193,8 +203,8 @@ std::vector<Case> FramingWalks() {
                   SendLongSelection),
       HarmfulWalk("malformed-repeated", "Select one uid 2,000 times.", {&kMalformedSurvived},
                   RepeatAUidOften),
-      HarmfulWalk("huge-length", "Claim a body of 64 MiB.", {&kHugeLengthSurvived}, ClaimHugeLength,
-                  1s),
+      HarmfulWalk("huge-length", "Claim a body of 64 MiB, and up to 4 GiB if it refuses that.",
+                  {&kHugeLengthSurvived}, ClaimHugeLength, 3s),
   };
 }
 

@@ -57,16 +57,28 @@ void GrowWithStalls(WalkBuilder& walk) {
   });
 }
 
+// A target frees a session on another path for each way in which it can end.
 void GrowWithSessions(WalkBuilder& walk) {
   walk.Acknowledge();
+  const auto next_session = [&] {
+    walk.Do(HangUpStep{});
+    walk.Do(ConnectStep{tolerance::kSlowReconnection.usual});
+  };
   PlayRounds(walk, [&] {
-    for (Count session = 0; session < tolerance::kHandlesPerRound; ++session) {
-      walk.Do(HangUpStep{});
-      walk.Do(ConnectStep{tolerance::kSlowReconnection.usual});
-      walk.Send(Acknowledgement{});
+    for (Count times = 0; times < tolerance::kHandlesPerRound; ++times) {
+      next_session();
+      next_session();  // That one was never acknowledged.
+      walk.Send(Acknowledgement{}, Wait::kReplies);
+      // With bytes unread, the target gets an error instead of the end of the stream.
+      walk.Do(StallStep{});
+      walk.Send(walk.Ping(), Wait::kRead);
+      walk.Pause(kUsualPeriod, Wait::kNothing);
+      next_session();
+      walk.Send(Acknowledgement{}, Wait::kReplies);
       CaptureAll(walk, kUsualPeriod);
     }
   });
+  walk.set_budget(12s);
 }
 
 void Watch(WalkBuilder& walk, Since since, Duration length) {
@@ -97,6 +109,35 @@ void RestWhenAbandoned(WalkBuilder& walk) {
   for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kHangUp, length);
 }
 
+void LiveWithoutAHost(WalkBuilder& walk) {
+  walk.Acknowledge();
+  CaptureAll(walk, kUsualPeriod);
+  for (const Duration length : {400ms, 650ms}) Watch(walk, Since::kCapture, length);
+  // The host leaves inside a command's body. With nothing unread, the target sees no error.
+  walk.SendIfObeyed(PeriodicSelection{.empty = true});
+  walk.SendIfObeyed(DeactivateTimeline{});
+  Bytes command = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
+  command.pop_back();
+  walk.Add({SendStep{std::move(command)}, Wait::kRead});
+  walk.Do(HangUpStep{.for_good = true});
+  for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kHangUp, length);
+  PlayRounds(walk, [&] {
+    walk.Pause(std::max<Duration>(700ms, walk.facts().soak / (tolerance::kRounds + 1)),
+               Wait::kNothing);
+  });
+  walk.set_budget(6s + walk.facts().soak);
+}
+
+// Each of its threads waits for something that won't come soon.
+void EndWhileWaiting(WalkBuilder& walk) {
+  walk.Acknowledge();
+  if (walk.CanCapture()) walk.Send(PeriodicSelection{1h, walk.Uids(1)}, Wait::kReplies);
+  Bytes command = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
+  command.pop_back();
+  walk.Add({SendStep{std::move(command)}, Wait::kRead});
+  walk.Do(EndStep{});
+}
+
 void End(WalkBuilder& walk, bool stalled) {
   walk.Acknowledge();
   CaptureAll(walk);
@@ -115,20 +156,26 @@ std::vector<Case> HealthWalks() {
                 GrowWithWork, 5s),
       HarmfulWalk("health-stalls", "Stop reading again and again, and watch for growth.", growth,
                   GrowWithStalls, 6s),
-      HarmfulWalk("health-sessions", "Hang up again and again, and watch for growth.", growth,
-                  GrowWithSessions, 5s),
+      HarmfulWalk("health-sessions",
+                  "End sessions in each way again and again, and watch for growth.", growth,
+                  GrowWithSessions, 7s),
       PlainWalk("health-idle", "Capture and stop in turn, and watch for a thread that spins.",
                 {&kRests}, RestWhenIdle, 2500ms),
       HarmfulWalk("health-abandoned", "Stop reading, hang up, and watch for a thread that spins.",
                   {&kRests}, RestWhenAbandoned, 3s),
+      HarmfulWalk("health-no-host", "Stop listening, and watch the target try to connect.",
+                  {&kRests, &kFreesResources, &kSteadyMemory}, LiveWithoutAHost, 6s),
       HarmfulWalk("end", "Tell the program to end during a capture.", {&kEndsCleanly},
                   [](WalkBuilder& walk) { End(walk, false); }),
+      HarmfulWalk("end-waiting",
+                  "Tell the program to end during a long period, with half a command sent.",
+                  {&kEndsCleanly}, EndWhileWaiting),
       HarmfulWalk(
           "end-stalled", "Tell the program to end while the host is not reading.", {&kEndsCleanly},
           [](WalkBuilder& walk) { End(walk, true); }, 2s),
   };
-  // Only there does a program that does not end break a rule.
-  cases.back().needs_adapter = true;
+  // Only with an adapter does a program that does not end break a rule.
+  for (Case& each : cases) each.needs_adapter = each.id.starts_with("end-");
   return cases;
 }
 

@@ -111,6 +111,13 @@ void SendEachSize(HostWalkBuilder& walk) {
   target.Serve(1);
   target.Do(ProbeStep{});
   target.Serve();
+  // It leaves with as much unread as a socket holds.
+  target.Send(ArrayDirectory(2000));
+  target.Serve(1);
+  Step& last = target.Serve(14);
+  last.wait = Wait::kNothing;
+  last.set_joined(true);
+  target.Do(HangUpStep{}).wait = Wait::kNothing;
 }
 
 // More of each thing than 16 bits can count.

@@ -158,8 +158,19 @@ Case ToldToCapture() {
   const auto write = [](HostWalkBuilder& walk) {
     TargetSteps present = walk.ConnectPlain();
     SendTimeline(present);
+    TargetSteps without_counters = walk.Connect();
+    without_counters.Greet();
+    without_counters.Send(CounterDirectory{});
+    SendTimeline(without_counters);
     for (int round = 0; round < 2; ++round) {
-      walk.Tell(true);
+      // The order finds one target between its metadata and its directory.
+      TargetSteps unready = walk.Connect();
+      unready.Greet();
+      walk.Tell(true, round == 0 ? 20ms : 50ms);
+      unready.Send(PlainDirectory());
+      unready.Serve();
+      unready.Do(HangUpStep{});
+      without_counters.Serve(0);
       present.Serve();
       TargetSteps future = walk.ConnectPlain();
       future.Serve();
@@ -170,6 +181,7 @@ Case ToldToCapture() {
       walk.Pause(250ms);
       idle.Serve();
       present.Serve();
+      without_counters.Serve(0);
     }
   };
   return {.id = "host-told-to-capture",

@@ -30,10 +30,10 @@ void ReplaceLongPeriod(WalkBuilder& walk) { walk.Send(walk.Selection(StartLongPe
 void TryShortPeriods(WalkBuilder& walk) {
   walk.Acknowledge();
   const std::vector<Uid> uids = walk.RequireUids(1);
-  for (const int period :
-       {255, 256, 999, 1000, 1001, 9999, 10'001, 12'900, 32'767, 32'768, 65'535, 65'536, 131'073}) {
+  for (const int period : {255, 256, 999, 1000, 1001, 1900, 9999, 10'001, 12'900, 32'767, 32'768,
+                           65'535, 65'536, 131'073}) {
     walk.Send(PeriodicSelection{microseconds(period), uids});
-    if (period == 1000 || period == 12'900) walk.Pause(400ms);
+    if (period == 1000 || period == 1900 || period == 12'900) walk.Pause(400ms);
   }
 }
 

@@ -74,6 +74,21 @@ void HangUpUnacknowledged(WalkBuilder& walk) {
   walk.Do(ConnectStep{tolerance::kReconnection.usual});
   walk.Acknowledge();
   Stream(walk, kUsualPeriod);
+  // The next session is not acknowledged because this one was.
+  walk.Do(HangUpStep{});
+  walk.Do(ConnectStep{tolerance::kReconnection.usual});
+  walk.SendIfObeyed(DirectoryRequest{});
+  walk.Pause(100ms);
+  walk.Send(Acknowledgement{});
+}
+
+void AcknowledgeTheNextLate(WalkBuilder& walk) {
+  BeginAndStream(walk);
+  walk.Do(HangUpStep{});
+  walk.Do(ConnectStep{tolerance::kReconnection.usual});
+  walk.Pause(3600ms);  // As in late-acknowledgement.
+  walk.Send(Acknowledgement{});
+  Stream(walk, kUsualPeriod);
 }
 
 // A target that connects again is cut off at each of these bytes, and any other at the first.
@@ -127,6 +142,9 @@ std::vector<Case> PressureWalks() {
                   HangUpWhileStreaming, 3s),
       HarmfulWalk("hang-up-unacknowledged", "Close the connection instead of acknowledging.",
                   of_hang_ups, HangUpUnacknowledged, 1200ms),
+      HarmfulWalk("hang-up-then-late",
+                  "Close the connection, and acknowledge the next after 3.6 s.",
+                  {&kHangUpSurvived, &kStartsAfresh, &kLateAck}, AcknowledgeTheNextLate, 5s),
       HarmfulWalk(
           "hang-up-in-header", "Close the connection at each byte of a command's header.",
           of_hang_ups, [](WalkBuilder& walk) { HangUpInside(walk, 1, 7); }, 4s),

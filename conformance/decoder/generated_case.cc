@@ -113,6 +113,16 @@ class GeneratedCase {
     }
   }
 
+  // A decoder that fails a plain session may have failed the earlier ones for the same reason.
+  void WithdrawVariations(const std::string& plain_rule) {
+    for (const reports::Finding& finding : std::exchange(total_.findings, {})) {
+      total_.exercised.erase(finding.rule);
+      total_.skipped[finding.rule] = StoppedBy(plain_rule);
+    }
+    total_.skipped.erase(plain_rule);
+    total_.conversation.clear();
+  }
+
   void Report(Recipe recipe, reports::Outcome outcome) {
     // Each try of a decoder that hangs takes its whole time.
     const bool hangs = outcome.findings.front().symptom == reports::Symptom::kSilence;
@@ -130,6 +140,7 @@ class GeneratedCase {
       reports::Outcome shrunk = Try(packets, recipe.row, over_ ? nullptr : variation->rule);
       if (!shrunk.findings.empty()) outcome = std::move(shrunk);
     }
+    if (over_ && !hangs) WithdrawVariations(outcome.findings.front().rule);
     const auto connection = static_cast<std::uint32_t>(total_.conversation.size());
     for (reports::Finding& finding : outcome.findings) {
       if (!finding.place) finding.place = reports::Place{};

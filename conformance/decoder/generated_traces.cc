@@ -49,10 +49,11 @@ void Record(const Walk& walk, std::vector<Bytes>& packets) {
   std::erase(packets, Bytes{});
 }
 
-// A later directory gives the same ids and GUIDs other meanings.
+// A later directory gives the same ids other meanings. GUIDs keep theirs until the session ends.
 void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& packets) {
   Encoder encoder(recipe.row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle);
   TimelineGenerator timeline(dice, recipe.row);
+  timeline.UseLaterGuids();
   if (recipe.row.Is("declarations", "own")) timeline.Renumber();
   packets.push_back(encoder.Encode(timeline.directory()));
   timeline.AddNetwork(3);
@@ -66,7 +67,7 @@ void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& pack
   packets.push_back(encoder.Encode(ArrayDirectory(40'000)));
   const PeriodicSelection all{1s, ArrayDirectory(40'000).Uids()};
   packets.push_back(encoder.Encode(all));
-  PeriodicCapture capture{1};
+  PeriodicCapture capture{std::uint64_t{1} << 53};  // Later than any before it.
   for (Uid uid = 0; uid < 11'000; ++uid) capture.values.push_back({uid, uid});
   packets.push_back(encoder.Encode(capture));
 }

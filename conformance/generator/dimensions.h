@@ -10,7 +10,7 @@ namespace pipecheck::conformance {
 inline const Table& EpisodeTable() {
   static const Table kTable{
       // A namesake has the name of a counter in another category.
-      {"counter", {"plain", "absolute", "cores", "in-set", "namesake", "all"}},
+      {"counter", {"plain", "absolute", "cores", "in-set", "namesake", "absolute-cores", "all"}},
       // Another counter is registered in mid-capture.
       {"declared", {"early", "late"}},
       // A selection is restarted within one period.
@@ -19,7 +19,8 @@ inline const Table& EpisodeTable() {
       // It is switched off and on while an entity is added. A burst comes from one thread.
       {"timeline", {"on", "off", "switched", "burst", "threads"}},
       // A stall fills the socket, and a flood is many commands in one write.
-      {"disturbance", {"none", "cut", "joined", "stall", "flood"}},
+      // A second acknowledgement follows the selections.
+      {"disturbance", {"none", "cut", "joined", "stall", "flood", "second-ack"}},
       // The host breaks a session off in the middle of the episode, and goes on in the next.
       {"session", {"first", "later", "broken-off"}},
   };
@@ -34,7 +35,8 @@ inline const Table& SessionTable() {
       {"metadata", {"usual", "odd-texts", "reordered", "newer", "odd-table", "repeated"}},
       {"counters", {"few", "none", "many", "changing"}},
       {"layout", {"usual", "shuffled"}},
-      {"timeline", {"on", "none", "off-at-first"}},
+      // A later timeline directory has the other size of thread ids.
+      {"timeline", {"on", "none", "off-at-first", "redeclared"}},
       {"thread-ids", {"4", "8"}},
       {"declarations", {"standard", "own"}},
       {"timeline-directory", {"whole", "short"}},

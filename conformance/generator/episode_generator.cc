@@ -18,11 +18,13 @@ constexpr int kCores = 3;
 
 // One for each value of the dimension "counter" but the last.
 const std::vector<Counter>& Counters() {
-  static const std::vector<Counter> kCounters{{.name = "Plain", .multiplier = 0.25},
-                                              {"Level", CounterClass::kAbsolute},
-                                              {.name = "Cycles", .device = "pipecheck_npu"},
-                                              {.name = "In a set", .set = "pipecheck_pmu"},
-                                              {.name = "Plain", .category = "Pipecheck_2"}};
+  static const std::vector<Counter> kCounters{
+      {.name = "Plain", .multiplier = 0.25},
+      {"Level", CounterClass::kAbsolute},
+      {.name = "Cycles", .device = "pipecheck_npu"},
+      {.name = "In a set", .set = "pipecheck_pmu"},
+      {.name = "Plain", .category = "Pipecheck_2"},
+      {.name = "Heat", .counter_class = CounterClass::kAbsolute, .device = "pipecheck_npu"}};
   return kCounters;
 }
 
@@ -161,6 +163,7 @@ class EpisodeWriter {
   }
 
   void BeginDisturbance() {
+    if (row_.Is("disturbance", "second-ack")) walk_.Send(Acknowledgement{});
     stalled_ = row_.Is("disturbance", "stall");
     if (stalled_) walk_.Do(StallStep{});
     // The replies alone are enough to fill the socket.

@@ -58,6 +58,12 @@ class SessionWriter {
       target_.Serve();
       SendDirectory(MakeDirectory());
     }
+    if (!brief && row_.Is("timeline", "redeclared")) {
+      timeline_->SwitchThreadIdSize();
+      target_.Send(timeline_->directory());
+      timeline_->AddInference();
+      SendMessages();
+    }
     if (!brief) Cut();
     target_.Serve();
     if (!brief || dice_.OneIn(8)) {

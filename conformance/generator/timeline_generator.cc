@@ -1,5 +1,6 @@
 #include "conformance/generator/timeline_generator.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "conformance/generator/declaration_generator.h"
@@ -14,8 +15,11 @@ TimelineGenerator::TimelineGenerator(Dice& dice, const Row& row)
   if (row.Is("declarations", "standard")) return;
   for (const std::uint32_t id : {5U, 6U, 0x100U, 0x80000000U, ~0U}) {
     if (dice.OneIn(2) && !own_declarations_.empty()) continue;
-    Declaration own{id, "own" + std::to_string(id), AnyText(dice, 70)};
-    for (std::size_t count = 1 + dice.Below(5); count > 0; --count) {
+    // Its name may begin like a standard one.
+    const std::string stem =
+        dice.OneOf<const char*>({"own", "own", "declareLabel", "declareEvent"});
+    Declaration own{id, stem + std::to_string(id), AnyText(dice, 70)};
+    for (std::size_t count = dice.Below(6); count > 0; --count) {
       own.types += dice.OneOf({'p', 't', '@', 'I', 's'});
       own.arguments += (own.arguments.empty() ? "a" : ",a") + std::to_string(count);
     }
@@ -29,12 +33,13 @@ TimelineGenerator::TimelineGenerator(Dice& dice, const Row& row)
 }
 
 void TimelineGenerator::Renumber() {
-  directory_.declarations.push_back({0, "ownNumbers", "", "ilLF", "a,b,c,d"});
-  own_declarations_.clear();
+  own_declarations_.push_back({0, "ownNumbers", "", "ilLF", "a,b,c,d"});
+  directory_.declarations.push_back(own_declarations_.back());
   for (auto id = static_cast<std::uint32_t>(directory_.declarations.size());
        Declaration & each : directory_.declarations) {
     each.id = --id;
-    if (each.name.starts_with("own")) own_declarations_.push_back(each);
+    const auto own = std::ranges::find(own_declarations_, each.name, &Declaration::name);
+    if (own != own_declarations_.end()) own->id = each.id;
   }
 }
 

@@ -19,6 +19,13 @@ class TimelineGenerator {
   // For a decoder: other ids for all declarations, and a message with arguments of every type.
   void Renumber();
 
+  // Its GUIDs differ from those of any generator for which this is not called.
+  void UseLaterGuids() {
+    guids_ = std::uint64_t{1} << 24;
+    has_guid_zero_ = false;
+  }
+  void SwitchThreadIdSize() { directory_.thread_id_size = directory_.thread_id_size == 8 ? 4 : 8; }
+
   const TimelineDirectory& directory() const { return directory_; }
 
   // These add messages. The first network brings the well-known labels with it.

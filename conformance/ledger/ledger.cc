@@ -38,7 +38,9 @@ std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
           {request.value("phase", "") == "before" ? JobPhase::kBefore : JobPhase::kAfter, id,
            job_uids_, stalled || !job_echoed_});
   } else if (op == "add_entity") {
-    findings_.Excuse({&kMaxDataLength});  // A label can't be divided.
+    // A label can't be divided.
+    if (request.value("name", "").size() > tolerance::kBigSelection)
+      findings_.Excuse({&kMaxDataLength});
     timeline_.AddEntity(request.value("name", ""), request.value("type", ""));
     return Act::kDeclareEntity;
   } else if (op == "events") {

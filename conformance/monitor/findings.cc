@@ -107,6 +107,28 @@ void PoolSigns(std::vector<reports::Outcome>& outcomes) {
   }
 }
 
+void PoolSessions(std::vector<reports::Outcome>& outcomes) {
+  std::set<std::pair<std::string, Symptom>> in_first_sessions;
+  for (const reports::Outcome& outcome : outcomes) {
+    for (const reports::Finding& finding : outcome.findings) {
+      if (finding.place && finding.place->connection == 0)
+        in_first_sessions.emplace(finding.rule, finding.symptom);
+    }
+  }
+  for (reports::Outcome& outcome : outcomes) {
+    for (reports::Finding& finding : outcome.findings) {
+      const std::string plain = std::exchange(finding.by_itself, {});
+      if (!in_first_sessions.contains({plain, finding.symptom})) continue;
+      outcome.exercised.erase(finding.rule);
+      outcome.skipped[finding.rule] = StoppedBy(plain);
+      if (outcome.unfinished == StoppedBy(finding.rule)) outcome.unfinished = StoppedBy(plain);
+      outcome.exercised.insert(plain);
+      outcome.skipped.erase(plain);
+      finding.rule = plain;
+    }
+  }
+}
+
 bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome) {
   if (report.empty()) return false;
   const auto crash =

@@ -85,6 +85,9 @@ void CannotTell(std::string_view rule, const Reason& reason, reports::Outcome& o
 // Makes findings of the signs that are frequent enough.
 void PoolSigns(std::vector<reports::Outcome>& outcomes);
 
+// A fault that another case shows in a first session is not one of later sessions.
+void PoolSessions(std::vector<reports::Outcome>& outcomes);
+
 // Adds a sanitizer's report, if there is one: to the crash that it explains, or else as a breach of
 // `rule`, and then this gives true.
 bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome);

@@ -49,7 +49,7 @@ TestPeers CaptureMutants() {
        [](TestTarget& t) { t.After<DeactivateTimeline>([&t](auto&) { t.selection = {}; }); },
        "Then: Sent timeline deactivation"},
       {"KeepsOneSelectionForBothKinds",
-       {&kCapturesFollow, &kOnlySelected, &kCaptureRate},
+       {&kCapturesFollow, &kOnlySelected, &kCaptureRate, &kStops},
        [](TestTarget& t) {
          t.After<JobSelection>([&t](auto&) { t.selection.uids = t.job.uids; });
        }},

@@ -121,6 +121,15 @@ TestPeers FramingMutants() {
       {"AbortsOnAHugeLength",
        {&kHugeLengthSurvived},
        [](TestTarget& t) { t.on_huge = [](auto) { throw Crash{}; }; }},
+      {"AddsTheHeaderToALengthIn32Bits",
+       {&kHugeLengthSurvived},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         t.on_huge = [&t](std::uint32_t length) {
+           TestTarget::CrashIf(length > UINT32_MAX - kHeaderSize);
+           t.HangUp();
+         };
+       }},
   };
 }
 

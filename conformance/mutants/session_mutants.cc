@@ -69,6 +69,16 @@ TestPeers SessionMutants() {
          t.After<JobSelection>([&t, last](auto&) { *last = t.job; });
          t.After<Acknowledgement>([&t, last](auto&) { t.job = *last; });
        }},
+      {"WaitsBrieflyForALaterHost",
+       {&kLateAck},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         const auto left = std::make_shared<std::optional<TimePoint>>();
+         t.on_hang_up = [&t, left](bool) { *left = t.Now(); };
+         t.Before<Acknowledgement>([&t, left](auto&) {
+           if (*left && t.Now() > **left + 3s && !t.session().acknowledged) throw Crash{};
+         });
+       }},
       {"WaitsForRoomInABurst",
        {&kWorkGoesOn},
        [](TestTarget& t) { t.waits_for_room = true; },
@@ -88,6 +98,14 @@ TestPeers SessionMutants() {
          t.After<PeriodicSelection>([&t](auto&) { t.world().LeakDescriptor(); });
        },
        "descriptors grew"},
+      {"KeepsAnUnansweredSocket",
+       {&kFreesResources},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         t.on_hang_up = [&t](bool) {
+           if (!t.session().acknowledged) t.world().LeakDescriptor();
+         };
+       }},
       {"KeepsEachSessionsThread",
        {&kSteadyMemory},
        [](TestTarget& t) {

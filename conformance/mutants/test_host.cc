@@ -56,7 +56,7 @@ void TestHost::Obey(const Packet& packet) {
 void TestHost::Command() {
   if (capturing) {
     Send(ActivateTimeline{});
-    Send(PeriodicSelection{20ms, session().directory.Uids()});
+    Send(PeriodicSelection{period_, session().directory.Uids()});
   } else {
     Send(DeactivateTimeline{});
     Send(PeriodicSelection{.empty = true});
@@ -70,6 +70,7 @@ void TestHost::Work() {
 
 Json TestHost::Perform(const Json& request) {
   capturing = request["op"] == "capture";
+  period_ = std::chrono::microseconds(request.value("period_us", period_.count()));
   told_ = true;
   return {{"ok", true}};
 }

@@ -29,6 +29,7 @@ class TestHost final : public Peer {
   void Report(const Packet& packet);
   void ReportValues(std::uint64_t time, const std::vector<CounterValue>& values);
 
+  std::chrono::microseconds period_{20'000};
   bool told_ = false;  // It has an order from the adapter to pass on.
 };
 

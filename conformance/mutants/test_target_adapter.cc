@@ -78,8 +78,8 @@ void TestTarget::DropBurst() {
 }
 
 void TestTarget::SendBurst() {
-  constexpr std::uint64_t kEventsPerPacket = 60;
-  for (int packets = 0; packets < 8 && events_owed > 0; ++packets) {
+  constexpr std::uint64_t kEventsPerPacket = 40;
+  for (int packets = 0; packets < 12 && events_owed > 0; ++packets) {
     const std::uint64_t count = std::min(events_owed, kEventsPerPacket);
     events_owed -= count;
     TimelineMessages events = timeline.Events(burst_entity_, count, Timestamp());

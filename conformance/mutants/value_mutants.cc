@@ -78,7 +78,12 @@ TestPeers ValueMutants() {
       {"DropsSamplesWithTheirDeltas",
        {&kValuesDelta},
        [](TestTarget& t) {
-         t.Withhold<PeriodicCapture>([&t](auto&) { return !t.session().unsent.empty(); });
+         t.on_step = [&t] {
+           if (t.session().unsent.size() <= std::size_t{32} << 10) return;
+           for (const Uid uid : t.selection.uids) {
+             if (t.directory.Find(uid)->counter_class == CounterClass::kDelta) t.values[uid] = 0;
+           }
+         };
        }},
       {"CountsEverythingOnCoreZero",
        {&kValuesPerCore},

@@ -67,6 +67,7 @@ void Refile(WalkResult& result, const std::string& from, const Rule& to,
   for (reports::Finding& finding : outcome.findings) {
     if (finding.rule != from) continue;
     finding.rule = id;
+    finding.by_itself = &to == &kStartsAfresh ? result.playback.faults.at(from).by_itself->id : "";
     if (!cause) continue;
     finding.context = cause->context;
     if (cause->place && IsLoss(result.playback.faults.at(from))) finding.place = cause->place;
@@ -186,7 +187,8 @@ class Diagnoser::Search {
   // it.
   bool MayBeChance(const Provocation& suspect) const {
     const bool circumstance = suspect.act == Act::kReconnect || suspect.act == Act::kCrowd ||
-                              suspect.act == Act::kLargePacket;
+                              suspect.act == Act::kLargePacket ||
+                              suspect.act == Act::kTargetsInTurn;
     return circumstance || (diagnoser_.play_.is_long && diagnoser_.program_ == Side::kTarget &&
                             IsDeath(fault_.symptom));
   }
@@ -195,7 +197,8 @@ class Diagnoser::Search {
     // A cut can be taken out alone, but a packet only with its cuts.
     if (fault_.cut && !cleared_.contains(KeyOf(*fault_.cut))) return fault_.cut;
     for (const Provocation& suspect : fault_.suspects) {
-      if (!cleared_.contains(KeyOf(suspect))) return suspect;
+      const auto tries = std::ranges::count(cleared_, suspect.act, &Key::first);
+      if (!cleared_.contains(KeyOf(suspect)) && tries < tolerance::kControlsOfAnAct) return suspect;
     }
     return std::nullopt;
   }

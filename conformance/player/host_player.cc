@@ -1,5 +1,6 @@
 // Plays targets to a host, step by step.
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -80,10 +81,14 @@ class HostPlayer {
 
     SessionWithHost& session = SessionOf(step);
     faults_.TurnTo(session);
+    session.leaves = next < walk_.steps.size() && walk_.steps[next].Is<HangUpStep>() &&
+                     walk_.steps[next].wait == Wait::kNothing && step.wait == Wait::kNothing;
     const auto excuses = [&](const Step& each) { return FactsOf(each).excuses; };
     if (session.connection != nullptr && std::ranges::any_of(steps, excuses))
       sessions_.Excuse(session);
     if (session.open()) sessions_.Finish(session);
+    // Each would wait in vain, and the walk would never get to the other targets.
+    if (session.unheard && step.Is<SendStep>()) return;
     if (session.open() || session.turned_away()) Do(session, steps);
     if (!step.Is<HangUpStep>()) return;
     sessions_.Retire(session);
@@ -257,6 +262,13 @@ class HostPlayer {
 
   void Keep() {
     std::set<const Rule*> kept = blame_->Provoked(playback_.walk.steps.size());
+    if (walk_.cut_short == Cause::kTooSlow) {
+      // What shows only in the next target was not tested after the last that connected.
+      const auto& steps = playback_.walk.steps;
+      const auto last =
+          std::find_if(steps.rbegin(), steps.rend(), std::mem_fn(&Step::Is<ConnectStep>));
+      kept = blame_->Provoked(steps.size(), static_cast<std::size_t>(steps.rend() - last));
+    }
     const auto unless_sent = [&](std::uint32_t family, const Rule& rule, Cause reason) {
       if (sessions_.HasSent(family) || !kept.contains(&rule)) return;
       kept.erase(&rule);

@@ -121,6 +121,7 @@ void HostSessions::SetStalled(SessionWithHost& session, bool stalled) {
   if (stalled && session.greeted) Await(session, Wait::kEvidence);
   if (!session.open()) return;
   session.stalled = stalled;
+  session.unheard = false;
   session.may_drop = true;
   session.connection->reading = !stalled;
   if (stalled) return;
@@ -227,6 +228,7 @@ void HostSessions::Unacknowledged(SessionWithHost& session) {
 void HostSessions::StoppedReading(SessionWithHost& session) {
   if (session.large) return TooLarge(session, "It stopped reading.");
   if (session.excused || session.may_drop) {
+    session.unheard = session.stalled;
     if (!session.stalled) Excuse(session);
   } else if (session.model.acknowledged()) {
     faults_.Fail(session, kHostKeepsSession, run_.NotInTime("the host to read what it is sent"));

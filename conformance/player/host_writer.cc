@@ -80,7 +80,8 @@ bool HostWriter::Write(SessionWithHost& session, ByteView bytes) {
       !AwaitRead(session))
     return false;
   while (!bytes.empty() && session.open()) {
-    const ByteView piece = bytes.first(peeks_ ? bytes.size() : std::min(bytes.size(), window_));
+    const bool whole = peeks_ || (session.leaves && window_ == kWidestWindow);
+    const ByteView piece = bytes.first(whole ? bytes.size() : std::min(bytes.size(), window_));
     if (!run_.Write(*session.connection, piece)) return session.connection->refuses_writes();
     session.unread += piece.size();
     bytes = bytes.subspan(piece.size());

@@ -30,6 +30,8 @@ struct SessionWithHost {
   bool greeted = false;
   bool busy = false;  // The walk is writing to it, so no answer may come between.
   bool stalled = false;
+  bool leaves = false;    // Its next step hangs up at once, so a prompt host gets no time to read.
+  bool unheard = false;   // In this stall, the host has stopped reading it too.
   bool may_drop = false;  // It has stalled, so the host may have given up on it.
   bool excused = false;
   std::optional<std::size_t> flooded{};  // How many bytes of a flood it has sent.

@@ -219,6 +219,12 @@ class TargetPlayer {
     if (!step.Is<PauseStep>() && !TurnTo(step.connection)) return true;
     SessionWithTarget& session = *session_;
     session.blame->set_step(step.number);
+    // The look takes so long that the target would have answered before the hang-up.
+    if (step.Is<SendStep>() && next < walk.steps.size() && walk.steps[next].Is<HangUpStep>()) {
+      run_.subject().FindChildren();
+      has_looked_ = steps.back().wait == Wait::kNothing;
+    }
+    awaits_hang_up_ = next < walk.steps.size() && walk.steps[next].Is<ConnectStep>();
     bool goes_on = true;
     const auto for_a_host = [] {
       throw process::NoVerdict(
@@ -234,7 +240,10 @@ class TargetPlayer {
                    [&](const StallStep&) { SetStalled(true); },
                    [&](const SipStep&) { Sip(session); },
                    [&](const ResumeStep&) { goes_on = SetStalled(false); },
-                   [&](const HangUpStep&) { HangUp(session); },
+                   [&](const HangUpStep& hang_up) {
+                     if (hang_up.for_good) run_.subject().StopListening();
+                     HangUp(session);
+                   },
                    [&](const ConnectStep& connect) {
                      goes_on = Reconnect(step, Window{connect.patience});
                    },
@@ -277,7 +286,10 @@ class TargetPlayer {
     const auto sent = [&](const Step& step, std::size_t size) {
       return "Sent " + Describe(step, walk, size) + ".";
     };
-    if (!session.model->acknowledged() && std::ranges::count(steps, true, &Step::handshake) != 0) {
+    const auto greets = [&](const Step& step) {
+      return step.handshake || step.bytes() == Encode(Acknowledgement{});
+    };
+    if (!session.model->acknowledged() && std::ranges::any_of(steps, greets)) {
       const Duration waited = run_.Now() - session.opened.real;
       findings_.Exercise(kSilentUntilAck);
       Keep(session.blame->Survived());
@@ -443,7 +455,7 @@ class TargetPlayer {
 
   void HangUp(SessionWithTarget& session) {
     if (!session.connection.open()) return;
-    run_.subject().FindChildren();
+    if (!std::exchange(has_looked_, false)) run_.subject().FindChildren();
     session.connection.HangUp();
     session.blame->OnHangUp(run_.last_act());
     doing_ = "Closed the connection.";
@@ -541,6 +553,7 @@ class TargetPlayer {
     if (const ActRow::Rules* const provoked = session_->blame->RulesOfALoss())
       broken = {provoked->death, provoked->hang_up};
     if (session_->blame->malformed()) broken.hang_up = nullptr;
+    if (broken.hang_up == nullptr && awaits_hang_up_) session_->connection.vital = false;
     run_.SetLossRules(broken, doing_);
   }
 
@@ -706,6 +719,9 @@ class TargetPlayer {
   WorkWatch work_{run_};
   int requests_in_stall_ = 0;
   int helpers_ = 0;
+  bool awaits_hang_up_ =
+      false;                 // The walk goes on in the next session, if the target may end this.
+  bool has_looked_ = false;  // For children, just before the next hang-up.
   bool reconnected_ = false;
   bool reads_pieces_ = true;
   bool reads_writes_ = true;

@@ -70,6 +70,7 @@ struct Line {
   std::string remark{};
   LookStep::Since since{};
   std::vector<Value> values{};
+  bool for_good = false;
 };
 
 template <typename Io>
@@ -104,6 +105,7 @@ void Fields(Io& io, Line& line) {
   io.Optional("remark", line.remark);
   io.Optional("since", line.since);
   io.Optional("values", line.values);
+  io.Optional("for_good", line.for_good);
 }
 
 }  // namespace walk_file
@@ -171,7 +173,7 @@ Action ActionOf(walk_file::Line line, Bytes bytes) {
     case kResume:
       return ResumeStep{};
     case kHangUp:
-      return HangUpStep{};
+      return HangUpStep{line.for_good};
     case kConnect:
       return ConnectStep{time, line.manner};
     case kRequest:
@@ -232,6 +234,7 @@ walk_file::Line LineOf(const Step& step) {
                           line.faulty = send.faulty;
                           line.remark = send.remark;
                         },
+                        [&](const HangUpStep& hang_up) { line.for_good = hang_up.for_good; },
                         [&](const PauseStep& pause) { time = pause.length; },
                         [&](const AwaitEventsStep& await) { time = await.patience; },
                         [&](const ConnectStep& connect) {

@@ -103,7 +103,7 @@ PIPECHECK_TOLERANCE(Window, kDeathByPacket, 2s, "For a target to die of an unfin
 PIPECHECK_TOLERANCE(Window, kReconnection, 1s, "For a target to connect again, which it need not,")
 PIPECHECK_TOLERANCE(Window, kSlowReconnection, 3s, "and in the walks that are about later sessions.")
 PIPECHECK_TOLERANCE(Count, kManyCounters, 24, "More registered counters may make a directory of over 4 KiB, which is a provocation.")
-PIPECHECK_TOLERANCE(Count, kBigSelection, 1024, "Bytes. A longer selection of registered counters is a provocation.")
+PIPECHECK_TOLERANCE(Count, kBigSelection, 1024, "Bytes. A longer selection of registered counters is a provocation, and so is a longer name.")
 PIPECHECK_TOLERANCE(Count, kSamplesToSettle, 2, "Samples after a request, until what was counted must have come.")
 PIPECHECK_TOLERANCE(Count, kEventsOfAThread, 1000, "Threads that record fewer events may not run at the same time.")
 PIPECHECK_TOLERANCE(Timeout, kBurst, 20s, "More time for an adapter to record a burst of events.")
@@ -158,7 +158,8 @@ PIPECHECK_TOLERANCE(Fixed, kRateSpan, 1s, "A counter's rate is measured over thi
 PIPECHECK_TOLERANCE(Count, kRateIntervals, 2, "and over at least this many intervals between samples.")
 
 PIPECHECK_TOLERANCE_GROUP("Control runs and decoders")
-PIPECHECK_TOLERANCE(Count, kControls, 24, "The most provocations that are taken out of one walk.")
+PIPECHECK_TOLERANCE(Count, kControls, 24, "The most provocations that are taken out of one walk,")
+PIPECHECK_TOLERANCE(Count, kControlsOfAnAct, 3, "and the most of one kind.")
 PIPECHECK_TOLERANCE(Fixed, kControlMargin, 250ms, "A control run lasts this much longer than the program did.")
 PIPECHECK_TOLERANCE(Count, kControlLives, 2, "If the program may have finished its work, it lasts this many times as long,")
 PIPECHECK_TOLERANCE(Fixed, kFinishMargin, 1s, "plus this.")

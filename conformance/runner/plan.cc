@@ -129,6 +129,15 @@ void Plan::Fill(std::vector<reports::Outcome> outcomes, reports::Report& report)
                 outcomes.emplace_back(reports::Outcome{std::string(test_case->id)}));
   }
   PoolSigns(outcomes);
+  PoolSessions(outcomes);
+  // Whatever else has stopped a case, these rules lack an adapter first.
+  for (reports::Outcome& outcome : outcomes) {
+    for (auto& [id, reason] : outcome.skipped) {
+      const Rule* const rule = FindRule(id);
+      if (!selection_.adapter && rule != nullptr && rule->needs == Needs::kAdapter)
+        reason = reports::Cause::kNeedsAdapter;
+    }
+  }
   for (const Case* test_case : unavailable_) {
     reports::Outcome& outcome = outcomes.emplace_back();
     outcome.case_id = test_case->id;

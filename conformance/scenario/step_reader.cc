@@ -199,7 +199,7 @@ class StepReader {
       line().stalled = name == "stall";
       action = line().stalled ? Action{StallStep{}} : Action{ResumeStep{}};
     } else if (name == "hang_up") {
-      action = HangUpStep{};
+      action = HangUpStep{target_ && given.Flag("for_good")};
       line().open = line().stalled = false;
     } else if (name == "sip") {
       action = SipStep{};

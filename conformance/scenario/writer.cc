@@ -197,7 +197,11 @@ class StepWriter {
                    [](const StallStep&) { return Written{"stall"}; },
                    [](const SipStep&) { return Written{"sip"}; },
                    [](const ResumeStep&) { return Written{"resume"}; },
-                   [](const HangUpStep&) { return Written{"hang_up"}; },
+                   [](const HangUpStep& hang_up) {
+                     Written written{"hang_up"};
+                     if (hang_up.for_good) written.keys["for_good"] = true;
+                     return written;
+                   },
                    [&](const ConnectStep& connect) {
                      sessions_.erase(step.connection);
                      return waits("connect", connect.patience, tolerance::kAnswer.usual);

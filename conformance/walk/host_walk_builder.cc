@@ -78,8 +78,10 @@ TargetSteps HostWalkBuilder::ConnectPlain() {
   return target;
 }
 
-Step& HostWalkBuilder::Tell(bool capture) {
-  return Add({RequestStep{capture ? R"({"op":"capture","period_us":20000})" : R"({"op":"stop"})"}});
+Step& HostWalkBuilder::Tell(bool capture, std::chrono::microseconds period) {
+  return Add({RequestStep{capture ? R"({"op":"capture","period_us":)" +
+                                        std::to_string(period.count()) + "}"
+                                  : R"({"op":"stop"})"}});
 }
 
 void HangUpUnread(HostWalkBuilder& walk) {

@@ -56,7 +56,7 @@ class HostWalkBuilder {
   // A plain target that has sent its metadata and its directory.
   TargetSteps ConnectPlain();
   void Pause(Duration length) { Add({PauseStep{length}}); }
-  Step& Tell(bool capture);
+  Step& Tell(bool capture, std::chrono::microseconds period = 20ms);
   // The steps so far have played these values.
   void EndEpisode(std::vector<std::string> played) {
     walk_.episodes.push_back(

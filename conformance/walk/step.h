@@ -75,6 +75,7 @@ struct ResumeStep {
 };
 
 struct HangUpStep {
+  bool for_good = false;  // Nobody listens for a target any more.
   bool operator==(const HangUpStep&) const = default;
 };
 

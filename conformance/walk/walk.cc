@@ -173,7 +173,9 @@ std::string Describe(const Step& step, const Walk& walk) {
           [](const ScenarioStep&) -> Text { return "a step of the scenario"; },
           [](const SipStep&) -> Text { return "read a little"; },
           [](const ResumeStep&) -> Text { return "read again"; },
-          [](const HangUpStep&) -> Text { return "hang up"; },
+          [](const HangUpStep& hang_up) -> Text {
+            return hang_up.for_good ? "hang up and stop listening" : "hang up";
+          },
           [](const LookStep&) -> Text { return "a look at its process"; },
           [](const EndStep&) -> Text { return "tell it to end"; },
           [](const FloodStep&) -> Text { return "empty timeline packets without a pause"; },

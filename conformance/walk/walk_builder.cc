@@ -61,9 +61,11 @@ void WalkBuilder::RegisterTally() {
 void WalkBuilder::Tally() {
   if (!tallies_) return;
   const auto number = static_cast<std::uint32_t>(walk_.steps.size());
-  Request(
-      number % 3 == 0 ? requests::Set({"Gauge"}, 0, number) : requests::Count({"Tally"}, 0, number),
-      Wait::kReplies);
+  // The steps' numbers may be evenly spaced, so they can't choose the counter.
+  ++tallied_;
+  Request(tallied_ % 3 == 0 ? requests::Set({"Gauge"}, 0, number)
+                            : requests::Count({"Tally"}, 0, number),
+          Wait::kReplies);
 }
 
 Step& WalkBuilder::Add(Step step) {

@@ -81,6 +81,7 @@ class WalkBuilder {
   Walk walk_;
   DeclaredCounters declared_;
   std::vector<Uid> uids_;
+  int tallied_ = 0;
   bool may_tally_ = true;
   bool tallies_ = false;  // It has registered the counters that go with any walk.
 };

@@ -3,6 +3,7 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 from typing import Any
 
 from profiler import Profiler
@@ -50,7 +51,8 @@ class Adapter:
                 self._entities[name] = timeline.add_entity(name, request["type"])
             case "events":
                 entity, threads = self._entities[request["entity"]], request["threads"]
-                with ThreadPoolExecutor(threads) as pool:
+                # Without the barrier, one thread of the pool could do several bursts in turn.
+                with ThreadPoolExecutor(threads, initializer=Barrier(threads).wait) as pool:
                     drops = pool.map(self._burst, [entity] * threads, [request["count"]] * threads)
                     return {"ok": True, "dropped": sum(drops)}
             case other:

@@ -95,6 +95,9 @@ class Subject {
   // A further connection, or null if none can be had in time.
   virtual std::unique_ptr<Connection> Connect(Duration timeout) = 0;
 
+  // A target's attempts to connect are refused until the next Start, if that can be done from here.
+  virtual void StopListening() {}
+
   // How it ended by itself, waiting up to `timeout` for that. Nothing while it is alive.
   virtual std::optional<Ending> AwaitEnding(Duration timeout) = 0;
 

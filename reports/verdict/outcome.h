@@ -52,6 +52,8 @@ struct Finding {
   std::uint64_t count = 1;  // Repeats are counted, not listed.
   Symptom symptom = Symptom::kBytes;
   std::string sanitizer{};  // The first lines of a sanitizer's report.
+  std::string
+      by_itself{};  // The rule that it would break in a first session, if it is in a later one.
 
   bool operator==(const Finding&) const = default;
 };

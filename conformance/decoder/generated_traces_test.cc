@@ -1,0 +1,31 @@
+#include "conformance/decoder/generated_traces.h"
+
+#include <gmock/gmock.h>
+
+#include "conformance/monitor/judge_trace.h"
+#include "conformance/rules/rule.h"
+
+namespace pipecheck::conformance {
+namespace {
+
+TEST(GeneratedTraces, BreakNoMustRuleThemselves) {
+  int judged = 0;
+  for (const Golden& golden : GeneratedTraces()) {
+    if (golden.kind != Golden::Kind::kGenerated) continue;
+    for (Recipe recipe : RecipesOf(golden)) {
+      recipe.row.Set("company", 0);  // A connection has one session.
+      TraceJudge judge(TraceJudge::Order::kInterleaved);
+      for (const Bytes& packet : PacketsOf(recipe)) judge.Feed(Side::kTarget, packet);
+      for (const reports::Finding& finding : judge.Finish().findings) {
+        EXPECT_NE(FindRule(finding.rule)->level, reports::Level::kMust)
+            << golden.id << ", seed " << recipe.seed << ": " << finding.rule << ": "
+            << finding.actual;
+      }
+      ++judged;
+    }
+  }
+  EXPECT_GT(judged, 40);
+}
+
+}  // namespace
+}  // namespace pipecheck::conformance
