@@ -122,3 +122,18 @@ function(pipecheck_tests name)
     set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
   endif()
 endfunction()
+
+# Gives a library's sources the file `output` to include: a list of the stems and texts of the files
+# that match `pattern`.
+function(pipecheck_embed library pattern output)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    file(READ ${file} text)
+    cmake_path(GET file STEM name)
+    string(APPEND entries "{\"${name}\", R\"asset(${text})asset\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@entries@" @ONLY)
+  target_include_directories(pipecheck_${library} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -20,6 +20,11 @@ Case HarmfulWalk(std::string_view id, std::string_view summary, std::vector<cons
 // That of conformance/scenario/built_in/ID.yaml.
 Case ScenarioWalk(std::string_view id);
 
+// Switches the timeline on and selects many counters, as far as the target has those.
+void Stream(WalkBuilder& walk, std::chrono::microseconds period);
+// Sends only so many of a selection's 14 bytes.
+void BeginSelection(WalkBuilder& walk, std::size_t size);
+
 // Sends a command that must change nothing, often enough to tell whether it does.
 void RepeatInVain(WalkBuilder& walk, const Packet& command);
 

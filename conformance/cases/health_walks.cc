@@ -10,10 +10,7 @@ namespace {
 using namespace rules;
 using Since = LookStep::Since;
 
-void CaptureAll(WalkBuilder& walk, std::chrono::microseconds period = 1ms) {
-  if (walk.facts().has_timeline) walk.Send(ActivateTimeline{}, Wait::kReplies);
-  if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(500), period));
-}
+constexpr std::size_t kInsideTheBody = 13;
 
 // The replies alone are enough.
 void FillTheSocket(WalkBuilder& walk) {
@@ -39,7 +36,7 @@ void GrowWithWork(WalkBuilder& walk) {
     for (int i = 0; i < 120; ++i) commands.Send(commands.Any(), Wait::kReplies);
     // The timeline is switched once more with time to take effect, so that it can be judged again.
     walk.SendIfObeyed(DeactivateTimeline{});
-    CaptureAll(walk);
+    Stream(walk, 1ms);
     walk.Pause(std::max<Duration>(500ms, walk.facts().soak / (tolerance::kRounds + 1)));
     if (records) walk.Request(requests::Events("Burst", 4, 1000));
   });
@@ -48,7 +45,7 @@ void GrowWithWork(WalkBuilder& walk) {
 
 void GrowWithStalls(WalkBuilder& walk) {
   walk.Acknowledge();
-  CaptureAll(walk);
+  Stream(walk, 1ms);
   PlayRounds(walk, [&] {
     FillTheSocket(walk);
     walk.Pause(200ms, Wait::kNothing);
@@ -75,7 +72,7 @@ void GrowWithSessions(WalkBuilder& walk) {
       walk.Pause(kUsualPeriod, Wait::kNothing);
       next_session();
       walk.Send(Acknowledgement{}, Wait::kReplies);
-      CaptureAll(walk, kUsualPeriod);
+      Stream(walk, kUsualPeriod);
     }
   });
   walk.set_budget(12s);
@@ -91,7 +88,7 @@ void Watch(WalkBuilder& walk, Since since, Duration length) {
 void RestWhenIdle(WalkBuilder& walk) {
   walk.Acknowledge();
   for (const Duration length : {400ms, 650ms}) {
-    CaptureAll(walk, kUsualPeriod);
+    Stream(walk, kUsualPeriod);
     Watch(walk, Since::kCapture, length);
     walk.SendIfObeyed(PeriodicSelection{.empty = true});
     walk.SendIfObeyed(DeactivateTimeline{});
@@ -101,7 +98,7 @@ void RestWhenIdle(WalkBuilder& walk) {
 
 void RestWhenAbandoned(WalkBuilder& walk) {
   walk.Acknowledge();
-  CaptureAll(walk, kUsualPeriod);
+  Stream(walk, kUsualPeriod);
   for (const Duration length : {400ms, 650ms}) Watch(walk, Since::kCapture, length);
   FillTheSocket(walk);
   for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kStall, length);
@@ -111,14 +108,12 @@ void RestWhenAbandoned(WalkBuilder& walk) {
 
 void LiveWithoutAHost(WalkBuilder& walk) {
   walk.Acknowledge();
-  CaptureAll(walk, kUsualPeriod);
+  Stream(walk, kUsualPeriod);
   for (const Duration length : {400ms, 650ms}) Watch(walk, Since::kCapture, length);
   // The host leaves inside a command's body. With nothing unread, the target sees no error.
   walk.SendIfObeyed(PeriodicSelection{.empty = true});
   walk.SendIfObeyed(DeactivateTimeline{});
-  Bytes command = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
-  command.pop_back();
-  walk.Add({SendStep{std::move(command)}, Wait::kRead});
+  BeginSelection(walk, kInsideTheBody);
   walk.Do(HangUpStep{.for_good = true});
   for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kHangUp, length);
   PlayRounds(walk, [&] {
@@ -132,15 +127,13 @@ void LiveWithoutAHost(WalkBuilder& walk) {
 void EndWhileWaiting(WalkBuilder& walk) {
   walk.Acknowledge();
   if (walk.CanCapture()) walk.Send(PeriodicSelection{1h, walk.Uids(1)}, Wait::kReplies);
-  Bytes command = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
-  command.pop_back();
-  walk.Add({SendStep{std::move(command)}, Wait::kRead});
+  BeginSelection(walk, kInsideTheBody);
   walk.Do(EndStep{});
 }
 
 void End(WalkBuilder& walk, bool stalled) {
   walk.Acknowledge();
-  CaptureAll(walk);
+  Stream(walk, 1ms);
   walk.SendIfObeyed(JobSelection{kJobToRun, walk.Uids(1)}, Wait::kRead);
   if (stalled) FillTheSocket(walk);
   walk.Pause(200ms);

@@ -8,11 +8,6 @@ namespace {
 
 using namespace rules;
 
-void Stream(WalkBuilder& walk, std::chrono::microseconds period) {
-  if (walk.facts().has_timeline) walk.Send(ActivateTimeline{}, Wait::kReplies);
-  if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(500), period));
-}
-
 void Stall(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
@@ -94,10 +89,8 @@ void AcknowledgeTheNextLate(WalkBuilder& walk) {
 // A target that connects again is cut off at each of these bytes, and any other at the first.
 void HangUpInside(WalkBuilder& walk, std::size_t first, std::size_t last) {
   BeginAndStream(walk);
-  const Bytes whole = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
   for (std::size_t size = last; size >= first; --size) {
-    walk.Add({SendStep{{whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size)}},
-              Wait::kRead});
+    BeginSelection(walk, size);
     walk.Do(HangUpStep{});
     ServeAgain(walk);
   }
@@ -130,6 +123,17 @@ void HangUpWhileStalled(WalkBuilder& walk) {
 }
 
 }  // namespace
+
+void Stream(WalkBuilder& walk, std::chrono::microseconds period) {
+  if (walk.facts().has_timeline) walk.Send(ActivateTimeline{}, Wait::kReplies);
+  if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(500), period));
+}
+
+void BeginSelection(WalkBuilder& walk, std::size_t size) {
+  Bytes start = walk.Encode(PeriodicSelection{kUsualPeriod, {0}});
+  start.resize(size);
+  walk.Add({SendStep{std::move(start)}, Wait::kRead});
+}
 
 std::vector<Case> PressureWalks() {
   const std::vector<const Rule*> of_hang_ups{&kHangUpSurvived, &kStartsAfresh};

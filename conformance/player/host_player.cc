@@ -261,14 +261,15 @@ class HostPlayer {
   }
 
   void Keep() {
-    std::set<const Rule*> kept = blame_->Provoked(playback_.walk.steps.size());
-    if (walk_.cut_short == Cause::kTooSlow) {
-      // What shows only in the next target was not tested after the last that connected.
-      const auto& steps = playback_.walk.steps;
-      const auto last =
-          std::find_if(steps.rbegin(), steps.rend(), std::mem_fn(&Step::Is<ConnectStep>));
-      kept = blame_->Provoked(steps.size(), static_cast<std::size_t>(steps.rend() - last));
-    }
+    const std::vector<Step>& steps = playback_.walk.steps;
+    // In a walk that was cut short, what shows only in the next target was not tested after the
+    // last that connected.
+    const auto witness =
+        walk_.cut_short == Cause::kTooSlow
+            ? std::find_if(steps.rbegin(), steps.rend(), std::mem_fn(&Step::Is<ConnectStep>))
+            : steps.rbegin();
+    std::set<const Rule*> kept =
+        blame_->Provoked(steps.size(), static_cast<std::size_t>(steps.rend() - witness));
     const auto unless_sent = [&](std::uint32_t family, const Rule& rule, Cause reason) {
       if (sessions_.HasSent(family) || !kept.contains(&rule)) return;
       kept.erase(&rule);
