@@ -21,7 +21,7 @@ inputs:
     description: The folder for SIDE.json, SIDE.xml (JUnit) and SIDE.html.
     default: pipecheck-reports
   pipecheck:
-    description: An installed pipecheck command. Without it, the action builds one.
+    description: An installed pipecheck command. Without it, the action downloads or builds one.
     default: ''
 
 outputs:
@@ -32,6 +32,21 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: download
+      if: inputs.pipecheck == ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.github/download.sh"'
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        INPUT_OPTIONS: ${{ inputs.options }}
+    # ccache checks each object against its sources and compiler, so an old cache is only slower.
+    - if: inputs.pipecheck == '' && steps.download.outputs.pipecheck == ''
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/pipecheck-ccache
+        key: pipecheck-${{ runner.arch }}-${{ github.sha }}
+        restore-keys: pipecheck-${{ runner.arch }}-
     - id: certify
       shell: bash
       run: '"$GITHUB_ACTION_PATH/.github/action.sh"'
@@ -43,3 +58,4 @@ runs:
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_PIPECHECK: ${{ inputs.pipecheck }}
+        DOWNLOADED: ${{ steps.download.outputs.pipecheck }}

@@ -27,9 +27,9 @@ options+=("${claims[@]/#/--claim=}")
 split scenarios scenarios "${INPUT_SCENARIOS:-}"
 options+=("${scenarios[@]/#/--scenario=}")
 
-pipecheck=$INPUT_PIPECHECK
+pipecheck=${INPUT_PIPECHECK:-$DOWNLOADED}
 if [[ -z $pipecheck ]]; then
-  "$root/ci/build" pipecheck || refuse "the build failed"
+  CCACHE_DIR=$RUNNER_TEMP/pipecheck-ccache "$root/ci/build" pipecheck || refuse "the build failed"
   pipecheck=$(realpath "$root/build/${PRESET:-release}/bin/pipecheck")
 fi
 

@@ -250,7 +250,13 @@ class Certification {
     report.notes = launcher.notes();
     const Duration limit =
         case_options.patience()(conformance::tolerance::kCase) + 12 * case_options.soak;
-    return conformance::RunCases(launcher, cases, run, limit, progress, is_last);
+    std::vector<reports::Outcome> outcomes =
+        conformance::RunCases(launcher, cases, run, limit, progress, is_last);
+    // What came only after other cases is repeated by the whole run.
+    for (reports::Outcome& outcome : outcomes) {
+      if (outcome.repeat.empty() && !outcome.findings.empty()) outcome.repeat = report.command;
+    }
+    return outcomes;
   }
 
   Side side_;

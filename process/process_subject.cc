@@ -46,7 +46,11 @@ void ProcessSubject::Launch(bool watch_unpadded) {
   met_at_ = nullptr;
   endpoints_.clear();
   if (options_.private_endpoint) ClaimEndpoints(*options_.private_endpoint, false, watch_unpadded);
-  if (options_.shared_endpoint) ClaimEndpoints(*options_.shared_endpoint, true, watch_unpadded);
+  if (options_.switchboard != nullptr) {
+    endpoints_.push_back({std::make_unique<Rendezvous>(*options_.switchboard), /*shared=*/true});
+  } else if (options_.shared_endpoint) {
+    ClaimEndpoints(*options_.shared_endpoint, true, watch_unpadded);
+  }
   ProcessOptions process = options_.process;
   process.log = log_stem_;
   process.children = options_.side == Side::kHost ? ChildWatch::kOfHost : ChildWatch::kOfTarget;
@@ -84,6 +88,13 @@ std::unique_ptr<Connection> ProcessSubject::Connect(Duration timeout) {
     SystemClock().SleepFor(kForkInterval);
   }
   return connection;
+}
+
+void ProcessSubject::StopListening() {
+  lacked_the_name_ = options_.switchboard != nullptr;
+  if (lacked_the_name_) throw NoVerdict("This walk needs the socket's name to itself.");
+  met_at_ = nullptr;
+  endpoints_.clear();
 }
 
 void ProcessSubject::FindChildren() {

@@ -27,6 +27,8 @@ struct SubjectOptions {
   Duration startup_timeout = std::chrono::seconds(10);
   // At the shared endpoint, also take a peer that has ended, and so can't be traced.
   bool takes_ended_peers = false;
+  // It holds the shared endpoint, and this is one of its workers.
+  Switchboard* switchboard = nullptr;
 };
 
 // The first connection made to a host is the one that Start returns: there is no probe.
@@ -44,16 +46,15 @@ class ProcessSubject final : public Subject {
     return process_ && process_->children().missed_an_ending();
   }
   Duration TimeWithoutProcessor() override;
+  Duration WakeUpDelay() const override { return processor_wait_.wake_up_delay(); }
   void Stop() override;
   std::optional<Memory> PeakMemory() override;
   std::optional<Usage> CurrentUsage() override {
     return process_ ? process_->CurrentUsage() : std::nullopt;
   }
   std::optional<int> pid() const override { return peer_; }
-  void StopListening() override {
-    met_at_ = nullptr;
-    endpoints_.clear();
-  }
+  // Throws NoVerdict on a switchboard, where others need the name.
+  void StopListening() override;
   bool AskToEnd() override;
   bool LimitDescriptors(std::uint64_t more) override {
     return process_ && process_->LimitDescriptors(more);
@@ -71,6 +72,7 @@ class ProcessSubject final : public Subject {
   const std::vector<reports::ProgramFile>& files() const { return files_; }
   // Whether Start met the program, and whether that was at the shared endpoint.
   bool met() const { return met_at_ != nullptr; }
+  bool lacked_the_name() const { return lacked_the_name_; }
   bool used_shared_endpoint() const { return met_at_ != nullptr && met_at_->shared; }
 
  private:
@@ -95,6 +97,7 @@ class ProcessSubject final : public Subject {
   std::string stranger_name_;
   std::string log_stem_;
   std::optional<pid_t> peer_;
+  bool lacked_the_name_ = false;
   bool forks_ = false;  // A host that has started a child for each connection so far.
   ProcessorWait processor_wait_;
   std::vector<reports::ProgramFile> files_;

@@ -70,13 +70,17 @@ std::vector<pid_t> DescendantsOf(pid_t ancestor) {
 }
 
 bool IsDescendant(pid_t pid, pid_t ancestor) {
+  return FindAncestor(pid, [&](pid_t each) { return each == ancestor; }).has_value();
+}
+
+std::optional<pid_t> FindAncestor(pid_t pid, const std::function<bool(pid_t)>& wanted) {
   // A parent that ends during the walk breaks the chain, which then has to be walked again.
   for (int walk = 0; walk < 3; ++walk) {
     for (pid_t parent = ParentOf(pid); parent > 0; parent = ParentOf(parent)) {
-      if (parent == ancestor) return true;
+      if (wanted(parent)) return parent;
     }
   }
-  return false;
+  return std::nullopt;
 }
 
 bool Exists(pid_t pid) { return kill(pid, 0) == 0 || errno == EPERM; }

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ std::vector<int> NumberedEntries(const char* folder);
 // Children, their children and so on, parents first.
 std::vector<pid_t> DescendantsOf(pid_t ancestor);
 bool IsDescendant(pid_t pid, pid_t ancestor);
+// The nearest one that is `wanted`.
+std::optional<pid_t> FindAncestor(pid_t pid, const std::function<bool(pid_t)>& wanted);
 
 // True until its parent has collected its status.
 bool Exists(pid_t pid);

@@ -5,12 +5,19 @@
 #include <fmt/format.h>
 
 #include "process/subject/subject.h"
+#include "process/switchboard.h"
 
 namespace pipecheck::process {
 
 Rendezvous::Rendezvous(Side program, const Endpoint& endpoint)
     : listener_(std::make_unique<Listener>(endpoint)), endpoint_(listener_->endpoint()) {
   if (program == Side::kHost) listener_.reset();
+}
+
+Rendezvous::Rendezvous(Switchboard& switchboard)
+    : switchboard_(&switchboard), endpoint_(switchboard.endpoint()) {
+  while (switchboard.Take()) {
+  }
 }
 
 Rendezvous::~Rendezvous() {
@@ -23,6 +30,7 @@ Rendezvous::~Rendezvous() {
 }
 
 std::unique_ptr<SocketConnection> Rendezvous::Meet(Duration timeout) {
+  if (switchboard_ != nullptr) return switchboard_->Take();
   return listener_ ? listener_->Accept({}) : Connect(endpoint_, timeout);
 }
 

@@ -9,11 +9,15 @@
 
 namespace pipecheck::process {
 
+class Switchboard;
+
 class Rendezvous {
  public:
   // Listens for a target. For a host, it makes sure that the endpoint is free and leaves it so.
   // Throws std::system_error like a Listener.
   Rendezvous(Side program, const Endpoint& endpoint);
+  // In a worker, for a target. What has come for an earlier one is dropped.
+  explicit Rendezvous(Switchboard& switchboard);
   // Removes the socket file that a killed host left.
   ~Rendezvous();
 
@@ -26,6 +30,7 @@ class Rendezvous {
 
  private:
   std::unique_ptr<Listener> listener_;
+  Switchboard* switchboard_ = nullptr;
   Endpoint endpoint_;
 };
 

@@ -18,6 +18,7 @@
 #include "process/pipe.h"
 #include "process/process.h"
 #include "process/supervisor.h"
+#include "process/switchboard.h"
 
 namespace pipecheck::process {
 namespace {
@@ -25,10 +26,22 @@ namespace {
 // A worker's output ends in one of these.
 constexpr char kReturned = 'R';
 constexpr char kThrew = 'T';
+constexpr char kEndOfPart = '\0';
+
+int worker_output = -1;
+
+void SendToParent(std::string_view rest) {
+  while (!rest.empty()) {
+    const ssize_t written = write(worker_output, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) _exit(1);
+    if (written > 0) rest.remove_prefix(written);
+  }
+}
 
 [[noreturn]] void BecomeWorker(const Job& job, int output, pid_t parent) {
   setsid();  // The terminal's signals are the parent's to handle.
   HoldInSupervisors(output);
+  worker_output = output;
   std::string text;
   try {
     if (job.isolated) EnterPrivateNetwork();
@@ -40,15 +53,13 @@ constexpr char kThrew = 'T';
   } catch (...) {
     _exit(1);  // The caller's stack, which this process has a copy of, must not go on.
   }
-  for (std::string_view rest = text; !rest.empty();) {
-    const ssize_t written = write(output, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) _exit(1);
-    if (written > 0) rest.remove_prefix(written);
-  }
+  SendToParent(text);
   _exit(0);
 }
 
 }  // namespace
+
+void SendPart(std::string_view text) { SendToParent(std::string(text) + kEndOfPart); }
 
 Workers::Workers() {
   OccupyStandardStreams();
@@ -79,14 +90,20 @@ Workers::~Workers() {
 void Workers::Start(std::size_t id, const Job& job) {
   Pipe output = MakePipe();
   const pid_t parent = getpid();
+  if (job.switchboard != nullptr) {
+    switchboard_ = job.switchboard;
+    switchboard_->PrepareLine();
+  }
   const pid_t pid = fork();
   if (pid < 0) throw NoVerdict(CannotFork(errno));
+  if (job.switchboard != nullptr) switchboard_->OnFork(pid);
   if (pid == 0) {
     sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
     BecomeWorker(job, output.write.get(), parent);
   }
-  workers_.push_back(
-      {id, pid, std::move(output.read), DeadlineAfter(SystemClock().Now(), job.limit)});
+  workers_.push_back({id, pid, std::move(output.read),
+                      DeadlineAfter(SystemClock().Now(), job.limit),
+                      job.has_parts ? std::optional(job.limit) : std::nullopt});
 }
 
 // False at the end of the output.
@@ -97,7 +114,18 @@ bool Workers::Receive(Worker& worker) {
   return size > 0 || (size < 0 && errno == EINTR);
 }
 
+std::optional<JobResult> Workers::TakePart(Worker& worker) {
+  const std::size_t end =
+      worker.limit_of_a_part ? worker.received.find(kEndOfPart) : std::string::npos;
+  if (end == std::string::npos) return std::nullopt;
+  JobResult part{worker.id, true, worker.received.substr(0, end), /*is_part=*/true};
+  worker.received.erase(0, end + 1);
+  worker.deadline = DeadlineAfter(SystemClock().Now(), *worker.limit_of_a_part);
+  return part;
+}
+
 JobResult Workers::Collect(Worker& worker) {
+  if (switchboard_ != nullptr) switchboard_->Forget(worker.pid);
   int status = 0;
   while (waitpid(worker.pid, &status, 0) < 0 && errno == EINTR) {
   }
@@ -116,17 +144,20 @@ std::optional<JobResult> Workers::Next(Duration timeout) {
   Clock& clock = SystemClock();
   const TimePoint deadline = DeadlineAfter(clock.Now(), timeout);
   do {
-    std::vector<pollfd> watched{{interruptions_.get(), POLLIN}};
+    std::vector<pollfd> watched{{interruptions_.get(), POLLIN},
+                                {switchboard_ != nullptr ? switchboard_->listener() : -1, POLLIN}};
     TimePoint wake = std::min(deadline, clock.Now() + std::chrono::hours(1));
-    for (const Worker& worker : workers_) {
+    for (Worker& worker : workers_) {
+      if (std::optional<JobResult> part = TakePart(worker)) return part;
       watched.push_back({worker.output.get(), POLLIN});
       if (!worker.overdue) wake = std::min(wake, worker.deadline);
     }
     const auto wait = std::max(std::chrono::ceil<milliseconds>(wake - clock.Now()), {});
     if (poll(watched.data(), watched.size(), static_cast<int>(wait.count())) < 0) continue;
     if (watched[0].revents != 0) throw Interrupted();
+    if (watched[1].revents != 0) switchboard_->Route();
 
-    auto event = watched.begin();
+    auto event = watched.begin() + 1;
     for (auto worker = workers_.begin(); worker != workers_.end(); ++worker) {
       const bool readable = (++event)->revents != 0;
       if (readable && !Receive(*worker)) {

@@ -27,20 +27,20 @@ std::string Hang() {
 TEST(Workers, GiveWhatTheFunctionReturnedOrWhyItDidNot) {
   const std::string big(1 << 20, 'T');
   EXPECT_TRUE(RunInWorker({[&] { return std::string(big); }}).text == big);
-  EXPECT_THAT(RunInWorker({[] { return std::string(); }}), FieldsAre(0, true, ""));
+  EXPECT_THAT(RunInWorker({[] { return std::string(); }}), FieldsAre(0, true, "", false));
   EXPECT_THAT(RunInWorker({[]() -> std::string { throw std::runtime_error("oops"); }}),
-              FieldsAre(0, false, "oops"));
+              FieldsAre(0, false, "oops", false));
   EXPECT_THAT(RunInWorker({[] { return std::to_string(raise(SIGKILL)); }}),
-              FieldsAre(0, false, HasSubstr("died of SIGKILL")));
+              FieldsAre(0, false, HasSubstr("died of SIGKILL"), false));
   EXPECT_THAT(RunInWorker({.work = Hang, .limit = std::chrono::milliseconds(1)}),
-              FieldsAre(0, false, HasSubstr("time limit")));
+              FieldsAre(0, false, HasSubstr("time limit"), false));
 }
 
 TEST(Workers, ASlowJobDoesNotHoldUpAQuickOne) {
   Workers workers;
   workers.Start(1, {Hang});
   workers.Start(2, {[] { return std::string("quick"); }});
-  EXPECT_THAT(workers.Next(kAges).value(), FieldsAre(2, true, "quick"));
+  EXPECT_THAT(workers.Next(kAges).value(), FieldsAre(2, true, "quick", false));
   EXPECT_FALSE(workers.Next({}));
   EXPECT_EQ(workers.running(), 1);
 }
@@ -74,6 +74,20 @@ TEST_P(KilledRun, LeavesNoProgramBehind) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Signals, KilledRun, testing::Values(SIGINT, SIGTERM, SIGHUP, SIGKILL));
+
+TEST(Workers, PartsComeInOrderBeforeTheEnd) {
+  const std::string large(200'000, 'x');
+  const auto work = [&] {
+    SendPart("one");
+    SendPart(large);
+    return std::string("end");
+  };
+  Workers workers;
+  workers.Start(7, {.work = work, .has_parts = true});
+  EXPECT_THAT(workers.Next(kAges).value(), FieldsAre(7, true, "one", true));
+  EXPECT_THAT(workers.Next(kAges).value(), FieldsAre(7, true, large, true));
+  EXPECT_THAT(workers.Next(kAges).value(), FieldsAre(7, true, "end", false));
+}
 
 }  // namespace
 }  // namespace pipecheck::process

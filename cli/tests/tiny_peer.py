@@ -1,5 +1,6 @@
 """A minimal target or host, with one fault or liberty: tiny_peer.py target|host [QUIRK]."""
 
+import fcntl
 import mmap
 import os
 import signal
@@ -47,12 +48,22 @@ def obey(host: socket.socket) -> None:
         print("tiny.c:7:3: runtime error: signed integer overflow\n    #0 obey", file=sys.stderr,
               flush=True)
     host.sendall(metadata() if QUIRK != "bad-magic" else packet(0, bytes(60)))
+    if QUIRK == "owns-a-device":
+        host.recv(1, socket.MSG_PEEK)
+        try:
+            fcntl.flock(os.open("device", os.O_CREAT), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os._exit(3)
     active = stopped = False
+    requests = 0
     while True:
         word, size = struct.unpack("<II", receive(host, 8))
         if size > 4096 or word & 0xffff:
             return
         body = receive(host, size)
+        requests += word == REQUEST
+        if QUIRK == "wears-out" and requests > 6:
+            os.abort()
         if QUIRK == "talks":
             print(f"out {word >> 16}", flush=True)
             print(f"err {word >> 16}", file=sys.stderr, flush=True)

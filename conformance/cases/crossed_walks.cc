@@ -31,8 +31,8 @@ Case Crossed(std::string_view id, std::string_view summary, std::string_view ses
              const std::vector<std::string_view>& disturbances, std::vector<const Rule*> tested) {
   const auto rows = [=](bool soak) { return RowsWith(soak, session, disturbances); };
   const bool harmful = !tested.empty() && tested.front() != &kJoinedCommands;
-  tested.insert(tested.end(), {&kCapturesFollow, &kOnlySelected, &kValuesDelta, &kValuesAbsolute,
-                               &kValuesJob, &kEventsAccounted});
+  tested.insert(tested.end(), {&kEchoMatches, &kCapturesFollow, &kOnlySelected, &kValuesDelta,
+                               &kValuesAbsolute, &kValuesJob, &kEventsAccounted});
   Case test_case = PlainWalk(
       id, summary, std::move(tested),
       [rows](WalkBuilder& walk) { PlayEpisodes(walk, rows(walk.facts().soak > 0s)); },

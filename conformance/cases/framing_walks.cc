@@ -13,6 +13,13 @@ Step& SendCut(WalkBuilder& walk, const Packet& packet, Cuts cuts, Duration pause
   return walk.Add({SendStep{walk.Encode(packet), std::move(cuts), pause}});
 }
 
+// Samples go on while the rest of a command is awaited.
+void HoldBackInACapture(WalkBuilder& walk, const Packet& command, std::size_t cut) {
+  if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(1), 10ms));
+  SendCut(walk, command, {cut}, 1100ms);
+  if (walk.CanCapture()) walk.Pause(tolerance::kLongBlock - 1s);
+}
+
 void SplitHeader(WalkBuilder& walk) {
   walk.Acknowledge();
   const Packet ping = walk.Ping();
@@ -23,7 +30,7 @@ void SplitHeader(WalkBuilder& walk) {
     walk.Send(ping);
     SendCut(walk, ping, {cut}, 2ms).set_joined(true);
   }
-  SendCut(walk, ping, {7}, 1100ms);
+  HoldBackInACapture(walk, ping, 7);
 }
 
 PeriodicSelection SplitAfterHeader(WalkBuilder& walk) {
@@ -45,6 +52,8 @@ void SplitBody(WalkBuilder& walk) {
     SendCut(walk, selection, {cut}, 2ms).wait = Wait::kReplies;
   }
   SendCut(walk, PeriodicSelection{kUsualPeriod, selection.uids}, {size - 1}, 1100ms);
+  if (walk.Obeys(PacketType::kJobSelection))
+    HoldBackInACapture(walk, JobSelection{kJobToRun, walk.Uids(1)}, kHeaderSize + 3);
 }
 
 void JoinCommands(WalkBuilder& walk) {
@@ -180,10 +189,11 @@ void ClaimHugeLength(WalkBuilder& walk) {
 
 std::vector<Case> FramingWalks() {
   return {
-      HarmfulWalk("split-header", "Cut a header at each byte.", {&kSplitHeader}, SplitHeader,
-                  1500ms),
+      HarmfulWalk("split-header", "Cut a header at each byte.", {&kSplitHeader, &kCaptureRate},
+                  SplitHeader, 2500ms),
       ScenarioWalk("split-acknowledgement"),
-      HarmfulWalk("split-body", "Cut a body at each byte.", {&kSplitBody}, SplitBody, 1500ms),
+      HarmfulWalk("split-body", "Cut a body at each byte.", {&kSplitBody, &kCaptureRate}, SplitBody,
+                  3500ms),
       PlainWalk("joined-commands", "Send several commands in one write.",
                 {&kJoinedCommands, &kRepliesInOrder}, JoinCommands),
       ScenarioWalk("joined-acknowledgement"),

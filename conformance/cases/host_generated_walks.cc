@@ -171,7 +171,13 @@ void StayQuiet(HostWalkBuilder& walk) {
     step.cuts = {cut};
     step.unfinished = true;
   }
-  walk.Pause(length);
+  // This one takes nearly as long over its first directory as it may.
+  const Duration unready = tolerance::kAnswer.usual - 1s;
+  targets.emplace_back(walk.Connect(ByteOrder::kLittle, {.least_period = 1h})).Greet();
+  walk.Pause(unready);
+  targets.back().Send(PlainDirectory());
+  targets.back().Serve();
+  walk.Pause(length - unready);
   for (TargetSteps& target : targets) target.Check();
 }
 

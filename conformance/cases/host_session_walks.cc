@@ -140,13 +140,19 @@ void Join(HostWalkBuilder& walk) {
   target.Send(StandardTimelineDirectory()).set_joined(true);
   target.Send(SampleTimeline(1000, 1)).set_joined(true);
   target.Serve(3).set_joined(true);
+  // As many packets as one small read holds.
+  for (Guid guid = 5000; guid < 5180; ++guid)
+    target.Send(TimelineMessages{{Entity{guid}}}).set_joined(guid > 5000);
   target.Do(ProbeStep{.joined = true});
   target.Serve(3).set_joined(true);
 }
 
 void ConnectSeveral(HostWalkBuilder& walk, std::size_t count) {
   std::vector<TargetSteps> targets;
-  for (std::size_t i = 0; i < count; ++i) targets.emplace_back(walk.Connect()).Greet();
+  // They all wait to be accepted at the same moment.
+  targets.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) targets.push_back(walk.Connect());
+  for (TargetSteps& target : targets) target.Greet();
   for (std::size_t i = 0; i < count; ++i)
     targets[i].Send(i % 2 == 0 ? PlainDirectory() : OtherDirectory());
   for (TargetSteps& target : targets) SendTimeline(target);

@@ -54,14 +54,17 @@ void PlaySeededCommands(WalkBuilder& walk) {
 void KeepBusy(WalkBuilder& walk) {
   CommandGenerator commands = Begin(walk, 101);
   if (walk.CanCapture()) walk.Send(walk.Selection(walk.Uids(), 10ms));
-  // In the last stretch they come faster than the samples.
+  constexpr std::array kHarmless{Command::kRequestDirectory, Command::kSelectJob,
+                                 Command::kActivate, Command::kAcknowledge};
   const Duration length = LengthOfASession(walk);
   for (Duration time{}; time < length;) {
-    const Duration pause = time % 8s < 5s ? 100ms : 6ms;
+    // In the last stretch, each kind in turn comes faster than the samples.
+    const Duration hurried = time % 8s - 5s;
+    const Duration pause = hurried < 0s ? 100ms : 6ms;
     walk.Pause(pause, Wait::kNothing);
     time += pause + 1ms;
-    commands.Send(commands.dice().OneOf({Command::kRequestDirectory, Command::kSelectJob,
-                                         Command::kActivate, Command::kAcknowledge}),
+    commands.Send(kHarmless.at(hurried < 0s ? commands.dice().Below(kHarmless.size())
+                                            : hurried * kHarmless.size() / 3s),
                   Wait::kReplies);
   }
   // The end of a session is held to the same standard as its start.

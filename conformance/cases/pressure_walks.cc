@@ -101,7 +101,7 @@ void HangUpInside(WalkBuilder& walk, std::size_t first, std::size_t last) {
 void HangUpWithRepliesOutstanding(WalkBuilder& walk) {
   BeginAndStream(walk);
   walk.Send(walk.Ping(), Wait::kNothing);
-  for (int i = 0; i < 3; ++i) {
+  for (int i = 0; i < 100; ++i) {
     for (const Packet& command : std::vector<Packet>{
              DeactivateTimeline{}, PeriodicSelection{.empty = true}, DirectoryRequest{}}) {
       if (walk.Obeys(TypeOf(command))) walk.Send(command, Wait::kNothing).set_joined(true);

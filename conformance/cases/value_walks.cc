@@ -60,12 +60,22 @@ void RegisterEveryKind(WalkBuilder& walk) {
     // No count is likely to equal its set's uid, so a mix-up of the two shows.
     walk.Request(requests::AddSet("pipecheck_pmu", 6), Wait::kReplies);
     walk.Request(requests::AddSet("pipecheck_single", 1), Wait::kReplies);
-    Register(walk, {.name = "Alone in a set", .set = "pipecheck_single"});
+    for (const char* name : {"In a small set", "One too many"})
+      Register(walk, {.name = name, .set = "pipecheck_single"});
     Register(walk, {.name = "In a set", .set = "pipecheck_pmu"});
     if (walk.Supports("devices"))
       Register(walk, {.name = "In both", .device = "pipecheck_single", .set = "pipecheck_pmu"});
   }
   walk.Acknowledge();
+  if (!walk.CanCapture()) return;
+  // Each set has room of its own, whichever comes first, and then one of them is asked for too
+  // much.
+  std::vector<Uid> fitting = walk.Uids(2000);
+  for (int turn = 0; turn < 2; ++turn) {
+    walk.Send(walk.Selection(fitting));
+    std::ranges::reverse(fitting);
+  }
+  walk.Send(walk.Selection(OurUids(walk)));
 }
 
 void CountAmounts(WalkBuilder& walk) {

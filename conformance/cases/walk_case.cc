@@ -153,7 +153,12 @@ CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& cloc
        .is_long = test_case.generated,
        .soak = options.soak,
        .scenario = test_case.scenario ? scenario::StageOf(*test_case.scenario) : nullptr});
-  WalkResult result = options.debugged ? diagnoser.RunDebugged(script) : diagnoser.Run(script);
+  const bool used = subject.observable().used;
+  WalkResult result = used               ? diagnoser.RunOnce(script)
+                      : options.debugged ? diagnoser.RunDebugged(script)
+                                         : diagnoser.Run(script);
+  if (used && result.playback.events_stopped)
+    CannotTell(rules::kEventsFlow.id, Cause::kEventsStopped, result.outcome);
   CaseResult whole{.steps = options.steps};
   reports::Outcome& outcome = result.outcome;
   if (test_case.rows && options.steps.empty())
@@ -162,7 +167,7 @@ CaseResult RunCase(const Case& test_case, process::Subject& subject, Clock& cloc
   if (outcome.error.empty() && test_case.review)
     test_case.review(result.playback.directory, outcome);
   if (test_case.generated && options.shrinks && !options.debugged && options.steps.empty() &&
-      outcome.error.empty() && subject.observable().fresh)
+      outcome.error.empty() && subject.observable().fresh && !used)
     Shrink(diagnoser, result, test_case.id, options, whole);
 
   SkipTheRest(test_case, result.abandoned, outcome);

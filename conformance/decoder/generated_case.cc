@@ -15,7 +15,7 @@ namespace {
 
 using namespace rules;
 
-// A value of SessionTable that asks more of a decoder than the packets' own rules do.
+// A value of TraceTable that asks more of a decoder than the packets' own rules do.
 struct Variation {
   std::string_view dimension;
   std::string_view value;
@@ -25,6 +25,7 @@ struct Variation {
 // The SHOULD rules are first: a fault that needs one of those is only a warning.
 constexpr std::array kVariations{Variation{"company", "other", &kDecoderSessions},
                                  Variation{"metadata", "repeated", &kDecoderSessions},
+                                 Variation{"timeline-header", "numbered", &kDecoderTimelineHeader},
                                  Variation{"declarations", "own", &kDecoderDeclarations},
                                  Variation{"timeline-directory", "short", &kDecoderShortDirectory},
                                  Variation{"thread-ids", "8", &kDecoderThreadIdSize},
@@ -97,8 +98,10 @@ class GeneratedCase {
     const auto can_go = [](const Bytes& packet) {
       return std::ranges::none_of(
           std::array{ByteOrder::kLittle, ByteOrder::kBig}, [&](ByteOrder order) {
-            const PacketType type{Load<std::uint32_t>(packet.data(), order)};
-            return type == PacketType::kMetadata || type == PacketType::kTimelineDirectory;
+            const auto word = Load<std::uint32_t>(packet.data(), order);
+            constexpr std::uint32_t kStreamId = 7;
+            return PacketType{word} == PacketType::kMetadata ||
+                   PacketType{word & ~kStreamId} == PacketType::kTimelineDirectory;
           });
     };
     for (std::size_t run = packets.size() / 2; run > 0; run /= 2) {

@@ -55,11 +55,16 @@ void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& pack
   TimelineGenerator timeline(dice, recipe.row);
   timeline.UseLaterGuids();
   if (recipe.row.Is("declarations", "own")) timeline.Renumber();
-  packets.push_back(encoder.Encode(timeline.directory()));
+  const auto add = [&](const Packet& packet) {
+    Layout layout;
+    if (recipe.row.Is("timeline-header", "numbered"))
+      layout = {.header_bits = 5, .sequence = static_cast<std::uint32_t>(packets.size())};
+    packets.push_back(encoder.Encode(packet, layout));
+  };
+  add(timeline.directory());
   timeline.AddNetwork(3);
   timeline.AddInference();
-  for (const TimelineMessages& messages : timeline.TakePackets())
-    packets.push_back(encoder.Encode(messages));
+  for (const TimelineMessages& messages : timeline.TakePackets()) add(messages);
   if (recipe.size != Recipe::Size::kLarge) return;
   for (const std::size_t size : {65'519, 65'536, 262'000})
     packets.push_back(encoder.Encode(TimelineMessages{{Label{size, std::string(size, 'x')}}}));
@@ -92,12 +97,12 @@ std::vector<Recipe> RecipesOf(const Golden& golden) {
   std::vector<Recipe> recipes;
   const std::uint64_t seed = golden.id == "generated-2" ? 2 : 1;
   if (golden.id == "generated-1" || golden.id == "generated-2") {
-    for (const Row& row : Cover(SessionTable(), 2, seed))
+    for (const Row& row : Cover(TraceTable(), 2, seed))
       recipes.push_back({row, 1000 * seed + recipes.size()});
     return recipes;
   }
   for (const std::size_t order : {0, 1}) {
-    Row row(SessionTable());
+    Row row(TraceTable());
     row.Set("order", order);
     row.Set("writes", 1);
     recipes.push_back(
@@ -128,7 +133,7 @@ std::vector<Bytes> PacketsOf(const Recipe& recipe) {
 
 GoldenFile FileOf(const std::vector<Bytes>& packets, const Row& row) {
   std::vector<std::string> unusual = row.Words();
-  const std::vector<std::string> plain = Row(SessionTable()).Words();
+  const std::vector<std::string> plain = Row(TraceTable()).Words();
   std::erase_if(unusual,
                 [&](const std::string& word) { return std::ranges::count(plain, word) != 0; });
   GoldenFile file{.bytes = fmt::format("{} packets{}{}", packets.size(),

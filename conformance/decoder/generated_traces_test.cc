@@ -13,7 +13,8 @@ TEST(GeneratedTraces, BreakNoMustRuleThemselves) {
   for (const Golden& golden : GeneratedTraces()) {
     if (golden.kind != Golden::Kind::kGenerated) continue;
     for (Recipe recipe : RecipesOf(golden)) {
-      recipe.row.Set("company", 0);  // A connection has one session.
+      recipe.row.Set("company", 0);          // A connection has one session.
+      recipe.row.Set("timeline-header", 0);  // No target may send the other, so it only warns.
       TraceJudge judge(TraceJudge::Order::kInterleaved);
       for (const Bytes& packet : PacketsOf(recipe)) judge.Feed(Side::kTarget, packet);
       for (const reports::Finding& finding : judge.Finish().findings) {

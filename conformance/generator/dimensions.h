@@ -50,4 +50,15 @@ inline const Table& SessionTable() {
   return kTable;
 }
 
+// Decoders also get what no host has to take.
+inline const Table& TraceTable() {
+  static const Table kTable = [] {
+    Table table = SessionTable();
+    // With a stream id and sequence numbers.
+    table.push_back({"timeline-header", {"plain", "numbered"}});
+    return table;
+  }();
+  return kTable;
+}
+
 }  // namespace pipecheck::conformance

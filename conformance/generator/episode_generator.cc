@@ -201,11 +201,7 @@ class EpisodeWriter {
   void Work() {
     Change();
     RunJobs();
-    if (row_.Is("declared", "late")) {
-      walk_.Request(requests::AddCounter({fmt::format("Late {}", walk_.steps().size())}),
-                    Wait::kReplies);
-      Command(DirectoryRequest{});
-    }
+    if (row_.Is("declared", "late")) UseALateCounter();
     WorkOnTheTimeline();
     // From here on, each command meets amounts that have not been sampled yet.
     Change();
@@ -218,6 +214,20 @@ class EpisodeWriter {
       Command(WalkBuilder::Selection(AsSet(uids)), Wait::kReplies);
     }
     if (row_.Is("disturbance", "flood")) Flood();
+  }
+
+  // In a stall its uid is not known in time, and it is only counted.
+  void UseALateCounter() {
+    const Counter late{fmt::format("Late {}", walk_.steps().size())};
+    walk_.Request(requests::AddCounter(late), Wait::kReplies);
+    Command(DirectoryRequest{});
+    if (!walk_.CanCapture()) return;
+    std::vector<Uid> uids = uids_;
+    if (const auto& directory = walk_.facts().later_directory)
+      std::ranges::copy(requests::UidsOf(*directory, late), std::back_inserter(uids));
+    Command(WalkBuilder::Selection(uids, kShortestUsual), Wait::kReplies);
+    walk_.Request(requests::Count(late, 0, 1 + dice_.Below(1000)));
+    Command(Periodic(), Wait::kReplies);
   }
 
   void WorkOnTheTimeline() {

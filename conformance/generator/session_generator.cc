@@ -66,7 +66,7 @@ class SessionWriter {
     }
     if (!brief) Cut();
     target_.Serve();
-    if (!brief || dice_.OneIn(8)) {
+    if (!brief || dice_.OneIn(3)) {
       target_.Do(ProbeStep{});
       target_.Serve();
     }
@@ -78,9 +78,13 @@ class SessionWriter {
   bool Joins() const { return row_.IsAny("writes", {"joined", "cut-and-joined"}); }
 
   void Greet() {
-    const Metadata metadata = declarations_.MakeMetadata(counters_, timeline_.has_value());
+    Metadata metadata = declarations_.MakeMetadata(counters_, timeline_.has_value());
     const Layout layout = declarations_.MetadataLayout();
-    target_.Greet(metadata, layout);
+    const bool shares_text = row_.Is("metadata", "reordered") && dice_.OneIn(2);
+    if (shares_text) metadata.software_version = metadata.hardware_version;
+    Bytes& bytes = target_.Greet(metadata, layout).send().bytes;
+    constexpr std::size_t kHardwareOffset = kHeaderSize + 20;  // The software's is the next word.
+    if (shares_text) std::copy_n(&bytes[kHardwareOffset], 4, &bytes[kHardwareOffset + 4]);
     for (std::size_t repeats = row_.Is("metadata", "repeated") ? dice_.OneOf({1, 3}) : 0;
          repeats > 0; --repeats) {
       walk_.steps().back().wait = dice_.OneOf({Wait::kNothing, Wait::kRead, Wait::kReplies});

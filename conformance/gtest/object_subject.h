@@ -27,6 +27,7 @@ class ObjectSubject final : public process::Subject {
   std::optional<process::Ending> AwaitEnding(Duration /*timeout*/) override { return {}; }
   void Stop() override;
   Duration TimeWithoutProcessor() override { return wait_.Update({getpid()}); }
+  Duration WakeUpDelay() const override { return wait_.wake_up_delay(); }
   Connection* adapter() override { return adapter_.get(); }
 
  private:

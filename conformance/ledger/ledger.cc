@@ -99,6 +99,7 @@ void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
     if (!periodic->Stops()) periodic_.insert(periodic->uids.begin(), periodic->uids.end());
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
     job_echoed_ = false;
+    earlier_job_.reset();
     job_ = job->object_id;
     job_uids_ = {job->uids.begin(), job->uids.end()};
   } else if (std::holds_alternative<DeactivateTimeline>(command) &&
@@ -110,6 +111,7 @@ void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
 
 void Ledger::OnNewSession() {
   periodic_.clear();
+  if (!job_uids_.empty()) earlier_job_ = job_;
   job_uids_.clear();
   owed_jobs_.clear();
   distrusted_ = false;
@@ -284,6 +286,11 @@ void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t tim
 void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
   OnValues(capture.values, capture.timestamp, place, false);
   if (!our_jobs_.contains(capture.object_id)) return;
+  if (earlier_job_ == capture.object_id) {
+    return findings_.Fail(kStartsAfresh,
+                          {"no per-job capture until a job is selected in this session",
+                           "The job that the last session had selected is still captured.", place});
+  }
   const char* const phase = capture.phase == JobPhase::kBefore ? "before" : "after";
   const auto is_it = [&](const OwedJob& job) {
     return job.phase == capture.phase && job.object_id == capture.object_id;
@@ -367,7 +374,7 @@ std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now
                                             : kValuesDirectory;
     return Overdue{&rule,
                    {"the adapter to answer " + op, "It did not.", std::nullopt,
-                    "It may hang, or not flush its output."}};
+                    "It may hang, or not flush its output.", Symptom::kSilence}};
   }
   if (const OwedJob* const owed = FirstOwedJob()) {
     const OwedJob& job = *owed;

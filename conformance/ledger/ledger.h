@@ -41,6 +41,7 @@ class Ledger {
   // The request that has waited longest for its answer, or null.
   const Json* unanswered() const { return Owes() ? &unanswered_.front() : nullptr; }
   bool used() const { return !names_.empty(); }
+  bool has_late_counters() const { return !late_.empty(); }
   bool Owes() const { return !unanswered_.empty(); }
   bool Settled(const TargetModel& model, const Moment& now);
   std::optional<Overdue> Check(const TargetModel& model, const Moment& now);
@@ -101,6 +102,7 @@ class Ledger {
   std::set<Uid> periodic_;
   std::set<Uid> job_uids_;
   std::uint64_t job_ = 0;
+  std::optional<std::uint64_t> earlier_job_;  // The last session's, until this one selects.
   std::set<std::uint64_t> our_jobs_;
   std::deque<OwedJob> owed_jobs_;
   bool distrusted_ = false;

@@ -147,7 +147,6 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
 // Load delays single samples, and a target may then catch up or not. So a short block fails only
 // if most of its intervals are long, and a long one if too few samples are in it.
 void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const Moment& now) {
-  findings_.Exercise(kCaptureRate);
   rate_shown_ = true;
   const Duration span(series.time - block.first_time);
   const Duration mean = (span - (now.away - block.away)) / block.intervals;
@@ -158,6 +157,8 @@ void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const 
   const bool slow = is_short
                         ? mostly_long && mean > Tolerated(period_, now.lateness)
                         : mean > Tolerated(period_, tolerance::kLongBlockLateness * now.lateness);
+  // What only a busy machine excuses is no evidence that the rate is right.
+  if (mean <= Tolerated(period_, 0s)) findings_.Exercise(kCaptureRate);
   if (slow) {
     return FailRate(
         uid, series,

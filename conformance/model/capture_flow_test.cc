@@ -19,17 +19,18 @@ TEST(CaptureFlow, JudgesTheRate) {
     std::vector<Duration> intervals;
     Duration lateness;  // Of pipecheck's own waits.
     Ids broken;
+    bool tested = true;
   };
   for (const Row& row : std::vector<Row>{
            {"exact", {20ms}, 0ms, {}},
            {"a fifth slow", {24ms}, 0ms, {}},
            {"a quarter slow", {25ms}, 0ms, IdsOf({&kCaptureRate})},
-           {"a quarter slow on a busy machine", {25ms}, 2ms, {}},
+           {"a quarter slow on a busy machine", {25ms}, 2ms, {}, false},
            {"a tenth fast", {18ms}, 0ms, {}},
            {"twice as fast", {10ms}, 0ms, IdsOf({&kCaptureRate})},
            {"late, and catching up", {50ms, 5ms, 5ms}, 0ms, {}},
            {"a third are left out", {20ms, 40ms}, 0ms, IdsOf({&kCaptureRate})},
-           {"none", {6s}, 0ms, IdsOf({&kCapturesFollow, &kAnswersPromptly})},
+           {"none", {6s}, 0ms, IdsOf({&kCapturesFollow, &kAnswersPromptly}), false},
        }) {
     const PeriodicSelection selection{20ms, {11}};
     Session session;
@@ -41,6 +42,8 @@ TEST(CaptureFlow, JudgesTheRate) {
       session.Target(PeriodicCapture{session.now.ns(), {{11, 1}}});
     }
     EXPECT_EQ(session.Broken(), row.broken) << row.name;
+    EXPECT_EQ(session.findings.outcome().exercised.contains("capture.rate"), row.tested)
+        << row.name;
   }
 }
 

@@ -18,8 +18,14 @@ class Growth {
   bool CanTellMemory() const { return CanTell() && !samples_.back().emulated; }
   // `now` is the usage once all those sessions have ended.
   std::vector<Overdue> Leaks(const process::Usage& now) const;
+  // Whether memory grows so steadily that more passes over the sessions would make it a leak.
+  bool NeedsMoreSessions(const process::Usage& now) const;
 
  private:
+  std::int64_t sessions() const;
+  // The smaller of its gains in the two halves of the run.
+  std::int64_t Gain(std::int64_t process::Usage::*figure, const process::Usage& now) const;
+
   std::vector<process::Usage> samples_;
 };
 

@@ -27,5 +27,26 @@ TEST(Growth, AnEmulatorHidesOnlyTheMemory) {
   EXPECT_THAT(RulesThatALeakBreaks(true), testing::ElementsAre(&rules::kHostFreesSessions));
 }
 
+// Passes of 2,100 sessions are played for as long as it asks for them.
+bool IsALeak(std::int64_t bytes_per_session, std::int64_t plateau = INT64_MAX) {
+  Growth growth;
+  process::Usage usage;
+  for (Count pass = 0; pass < tolerance::kLeakPasses; ++pass) {
+    for (int sample = 0; sample < 21; ++sample) {
+      usage.resident =
+          std::min(usage.resident + tolerance::kSessionsPerSample * bytes_per_session, plateau);
+      growth.Add(usage);
+    }
+    if (!growth.NeedsMoreSessions(usage)) break;
+  }
+  return !growth.Leaks(usage).empty();
+}
+
+TEST(Growth, ALeakInEverySixthSessionShowsInMorePasses) {
+  EXPECT_TRUE(IsALeak(tolerance::kLeakedMemory / 6));
+  EXPECT_FALSE(IsALeak(tolerance::kLeakedMemory / 6, /*plateau=*/400 << 20));
+  EXPECT_FALSE(IsALeak(tolerance::kLeakedMemory / 16));
+}
+
 }  // namespace
 }  // namespace pipecheck::conformance

@@ -14,7 +14,7 @@ struct Moment {
   TimePoint real{};
   // How long pipecheck has not been reading so far, on purpose or because it did not get to run.
   Duration away{};
-  // By how much its own short waits have overrun lately. The program's will have too.
+  // By how much the machine has lately made short waits overrun, its own or the program's.
   Duration lateness{};
 
   // Deadlines are set on this clock, so nothing is held against a program for the time away.

@@ -25,6 +25,18 @@ TestPeers CaptureMutants() {
   using namespace rules;
   using enum PacketType;
   return {
+      {"RestartsItsPeriodOnEachRequest",
+       {&kCaptureRate},
+       [](TestTarget& t) {
+         t.After<DirectoryRequest>([&t](auto&) { t.next_capture = t.Now() + t.selection.period; });
+       }},
+      {"TakesNoSampleWhileACommandIsUnfinished",
+       {&kCaptureRate},
+       [](TestTarget& t) {
+         t.on_step = [&t] {
+           if (!t.session().framer.partial().empty()) t.next_capture = t.Now() + 2ms;
+         };
+       }},
       {"PadsItsPairs",
        {&kCaptureLength},
        [](TestTarget& t) { t.Patch(kPeriodicCapture, PadPairs); },

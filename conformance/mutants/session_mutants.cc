@@ -62,7 +62,7 @@ TestPeers SessionMutants() {
          t.After<Acknowledgement>([&t, last](auto&) { t.selection = *last; });
        }},
       {"KeepsItsJobForTheNextHost",
-       {&kValuesJob},
+       {&kStartsAfresh},
        [](TestTarget& t) {
          t.reconnects = true;
          const auto last = std::make_shared<JobSelection>();

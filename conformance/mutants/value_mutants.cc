@@ -20,6 +20,18 @@ TestPeers ValueMutants() {
       {"GivesAllThreadsOneId",
        {&kThreadIds},
        [](TestTarget& t) { EditMessages<Event>(t, [](auto& event) { event.thread = 1; }); }},
+      {"CannotSelectALateCounter",
+       {&kEchoMatches},
+       [](TestTarget& t) {
+         const auto first = std::make_shared<std::vector<Uid>>();
+         t.After<Acknowledgement>([&t, first](auto&) {
+           if (first->empty()) *first = t.directory.Uids();
+         });
+         t.tidy_selection = [&t, first](std::vector<Uid>& uids) {
+           uids = t.Tidy(uids);
+           std::erase_if(uids, [&](Uid uid) { return std::ranges::count(*first, uid) == 0; });
+         };
+       }},
       {"DropsItsUnits",
        {&kValuesDirectory},
        [](TestTarget& t) {

@@ -143,8 +143,14 @@ void CaseRun::Pump(Duration timeout) {
   if (idle && asked > 0s)
     lateness_ +=
         (std::clamp<Duration>(now - began - asked, 0s, tolerance::kOrdinaryDelay) - lateness_) / 32;
+  if (judged() == Side::kTarget) Unhindered();  // It keeps the target's wake-up delay fresh.
   CheckPeer(idle);
   if (on_tick) on_tick();
+}
+
+Duration CaseRun::lateness() const {
+  return std::max(lateness_, std::min<Duration>(tolerance::kWakeUps * subject_.WakeUpDelay(),
+                                                tolerance::kOrdinaryDelay));
 }
 
 TimePoint CaseRun::Unhindered() {

@@ -72,9 +72,10 @@ class CaseRun {
 
   TimePoint Now() const { return state_.clock.Now(); }
   Side judged() const { return state_.judged; }
-  // How long this process has been kept from running, and by how much its waits overrun lately.
+  // How long this process has been kept from running.
   Duration away() const { return away_; }
-  Duration lateness() const { return lateness_; }
+  // By how much the machine has lately made waits overrun, those of pipecheck or of a target.
+  Duration lateness() const;
   TimePoint Watched() const { return Now() - away_; }
   // The time as it would be on an idle machine. Budgets go by this, so that a busy machine makes a
   // walk longer and not shallower.

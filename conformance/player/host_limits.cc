@@ -117,6 +117,11 @@ void HostLimits::CheckClaim(SessionWithHost& session, const process::Subject::Me
                Symptom::kGrowth);
 }
 
+bool HostLimits::NeedsMoreSessions() {
+  return growth_.CanTell() &&
+         growth_.NeedsMoreSessions(run_.subject().CurrentUsage().value_or(process::Usage{}));
+}
+
 void HostLimits::CheckGrowth() {
   if (ended_ < tolerance::kSessionsPerSample) return;
   constexpr Duration kLookInterval = 250ms;

@@ -32,6 +32,7 @@ class HostLimits {
   // A header has claimed a body of this length.
   void CheckClaim(SessionWithHost& session, const process::Subject::Memory& before,
                   std::uint64_t claim);
+  bool NeedsMoreSessions();
   // At the end of a walk. It does nothing after a short one.
   void CheckGrowth();
 

@@ -45,6 +45,9 @@ class HostPlayer {
     if (walk_.budget > 0s) writer_.StartBudget(walk_.budget);
     try {
       for (std::size_t next = 0; next < walk_.steps.size();) PlayStep(next);
+      for (Count pass = 1; pass < tolerance::kLeakPasses && limits_.NeedsMoreSessions(); ++pass)
+        PlayEndedSessionsAgain();
+      playback_.walk.steps.resize(walk_.steps.size());
       Conclude();
     } catch (const OutOfTime&) {
       findings_.outcome().depth = {static_cast<std::uint32_t>(step_),
@@ -55,6 +58,20 @@ class HostPlayer {
     }
     Keep();
     if (walk_.cut_short) run_.Abandon(walk_.cut_short);
+  }
+
+  void PlayEndedSessionsAgain() {
+    if (walk_.budget > 0s) writer_.StartBudget(walk_.budget);
+    std::set<std::uint32_t> staying;
+    for (const auto& [number, session] : sessions_.all()) staying.insert(number);
+    for (std::size_t next = 0; next < walk_.steps.size();) {
+      const Step& step = walk_.steps[next];
+      if (step.on_connection() && !staying.contains(step.connection)) {
+        PlayStep(next);
+      } else {
+        ++next;
+      }
+    }
   }
 
   // Plays the step at `next` and those that share its write.

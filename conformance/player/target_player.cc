@@ -96,7 +96,7 @@ class TargetPlayer {
     by_number_ = {{walk.steps.empty() ? 0 : walk.steps.front().connection, session_}};
     const TimePoint start = run_.Unhindered();
     Duration paused{};
-    bool completed = false;
+    std::optional<TargetFacts> facts;  // Once the handshake is over.
     for (std::size_t next = 0; next < walk.steps.size();) {
       const bool has_budget =
           walk.budget > 0s && next >= reports::kLeastDepth && !run_.options().debugged;
@@ -119,14 +119,17 @@ class TargetPlayer {
         walk.cut_short = {};  // It has not got that far.
         break;
       }
-      if (!completed && session_->model->acknowledged() && !playback_.walk.steps.empty() &&
+      if (!facts && session_->model->acknowledged() && !playback_.walk.steps.empty() &&
           playback_.walk.steps.back().handshake &&
           playback_.walk.steps.back().wait >= Wait::kReplies) {
-        completed = true;
         run_.subject().FindChildren();
-        walk = script_(LearnFacts());
+        walk = script_(facts.emplace(LearnFacts()));
         playback_.walk.budget = walk.budget;
         run_.AllowBytes(kMaxBytesRead * std::max<std::int64_t>(walk.budget / 4s - 1, 0));
+      } else if (facts && ledger_ && ledger_->has_late_counters() &&
+                 facts->later_directory != session_->model->directory()) {
+        facts->later_directory = session_->model->directory();
+        walk = script_(*facts);
       }
     }
     health_.Finish();
@@ -483,9 +486,11 @@ class TargetPlayer {
     by_number_[step.connection] = session_ = next;
     reconnected_ = true;
     if (ledger_) ledger_->OnNewSession();
-    AwaitMetadata();
+    // What is left of the last session may come in place of the metadata.
+    next->blame.emplace(playback_.walk.order, &next->connection.monitor().declared());
     next->blame->set_step(step.number);
     next->blame->Provoke(Act::kReconnect, "Closed the connection, and accepted its next one.");
+    AwaitMetadata();
     UpdateLossRules();
     return true;
   }
@@ -639,7 +644,8 @@ class TargetPlayer {
       findings_.set_context(before_ + " Then: " + doing_);
     // These wait in vain for the right bytes, while wrong ones have come.
     const bool wrong =
-        &rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute;
+        breach.symptom != Symptom::kSilence &&
+        (&rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute);
     const Symptom symptom = wrong ? Symptom::kBytes : Symptom::kSilence;
     findings_.Fail(rule, symptom, std::move(breach));
     NoteFault(rule, symptom);

@@ -6,7 +6,8 @@ PIPECHECK_RULE(kDecoderOutput, "decoder.one-line-per-packet", kMust, kHost, kDec
                "A decoder prints one JSON object a line for each packet, in their order.",
                "A packet that is invented or moved changes the meaning of those after it.")
 PIPECHECK_RULE(kDecoderAccepts, "decoder.accepts-valid", kMust, kHost, kDecoder,
-               "A valid trace is read to its end, and the decoder exits with status 0.",
+               "A valid trace with bodies of up to 256 KiB is read to its end, and the decoder exits "
+               "with status 0.",
                "gator's decoder reads every session of the valid traces.")
 PIPECHECK_RULE(kDecoderSurvives, "decoder.survives-invalid", kMust, kHost, kDecoder,
                "An invalid trace may be refused, but does not crash the decoder.",
@@ -60,7 +61,8 @@ PIPECHECK_RULE(kDecoderShortDirectory, "decoder.short-directory", kMust, kHost, 
                "A timeline directory whose last string lacks its NUL and padding is decoded.",
                "Every Arm NN release sends it so.")
 PIPECHECK_RULE(kDecoderSessions, "decoder.several-sessions", kShould, kHost, kDecoder,
-               "Metadata in the middle of a trace starts a new session, in either byte order.",
+               "Metadata in the middle of a trace starts a new session, in either byte order, unless it "
+               "is a copy of the last.",
                "Recordings that are joined into one file have it, though a socket never does.")
 PIPECHECK_RULE(kDecoderOlderForms, "decoder.older-forms", kShould, kHost, kDecoder,
                "The forms of Arm NN 20.02 and 20.05 are decoded.",

@@ -44,6 +44,7 @@ class AttachedSubject final : public process::Subject {
   Duration TimeWithoutProcessor() override {
     return processor_wait_.Update(local_ ? std::vector{local_->pid} : std::vector<int>{});
   }
+  Duration WakeUpDelay() const override { return processor_wait_.wake_up_delay(); }
 
   // Gives up the endpoint and the connections, and restarts the program a last time, if it can.
   // Throws NoVerdict if that fails.

@@ -38,7 +38,8 @@ Launcher::Launcher(const process::RunOptions& options, std::size_t copies,
                                                       : process::Streams::kNull},
                .startup_timeout = process::Scaled(options.startup_seconds * 1s, options)},
       jobs_(std::min<std::size_t>(options.jobs != 0 ? options.jobs : UsualJobs(), copies)),
-      log_dir_(options.log_dir) {
+      log_dir_(options.log_dir),
+      on_tcp_(options.endpoint && options.endpoint->kind == Endpoint::Kind::kTcp) {
   process::OccupyStandardStreams();
   const std::optional<process::ProcessLimit> limit = process::FindProcessLimit();
   constexpr std::int64_t kLittleRoom = 16;
@@ -92,6 +93,11 @@ void Launcher::ShareTheNetwork(const process::RunOptions& options, const std::st
     return;
   }
   if (jobs_ == 1) return;
+  if (subject_.side == Side::kTarget && endpoint.kind == Endpoint::Kind::kAbstract) {
+    if (!started_once_) StartOnce(progress);
+    switchboard_ = std::make_unique<process::Switchboard>(endpoint);
+    return;
+  }
   jobs_ = 1;
   notes_.push_back(fmt::format("Cases run one at a time, because {}.", why));
   if (!options.endpoint) {
@@ -125,45 +131,92 @@ bool Launcher::StartOnce(process::Progress& progress) {
   return outcome.notes.at(0) == kShared;
 }
 
-process::Job Launcher::MakeJob(Script script, Duration limit, const std::string& name) const {
+// An adapter's counters can't be taken back, a log holds one case, and a port that was in use may
+// refuse the next start in the same network.
+bool Launcher::can_keep_program() const {
+  return subject_.process.streams != process::Streams::kPiped && log_dir_.empty() && !on_tcp_;
+}
+
+process::SubjectOptions Launcher::OptionsOfAJob(bool alone) const {
   process::SubjectOptions options = subject_;
   if (unique_names_) options.private_endpoint = process::UniqueEndpoint();
-  const auto work = [options, script = std::move(script), crowd = started_once_ && jobs_ > 1, name,
-                     log_dir = name.empty() ? "" : log_dir_, caveat = caveat_] {
-    const TimePoint began = SystemClock().Now();
+  if (!alone) options.switchboard = switchboard_.get();
+  return options;
+}
+
+// A subject may be started several times, and stopping it may take some seconds.
+Duration Launcher::WithOverhead(Duration limit) const {
+  const Duration overhead = 4 * subject_.startup_timeout + 15s;
+  return std::min(limit, Duration::max() - overhead) + overhead;
+}
+
+reports::Outcome Launcher::Play(const Script& script, process::ProcessSubject& subject) const {
+  const TimePoint began = SystemClock().Now();
+  reports::Outcome outcome;
+  try {
+    outcome = script(subject);
+  } catch (const std::exception& error) {
+    outcome.error = error.what();
+    subject.Stop();
+  }
+  if (!outcome.error.empty()) outcome.error += caveat_;
+  for (reports::Finding& finding : outcome.findings) {
+    if (IsFatal(finding.symptom) && finding.hint.empty() && !caveat_.empty())
+      finding.hint = caveat_.substr(1);
+  }
+  outcome.program_files = subject.files();
+  // A case that started the program more than once has kept what belongs to its findings.
+  if (outcome.case_id.empty()) outcome.stderr_tail = subject.stderr_tail();
+  outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - began).count();
+  return outcome;
+}
+
+process::Job Launcher::MakeJob(Script script, Duration limit, const std::string& name,
+                               bool alone) const {
+  const process::SubjectOptions options = OptionsOfAJob(alone);
+  const auto work = [this, options, script = std::move(script), name,
+                     crowd = started_once_ && jobs_ > 1 && !alone] {
     process::ProcessSubject subject(options);
-    CaseLog log(log_dir, name);
+    CaseLog log(name.empty() ? "" : log_dir_, name);
     subject.log = log.get();
-    reports::Outcome outcome;
-    try {
-      outcome = script(subject);
-    } catch (const std::exception& error) {
-      outcome.error = error.what();
-    }
+    const auto play_and_stop = [&](process::ProcessSubject& /*subject*/) {
+      reports::Outcome outcome = script(subject);
+      subject.Stop();
+      return outcome;
+    };
+    reports::Outcome outcome = Play(play_and_stop, subject);
+    log.Finish();
+    Obstacle obstacle = subject.lacked_the_name() ? Obstacle::kSharedName : Obstacle::kNone;
     if (crowd && !subject.met() && !outcome.error.empty()) {
       outcome.error += " It did start on its own: if two copies can't run at once, use --jobs 1.";
+      obstacle = Obstacle::kOtherCopies;
     }
-    subject.Stop();
-    if (!outcome.error.empty()) outcome.error += caveat;
-    for (reports::Finding& finding : outcome.findings) {
-      if (IsFatal(finding.symptom) && finding.hint.empty() && !caveat.empty())
-        finding.hint = caveat.substr(1);
-    }
-    outcome.program_files = subject.files();
-    // A case that started the program more than once has kept what belongs to its findings.
-    if (outcome.case_id.empty()) outcome.stderr_tail = subject.stderr_tail();
-    outcome.seconds = std::chrono::duration<double>(SystemClock().Now() - began).count();
-    log.Finish();
-    return reports::OutcomeToJson(outcome);
+    return static_cast<char>(obstacle) + reports::OutcomeToJson(outcome);
   };
-  // A subject may be started several times, and stopping it may take some seconds.
-  const Duration overhead = 4 * options.startup_timeout + 15s;
-  return {work, isolated_, std::min(limit, Duration::max() - overhead) + overhead};
+  return {work, isolated_, WithOverhead(limit), options.switchboard};
+}
+
+process::Job Launcher::MakeLongJob(std::function<void(process::ProcessSubject&)> work,
+                                   Duration limit) const {
+  const auto whole = [options = OptionsOfAJob(/*alone=*/true), work = std::move(work)] {
+    process::ProcessSubject subject(options);
+    work(subject);
+    return std::string();
+  };
+  return {.work = whole, .isolated = isolated_, .limit = WithOverhead(limit), .has_parts = true};
+}
+
+void Launcher::Send(const reports::Outcome& outcome) {
+  process::SendPart(static_cast<char>(Obstacle::kNone) + reports::OutcomeToJson(outcome));
 }
 
 reports::Outcome Launcher::OutcomeOf(const process::JobResult& result) {
-  return result.done ? reports::OutcomeFromJson(result.text)
+  return result.done ? reports::OutcomeFromJson(std::string_view(result.text).substr(1))
                      : reports::Outcome{.error = result.text};
+}
+
+Launcher::Obstacle Launcher::ObstacleOf(const process::JobResult& result) {
+  return result.done ? Obstacle{result.text.at(0)} : Obstacle::kNone;
 }
 
 }  // namespace pipecheck::conformance

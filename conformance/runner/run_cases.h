@@ -1,4 +1,4 @@
-// Runs cases against a program, each in a worker of its own with a fresh copy of the program.
+// Runs cases against a program: side by side, each in a worker with a copy of its own, or in turn.
 #pragma once
 
 #include <functional>

@@ -28,9 +28,12 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
+using Check = std::function<const char*(process::Subject&)>;  // Gives an error, or "".
+
 // Runs three cases that each meet the program, then wait until `together` of them have done so.
 // Gives the log, the notes and the errors as one text.
-std::string RunThree(const process::RunOptions& options, int together, unsigned columns = 0) {
+std::string RunThree(const process::RunOptions& options, int together, unsigned columns = 0,
+                     const Check& check = {}) {
   const Case one{.id = "one"}, two{.id = "two"}, three{.id = "three"};
   const Case* const cases[] = {&one, &two, &three};
   auto* met = new (mmap(nullptr, sizeof(std::atomic<int>), PROT_READ | PROT_WRITE,
@@ -38,8 +41,9 @@ std::string RunThree(const process::RunOptions& options, int together, unsigned 
   const auto run = [&](const Case&, process::Subject& subject) {
     const auto connection = subject.Start();
     ++*met;
-    return reports::Outcome{
-        .error = process::Eventually([&] { return *met >= together; }) ? "" : "alone"};
+    if (!process::Eventually([&] { return *met >= together; }))
+      return reports::Outcome{.error = "alone"};
+    return reports::Outcome{.error = check ? check(subject) : ""};
   };
   std::ostringstream text;
   process::Progress progress(text, columns);
@@ -89,13 +93,30 @@ TEST(RunCases, CopiesOnArmsNameRunSideBySideInNamespaces) {
       RanAll("3 at a time"));
 }
 
-TEST(RunCases, WithoutNamespacesTheyRunOneAtATimeAndSayWhy) {
-  for (const Side side : {Side::kTarget, Side::kHost}) {
-    const process::RunOptions options{side,
-                                      process::Tiny(side == Side::kTarget ? "connect" : "listen")};
-    EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 1); }),
-                AllOf(RanAll("1 at a time"), HasSubstr("forbids network namespaces")));
-  }
+TEST(RunCases, WithoutNamespacesHostsRunOneAtATimeAndSayWhy) {
+  const process::RunOptions options{Side::kHost, process::Tiny("listen")};
+  EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 1); }),
+              AllOf(RanAll("1 at a time"), HasSubstr("forbids network namespaces")));
+}
+
+TEST(RunCases, WithoutNamespacesTargetsShareArmsNameAndEachCaseGetsItsOwn) {
+  const Check check = [](process::Subject& subject) {
+    const auto second = subject.Connect(process::kAges);
+    return process::ReadLine(*second) == std::to_string(subject.pid().value()) ? "" : "another's";
+  };
+  const process::RunOptions options{Side::kTarget, process::Tiny("connect connect pid")};
+  EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 3, 0, check); }),
+              RanAll("3 at a time"));
+}
+
+TEST(RunCases, ACaseThatStopsListeningGetsTheNameToItself) {
+  const Check check = [](process::Subject& subject) {
+    subject.StopListening();
+    return Connect(Endpoint{}, {}) == nullptr ? "" : "still listening";
+  };
+  const process::RunOptions options{Side::kTarget, process::Tiny("connect")};
+  EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 1, 0, check); }),
+              RanAll("3 at a time"));
 }
 
 TEST(RunCases, AProgramThatHonoursTheVariableRunsSideBySideAnywhere) {
@@ -131,12 +152,18 @@ TEST(RunCases, AProgramThatNeverConnectsIsStartedOnce) {
   EXPECT_EQ(text.find("error"), text.rfind("error"));
 }
 
-TEST(RunCases, AProgramThatCannotRunTwiceIsToldOfOneJob) {
+TEST(RunCases, AProgramThatCannotRunTwiceGoesOnWithOneJob) {
   const std::string lock = "/tmp/" + process::UniqueEndpoint().name;
+  const std::string refused = lock + ".refused";
   const process::RunOptions options{
-      .command = {"flock", "--nonblock", lock, TINY_PROGRAM, "honour", "connect"}};
-  EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 2); }), HasSubstr("use --jobs 1"));
+      .command = process::Shell("flock -n " + lock + " \"$0\" honour connect || touch " + refused)};
+  const Check hold_the_lock = [&](process::Subject&) {
+    return process::Eventually([&] { return access(refused.c_str(), F_OK) == 0; }) ? "" : "alone";
+  };
+  EXPECT_THAT(WithoutNamespaces([&] { return RunThree(options, 1, 0, hold_the_lock); }),
+              RanAll("can't run at once"));
   unlink(lock.c_str());
+  unlink(refused.c_str());
 }
 
 TEST(RunCases, ATerminalGetsOneChangingLineThatIsClearedAtTheEnd) {

@@ -20,10 +20,13 @@ struct TargetFacts {
   std::set<std::string> adapter_features{};
   Duration soak{};  // How long the long sessions are to be, if that is longer than usual.
   Patience patience{};
+  // With the counters that the walk has registered since. It may change the bytes of steps that are
+  // still to come, but not how many there are.
+  std::optional<CounterDirectory> later_directory{};
 };
 
-// For a target it is called twice: after the metadata, for the steps up to the acknowledgement, and
-// again after the directory, for the rest. The same facts give the same walk.
+// For a target it is called after the metadata, for the steps up to the acknowledgement, and again
+// after the directory and each later one, for the rest. The same facts give the same walk.
 using Script = std::function<Walk(const TargetFacts&)>;
 
 }  // namespace pipecheck::conformance

@@ -51,15 +51,17 @@ class Adapter:
                 self._entities[name] = timeline.add_entity(name, request["type"])
             case "events":
                 entity, threads = self._entities[request["entity"]], request["threads"]
-                # Without the barrier, one thread of the pool could do several bursts in turn.
-                with ThreadPoolExecutor(threads, initializer=Barrier(threads).wait) as pool:
-                    drops = pool.map(self._burst, [entity] * threads, [request["count"]] * threads)
-                    return {"ok": True, "dropped": sum(drops)}
+                together = Barrier(threads)
+                with ThreadPoolExecutor(threads) as pool:
+                    bursts = [pool.submit(self._burst, entity, request["count"], together)
+                              for _ in range(threads)]
+                    return {"ok": True, "dropped": sum(burst.result() for burst in bursts)}
             case other:
                 raise ValueError(f"unknown op {other}")
         return {"ok": True}
 
-    def _burst(self, entity: int, count: int) -> int:
+    def _burst(self, entity: int, count: int, together: Barrier) -> int:
         """Records `count` events, and returns how many were dropped."""
+        together.wait()  # Otherwise one thread of the pool could do several bursts in turn.
         record = self._profiler.timeline.record_event
         return sum(not record(entity, "tick", now_ns()) for _ in range(count))

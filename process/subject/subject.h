@@ -35,6 +35,9 @@ struct Observable {
   bool exit_status = true;  // Without it, no ending is normal.
   bool clock = true;        // Its timestamps can be compared with this machine's clock.
   std::optional<TimePoint> running_since{};  // If that may be before the call of Start.
+  // It has served other cases. A walk is then played once, and what looks wrong is left to a run on
+  // a new process. This is valid before Start.
+  bool used = false;
 };
 
 // What a thread has done since it started.
@@ -112,6 +115,8 @@ class Subject {
 
   // How long it and this thread have been ready to run, and have had no processor. It only grows.
   virtual Duration TimeWithoutProcessor() { return {}; }
+  // How long a thread of it has lately had to wait for a processor on waking, as of that call.
+  virtual Duration WakeUpDelay() const { return {}; }
 
   virtual Duration RawClockOffset() const { return MeasureRawClockOffset(); }
 

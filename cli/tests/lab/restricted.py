@@ -33,9 +33,9 @@ class Restricted(LabTest):
         return report
 
     @needs_armnn
-    def test_arm_nn_runs_one_case_at_a_time(self) -> None:
+    def test_arm_nn_still_runs_in_parallel(self) -> None:
         report = self.compare("target", ARMNN, "--known-failures", KNOWN_FAILURES.name)
-        self.assertIn("forbids network namespaces", " ".join(report["notes"]))
+        self.assertNotIn("at a time", " ".join(report["notes"]))
 
     def test_reference_target_still_runs_in_parallel(self) -> None:
         self.assertEqual(self.compare("target", TARGET)["notes"], [])

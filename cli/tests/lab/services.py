@@ -32,17 +32,27 @@ class Services(LabTest):
         self.log = done.stdout
         return done.returncode
 
-    def use_action(self, given: dict[str, str]) -> int:
+    def use_action(self, given: dict[str, str], ref: str = "") -> int:
         action = load("action.yml")
         inputs = {name: each["default"] for name, each in action["inputs"].items()}
         self.assertLessEqual(set(given), set(inputs))
-        (step,) = action["runs"]["steps"]
-        environment = {
-            name: re.sub(r"\${{ inputs\.(\S+) }}", lambda found: (inputs | given)[found[1]], text)
-            for name, text in step["env"].items()}
-        return self.shell(step["run"], environment | {
-            "GITHUB_ACTION_PATH": str(ROOT), "GITHUB_OUTPUT": str(self.file("output", b"")),
-            "GITHUB_STEP_SUMMARY": str(self.file("summary", b""))})
+        context = {f"inputs.{name}": value for name, value in (inputs | given).items()}
+        context |= {"github.action_repository": "owner/pipecheck", "github.action_ref": ref}
+        download, _cache, certify = action["runs"]["steps"]
+        for step in (certify,) if context["inputs.pipecheck"] else (download, certify):
+            environment = {
+                name: re.sub(r"\${{ (\S+) }}", lambda found: context.get(found[1], ""), text)
+                for name, text in step["env"].items()}
+            status = self.shell(step["run"], environment | {
+                "GITHUB_ACTION_PATH": str(ROOT), "GITHUB_OUTPUT": str(self.file("output", b"")),
+                "GITHUB_STEP_SUMMARY": str(self.file("summary", b"")),
+                "GITHUB_SERVER_URL": self.folder.as_uri(), "RUNNER_TEMP": str(self.folder)})
+            if status != 0:
+                return status
+            for line in self.read("output").splitlines():
+                name, value = line.split("=", 1)
+                context[f"steps.{step['id']}.outputs.{name}"] = value
+        return 0
 
     def read(self, name: str) -> str:
         return (self.folder / name).read_text()
@@ -73,6 +83,20 @@ class Services(LabTest):
         self.assertEqual((status, self.read("output")), (1, "exit-code=1\n"), self.log)
         self.assertIn("\n    FAIL  framing.split-header", self.read("summary"))
         self.assertFalse((self.folder / "expanded").exists())
+
+    def test_the_action_takes_a_releases_archive_only_if_its_sum_is_right(self) -> None:
+        made = self.shell(f"""
+            mkdir -p owner/pipecheck/releases/download/v1 && cd "$_" && mkdir -p pipecheck/bin
+            printf '#!/bin/sh\\necho from the archive' >pipecheck/bin/pipecheck
+            chmod +x pipecheck/bin/pipecheck
+            tar -czf pipecheck-{os.uname().machine}.tar.gz pipecheck
+            sha256sum *.tar.gz >SHA256SUMS""")
+        self.assertEqual(made, 0, self.log)
+        self.assertEqual(self.use_action({"command": "true"}, ref="v1"), 0, self.log)
+        self.assertIn("from the archive", self.read("summary"))
+        self.shell("truncate --size=+1 owner/pipecheck/releases/download/v1/*.tar.gz")
+        self.assertEqual(self.use_action({"command": "true"}, ref="v1"), 1, self.log)
+        self.assertIn("FAILED", self.log)
 
     def test_the_action_runs_scenarios(self) -> None:
         self.file("my test.yaml", b"steps: [acknowledge, expect: {silence: 1s}]")
