@@ -15,7 +15,7 @@ constexpr std::size_t kInsideTheBody = 13;
 // The replies alone are enough.
 void FillTheSocket(WalkBuilder& walk) {
   walk.Do(StallStep{});
-  for (int i = 0; i < 30; ++i) walk.SendPings();
+  for (int i = 0; i < 40; ++i) walk.SendPings();
 }
 
 // The first round fills the pools and caches, and is not compared.
@@ -102,6 +102,12 @@ void RestWhenAbandoned(WalkBuilder& walk) {
   for (const Duration length : {400ms, 650ms}) Watch(walk, Since::kCapture, length);
   FillTheSocket(walk);
   for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kStall, length);
+  // What it began to do in the stall may go on.
+  walk.Do(ResumeStep{});
+  walk.SendIfObeyed(PeriodicSelection{.empty = true});
+  walk.SendIfObeyed(DeactivateTimeline{});
+  for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kIdle, length);
+  FillTheSocket(walk);
   walk.Do(HangUpStep{});
   for (const Duration length : {300ms, 400ms}) Watch(walk, Since::kHangUp, length);
 }
@@ -155,7 +161,7 @@ std::vector<Case> HealthWalks() {
       PlainWalk("health-idle", "Capture and stop in turn, and watch for a thread that spins.",
                 {&kRests}, RestWhenIdle, 2500ms),
       HarmfulWalk("health-abandoned", "Stop reading, hang up, and watch for a thread that spins.",
-                  {&kRests}, RestWhenAbandoned, 3s),
+                  {&kRests}, RestWhenAbandoned, 4s),
       HarmfulWalk("health-no-host", "Stop listening, and watch the target try to connect.",
                   {&kRests, &kFreesResources, &kSteadyMemory}, LiveWithoutAHost, 6s),
       HarmfulWalk("end", "Tell the program to end during a capture.", {&kEndsCleanly},

@@ -16,10 +16,24 @@ class Survival {
  public:
   explicit Survival(HostWalkBuilder& walk) : walk_(walk) {}
 
-  void Check() {
+  // Call it when the target that will misbehave has been acknowledged. That one is then neither the
+  // host's oldest session nor its newest.
+  void AddYoungerWitness() {
+    if (witness_) (younger_ = walk_.ConnectPlain())->Serve();
+  }
+
+  // With `orders`, a host's adapter is told to stop and to capture again, which all others must
+  // get.
+  void Check(bool orders = false) {
+    if (younger_) younger_->Check();
+    if (younger_) std::exchange(younger_, {})->Do(HangUpStep{});
     if (witness_) witness_->Check();
     TargetSteps next = walk_.ConnectPlain();
     next.Serve();
+    if (orders && walk_.facts().has_adapter) {
+      for (const bool capture : {false, true}) walk_.Tell(capture);
+      next.Serve();
+    }
     if (witness_) return void(next.Do(HangUpStep{}));
     next.Do(ProbeStep{});
     witness_ = next;
@@ -28,6 +42,7 @@ class Survival {
  private:
   HostWalkBuilder& walk_;
   std::optional<TargetSteps> witness_;
+  std::optional<TargetSteps> younger_;
 };
 
 Case Harmful(std::string_view id, std::string_view summary, const Rule& rule,
@@ -49,6 +64,8 @@ Case Flawed(std::string_view id, std::string_view summary, FlawIn where) {
       TargetSteps target = walk.Connect(session.order);
       for (Bytes& packet : session.valid)
         target.Add({.action = SendStep{std::move(packet)}, .wait = Wait::kRead, .handshake = true});
+      if (!session.valid.empty() && (&session - sessions.data()) % 4 == 1)
+        survival.AddYoungerWitness();
       target.SendFaulty(std::move(session.rest), std::move(session.flaw));
       target.Do(HangUpStep{});
       survival.Check();
@@ -93,9 +110,11 @@ void SendOtherMajor(HostWalkBuilder& walk) {
 }
 
 // Sends the first bytes of the metadata or, after that, of a directory.
-TargetSteps BeginAPacket(HostWalkBuilder& walk, bool metadata, std::size_t size) {
+TargetSteps BeginAPacket(HostWalkBuilder& walk, bool metadata, std::size_t size,
+                         Survival* with_younger = nullptr) {
   TargetSteps target = walk.Connect();
   if (!metadata) target.Greet();
+  if (!metadata && with_younger != nullptr) with_younger->AddYoungerWitness();
   Bytes bytes = metadata ? target.Encode(SampleMetadata()) : target.Encode(PlainDirectory());
   bytes.resize(size);
   if (size > 0) target.SendFaulty(std::move(bytes));
@@ -106,7 +125,7 @@ void HangUpInsidePackets(HostWalkBuilder& walk) {
   Survival survival(walk);
   for (const std::size_t size : {50, 5, 1, 7, 8, 9, 11, 12, 0}) {
     for (const bool metadata : {false, true}) {
-      TargetSteps target = BeginAPacket(walk, metadata, size);
+      TargetSteps target = BeginAPacket(walk, metadata, size, size % 2 == 1 ? &survival : nullptr);
       walk.Pause(size == 50 ? 200ms : 20ms);  // So that no command is left unread.
       target.Do(HangUpStep{});
       survival.Check();
@@ -135,7 +154,7 @@ void StaySilent(HostWalkBuilder& walk) {
        {std::pair(true, 0), {true, 30}, {true, 5}, {false, 0}, {false, 5}, {false, 50}}) {
     TargetSteps silent = BeginAPacket(walk, metadata, size);
     walk.Pause(100ms);
-    survival.Check();
+    survival.Check(/*orders=*/true);
     silent.Do(HangUpStep{});
   }
 }
@@ -173,7 +192,7 @@ void StallCommands(HostWalkBuilder& walk) {
   // One that selects a few writes little, but each write takes room in the socket.
   for (Uid uid = 0; uid < 600; ++uid) target.Send(ProbeDirectory(uid)).set_joined(uid % 20 != 0);
   walk.Pause(200ms);
-  survival.Check();
+  survival.Check(/*orders=*/true);
   target.Do(ResumeStep{});
   survival.Check();
 }
@@ -193,7 +212,7 @@ void Flood(HostWalkBuilder& walk) {
   target.Serve(0);
   target.Do(FloodStep{});
   walk.Pause(100ms);
-  survival.Check();
+  survival.Check(/*orders=*/true);
   target.Do(HangUpStep{});
 }
 

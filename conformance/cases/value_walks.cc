@@ -120,6 +120,7 @@ void CaptureAJob(WalkBuilder& walk) {
   Register(walk, {"Level", CounterClass::kAbsolute});
   walk.Acknowledge();
   walk.Send(JobSelection{kObject, OurUids(walk)});
+  walk.Pause(2 * tolerance::kClockSlack);  // Any time that was read before is then too old.
   // The others differ from the selected job in one half of their id.
   for (std::uint32_t level = 5;
        const std::uint64_t id : {kObject, kObject ^ 1, kObject ^ std::uint64_t{1} << 40, kObject}) {
@@ -130,7 +131,8 @@ void CaptureAJob(WalkBuilder& walk) {
     }
   }
   walk.Send(JobSelection{.empty = true});
-  walk.Request(requests::Job(JobPhase::kBefore, kObject));
+  for (Count stray = 0; stray <= tolerance::kStrayJobCaptures; ++stray)
+    walk.Request(requests::Job(stray % 2 == 0 ? JobPhase::kBefore : JobPhase::kAfter, kObject));
   walk.Pause(100ms);
 }
 
@@ -147,6 +149,23 @@ void CaptureMany(WalkBuilder& walk) {
   walk.Send(walk.Selection(uids, 150ms));
   for (const int i : {1, 256, 257, 682, 1000})
     walk.Request(requests::Count({fmt::format("C{}", i)}, 0, i), Wait::kNothing);
+  walk.Pause(0s);
+}
+
+// A socket takes a small packet whole or not at all. It takes these in parts, so that the target
+// has half of one written while further replies and samples come due.
+void StallOnLargePackets(WalkBuilder& walk) {
+  RegisterMany(walk, 1000);
+  const std::vector<Uid> uids = OurUids(walk);
+  walk.Send(walk.Selection({uids.back()}, 10ms));
+  walk.Pause(100ms);
+  walk.Do(StallStep{});
+  for (int round = 0; round < 12; ++round) {
+    walk.Send(walk.Ping(), Wait::kRead);
+    walk.Send(walk.Selection({uids[round % uids.size()]}, 10ms), Wait::kRead);
+    walk.Pause(round == 7 ? 400ms : kUsualPeriod, Wait::kNothing);
+  }
+  walk.Do(ResumeStep{});
   walk.Pause(0s);
 }
 
@@ -222,11 +241,14 @@ std::vector<Case> ValueWalks() {
       AdapterWalk("values-absolute", "Set an absolute counter.", {&kValuesAbsolute}, SetLevels),
       AdapterWalk("values-per-core", "Count on each core of a device.", {&kValuesPerCore},
                   CountOnEachCore),
-      AdapterWalk("values-per-job", "Capture before and after a job.", {&kValuesJob}, CaptureAJob),
+      AdapterWalk("values-per-job", "Capture before and after a job.",
+                  {&kValuesJob, &kCaptureClock}, CaptureAJob),
       AdapterWalk("values-big-directory", "Register 150 counters.", {&kBigDirectory},
                   [](WalkBuilder& walk) { RegisterMany(walk, 150); }),
       AdapterWalk("values-big-capture", "Register and select 1,000 counters.", {&kBigCapture},
                   CaptureMany),
+      AdapterWalk("values-big-stalled", "Ask for a directory of 1,000 counters, and read nothing.",
+                  {&kRepliesKept, &kStallSurvived}, StallOnLargePackets, 2s),
       AdapterWalk("values-labels", "Declare entities with short and long names.", {&kValuesLabel},
                   DeclareEntities),
       AdapterWalk("values-burst", "Record 8,000 events at once on four threads.",

@@ -29,6 +29,7 @@ constexpr std::array kVariations{Variation{"company", "other", &kDecoderSessions
                                  Variation{"declarations", "own", &kDecoderDeclarations},
                                  Variation{"timeline-directory", "short", &kDecoderShortDirectory},
                                  Variation{"thread-ids", "8", &kDecoderThreadIdSize},
+                                 Variation{"timeline", "redeclared", &kDecoderThreadIdSize},
                                  Variation{"metadata", "reordered", &kDecoderOffsets},
                                  Variation{"layout", "shuffled", &kDecoderOffsets},
                                  Variation{"order", "big", &kDecoderBigEndian}};

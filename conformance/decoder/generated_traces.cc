@@ -49,6 +49,21 @@ void Record(const Walk& walk, std::vector<Bytes>& packets) {
   std::erase(packets, Bytes{});
 }
 
+// Each text of the second is where the first had another.
+void AddTwinDirectories(const Row& row, std::vector<Bytes>& packets) {
+  for (const char mark : {'a', 'b'}) {
+    CounterDirectory directory = RichDirectory();
+    for (DeviceRecord& device : directory.devices) device.name += mark;
+    for (SetRecord& set : directory.sets) set.name += mark;
+    for (CategoryRecord& category : directory.categories) {
+      category.name += mark;
+      for (CounterRecord& counter : category.counters) counter.name += mark;
+    }
+    packets.push_back(
+        Encoder(row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle).Encode(directory));
+  }
+}
+
 // A later directory gives the same ids other meanings. GUIDs keep theirs until the session ends.
 void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& packets) {
   Encoder encoder(recipe.row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle);
@@ -122,6 +137,7 @@ std::vector<Bytes> PacketsOf(const Recipe& recipe) {
         packets);
   };
   add_session(recipe.row);
+  if (recipe.row.Is("counters", "changing")) AddTwinDirectories(recipe.row, packets);
   if (!recipe.row.Is("timeline", "none")) AddOtherTimeline(recipe, dice, packets);
   if (recipe.row.Is("company", "none")) return packets;
   Row other = recipe.row;

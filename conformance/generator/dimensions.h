@@ -35,7 +35,7 @@ inline const Table& SessionTable() {
       {"metadata", {"usual", "odd-texts", "reordered", "newer", "odd-table", "repeated"}},
       {"counters", {"few", "none", "many", "changing"}},
       {"layout", {"usual", "shuffled"}},
-      // A later timeline directory has the other size of thread ids.
+      // A later timeline directory has the other size of thread ids, and reuses its own ids.
       {"timeline", {"on", "none", "off-at-first", "redeclared"}},
       {"thread-ids", {"4", "8"}},
       {"declarations", {"standard", "own"}},

@@ -59,7 +59,7 @@ class SessionWriter {
       SendDirectory(MakeDirectory());
     }
     if (!brief && row_.Is("timeline", "redeclared")) {
-      timeline_->SwitchThreadIdSize();
+      timeline_->Redeclare();
       target_.Send(timeline_->directory());
       timeline_->AddInference();
       SendMessages();

@@ -43,6 +43,16 @@ void TimelineGenerator::Renumber() {
   }
 }
 
+void TimelineGenerator::Redeclare() {
+  directory_.thread_id_size = directory_.thread_id_size == 8 ? 4 : 8;
+  for (Declaration& own : own_declarations_) {
+    own.types += 'p';
+    own.arguments += own.arguments.empty() ? "more" : ",more";
+    *std::ranges::find(directory_.declarations, own.id, &Declaration::id) = own;
+  }
+  AddOwnMessage();
+}
+
 // Most schemes cross a boundary where a narrower type would make two GUIDs one.
 Guid TimelineGenerator::NewGuid() {
   const std::uint64_t n = ++guids_;

@@ -24,7 +24,8 @@ class TimelineGenerator {
     guids_ = std::uint64_t{1} << 24;
     has_guid_zero_ = false;
   }
-  void SwitchThreadIdSize() { directory_.thread_id_size = directory_.thread_id_size == 8 ? 4 : 8; }
+  // The directory gets the other size of thread ids, and its own messages other arguments.
+  void Redeclare();
 
   const TimelineDirectory& directory() const { return directory_; }
 

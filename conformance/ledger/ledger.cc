@@ -36,7 +36,7 @@ std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
     if (id == job_ && !job_uids_.empty())
       owed_jobs_.push_back(
           {request.value("phase", "") == "before" ? JobPhase::kBefore : JobPhase::kAfter, id,
-           job_uids_, stalled || !job_echoed_});
+           job_uids_, stalled || !job_echoed_, now.ns()});
   } else if (op == "add_entity") {
     // A label can't be divided.
     if (request.value("name", "").size() > tolerance::kBigSelection)
@@ -147,11 +147,12 @@ void Ledger::Forgive() {
   }
 }
 
-void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& now) {
+void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& now,
+                      const ClockCheck& clock) {
   if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) {
     OnValues(capture->values, capture->timestamp, place, true);
   } else if (const auto* job = std::get_if<JobCapture>(&packet)) {
-    OnJobCapture(*job, place);
+    OnJobCapture(*job, place, clock);
   } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
     OnDirectory(*directory, place);
   } else if (const auto* messages = std::get_if<TimelineMessages>(&packet)) {
@@ -283,7 +284,7 @@ void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t tim
   }
 }
 
-void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
+void Ledger::OnJobCapture(const JobCapture& capture, const Place& place, const ClockCheck& clock) {
   OnValues(capture.values, capture.timestamp, place, false);
   if (!our_jobs_.contains(capture.object_id)) return;
   if (earlier_job_ == capture.object_id) {
@@ -305,6 +306,12 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place) {
          fmt::format("This one is marked {} job {:#x}, and no such job was waiting for it.", phase,
                      capture.object_id),
          place});
+  }
+  const Duration early(clock.ToTargetTime(owed_jobs_.front().asked_ns) - capture.timestamp);
+  if (clock.window() && early > tolerance::kClockSlack && !findings_.Failed(kCaptureClock)) {
+    findings_.Fail(kCaptureClock,
+                   {"the time at which the job began or ended",
+                    "It is " + Describe(early) + " before the job was asked for.", place});
   }
   for (const CounterValue& value : capture.values) {
     const auto account = accounts_.find(value.uid);

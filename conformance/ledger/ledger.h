@@ -27,7 +27,8 @@ class Ledger {
   std::optional<Act> Request(std::string_view json, const Moment& now);
   void OnAnswer(const Json& answer, const Moment& now);
   void OnCommand(const Packet& command, const TargetModel& model);
-  void OnPacket(const Packet& packet, const Place& place, const Moment& now);
+  void OnPacket(const Packet& packet, const Place& place, const Moment& now,
+                const ClockCheck& clock);
 
   // The target has connected again. What it was told stays, and what the host had asked for ends.
   void OnNewSession();
@@ -73,6 +74,7 @@ class Ledger {
     std::uint64_t object_id;
     std::set<Uid> uids;
     bool optional;  // The target may have had to drop it, or not have known of the selection yet.
+    std::uint64_t asked_ns;
   };
 
   // False if the request names something that was not registered, as one of a shrunk walk may.
@@ -81,7 +83,7 @@ class Ledger {
   void OnDirectory(const CounterDirectory& directory, const Place& place);
   void OnValues(const std::vector<CounterValue>& values, std::uint64_t time, const Place& place,
                 bool periodic);
-  void OnJobCapture(const JobCapture& capture, const Place& place);
+  void OnJobCapture(const JobCapture& capture, const Place& place, const ClockCheck& clock);
   void Forgive();
   const OwedJob* FirstOwedJob() const;
   bool IsSelected(Uid uid) const { return periodic_.contains(uid) || job_uids_.contains(uid); }

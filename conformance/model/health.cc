@@ -23,12 +23,32 @@ ThreadActivity ActivityOf(int thread, const Usage& before, const Usage& after) {
   return {to.running - from.running, to.ready - from.ready, to.sleeps - from.sleeps};
 }
 
-std::int64_t CountSpinners(const Usage& before, const Usage& after, Duration length) {
-  return std::ranges::count_if(after.activity, [&](const auto& entry) {
-    const ThreadActivity activity = ActivityOf(entry.first, before, after);
-    return activity.ready >= tolerance::kSpinning.Of(length) &&
-           activity.sleeps <= tolerance::kSleepsOfASpinner;
-  });
+// What the threads did in one pause.
+struct Busyness {
+  std::int64_t spinners = 0;
+  // Those that also sleep now and then, as on a lock that another thread takes.
+  std::int64_t nappers = 0;
+  double cores = 0;
+};
+
+Busyness BusynessOf(const Usage& before, const Usage& after, Duration length) {
+  Busyness busy;
+  for (const auto& [thread, total] : after.activity) {
+    const ThreadActivity activity = ActivityOf(thread, before, after);
+    if (activity.ready >= tolerance::kSpinning.Of(length) &&
+        activity.sleeps <= tolerance::kSleepsOfASpinner)
+      ++busy.spinners;
+    if (activity.ready >= tolerance::kNapping.Of(length) &&
+        activity.running >= static_cast<Duration::rep>(activity.sleeps) * tolerance::kRunOfANapper)
+      ++busy.nappers;
+    busy.cores += std::chrono::duration<double>(activity.running) / length;
+  }
+  return busy;
+}
+
+bool SpinsUnlike(const Busyness& busy, const Busyness& capture) {
+  return busy.spinners > capture.spinners ||
+         (busy.nappers > capture.nappers && busy.cores > tolerance::kBusierBy * capture.cores);
 }
 
 }  // namespace
@@ -90,22 +110,25 @@ void Health::JudgeGrowth() {
 // The program's own work may keep threads busy. So a thread spins only if each pause of one kind
 // has more busy ones than any pause in a capture.
 void Health::JudgeRest() {
-  std::map<Since, std::vector<std::int64_t>> spinners;
+  std::map<Since, std::vector<Busyness>> pauses;
   for (std::size_t i = 1; i < samples_.size(); ++i) {
     if (samples_[i].usage.activity.empty())
       return findings_.Skip(rules::kRests, Cause::kProcessUnseen);
-    spinners[samples_[i].since].push_back(CountSpinners(samples_[i - 1].usage, samples_[i].usage,
-                                                        samples_[i].time - samples_[i - 1].time));
+    pauses[samples_[i].since].push_back(BusynessOf(samples_[i - 1].usage, samples_[i].usage,
+                                                   samples_[i].time - samples_[i - 1].time));
   }
-  if (!spinners.contains(Since::kCapture)) return;
-  const std::int64_t usual = std::ranges::max(spinners[Since::kCapture]);
+  if (!pauses.contains(Since::kCapture)) return;
+  const auto spins = [&](const Busyness& busy) {
+    return std::ranges::all_of(pauses[Since::kCapture],
+                               [&](const Busyness& capture) { return SpinsUnlike(busy, capture); });
+  };
   for (const auto& [since, context] :
        {std::pair(Since::kIdle, "Selected nothing, and switched the timeline off."),
         {Since::kStall, "Read nothing for a while."},
         {Since::kHangUp, "Closed the connection."}}) {
-    if (spinners[since].size() < 2) continue;
+    if (pauses[since].size() < 2) continue;
     findings_.Exercise(rules::kRests);
-    if (std::ranges::min(spinners[since]) <= usual) continue;
+    if (!std::ranges::all_of(pauses[since], spins)) continue;
     return findings_.Fail(rules::kRests,
                           {.expected = "its threads to sleep",
                            .actual = "One ran all the time, which it does not in a capture.",

@@ -45,6 +45,23 @@ TEST(Health, TellsALeakFromAPool) {
   }
 }
 
+TEST(Health, AThreadThatNapsSpinsOnlyIfTheProgramIsMuchBusierThanInACapture) {
+  for (const auto& [in_a_capture, spins] : {std::pair(20ms, true), {400ms, false}}) {
+    Bench bench;
+    Health health(bench.findings);
+    process::Usage usage{.activity = {{1, {}}}};
+    health.Look(Since::kAnything, usage, bench.now.real);
+    for (const Since since : {Since::kCapture, Since::kCapture, Since::kStall, Since::kStall}) {
+      const Duration running = since == Since::kCapture ? in_a_capture : 900ms;
+      const process::ThreadActivity was = usage.activity[1];
+      usage.activity[1] = {was.running + running, was.ready + running, was.sleeps + 500};
+      health.Look(since, usage, bench.now.real += 1s);
+    }
+    health.Finish();
+    EXPECT_EQ(bench.Broken(), spins ? IdsOf({&rules::kRests}) : Ids{});
+  }
+}
+
 TEST(Health, TellsSpinningFromWork) {
   // Whether a thread is busy in each of the pauses: capture, idle, capture, idle.
   for (const auto& [busy, spins] : std::vector<std::pair<std::string, bool>>{

@@ -32,6 +32,13 @@ TestPeers ValueMutants() {
            std::erase_if(uids, [&](Uid uid) { return std::ranges::count(*first, uid) == 0; });
          };
        }},
+      {"DatesAJobByItsSelection",
+       {&kCaptureClock},
+       [](TestTarget& t) {
+         const auto selected = std::make_shared<std::uint64_t>();
+         t.After<JobSelection>([&t, selected](auto&) { *selected = t.Timestamp(); });
+         t.Edit<JobCapture>([selected](auto& capture) { capture.timestamp = *selected; });
+       }},
       {"DropsItsUnits",
        {&kValuesDirectory},
        [](TestTarget& t) {

@@ -150,7 +150,8 @@ class TargetPlayer {
       session.model->OnPacket(packet, place, Now());
       // What we have asked for is no flood.
       if (session.model->replies() != replies) run_.AllowBytes(place.length);
-      if (ledger_ && &session == session_) ledger_->OnPacket(packet, place, Now());
+      if (ledger_ && &session == session_)
+        ledger_->OnPacket(packet, place, Now(), session.connection.monitor().clock());
     };
     return session;
   }

@@ -116,6 +116,9 @@ PIPECHECK_TOLERANCE(Count, kMemoryPerRound, 131072, "The same in bytes, both all
 PIPECHECK_TOLERANCE(Count, kStacksPerRound, 16777216, "The same in bytes that are only allocated, as are the stacks of threads that are never joined.")
 PIPECHECK_TOLERANCE(Ratio, kSpinning, Ratio(3, 4), "A thread spins if it is ready to run for this much of a pause,")
 PIPECHECK_TOLERANCE(Count, kSleepsOfASpinner, 2, "and sleeps at most so often.")
+PIPECHECK_TOLERANCE(Ratio, kNapping, Ratio(1, 2), "One that sleeps more often, as on a lock, spins if it is ready for this much,")
+PIPECHECK_TOLERANCE(Fixed, kRunOfANapper, 100us, "runs this long for each sleep,")
+PIPECHECK_TOLERANCE(Count, kBusierBy, 4, "and the program then uses this many times the processor time that it does in a capture.")
 PIPECHECK_TOLERANCE(Window, kFrozen, 1s, "A program with steady events has stopped working if none of its threads runs for this long, and for the gaps of a lull.")
 PIPECHECK_TOLERANCE(Ratio, kComputing, Ratio(1, 4), "A burst that is not answered in a stall is blocked only if the program was ready to run for less of that time.")
 

@@ -160,6 +160,8 @@ def unusual() -> list[Golden]:
     extended = opening().add(timeline_directory())
     extended.add_with(VOCABULARY, extended.body(VOCABULARY), bits=0x2A)
     extended.add_with(STRUCTURE, extended.body(STRUCTURE), bits=0x2A, sequence=0x0102_0304)
+    upgraded = older(Stream(old_form=True))
+    upgraded.old_form = False
     return [
         Golden("short-directory", "The timeline directory 4 bytes short, as Arm NN sends it.",
                short_directory(), warns=["timeline.directory-whole"], feature="short-directory"),
@@ -167,6 +169,10 @@ def unusual() -> list[Golden]:
                warns=["timeline.current-form", "timeline.properties"], feature="older-forms"),
         Golden("form-20-02", "The metadata, directory and timeline of Arm NN 20.02.",
                older(Stream(old_form=True)),
+               fails=["directory.current-form", "metadata.empty-string-offset"],
+               warns=["timeline.current-form", "timeline.properties"], feature="older-forms"),
+        Golden("form-20-02-then-current", "A session of Arm NN 20.02, and then one of today.",
+               target_session(upgraded, pid=4661),
                fails=["directory.current-form", "metadata.empty-string-offset"],
                warns=["timeline.current-form", "timeline.properties"], feature="older-forms"),
         Golden("timeline-header", "Timeline packets with a stream id and a sequence number.",
