@@ -77,6 +77,7 @@ void TargetBlame::OnWrite(ByteView bytes, const std::optional<reports::Place>& p
   if (framer_.refusal()) return;
   place_ = place;
   framer_.Feed(bytes);
+  int with_replies = 0;
   for (int packets = 1; const std::optional<Frame> frame = framer_.Next(); ++packets) {
     Defects defects;
     const Packet packet = decoder_.Decode(*frame, defects);
@@ -84,8 +85,9 @@ void TargetBlame::OnWrite(ByteView bytes, const std::optional<reports::Place>& p
       return defect.kind == DefectKind::kUnknownType || defect.kind == DefectKind::kWrongSender;
     });
     framed_ = framed_ && frame->header_bits == 0 && !frame->sequence;
+    if (frame->type != PacketType::kDeactivateTimeline) ++with_replies;
     if (packets > 1) {
-      Provoke(packets > tolerance::kOrdinaryJoins ? Act::kBurst : Act::kJoin,
+      Provoke(with_replies > tolerance::kOrdinaryJoins ? Act::kBurst : Act::kJoin,
               fmt::format("Sent {} commands in one write.", packets));
     }
     OnCommand(*frame, packet, !defects.empty());

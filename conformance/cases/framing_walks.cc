@@ -68,6 +68,10 @@ void JoinCommands(WalkBuilder& walk) {
     }
   }
   walk.Send(ping).set_joined(true);
+  if (!walk.Obeys(PacketType::kDeactivateTimeline)) return;
+  // More than a small read or one turn of a loop takes. They need no room for replies.
+  for (int i = 0; i < 600; ++i) walk.Send(DeactivateTimeline{}).set_joined(i > 0);
+  walk.Send(ping).set_joined(true);
 }
 
 void SendUnknownPackets(WalkBuilder& walk) {

@@ -77,6 +77,12 @@ void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& pack
     packets.push_back(encoder.Encode(packet, layout));
   };
   add(timeline.directory());
+  // A copy starts no session, so the declarations still hold.
+  if (recipe.row.Is("metadata", "repeated")) packets.push_back(Bytes(packets.front()));
+  // Lengths count bytes, not characters.
+  if (recipe.row.Is("metadata", "odd-texts"))
+    add(TimelineMessages{{Label{0x7777'0001, "d\xc3\xa9j\xc3\xa0 \xe6\xa8\xa1\xe5\x9e\x8b"},
+                          Label{0x7777'0002, "after it"}}});
   timeline.AddNetwork(3);
   timeline.AddInference();
   for (const TimelineMessages& messages : timeline.TakePackets()) add(messages);

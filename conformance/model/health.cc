@@ -28,7 +28,7 @@ struct Busyness {
   std::int64_t spinners = 0;
   // Those that also sleep now and then, as on a lock that another thread takes.
   std::int64_t nappers = 0;
-  double cores = 0;
+  Duration longest_run{};  // Of any thread, on average between two sleeps. Load does not change it.
 };
 
 Busyness BusynessOf(const Usage& before, const Usage& after, Duration length) {
@@ -38,17 +38,18 @@ Busyness BusynessOf(const Usage& before, const Usage& after, Duration length) {
     if (activity.ready >= tolerance::kSpinning.Of(length) &&
         activity.sleeps <= tolerance::kSleepsOfASpinner)
       ++busy.spinners;
-    if (activity.ready >= tolerance::kNapping.Of(length) &&
-        activity.running >= static_cast<Duration::rep>(activity.sleeps) * tolerance::kRunOfANapper)
+    const Duration run = activity.running / static_cast<Duration::rep>(activity.sleeps + 1);
+    if (activity.ready >= tolerance::kNapping.Of(length) && run >= tolerance::kRunOfANapper)
       ++busy.nappers;
-    busy.cores += std::chrono::duration<double>(activity.running) / length;
+    busy.longest_run = std::max(busy.longest_run, run);
   }
   return busy;
 }
 
 bool SpinsUnlike(const Busyness& busy, const Busyness& capture) {
   return busy.spinners > capture.spinners ||
-         (busy.nappers > capture.nappers && busy.cores > tolerance::kBusierBy * capture.cores);
+         (busy.nappers > capture.nappers &&
+          busy.longest_run > tolerance::kBusierBy * capture.longest_run);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ TEST(Health, TellsALeakFromAPool) {
   }
 }
 
-TEST(Health, AThreadThatNapsSpinsOnlyIfTheProgramIsMuchBusierThanInACapture) {
+TEST(Health, AThreadThatNapsSpinsOnlyIfItRunsMuchLongerThanAnyInACapture) {
   for (const auto& [in_a_capture, spins] : {std::pair(20ms, true), {400ms, false}}) {
     Bench bench;
     Health health(bench.findings);

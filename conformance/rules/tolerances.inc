@@ -34,7 +34,7 @@ PIPECHECK_TOLERANCE(Fixed, kReactionWait, 20ms, "The least time that such an ans
 PIPECHECK_TOLERANCE(Count, kReactions, 4, "It is an answer if it follows this many such commands, and nothing else.")
 PIPECHECK_TOLERANCE(Window, kRedeclaring, 250ms, "For repeated declarations after a command that calls for them.")
 PIPECHECK_TOLERANCE(Count, kOrdinaryCommand, 4096, "Bytes. A target may refuse a longer command, unless it selects the target's own counters.")
-PIPECHECK_TOLERANCE(Count, kOrdinaryJoins, 7, "With more commands in one write, a missing reply points to the room for replies, not to the reading.")
+PIPECHECK_TOLERANCE(Count, kOrdinaryJoins, 7, "With more commands in one write, other than 0/7, a missing reply points to the room for replies, not to the reading.")
 
 PIPECHECK_TOLERANCE_GROUP("Captures")
 PIPECHECK_TOLERANCE(Ratio, kRate, Ratio(1, 5), "Of the period, by which the mean interval may differ. A rate that is a quarter slow fails.")
@@ -118,7 +118,7 @@ PIPECHECK_TOLERANCE(Ratio, kSpinning, Ratio(3, 4), "A thread spins if it is read
 PIPECHECK_TOLERANCE(Count, kSleepsOfASpinner, 2, "and sleeps at most so often.")
 PIPECHECK_TOLERANCE(Ratio, kNapping, Ratio(1, 2), "One that sleeps more often, as on a lock, spins if it is ready for this much,")
 PIPECHECK_TOLERANCE(Fixed, kRunOfANapper, 100us, "runs this long for each sleep,")
-PIPECHECK_TOLERANCE(Count, kBusierBy, 4, "and the program then uses this many times the processor time that it does in a capture.")
+PIPECHECK_TOLERANCE(Count, kBusierBy, 8, "and that is this many times as long as any thread does in a capture.")
 PIPECHECK_TOLERANCE(Window, kFrozen, 1s, "A program with steady events has stopped working if none of its threads runs for this long, and for the gaps of a lull.")
 PIPECHECK_TOLERANCE(Ratio, kComputing, Ratio(1, 4), "A burst that is not answered in a stall is blocked only if the program was ready to run for less of that time.")
 
