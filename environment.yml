@@ -13,6 +13,8 @@ dependencies:
   - libmd
   - nlohmann_json
   - pugixml
+  - simdjson
+  - tsl_robin_map
   - utfcpp
   - yaml-cpp
   # For pipecheck::gtest, and for pipecheck's own tests.

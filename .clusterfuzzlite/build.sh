@@ -1,13 +1,16 @@
 #!/usr/bin/env bash
 # Builds the fuzzers into $OUT, for ClusterFuzzLite and OSS-Fuzz. It runs in the checkout, with
-# the sources of pugixml and yaml-cpp in $SRC, and takes the compiler and its flags from the
-# environment.
+# the sources of pugixml, simdjson and yaml-cpp in $SRC, and takes the compiler and its flags from
+# the environment.
 set -euo pipefail
 
-# The distribution's pugixml and yaml-cpp are built for another C++ library than the one in $CXXFLAGS.
+# The distribution's builds of those three are for another C++ library than the one in $CXXFLAGS.
 cmake -G Ninja -S "$SRC/pugixml" -B "$WORK/pugixml" -DCMAKE_INSTALL_PREFIX="$WORK/prefix" \
   -DBUILD_SHARED_LIBS=OFF
 cmake --build "$WORK/pugixml" --target install
+cmake -G Ninja -S "$SRC/simdjson" -B "$WORK/simdjson" -DCMAKE_INSTALL_PREFIX="$WORK/prefix" \
+  -DBUILD_SHARED_LIBS=OFF
+cmake --build "$WORK/simdjson" --target install
 cmake -G Ninja -S "$SRC/yaml-cpp" -B "$WORK/yaml-cpp" -DCMAKE_INSTALL_PREFIX="$WORK/prefix" \
   -DYAML_BUILD_SHARED_LIBS=OFF -DYAML_CPP_BUILD_TESTS=OFF -DYAML_CPP_BUILD_TOOLS=OFF \
   -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DCMAKE_CXX_FLAGS="$CXXFLAGS -include cstdint"

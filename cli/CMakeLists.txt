@@ -13,6 +13,8 @@ pipecheck_program(pipecheck fmt::fmt-header-only
   pipecheck::runner
   pipecheck::scenario
   pipecheck::summary_formats
+  pipecheck::trace_dump
+  pipecheck::trace_reader
   pipecheck::verify
 )
 add_test(NAME Specification.RuleTablesAreUpToDate

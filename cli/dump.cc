@@ -8,21 +8,35 @@
 
 #include "cli/command.h"
 #include "cli/trace_input.h"
+#include "reference/trace/dump/text_dump.h"
 #include "reference/trace/record_json.h"
-#include "reference/trace/text_dump.h"
 
 namespace pipecheck::cli {
 namespace {
 
 int Dump(const TraceInput& input, bool as_text) {
   trace::TextDump text;
-  trace::Dissector dissector([&](const trace::Record& record, trace::Extent extent) {
-    std::cout << (as_text ? text.Describe(record, extent) : trace::ToJsonLine(record) + "\n");
+  trace::TextBuffer lines;
+  const auto write = [&] {
+    lines.MoveTo(std::cout);
     if (!std::cout) throw std::runtime_error("cannot write its dump to standard output");
+  };
+  trace::Dissector dissector([&](const trace::Record& record, trace::Extent extent) {
+    if (as_text) {
+      text.Describe(record, extent, lines);
+    } else {
+      AppendJsonLine(record, lines);
+      lines << '\n';
+    }
+    if (lines.size() >= trace::TextBuffer::kWorthAWrite) write();
   });
-  input.Read([&](const trace::Piece& piece) { dissector.Feed(piece); },
-             /*show_progress=*/isatty(STDOUT_FILENO) == 0);
+  const auto feed = [&](const trace::Piece& piece) {
+    dissector.Feed(piece);
+    write();  // The next piece may be long in coming.
+  };
+  input.Read(feed, /*show_progress=*/isatty(STDOUT_FILENO) == 0);
   dissector.Finish();
+  write();
   if (as_text) std::cout << text.Totals();
   return 0;
 }

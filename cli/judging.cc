@@ -99,7 +99,9 @@ reports::Report Judging::Begin(const Invocation& invocation) {
   }
   outputs_.Open();
 
-  const reports::Ids ids = AllIds();
+  // They take longer to list than a small trace takes to lint.
+  const reports::Ids ids =
+      policy_.required.empty() && known_failures_.empty() ? reports::Ids() : AllIds();
   for (const std::string& glob : policy_.required) {
     const auto matches = [&](const std::string& id) { return reports::MatchesGlob(glob, id); };
     if (!reports::IsScenarioRule(glob) &&

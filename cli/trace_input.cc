@@ -9,7 +9,7 @@
 
 #include "cli/files.h"
 #include "process/progress.h"
-#include "reference/trace/reader.h"
+#include "reference/trace/reader/reader.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::cli {

@@ -298,7 +298,10 @@ Outcome OutcomeFromJson(std::string_view json) {
   return outcome;
 }
 
-std::string RenderJson(const Report& report, const Verdict& verdict) {
+namespace {
+
+// The part of a report's file that follows from its outcomes, apart from "rules".
+FieldWriter Conclusions(const Report& report, const Verdict& verdict) {
   FieldWriter io;
   io.Required("format_version", kFormatVersion);
   io.Required("verdict", verdict.conclusion());
@@ -315,6 +318,13 @@ std::string RenderJson(const Report& report, const Verdict& verdict) {
   std::ranges::transform(verdict.obstacles, errors.begin(), Describe);
   io.Required("errors", errors);
   io.Required("now_passing", verdict.now_passing);
+  return io;
+}
+
+}  // namespace
+
+std::string RenderJson(const Report& report, const Verdict& verdict) {
+  FieldWriter io = Conclusions(report, verdict);
   for (const Outcome& outcome : report.outcomes) {
     if (!io.json.contains("implementation")) io.Optional("implementation", outcome.implementation);
   }
@@ -344,7 +354,9 @@ Report ReportFromJson(std::string_view json) {
 std::vector<std::string> StatedOtherwise(std::string_view json, const Report& report,
                                          const Verdict& verdict) {
   const trace::JsonIn stated = trace::ParseJson(json);
-  const trace::JsonIn derived = trace::ParseJson(RenderJson(report, verdict));
+  FieldWriter io = Conclusions(report, verdict);
+  io.Required("rules", verdict.rules);
+  const trace::JsonIn derived = trace::ParseJson(io.json.dump());
   std::vector<std::string> sentences;
   const auto compare = [&](const std::string& path, const std::string& what) {
     const trace::JsonIn::json_pointer at(path);

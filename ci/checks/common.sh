@@ -73,12 +73,13 @@ install_packages() {
       apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Debian's packages of the libraries that pipecheck and its tests link.
+# Debian's packages of the libraries that pipecheck and its tests link. That of simdjson is not
+# among them, since it has no static library and ci/cross builds its own.
 libraries=(libcli11-dev nlohmann-json3-dev libpugixml-dev libfmt-dev libmd-dev libutfcpp-dev
-  libkainjow-mustache-dev libyaml-cpp-dev libgtest-dev libgmock-dev librapidcheck-dev)
+  libkainjow-mustache-dev libyaml-cpp-dev robin-map-dev libgtest-dev libgmock-dev librapidcheck-dev)
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build ccache cmark-gfm python3 "${libraries[@]}"
+  install_packages g++ cmake ninja-build ccache cmark-gfm python3 libsimdjson-dev "${libraries[@]}"
 }
 
 # conda_prefix NAME PACKAGE...      or NAME --file ENVIRONMENT_FILE

@@ -22,7 +22,7 @@ LAYERS = """
 # These are linked into other people's drivers, so they may include only one another.
 IN_DRIVERS = {"reference/wire", "reference/transport", "reference/target", "reference/target_c"}
 LIBRARIES = ("fmt/", "nlohmann/", "CLI/", "pugixml", "utf8", "kainjow/", "gtest/", "gmock/",
-             "yaml-cpp/")
+             "yaml-cpp/", "simdjson", "tsl/")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 TEST = re.compile(r"_test\.cc?$|/test_support\.h$|/testing/|/guests/")

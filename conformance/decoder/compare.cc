@@ -105,6 +105,7 @@ bool Differs(const std::string& path, JsonOut& expected, JsonOut& actual, Differ
 
 std::optional<Difference> CompareLine(const OutputLine& expected, const OutputLine& printed,
                                       std::size_t packet) {
+  if (printed.json == expected.json) return std::nullopt;
   Difference difference{.type = expected.type, .packet = packet};
   JsonOut wanted = Canonical(expected.json);
   JsonOut given;

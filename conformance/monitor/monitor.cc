@@ -23,7 +23,7 @@ Monitor::Monitor(Findings& findings, MonitorOptions options)
   target_.emplace(findings_, declared_, echoes_, jobs_, clock_);
 }
 
-Place Monitor::Next(Side sender, std::uint64_t offset, std::uint64_t length) const {
+inline Place Monitor::Next(Side sender, std::uint64_t offset, std::uint64_t length) const {
   return {sender, options_.connection, Of(sender).packets, offset, length};
 }
 
@@ -121,7 +121,8 @@ void Monitor::OnFrame(Side sender, const Frame& frame) {
   const bool odd_header = frame.header_bits != 0 &&
                           (!IsKnown(frame.type) || frame.type <= PacketType::kAcknowledgement);
   if (odd_header && SwallowedAHeader(sender)) return;
-  const Place place = direction.last = Next(sender, frame.offset, frame.bytes.size());
+  const Place place = Next(sender, frame.offset, frame.bytes.size());
+  direction.last = Next(sender, frame.offset, frame.bytes.size());  // A copy would stall.
   direction.offset = frame.offset + frame.bytes.size();
   direction.tail = {};
   if (frame.body.size() >= kHeaderSize)

@@ -38,8 +38,9 @@ Packet TargetCheck::Decode(const Frame& frame, const Place& place, Defects& defe
     timeline_.BeginPacket(place);
     // Messages that disagree with their declarations decode to nonsense before they fail, so a
     // first pass finds out whether they are worth judging.
-    if (!timeline_directory_damaged_ &&
-        decoder_.VisitMessages(frame, timeline_.preview(), defects)) {
+    MessageVisitor* const preview = timeline_.preview();
+    if (!timeline_directory_damaged_ && (preview ? decoder_.VisitMessages(frame, *preview, defects)
+                                                 : decoder_.CheckMessages(frame, defects))) {
       defects.clear();
       decoder_.VisitMessages(frame, timeline_, defects);
       timeline_.EndPacket();

@@ -22,11 +22,26 @@ bool MayBeInFlight(GuidFacts facts) {
   return facts.IsRun() || (facts.Has(has::kStart) && !IsLastingType(facts.word()));
 }
 
-}  // namespace
+// What a type of link may name.
+struct Ends {
+  Kind tail;
+  Kind attribute;
+  const char* tail_role;
+  const char* attribute_role;
+};
 
-Place TimelineCheck::At(MessagePlace place) const {
-  return {packet_.sender, packet_.connection, packet_.packet, place.offset, place.length};
+const Ends& EndsOf(RelationshipType type) {
+  static constexpr Ends kExecution{Kind::kEvent, Kind::kEventClass, "an execution link's tail",
+                                   "an execution link's attribute"};
+  static constexpr Ends kLabel{Kind::kLabel, Kind::kLabel, "a label link's tail",
+                               "a label link's attribute"};
+  static constexpr Ends kAny{Kind::kNone, Kind::kNone, "a relationship's tail",
+                             "a relationship's attribute"};
+  if (type == RelationshipType::kExecution) return kExecution;
+  return type == RelationshipType::kLabel ? kLabel : kAny;
 }
+
+}  // namespace
 
 void TimelineCheck::OnDirectory(bool old_form) {
   has_directory_ = true;
@@ -39,14 +54,14 @@ void TimelineCheck::BeginPacket(const Place& packet) {
   last_packets_[activity_.packets++ % tolerance::kLastTimelinePackets] = packet.packet;
 }
 
-MessageVisitor& TimelineCheck::preview() {
+MessageVisitor* TimelineCheck::preview() {
   constexpr std::uint64_t kCachedGuids = 50'000;
-  return declared_.hashed().size() > kCachedGuids ? prefetcher_ : nobody_;
+  return declared_.hashed().size() > kCachedGuids ? &prefetcher_ : nullptr;
 }
 
 void TimelineCheck::EndPacket() {
   using namespace rules;
-  meaning_.EndPacket();
+  meaning_.EndPacket(packet_);
   if (kinds_exercised_ == kinds_seen_) return;
   kinds_exercised_ = kinds_seen_;
   const auto seen = [&](Kind kind) { return (kinds_seen_ >> static_cast<int>(kind) & 1) != 0; };
@@ -68,7 +83,8 @@ void TimelineCheck::Damaged() {
   Interrupt();
 }
 
-inline bool TimelineCheck::Declare(Guid guid, GuidFacts facts, MessagePlace place) {
+[[gnu::always_inline]] inline bool TimelineCheck::Declare(Guid guid, GuidFacts facts,
+                                                          MessagePlace place) {
   kinds_seen_ |= 1U << static_cast<int>(facts.kind());
   const GuidFacts earlier{declared_.Add(guid, facts.bits)};
   if (earlier.bits != 0) [[unlikely]] {
@@ -97,7 +113,7 @@ void TimelineCheck::DeclareAgain(Guid guid, GuidFacts earlier, GuidFacts facts,
   const bool new_round = earlier.round() != round_;
   earlier.set_round(round_);
   *declared_.Slot(guid) = earlier.bits;
-  if (kind == Kind::kEntity && !damaged_) meaning_.OnEntityAgain(guid, new_round, At(place));
+  if (kind == Kind::kEntity && !damaged_) meaning_.OnEntityAgain(guid, new_round, place);
 }
 
 void TimelineCheck::Resolve(Guid guid, Kind kind) {
@@ -107,17 +123,14 @@ void TimelineCheck::Resolve(Guid guid, Kind kind) {
   }
 }
 
-inline GuidFacts TimelineCheck::Refer(Guid guid, Kind kind, const char* role, MessagePlace place) {
-  const GuidFacts facts{declared_.Find(guid)};
-  if (facts.bits == 0 || facts.round() != round_ || (kind != Kind::kNone && kind != facts.kind()))
-      [[unlikely]] {
-    Doubt(guid, facts, {kind, role, At(place), facts.bits != 0});
-  }
-  return facts;
+[[gnu::always_inline]] inline bool TimelineCheck::IsCurrent(GuidFacts facts, Kind kind) const {
+  return facts.round() == round_ && (kind == Kind::kNone ? facts.bits != 0 : facts.kind() == kind);
 }
 
-void TimelineCheck::Doubt(Guid guid, GuidFacts facts, const Reference& reference) {
-  if (damaged_) return;
+void TimelineCheck::Refer(Guid guid, Kind kind, const char* role, MessagePlace place) {
+  const GuidFacts facts{declared_.Find(guid)};
+  if (damaged_ || IsCurrent(facts, kind)) return;
+  const Reference reference{kind, role, At(place), facts.bits != 0};
   if (reference.stale && reference.kind != Kind::kNone && reference.kind != facts.kind())
     return WrongKind(guid, facts.kind(), reference);
   if (reference.stale && MayBeInFlight(facts)) return;
@@ -144,7 +157,7 @@ void TimelineCheck::OnLabel(const LabelView& label, MessagePlace place) {
 
 void TimelineCheck::OnEntity(const Entity& entity, MessagePlace place) {
   const bool is_new = Declare(entity.guid, GuidFacts::Of(Kind::kEntity, round_, 0), place);
-  if (is_new && !damaged_) meaning_.OnEntity(entity.guid, At(place));
+  if (is_new && !damaged_) meaning_.OnEntity(entity.guid, place);
   InterpretThoseWaitingFor(entity.guid);
 }
 
@@ -166,20 +179,26 @@ void TimelineCheck::OnRelationship(const Relationship& link, MessagePlace place)
   const std::uint64_t fields = Fold(Fold(Fold(type, link.head), link.tail), link.attribute);
   const bool repeated =
       !Declare(link.guid, GuidFacts::Of(Kind::kRelationship, round_, fields), place);
-  PlacedLink placed{link, At(place), repeated};
-  placed.head = Refer(link.head, Kind::kNone, "a relationship's head", place);
-  const auto refer = [&](Kind tail, const char* tail_role, Kind attribute, const char* role) {
-    placed.tail = Refer(link.tail, tail, tail_role, place);
-    if (link.attribute != 0) placed.attribute = Refer(link.attribute, attribute, role, place);
-  };
-  if (link.type == RelationshipType::kExecution) {
-    refer(Kind::kEvent, "an execution link's tail", Kind::kEventClass,
-          "an execution link's attribute");
-  } else if (link.type == RelationshipType::kLabel) {
-    refer(Kind::kLabel, "a label link's tail", Kind::kLabel, "a label link's attribute");
-  } else {
-    refer(Kind::kNone, "a relationship's tail", Kind::kNone, "a relationship's attribute");
+  const GuidFacts head{declared_.Find(link.head)};
+  const GuidFacts tail{declared_.Find(link.tail)};
+  const GuidFacts attribute{link.attribute != 0 ? declared_.Find(link.attribute) : 0};
+  PlacedLink placed{link, At(place), repeated, head, tail, attribute};
+  const Ends& ends = EndsOf(link.type);
+  if (!IsCurrent(head, Kind::kNone) || !IsCurrent(tail, ends.tail) ||
+      (link.attribute != 0 && !IsCurrent(attribute, ends.attribute))) {
+    OnDoubtfulLink(placed, place);
+  } else if (!damaged_) {
+    InterpretNow(placed);
   }
+  InterpretThoseWaitingFor(link.guid);
+}
+
+void TimelineCheck::OnDoubtfulLink(PlacedLink& placed, MessagePlace place) {
+  const Relationship& link = placed.link;
+  const Ends& ends = EndsOf(link.type);
+  Refer(link.head, Kind::kNone, "a relationship's head", place);
+  Refer(link.tail, ends.tail, ends.tail_role, place);
+  if (link.attribute != 0) Refer(link.attribute, ends.attribute, ends.attribute_role, place);
   // What a new run is of is structure, whatever its type, and not work in flight.
   if (placed.attribute.word() == Word::kExecutionOf && placed.head.round() != round_ &&
       placed.head.kind() == Kind::kEntity && !placed.head.IsRun() &&
@@ -188,7 +207,6 @@ void TimelineCheck::OnRelationship(const Relationship& link, MessagePlace place)
                         Reference{Kind::kNone, "a relationship's head", At(place), true});
   }
   if (!damaged_) Interpret(placed);
-  InterpretThoseWaitingFor(link.guid);
 }
 
 void TimelineCheck::OnEvent(const Event& event, MessagePlace place) {
@@ -201,37 +219,50 @@ void TimelineCheck::OnEvent(const Event& event, MessagePlace place) {
     activity_.latest_beginning = activity_.latest_event;
     return;
   }
-  meaning_.OnEvent(event.guid, timely ? event.timestamp : 0, At(place));
+  meaning_.OnEvent(event.guid, timely ? event.timestamp : 0, place);
   InterpretThoseWaitingFor(event.guid);
 }
 
-inline void TimelineCheck::Interpret(PlacedLink& placed) {
+void TimelineCheck::Interpret(PlacedLink& placed) {
   const Relationship& link = placed.link;
-  const auto wait_for = [&](Guid guid) {
-    if (waiting_.size() < kMaxUnresolved) return void(waiting_.emplace(guid, placed));
-    Damaged();
-  };
   // After 0/6, too, a link may come before the entities that it describes.
   const auto is_awaited = [&](GuidFacts facts) {
     return facts.bits == 0 || (facts.round() != round_ && facts.kind() == Kind::kEntity &&
                                link.type != RelationshipType::kExecution && !MayBeInFlight(facts));
   };
-  if (is_awaited(placed.head)) return wait_for(link.head);
-  if (is_awaited(placed.tail)) return wait_for(link.tail);
-  if (link.attribute != 0 && placed.attribute.bits == 0) return wait_for(link.attribute);
-  if (placed.attribute.kind() == Kind::kEventClass && placed.attribute.word() == Word::kOther) {
-    if (const auto name = class_names_.find(link.attribute); name != class_names_.end()) {
-      const GuidFacts label{declared_.Find(name->second)};
-      if (label.bits == 0) return wait_for(name->second);
-      if (label.kind() == Kind::kLabel) placed.attribute.set_word(label.word());
-      *declared_.Slot(link.attribute) = placed.attribute.bits;
-    }
+  if (is_awaited(placed.head)) return WaitFor(link.head, placed);
+  if (is_awaited(placed.tail)) return WaitFor(link.tail, placed);
+  if (link.attribute != 0 && placed.attribute.bits == 0) return WaitFor(link.attribute, placed);
+  InterpretNow(placed);
+}
+
+inline void TimelineCheck::InterpretNow(PlacedLink& placed) {
+  if (placed.attribute.kind() == Kind::kEventClass && placed.attribute.word() == Word::kOther &&
+      !NameClass(placed)) {
+    return;
   }
   old_form_ ? old_idiom_.OnLink(placed) : meaning_.OnLink(placed);
 }
 
-inline void TimelineCheck::InterpretThoseWaitingFor(Guid guid) {
-  if (waiting_.empty()) return;
+void TimelineCheck::WaitFor(Guid guid, const PlacedLink& placed) {
+  if (waiting_.size() < kMaxUnresolved) return void(waiting_.emplace(guid, placed));
+  Damaged();
+}
+
+bool TimelineCheck::NameClass(PlacedLink& placed) {
+  const auto name = class_names_.find(placed.link.attribute);
+  if (name == class_names_.end()) return true;
+  const GuidFacts label{declared_.Find(name->second)};
+  if (label.bits == 0) {
+    WaitFor(name->second, placed);
+    return false;
+  }
+  if (label.kind() == Kind::kLabel) placed.attribute.set_word(label.word());
+  *declared_.Slot(placed.link.attribute) = placed.attribute.bits;
+  return true;
+}
+
+void TimelineCheck::Wake(Guid guid) {
   for (auto found = waiting_.lower_bound(guid); found != waiting_.end() && found->first == guid;
        found = waiting_.lower_bound(guid)) {
     PlacedLink placed = waiting_.extract(found).mapped();

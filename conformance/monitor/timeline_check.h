@@ -28,8 +28,9 @@ class TimelineCheck final : public MessageVisitor {
 
   void OnDirectory(bool old_form);
   void BeginPacket(const Place& packet);
-  // For a pass over the packet before the one that judges it. It only warms the cache.
-  MessageVisitor& preview();
+  // For a pass over the packet before the one that judges it. It only warms the cache, and is
+  // null while there is no need.
+  MessageVisitor* preview();
   void EndPacket();
   // Declarations may have been in bytes that could not be read, so references are not judged.
   void Damaged();
@@ -81,13 +82,24 @@ class TimelineCheck final : public MessageVisitor {
   bool Declare(Guid guid, GuidFacts facts, MessagePlace place);
   void DeclareAgain(Guid guid, GuidFacts earlier, GuidFacts facts, MessagePlace place);
   void Resolve(Guid guid, Kind kind);
-  GuidFacts Refer(Guid guid, Kind kind, const char* role, MessagePlace place);
-  void Doubt(Guid guid, GuidFacts facts, const Reference& reference);
+  // It has been declared since reporting last started, and is of this kind. kNone is any.
+  bool IsCurrent(GuidFacts facts, Kind kind) const;
+  void Refer(Guid guid, Kind kind, const char* role, MessagePlace place);
+  // Something that it names is not current.
+  [[gnu::noinline]] void OnDoubtfulLink(PlacedLink& placed, MessagePlace place);
   void WrongKind(Guid guid, Kind actual, const Reference& reference);
-  void Interpret(PlacedLink& link);
-  void InterpretThoseWaitingFor(Guid guid);
+  // It waits until all that it names has been declared.
+  void Interpret(PlacedLink& placed);
+  void InterpretNow(PlacedLink& placed);
+  void WaitFor(Guid guid, const PlacedLink& placed);
+  // Gives a link's event class the word of its name. False if the link has to wait for that.
+  bool NameClass(PlacedLink& placed);
+  void InterpretThoseWaitingFor(Guid guid) {
+    if (!waiting_.empty()) Wake(guid);
+  }
+  void Wake(Guid guid);
   void ReportUnresolved(std::uint64_t before_packet);
-  Place At(MessagePlace place) const;
+  Place At(MessagePlace place) const { return PlaceIn(packet_, place); }
 
   Findings& findings_;
   ClockCheck& clock_;
@@ -96,7 +108,6 @@ class TimelineCheck final : public MessageVisitor {
   TimelineMeaning meaning_{findings_, declared_, activity_};
   OldIdiom old_idiom_{declared_, meaning_};
   Prefetcher prefetcher_{declared_.hashed()};
-  MessageVisitor nobody_;
   std::map<Guid, Reference> unresolved_;
   std::multimap<Guid, PlacedLink> waiting_;  // By a GUID that is not declared yet.
   std::map<Guid, Guid> class_names_;

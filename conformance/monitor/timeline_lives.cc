@@ -18,12 +18,9 @@ constexpr std::uint64_t Nanoseconds(Fixed time) { return time.count(); }
 
 }  // namespace
 
-inline TimelineLives::Life& TimelineLives::LifeOf(Guid entity) {
-  if (!unfinished_.empty()) {
-    if (const auto found = unfinished_.find(entity); found != unfinished_.end())
-      return found->second.life;
-  }
-  return lives_[entity];
+[[gnu::always_inline]] inline TimelineLives::Life& TimelineLives::LifeOf(Guid entity) {
+  const auto found = unfinished_.find(entity);
+  return found != unfinished_.end() ? found->second.life : lives_[entity];
 }
 
 const TimelineLives::Life* TimelineLives::FindLife(Guid entity) const {
@@ -75,10 +72,8 @@ void TimelineLives::OnHappening(Guid entity, Guid event, Word event_class, const
                     fmt::format("It starts at {} and ends at {}.", life.start, life.end), place});
     life.start = life.end = 0;
   }
-  const Life now = life;
-  if (facts.IsRun()) CheckInside(entity, now, place);
-  if (facts.Has(has::kStart | has::kEnd)) OnFinished(entity, facts, now);
-  CheckNesting(now, place);
+  if (facts.IsRun()) CheckInside(entity, life, place);
+  CheckNesting(facts.Has(has::kStart | has::kEnd) ? OnFinished(entity, facts, life) : life, place);
 }
 
 void TimelineLives::OnInference(Guid entity) {
@@ -86,8 +81,8 @@ void TimelineLives::OnInference(Guid entity) {
     activity_.latest_inference = std::max(activity_.latest_inference, life->start);
 }
 
-void TimelineLives::OnFinished(Guid entity, GuidFacts facts, Life life) {
-  if (!unfinished_.empty() && unfinished_.erase(entity) != 0) lives_[entity] = life;
+const TimelineLives::Life& TimelineLives::OnFinished(Guid entity, GuidFacts facts,
+                                                     const Life& life) {
   const std::uint64_t length = life.start != 0 && life.end != 0 ? life.end - life.start : 0;
   const auto count = [&](Finished& finished) {
     finished = {finished.count + 1, std::max(finished.longest, length)};
@@ -98,9 +93,12 @@ void TimelineLives::OnFinished(Guid entity, GuidFacts facts, Life life) {
   } else if (facts.word() == Word::kWorkloadExecution) {
     count(executions_);
   }
-  if (length < Nanoseconds(tolerance::kLongRun) || !facts.IsRun()) return;
-  if (long_runs_.size() == 256) long_runs_.pop_front();
-  long_runs_.emplace_back(life.start, life.end);
+  if (length >= Nanoseconds(tolerance::kLongRun) && facts.IsRun()) {
+    if (long_runs_.size() == 256) long_runs_.pop_front();
+    long_runs_.emplace_back(life.start, life.end);
+  }
+  if (unfinished_.contains(entity)) lives_[entity] = unfinished_.extract(entity).mapped().life;
+  return lives_[entity];
 }
 
 void TimelineLives::OnParent(Guid parent, Guid child, GuidFacts child_before, const Place& place) {
@@ -132,27 +130,36 @@ void TimelineLives::OnParent(Guid parent, Guid child, GuidFacts child_before, co
 }
 
 void TimelineLives::OnOrigin(Guid origin, Guid run, const Place& place) {
-  const std::optional<Guid> earlier = std::exchange(LifeOf(run).origin, origin);
-  if (earlier.value_or(origin) == origin) return;
+  Life& life = LifeOf(run);
+  const Guid earlier = life.origin.value_or(origin);
+  life.origin = origin;
+  if (earlier == origin) return;
   findings_.Fail(
       rules::kContainment,
       {"a run to be of one thing only",
-       fmt::format("{:#x} is a run of {:#x} and of {:#x}.", run, *earlier, origin), place});
+       fmt::format("{:#x} is a run of {:#x} and of {:#x}.", run, earlier, origin), place});
 }
 
-inline void TimelineLives::CheckNesting(Life life, const Place& place) {
+inline void TimelineLives::CheckNesting(const Life& life, const Place& place) {
   if (!life.parent || (life.start == 0 && life.end == 0)) return;
-  if (!GuidFacts{declared_.Find(*life.parent)}.IsRun()) return;
-  Life& parent = LifeOf(*life.parent);
+  // The parent's life may take the place of this one.
+  const Guid guid = *life.parent;
   const std::uint64_t first = life.start != 0 ? life.start : life.end;
+  const std::uint64_t last = std::max(life.start, life.end);
+  if (!GuidFacts{declared_.Find(guid)}.IsRun()) return;
+  Life& parent = LifeOf(guid);
   if (parent.first_inside == 0 || first < parent.first_inside) parent.first_inside = first;
-  parent.last_inside = std::max({parent.last_inside, life.start, life.end});
-  CheckInside(*life.parent, parent, place);
+  parent.last_inside = std::max(parent.last_inside, last);
+  CheckInside(guid, parent, place);
 }
 
 inline void TimelineLives::CheckInside(Guid entity, const Life& life, const Place& place) {
   const bool early = life.first_inside != 0 && life.first_inside < life.start;
-  if (!early && (life.end == 0 || life.last_inside <= life.end)) return;
+  if (early || (life.end != 0 && life.last_inside > life.end))
+    ReportOutside(entity, life, early, place);
+}
+
+void TimelineLives::ReportOutside(Guid entity, const Life& life, bool early, const Place& place) {
   findings_.Fail(
       rules::kRunsNest,
       {fmt::format("the children of the run {:#x} to live inside its own life", entity),

@@ -75,7 +75,7 @@ class TimelineLives {
   template <typename T>
   class Recent {
    public:
-    T& operator[](Guid guid) {
+    [[gnu::always_inline]] T& operator[](Guid guid) {
       if (slots_.empty()) slots_.resize(kSize);
       Slot& slot = slots_[IndexOf(guid)];
       if (slot.guid != guid) slot = {guid};
@@ -99,9 +99,11 @@ class TimelineLives {
 
   Life& LifeOf(Guid entity);
   const Life* FindLife(Guid entity) const;
-  void CheckNesting(Life life, const Place& place);
+  void CheckNesting(const Life& life, const Place& place);
   void CheckInside(Guid entity, const Life& life, const Place& place);
-  void OnFinished(Guid entity, GuidFacts facts, Life life);
+  [[gnu::cold]] void ReportOutside(Guid entity, const Life& life, bool early, const Place& place);
+  // Gives where the life is kept from now on.
+  const Life& OnFinished(Guid entity, GuidFacts facts, const Life& life);
   bool IsOverdue(Word type, const Unfinished& run) const;
 
   Findings& findings_;

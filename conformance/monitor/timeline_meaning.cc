@@ -164,10 +164,11 @@ void TimelineMeaning::OnExecution(const PlacedLink& placed) {
     return;
   }
   Flag(link.tail, GuidFacts::kOwned);
+  if (!fresh_.empty() && fresh_.back().guid == link.tail) fresh_.pop_back();  // It lacks nothing.
   lives_.OnHappening(link.head, link.tail, placed.attribute.word(), placed.place);
 }
 
-void TimelineMeaning::OnEntityAgain(Guid guid, bool new_round, const Place& place) {
+void TimelineMeaning::OnEntityAgain(Guid guid, bool new_round, MessagePlace place) {
   std::uint32_t& bits = *declared_.Slot(guid);
   const GuidFacts facts{bits};
   if (facts.IsRun()) return;
@@ -176,18 +177,18 @@ void TimelineMeaning::OnEntityAgain(Guid guid, bool new_round, const Place& plac
   if (!new_round || (facts.Has(has::kStart) && !IsLastingType(facts.word()))) return;
   const std::uint32_t owed =
       facts.word() == Word::kNetwork ? kResentFlags : kResentFlags & ~has::kChild;
-  fresh_.push_back({guid, {place, facts.bits & owed}});
+  fresh_.emplace_back(guid, place, facts.bits & owed);
   bits &= ~kResentFlags;
 }
 
-TimelineMeaning::Lack TimelineMeaning::LackOf(Guid guid, const LooseEnd& end) {
+TimelineMeaning::Lack TimelineMeaning::LackOf(Guid guid, std::uint32_t had) {
   const GuidFacts facts{declared_.Find(guid)};
   if (facts.kind() == Kind::kEvent) {
     if (facts.Has(GuidFacts::kOwned)) return {};
     return {&rules::kEventOwner, "an execution link from its entity"};
   }
-  if (!facts.Has(end.had)) {
-    const std::uint32_t lost = end.had & ~facts.bits;
+  if (!facts.Has(had)) {
+    const std::uint32_t lost = had & ~facts.bits;
     return {&rules::kActivationResends, (lost & has::kParent) != 0
                                             ? "the link from its parent again"
                                         : (lost & has::kInput) != 0 ? "its connection again"
@@ -210,9 +211,10 @@ TimelineMeaning::Lack TimelineMeaning::LackOf(Guid guid, const LooseEnd& end) {
   return {};
 }
 
-void TimelineMeaning::EndPacket() {
-  for (const auto& [guid, end] : fresh_) {
-    if (!gaps_ && LackOf(guid, end).rule != nullptr) {
+void TimelineMeaning::EndPacket(const Place& packet) {
+  for (const auto& [guid, offset, length, had] : fresh_) {
+    const LooseEnd end{PlaceIn(packet, {offset, length}), had};
+    if (!gaps_ && LackOf(guid, had).rule != nullptr) {
       ++since_pruning_;
       if (loose_.size() < kMaxKept) loose_.insert_or_assign(guid, end);
     }
@@ -237,7 +239,7 @@ void TimelineMeaning::Interrupt() {
 bool TimelineMeaning::HasLooseEnds(std::uint64_t before_packet) {
   bool any = false;
   std::erase_if(loose_, [&](const auto& entry) {
-    const Rule* const rule = gaps_ ? nullptr : LackOf(entry.first, entry.second).rule;
+    const Rule* const rule = gaps_ ? nullptr : LackOf(entry.first, entry.second.had).rule;
     any = any || (rule != nullptr && entry.second.place.packet < before_packet &&
                   !findings_.Failed(*rule));
     return rule == nullptr;
@@ -254,7 +256,7 @@ void TimelineMeaning::ReportLooseEnds(std::uint64_t before_packet) {
   });
   for (const auto& [offset, entry] : by_offset) {
     const auto& [guid, end] = entry;
-    const Lack lack = LackOf(guid, end);
+    const Lack lack = LackOf(guid, end.had);
     if (lack.rule == nullptr) continue;
     findings_.Fail(*lack.rule,
                    {fmt::format("{} ({:#x}) to get {}", Describe(GuidFacts{declared_.Find(guid)}),

@@ -9,6 +9,7 @@
 #include "conformance/monitor/guid_facts.h"
 #include "conformance/monitor/timeline_activity.h"
 #include "conformance/monitor/timeline_lives.h"
+#include "pipecheck/wire/timeline_schema.h"
 #include "reference/timeline/guid_table.h"
 
 namespace pipecheck::conformance {
@@ -24,20 +25,24 @@ struct PlacedLink {
   const char* hint = "";  // For a finding about it.
 };
 
+inline Place PlaceIn(const Place& packet, MessagePlace message) {
+  return {packet.sender, packet.connection, packet.packet, message.offset, message.length};
+}
+
 class TimelineMeaning {
  public:
   TimelineMeaning(Findings& findings, GuidTable& declared, TimelineActivity& activity)
       : findings_(findings), declared_(declared), activity_(activity) {}
 
-  void OnEntity(Guid guid, const Place& place) { fresh_.push_back({guid, {place}}); }
-  void OnEntityAgain(Guid guid, bool new_round, const Place& place);
+  void OnEntity(Guid guid, MessagePlace place) { fresh_.emplace_back(guid, place); }
+  void OnEntityAgain(Guid guid, bool new_round, MessagePlace place);
   // A time of 0 is one that can't be trusted.
-  void OnEvent(Guid guid, std::uint64_t time, const Place& place) {
-    fresh_.push_back({guid, {place}});
+  void OnEvent(Guid guid, std::uint64_t time, MessagePlace place) {
+    fresh_.emplace_back(guid, place);
     lives_.OnEvent(guid, time);
   }
   void OnLink(const PlacedLink& placed);
-  void EndPacket();
+  void EndPacket(const Place& packet);
   void OnDirectory();
 
   // A caller that sees the whole session knows when the target has had a reason to drop data.
@@ -60,6 +65,15 @@ class TimelineMeaning {
     Place place;
     std::uint32_t had = 0;  // Its flags before reporting started again.
   };
+  struct Fresh {
+    Fresh(Guid its_guid, MessagePlace place, std::uint32_t flags = 0)
+        : guid(its_guid), offset(place.offset), length(place.length), had(flags) {}
+
+    Guid guid;
+    std::uint64_t offset;
+    std::uint32_t length;
+    std::uint32_t had;
+  };
   struct Lack {
     const Rule* rule = nullptr;
     const char* what = "";
@@ -69,15 +83,17 @@ class TimelineMeaning {
   void OnRetention(const PlacedLink& placed);
   void OnExecution(const PlacedLink& placed);
   void CheckDirection(const PlacedLink& placed);
-  Lack LackOf(Guid guid, const LooseEnd& end);
-  void Flag(Guid guid, std::uint32_t flags) { *declared_.Slot(guid) |= flags; }
+  Lack LackOf(Guid guid, std::uint32_t had);
+  [[gnu::always_inline]] void Flag(Guid guid, std::uint32_t flags) {
+    *declared_.Slot(guid) |= flags;
+  }
   [[gnu::cold]] void Fail(const Rule& rule, const char* expected, const PlacedLink& placed);
 
   Findings& findings_;
   GuidTable& declared_;
   TimelineActivity& activity_;
   TimelineLives lives_{findings_, declared_, activity_};
-  std::vector<std::pair<Guid, LooseEnd>> fresh_;  // Of this packet.
+  std::vector<Fresh> fresh_;  // Of this packet.
   std::map<Guid, LooseEnd> loose_;
   std::size_t since_pruning_ = 0;
   std::multimap<Guid, PlacedLink> untyped_;  // Retention links, by an end that has no type yet.

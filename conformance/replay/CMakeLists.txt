@@ -1,3 +1,3 @@
 pipecheck_library(replay
                   PUBLIC pipecheck::cases pipecheck::monitor pipecheck::reports pipecheck::transport
-                  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+                  PRIVATE pipecheck::trace_reader fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -11,7 +11,7 @@
 #include "conformance/replay/walk_file.h"
 #include "conformance/rules/rule.h"
 #include "pipecheck/wire/framer.h"
-#include "reference/trace/reader.h"
+#include "reference/trace/reader/reader.h"
 #include "reference/trace/text.h"
 #include "reports/json.h"
 #include "reports/verdict/scenarios.h"

@@ -9,7 +9,7 @@
 #include "fuzz/blackbox/failure_shrinker.h"
 #include "fuzz/blackbox/generator.h"
 #include "pipecheck/mocks/fake_clock.h"
-#include "reference/trace/reader.h"
+#include "reference/trace/reader/reader.h"
 #include "reference/trace/writer.h"
 #include "reference/wire/encoder.h"
 

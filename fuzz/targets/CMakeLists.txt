@@ -1,6 +1,7 @@
 pipecheck_library(fuzz_targets PUBLIC pipecheck::wire
                   PRIVATE pipecheck::host pipecheck::target pipecheck::monitor pipecheck::reports
                           pipecheck::export pipecheck::compare pipecheck::html pipecheck::scenario
+                          pipecheck::trace_dump pipecheck::trace_reader
                           nlohmann_json::nlohmann_json ${PIPECHECK_PUGIXML})
 # FakeClock is all in its header.
 target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/mocks/include)

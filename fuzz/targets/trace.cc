@@ -5,10 +5,11 @@
 
 #include "fuzz/targets/script.h"
 #include "fuzz/targets/targets.h"
-#include "reference/trace/reader.h"
+#include "reference/trace/dump/text_dump.h"
+#include "reference/trace/reader/line_parser.h"
+#include "reference/trace/reader/reader.h"
 #include "reference/trace/record_json.h"
 #include "reference/trace/text.h"
-#include "reference/trace/text_dump.h"
 
 namespace pipecheck::fuzz {
 namespace {
@@ -44,13 +45,14 @@ void FuzzTrace(ByteView input) {
   Streams before;
   Streams after;
   trace::TextDump dump;
+  trace::LineParser parser;
   trace::Assembler assembler;
   trace::Dissector dissector([&](const trace::Record& record, trace::Extent extent) {
     std::istringstream lines(dump.Describe(record, extent));
     for (std::string line; std::getline(lines, line);) {
       Require(trace::Printable(line) == line, "a dump is safe to show");
     }
-    assembler.Add(trace::FromJsonLine(trace::ToJsonLine(record)),
+    assembler.Add(parser.Parse(trace::ToJsonLine(record)),
                   [&](const trace::Piece& piece) { Note(piece, after); });
   });
   for (const trace::Chunk& chunk : chunks) {

@@ -1,9 +1,8 @@
 #include <ostream>
 
-#include <fmt/format.h>
-
 #include "recording/export/writers.h"
 #include "recording/profile/csv.h"
+#include "reference/trace/text_buffer.h"
 
 namespace pipecheck::recording {
 namespace {
@@ -11,34 +10,46 @@ namespace {
 class CsvWriter final : public ProfileWriter {
  public:
   explicit CsvWriter(std::ostream& out) : out_(out) {
-    out_ << "pid,timestamp_ns,category,name,device,set,core,uid,class,value,units,raw_value,phase,"
-            "object_id\n";
+    rows_ << "pid,timestamp_ns,category,name,device,set,core,uid,class,value,units,raw_value,phase,"
+             "object_id\n";
   }
 
   void OnSample(const Session& session, const Sample& sample) override {
     const NamedCounter& counter = sample.counter;
     const CounterRecord& record = counter.record;
-    std::string job = ",";
+    rows_ << session.pid << ',' << sample.time << ',';
+    for (const std::string* text : {&counter.category, &record.name, &counter.device, &counter.set})
+      rows_ << Cell(*text) << ',';
+    rows_ << sample.core() << ',' << sample.pair.uid
+          << (record.counter_class == CounterClass::kDelta ? ",delta," : ",absolute,")
+          << sample.scaled() << ',' << Cell(record.units) << ',' << sample.pair.value;
     if (sample.job != nullptr) {
-      job = fmt::format("{},{}", sample.job->phase == JobPhase::kBefore ? "before" : "after",
-                        sample.job->object_id);
+      rows_ << (sample.job->phase == JobPhase::kBefore ? ",before," : ",after,")
+            << sample.job->object_id;
+    } else {
+      rows_ << ",,";
     }
-    out_ << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}\n", session.pid, sample.time,
-                        Cell(counter.category), Cell(record.name), Cell(counter.device),
-                        Cell(counter.set), sample.core(), sample.pair.uid,
-                        record.counter_class == CounterClass::kDelta ? "delta" : "absolute",
-                        sample.scaled(), Cell(record.units), sample.pair.value, job);
+    EndRow();
   }
 
   void OnLoss(const Session& session, const Loss& loss) override {
     if (!loss.of_counters()) return;
-    out_ << fmt::format("{},{},,{},,,,,loss,,,{},,\n", session.pid,
-                        loss.to != 0 ? std::to_string(loss.from) : "", NameOf(loss.kind),
-                        loss.amount);
+    rows_ << session.pid << ',';
+    if (loss.to != 0) rows_ << loss.from;
+    rows_ << ",," << NameOf(loss.kind) << ",,,,,loss,,," << loss.amount << ",,";
+    EndRow();
   }
 
+  void Finish() override { rows_.MoveTo(out_); }
+
  private:
+  void EndRow() {
+    rows_ << '\n';
+    if (rows_.size() >= trace::TextBuffer::kWorthAWrite) rows_.MoveTo(out_);
+  }
+
   std::ostream& out_;
+  trace::TextBuffer rows_;  // Not yet written.
 };
 
 }  // namespace

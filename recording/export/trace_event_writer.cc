@@ -3,61 +3,69 @@
 #include <ostream>
 #include <utility>
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include "recording/export/arguments.h"
 #include "recording/export/arrows.h"
 #include "recording/export/tracks.h"
 #include "recording/export/viewer_ids.h"
 #include "recording/export/writers.h"
-#include "reference/trace/text.h"
+#include "reference/trace/text_buffer.h"
 
 namespace pipecheck::recording {
 namespace {
+
+using trace::Hex;
+using trace::JsonString;
+using trace::TextBuffer;
 
 // A property of one of these names gets a prefix.
 constexpr std::array<std::string_view, 7> kOwnArguments{
     "guid", "backend", "execution_of", "network", "inference", "doubt", "queued"};
 
-std::string TrackName(const Sample& sample) {
+void AppendTrackName(const Sample& sample, TextBuffer& out) {
   const NamedCounter& counter = sample.counter;
-  std::string name = counter.category + ": " + counter.record.name;
-  for (const std::string* owner : {&counter.device, &counter.set}) {
-    if (!owner->empty()) name += ", " + *owner;
-  }
-  if (counter.record.last_uid != counter.record.first_uid)
-    name += fmt::format(", core {}", sample.core());
+  out << counter.category << ": " << counter.record.name;
+  if (!counter.device.empty()) out << ", " << counter.device;
+  if (!counter.set.empty()) out << ", " << counter.set;
+  if (counter.record.last_uid != counter.record.first_uid) out << ", core " << sample.core();
   if (sample.job != nullptr)
-    name += sample.job->phase == JobPhase::kBefore ? ", before job" : ", after job";
-  if (!counter.record.units.empty()) name += " (" + counter.record.units + ")";
-  return name;
+    out << (sample.job->phase == JobPhase::kBefore ? ", before job" : ", after job");
+  if (!counter.record.units.empty()) out << " (" << counter.record.units << ')';
 }
 
-std::string Field(const char* key, std::string_view text) {
-  return fmt::format(FMT_COMPILE(R"(,"{}":{})"), key, trace::JsonString(text));
-}
-
-std::string FieldsOf(const Slice& slice) {
-  std::string text = slice.end ? Field("name", slice.name)
-                               : Field("name", fmt::format("{}: {}", slice.name, slice.event));
-  text += Field("cat", slice.type.empty() ? "entity" : slice.type);
-  text += fmt::format(FMT_COMPILE(R"(,"args":{{"guid":"{:#x}")"), slice.entity);
-  if (!slice.backend.empty()) text += Field("backend", slice.backend);
-  if (!slice.run_of.empty()) text += Field("execution_of", slice.run_of);
-  if (slice.network && slice.network->known) text += Field("network", slice.network->name);
-  if (slice.inference != 0) text += fmt::format(FMT_COMPILE(R"(,"inference":{})"), slice.inference);
-  if (slice.doubtful_name) text += Field("doubt", kDoubt);
-  if (slice.queued) text += Field("queued", kQueued);
+// They end inside "args".
+void AppendFields(const Slice& slice, TextBuffer& out) {
+  out << R"(,"name":)";
+  slice.end ? out << JsonString{slice.name}
+            : out << JsonString{fmt::format("{}: {}", slice.name, slice.event)};
+  out << R"(,"cat":)" << JsonString{slice.type.empty() ? "entity" : slice.type};
+  out << R"(,"args":{"guid":")" << Hex{slice.entity} << '"';
+  if (!slice.backend.empty()) out << R"(,"backend":)" << JsonString{slice.backend};
+  if (!slice.run_of.empty()) out << R"(,"execution_of":)" << JsonString{slice.run_of};
+  if (slice.network && slice.network->known)
+    out << R"(,"network":)" << JsonString{slice.network->name};
+  if (slice.inference != 0) out << R"(,"inference":)" << slice.inference;
+  if (slice.doubtful_name) out << R"(,"doubt":)" << JsonString{kDoubt};
+  if (slice.queued) out << R"(,"queued":)" << JsonString{kQueued};
   for (const auto& [key, value] : slice.properties)
-    text += "," + trace::JsonString(NameOfProperty(key, kOwnArguments)) + ":" +
-            trace::JsonString(value);
-  return text;
+    out << ',' << JsonString{NameOfProperty(key, kOwnArguments)} << ':' << JsonString{value};
+}
+
+// Written with no rounding.
+struct Microseconds {
+  std::uint64_t ns;
+};
+
+TextBuffer& operator<<(TextBuffer& out, Microseconds time) {
+  const auto digit = [&](unsigned unit) { return static_cast<char>('0' + time.ns / unit % 10); };
+  return out << time.ns / 1000 << '.' << digit(100) << digit(10) << digit(1);
 }
 
 class TraceEventWriter final : public ProfileWriter {
  public:
   TraceEventWriter(std::ostream& out, std::uint64_t& size) : out_(out), size_(size) {
-    Write(R"({"displayTimeUnit":"ns","traceEvents":[)");
+    text_ << R"({"displayTimeUnit":"ns","traceEvents":[)";
   }
 
   bool WantsSlices() const override { return true; }
@@ -82,6 +90,8 @@ class TraceEventWriter final : public ProfileWriter {
     } else if (track.empty() && slice.start.thread != slice.end->thread) {
       shape = Shape::kApart;
     }
+    fields_.Clear();
+    AppendFields(slice, fields_);
     tracks_.Add(
         {.pid = pid,
          .tid = track.empty() ? ids_.ThreadOf(pid, slice.start.thread) : ids_.TrackOf(pid, track),
@@ -93,14 +103,16 @@ class TraceEventWriter final : public ProfileWriter {
          .shape = shape,
          .is_inference = is_inference,
          .in_inference = !is_inference && slice.inference != 0,
-         .text = FieldsOf(slice)});
+         .text = std::string(fields_.view())});
   }
 
   void OnSample(const Session& session, const Sample& sample) override {
-    Open('C', ids_.ProcessOf(session), 0);
-    Time("ts", sample.time);
-    line_ += Field("name", TrackName(sample));
-    Close(fmt::format(FMT_COMPILE(R"(,"args":{{"value":{})"), sample.scaled()));
+    fields_.Clear();
+    AppendTrackName(sample, fields_);
+    Open('C', ids_.ProcessOf(session), 0)
+        << R"(,"ts":)" << Microseconds{sample.time} << R"(,"name":)" << JsonString{fields_.view()}
+        << R"(,"args":{"value":)" << sample.scaled();
+    Close();
   }
 
   // On a track of its own. One without a time, such as a cut, is only told in a note.
@@ -110,22 +122,21 @@ class TraceEventWriter final : public ProfileWriter {
           .start = loss.from,
           .end = loss.to,
           .shape = Shape::kLasting,
-          .text = Field("name", "Lost data") + Field("cat", "loss") +
-                  fmt::format(R"(,"args":{{"{}":{})", NameOf(loss.kind), loss.amount)});
+          .text = fmt::format(R"(,"name":"Lost data","cat":"loss","args":{{"{}":{})",
+                              NameOf(loss.kind), loss.amount)});
   }
 
   void Finish() override {
     tracks_.Finish();
     arrows_.Finish();
-    Write("\n]}\n");
+    text_ << "\n]}\n";
+    Write();
   }
 
  private:
   void Draw(const Bar& bar) {
     if (bar.shape == Shape::kInstant) {
-      Open('i', bar.pid, bar.tid);
-      line_ += R"(,"s":"t")";
-      Time("ts", bar.start);
+      Open('i', bar.pid, bar.tid) << R"(,"s":"t","ts":)" << Microseconds{bar.start};
       return Close(bar.text);
     }
     std::optional<std::uint32_t> tid;
@@ -134,7 +145,7 @@ class TraceEventWriter final : public ProfileWriter {
     if (!tid) return DrawOnNoThread(bar);
     Open('X', bar.pid, *tid);
     Length(bar.end - bar.start);
-    Time("ts", bar.start);
+    text_ << R"(,"ts":)" << Microseconds{bar.start};
     Close(bar.text);
     arrows_.OnDrawn(bar, *tid);
   }
@@ -142,9 +153,9 @@ class TraceEventWriter final : public ProfileWriter {
   void DrawOnNoThread(const Bar& bar) {
     ++async_slices_;
     for (const bool begins : {true, false}) {
-      Open(begins ? 'b' : 'e', bar.pid, bar.tid);
-      line_ += fmt::format(FMT_COMPILE(R"(,"id2":{{"local":"{:#x}"}})"), async_slices_);
-      Time("ts", begins ? bar.start : bar.end);
+      Open(begins ? 'b' : 'e', bar.pid, bar.tid)
+          << R"(,"id2":{"local":")" << Hex{async_slices_} << R"("},"ts":)"
+          << Microseconds{begins ? bar.start : bar.end};
       Close(bar.text);
     }
   }
@@ -154,50 +165,48 @@ class TraceEventWriter final : public ProfileWriter {
     ++arrows_drawn_;
     for (const bool begins : {true, false}) {
       const Arrow::End& end = begins ? arrow.from : arrow.to;
-      Open(begins ? 's' : 'f', arrow.pid, end.tid);
-      line_ +=
-          fmt::format(FMT_COMPILE(R"(,"id":{}{})"), arrows_drawn_, begins ? "" : R"(,"bp":"e")");
-      Time("ts", end.time);
+      Open(begins ? 's' : 'f', arrow.pid, end.tid)
+          << R"(,"id":)" << arrows_drawn_ << (begins ? "" : R"(,"bp":"e")") << R"(,"ts":)"
+          << Microseconds{end.time};
       Close(R"(,"name":"runs","cat":"arrow","args":{)");
     }
   }
 
   void Name(const char* what, std::uint32_t pid, std::uint32_t tid, std::string_view name) {
-    Open('M', pid, tid);
-    Close(Field("name", what) + R"(,"args":{"name":)" + trace::JsonString(name));
+    Open('M', pid, tid) << R"(,"name":")" << what << R"(","args":{"name":)" << JsonString{name};
+    Close();
   }
 
-  void Open(char phase, std::uint32_t pid, std::uint32_t tid) {
-    line_ += fmt::format(FMT_COMPILE(R"({{"ph":"{}","pid":{},"tid":{})"), phase, pid, tid);
-  }
-
-  // In microseconds, with no rounding.
-  void Time(const char* key, std::uint64_t ns) {
-    line_ += fmt::format(FMT_COMPILE(R"(,"{}":{}.{:03})"), key, ns / 1000, ns % 1000);
+  TextBuffer& Open(char phase, std::uint32_t pid, std::uint32_t tid) {
+    if (!std::exchange(first_, false)) text_ << ',';
+    return text_ << "\n{\"ph\":\"" << phase << R"(","pid":)" << pid << R"(,"tid":)" << tid;
   }
 
   // Perfetto multiplies it as a double and drops the fraction. It would make 4.039 us 4038 ns, and
   // a slice would end before a child that shares its end. So such a number gets the next double.
   void Length(std::uint64_t ns) {
     const double us = static_cast<double>(ns) / 1000;
-    if (us * 1000 >= static_cast<double>(ns)) return Time("dur", ns);
-    line_ += fmt::format(FMT_COMPILE(R"(,"dur":{})"), std::nextafter(us, 2 * us));
+    text_ << R"(,"dur":)";
+    us * 1000 >= static_cast<double>(ns) ? text_ << Microseconds{ns}
+                                         : text_ << std::nextafter(us, 2 * us);
   }
 
-  // `fields` end inside "args".
-  void Close(std::string_view fields) {
-    Write(line_.append(fields).append("}}"));
-    line_ = ",\n";
+  // The event is inside "args" after `fields`.
+  void Close(std::string_view fields = {}) {
+    text_ << fields << "}}";
+    if (text_.size() >= TextBuffer::kWorthAWrite) Write();
   }
 
-  void Write(std::string_view text) {
-    out_ << text;
-    size_ += text.size();
+  void Write() {
+    size_ += text_.size();
+    text_.MoveTo(out_);
   }
 
   std::ostream& out_;
   std::uint64_t& size_;
-  std::string line_ = "\n";
+  TextBuffer text_;    // Not yet written.
+  TextBuffer fields_;  // Of the slice or sample at hand.
+  bool first_ = true;
   ViewerIds ids_{[this](std::uint32_t pid, std::uint32_t tid, std::string_view name) {
     Name("thread_name", pid, tid, name);
   }};

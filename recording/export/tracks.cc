@@ -160,6 +160,11 @@ bool Tracks::Track::Covers(std::uint64_t time) const {
   return after != drawn.begin() && std::prev(after)->second.end > time;
 }
 
+bool Tracks::Track::IsLate(const Bar& bar) const {
+  return Covers(bar.start) || Covers(bar.end) ||
+         (drawn.contains(bar.start) && !waiting.contains(bar.start));
+}
+
 bool Tracks::Track::EnclosesAStranger(const Bar& bar, Family& family) const {
   std::optional<EntityKey> related;
   for (auto at = drawn.lower_bound(bar.start); at != drawn.end() && at->first < bar.end; ++at) {
@@ -177,6 +182,7 @@ std::vector<Bar*> Tracks::Track::Nest(std::span<Bar*> bars) const {
   Family family(bars);
   std::vector<Bar*> open;
   std::vector<Bar*> outermost;
+  const std::uint64_t drawn_until = drawn.empty() ? 0 : drawn.rbegin()->second.end;
   for (Bar* const bar : bars) {
     while (!open.empty() && open.back()->end <= bar->start) open.pop_back();
     const auto in_stranger = [&] {
@@ -189,9 +195,9 @@ std::vector<Bar*> Tracks::Track::Nest(std::span<Bar*> bars) const {
       open.pop_back();
     }
     const bool misfit = in_stranger() || (!open.empty() && bar->end > open.back()->end);
-    const bool late = Covers(bar->start) || Covers(bar->end) ||
-                      (drawn.contains(bar->start) && !waiting.contains(bar->start));
-    if (misfit || late || open.size() == kDeepest || EnclosesAStranger(*bar, family)) {
+    const bool clashes =
+        bar->start < drawn_until && (IsLate(*bar) || EnclosesAStranger(*bar, family));
+    if (misfit || clashes || open.size() == kDeepest) {
       bar->shape = Shape::kApart;
       continue;
     }

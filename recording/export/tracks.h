@@ -79,6 +79,7 @@ class Tracks {
     std::map<std::uint64_t, Waiting> waiting;  // By start.
 
     bool Covers(std::uint64_t time) const;
+    bool IsLate(const Bar& bar) const;
     bool EnclosesAStranger(const Bar& bar, Family& family) const;
     // Gives the outermost of those that stay on the track.
     std::vector<Bar*> Nest(std::span<Bar*> bars) const;

@@ -1,2 +1,3 @@
-pipecheck_library(profile PUBLIC pipecheck::timeline pipecheck::trace PRIVATE fmt::fmt-header-only)
+pipecheck_library(profile PUBLIC pipecheck::timeline pipecheck::trace tsl::robin_map
+                  PRIVATE fmt::fmt-header-only)
 pipecheck_tests(profile pipecheck::profile)

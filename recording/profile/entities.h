@@ -67,7 +67,8 @@ class Entities {
   Node* ParentOf(const Node* node) const {
     return node && node->has_parent ? Find(node->parent) : nullptr;
   }
-  [[gnu::always_inline]] void Prefetch(Guid guid) const { nodes_.Prefetch(guid); }
+  // GCC drops a call of it as one without effect, so it must be inlined.
+  [[gnu::always_inline]] void Prefetch(Guid guid) const { __builtin_prefetch(Find(guid)); }
   // Unless something refers to it.
   void Forget(Guid guid);
 

@@ -10,30 +10,6 @@ std::string_view NameOfHalf(bool is_start) {
   return TextOf(is_start ? Word::kStartOfLife : Word::kEndOfLife);
 }
 
-// The tables are too big for the processor's cache. So links are handled this many at a time, and
-// the memory that they need is fetched for all of them at once.
-constexpr std::uint64_t kStep = 128;
-
-// The items at the front of a queue that have waited long enough. They leave it with this object.
-template <typename Queue>
-class Due {
- public:
-  Due(Queue& queue, std::uint64_t age, std::uint64_t clock)
-      : queue_(queue), end_(std::ranges::find_if(queue, [&](const auto& each) {
-          return each.clock + age > clock;
-        })) {}
-  Due(const Due&) = delete;
-  Due& operator=(const Due&) = delete;
-  ~Due() { queue_.erase(begin(), end()); }
-
-  auto begin() const { return queue_.begin(); }
-  auto end() const { return end_; }
-
- private:
-  Queue& queue_;
-  typename Queue::iterator end_;
-};
-
 }  // namespace
 
 void Slicer::OnLabel(const LabelView& label, MessagePlace /*place*/) {
@@ -45,65 +21,48 @@ void Slicer::OnEventClass(const EventClass& event_class, MessagePlace /*place*/)
   if (event_class.name) class_names_.Add(event_class.guid, *event_class.name);
 }
 
-void Slicer::OnEvent(const Event& event, MessagePlace /*place*/) {
-  events_.Prefetch(event.guid);
-  new_events_.push_back(event);
-  if (new_events_.size() == kStep) StoreEvents();
-}
-
-void Slicer::StoreEvents() {
-  for (const Event& event : new_events_) {
-    if (events_.Add(event.guid, {event.timestamp, event.thread}).second)
-      event_guids_.push_back({clock_, event.guid});
-  }
-  new_events_.clear();
-}
+void Slicer::OnEvent(const Event& event, MessagePlace /*place*/) { events_.Add(event, clock_); }
 
 void Slicer::OnRelationship(const Relationship& link, MessagePlace /*place*/) {
   using enum RelationshipType;
   if ((link.type == kData || link.type == kLabel) && link.attribute == 0 &&
       qualifiers_.Add(link.head, link.tail).second) {
-    qualified_guids_.push_back({clock_, link.head});
+    qualified_guids_.Add(link.head, clock_);
   }
-  if (link.type == kExecution) event_links_.push_back({clock_, link});
-  if (link.type == kLabel || link.type == kRetention) structure_links_.push_back({clock_, link});
-  if (++clock_ % kStep == 0) Advance(clock_);
+  if (link.type == kExecution)
+    event_links_.Add({link.head, link.tail, link.attribute, events_.count()}, clock_);
+  if (link.type == kLabel || link.type == kRetention) structure_links_.Add(link, clock_);
+  if (++clock_ % kDelayStep == 0) Advance(clock_);
 }
 
+// What a link names has left the processor's cache by the time that it is due. So it is fetched for
+// a whole batch at once.
 void Slicer::Advance(std::uint64_t clock) {
-  StoreEvents();
-  const Due structure(structure_links_, kPatience, clock);
-  for (const auto& [when, link] : structure) {
-    entities_.Prefetch(link.type == RelationshipType::kLabel ? link.head : link.tail);
-  }
-  for (const auto& [when, link] : structure) {
-    link.type == RelationshipType::kLabel ? ApplyProperty(link) : ApplyRetention(link);
-  }
-
-  const Due events(event_links_, 2 * kPatience, clock);
-  for (const auto& [when, link] : events) {
-    events_.Prefetch(link.tail);
-    entities_.Prefetch(link.head);
-  }
-  for (const auto& [when, link] : events) __builtin_prefetch(entities_.Find(link.head));
-  for (const auto& [when, link] : events) ApplyEvent(link);
-  for (const auto& [when, guid] : Due(held_, kPatience, clock)) {
-    Node* const inference = entities_.Find(guid);
-    if (inference && entities_.ProgressOf(*inference).held) EmitInference(*inference);
-  }
-  Forget(clock);
-}
-
-void Slicer::Forget(std::uint64_t clock) {
-  const Due events(event_guids_, 3 * kPatience, clock);
-  const Due ended(ended_, kPatience, clock);
-  for (const auto& [when, guid] : events) events_.Prefetch(guid);
-  for (const auto& [when, guid] : ended) entities_.Prefetch(guid);
-  for (const auto& [when, guid] : ended) __builtin_prefetch(entities_.Find(guid));
-  for (const auto& [when, guid] : events) events_.Erase(guid);
-  for (const auto& [when, guid] : ended) entities_.Forget(guid);
-  for (const auto& [when, guid] : Due(qualified_guids_, 3 * kPatience, clock))
-    qualifiers_.Erase(guid);
+  structure_links_.TakeDue(clock, [this](std::span<const Relationship> links) {
+    for (const Relationship& link : links) {
+      if (link.type == RelationshipType::kLabel) entities_.Prefetch(link.head);
+    }
+    for (const Relationship& link : links)
+      link.type == RelationshipType::kLabel ? ApplyProperty(link) : ApplyRetention(link);
+  });
+  event_links_.TakeDue(clock, [this](std::span<const EventLink> links) {
+    for (const EventLink& link : links) entities_.Prefetch(link.entity);
+    for (const EventLink& link : links) ApplyEvent(link);
+  });
+  held_.TakeDue(clock, [this](std::span<const Guid> guids) {
+    for (const Guid guid : guids) {
+      Node* const inference = entities_.Find(guid);
+      if (inference && entities_.ProgressOf(*inference).held) EmitInference(*inference);
+    }
+  });
+  events_.Forget(3 * kPatience, clock);
+  ended_.TakeDue(clock, [this](std::span<const Guid> guids) {
+    for (const Guid guid : guids) entities_.Prefetch(guid);
+    for (const Guid guid : guids) entities_.Forget(guid);
+  });
+  qualified_guids_.TakeDue(clock, [this](std::span<const Guid> guids) {
+    for (const Guid guid : guids) qualifiers_.Erase(guid);
+  });
 }
 
 void Slicer::Finish() {
@@ -123,8 +82,8 @@ const Guid* Slicer::AttributeOf(const Relationship& link) const {
   return link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.guid);
 }
 
-std::pair<Word, std::string_view> Slicer::ClassOf(const Relationship& link) const {
-  const Guid* const stated = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.tail);
+std::pair<Word, std::string_view> Slicer::ClassOf(const EventLink& link) const {
+  const Guid* const stated = link.attribute != 0 ? &link.attribute : qualifiers_.Find(link.event);
   const Guid event_class = stated ? *stated : 0;
   const Guid* const name = class_names_.Find(event_class);
   if (const LabelText* text = name ? Label(*name) : nullptr) return {text->word, text->text};
@@ -184,24 +143,26 @@ void Slicer::ApplyRetention(const Relationship& link) {
   }
 }
 
-void Slicer::ApplyEvent(const Relationship& link) {
-  const Moment* const moment = events_.Find(link.tail);
-  if (moment == nullptr) {
+void Slicer::ApplyEvent(const EventLink& link) {
+  const Event* const found = events_.Find(link.event, link.events_before);
+  if (found == nullptr) {
     ++lost_events_;
     return;
   }
+  const Moment moment{found->timestamp, found->thread};
   const auto [word, event] = ClassOf(link);
   if (word != Word::kStartOfLife && word != Word::kEndOfLife)
-    return EmitEvent(link.head, *moment, event);
+    return EmitEvent(link.entity, moment, event);
 
-  const HalfLife half{*moment, word == Word::kStartOfLife};
-  if (Node* const node = entities_.Find(link.head); node && node->kind() == Word::kNetwork) {
-    half.is_start ? networks_.OnStart(link.head, moment->time)
-                  : networks_.OnEnd(link.head, moment->time);
+  const HalfLife half{moment, word == Word::kStartOfLife};
+  Node* const node = entities_.Find(link.entity);
+  if (node && node->kind() == Word::kNetwork) {
+    half.is_start ? networks_.OnStart(link.entity, moment.time)
+                  : networks_.OnEnd(link.entity, moment.time);
   } else if (node && node->kind() == Word::kInference && half.is_start) {
     NumberOf(*node);  // So they are numbered as they begin.
   }
-  const auto [entry, is_first] = half_lives_.Add(link.head, half);
+  const auto [entry, is_first] = half_lives_.Add(link.entity, half);
   if (is_first) return;
   const HalfLife other = entry;
   if (other.is_start == half.is_start && other.moment.time == half.moment.time)
@@ -210,14 +171,13 @@ void Slicer::ApplyEvent(const Relationship& link) {
   const Moment end = (half.is_start ? other : half).moment;
   if (other.is_start == half.is_start || end.time < start.time) {
     entry = half;
-    return EmitEvent(link.head, other.moment, NameOfHalf(other.is_start));
+    return EmitEvent(link.entity, other.moment, NameOfHalf(other.is_start));
   }
-  half_lives_.Erase(link.head);
-  EndLife(link.head, start, end);
+  half_lives_.Erase(link.entity);
+  EndLife(link.entity, node, start, end);
 }
 
-void Slicer::EndLife(Guid entity, Moment start, Moment end) {
-  Node* const node = entities_.Find(entity);
+void Slicer::EndLife(Guid entity, Node* node, Moment start, Moment end) {
   if (node && node->kind() == Word::kInference) {
     Progress& progress = entities_.ProgressOf(*node);
     if (progress.held) EmitInference(*node);  // An earlier life.
@@ -225,13 +185,13 @@ void Slicer::EndLife(Guid entity, Moment start, Moment end) {
     progress.end = end;
     if (progress.open == 0) return EmitInference(*node);
     progress.held = true;
-    return held_.push_back({clock_, entity});
+    return held_.Add(entity, clock_);
   }
-  Slice slice = Describe(entity);
+  Slice slice = Describe(entity, node);
   slice.start = start;
   slice.end = end;
   sink_(slice);
-  ended_.push_back({clock_, entity});
+  ended_.Add(entity, clock_);
   if (node && node->awaited) EndChild(*node, slice);
 }
 
@@ -252,7 +212,7 @@ void Slicer::EndChild(Node& child, const Slice& slice) {
 }
 
 void Slicer::EmitInference(Node& inference) {
-  Slice slice = Describe(inference.guid);
+  Slice slice = Describe(inference.guid, &inference);
   Progress& progress = entities_.ProgressOf(inference);
   slice.start = progress.start;
   slice.end = progress.end;
@@ -271,7 +231,7 @@ void Slicer::EmitInference(Node& inference) {
   }
   progress = {.number = progress.number};
   sink_(slice);
-  ended_.push_back({clock_, inference.guid});
+  ended_.Add(inference.guid, clock_);
 }
 
 std::uint64_t Slicer::NumberOf(Node& inference) {
@@ -317,8 +277,7 @@ void Slicer::Inherit(const Node* node) {
   }
 }
 
-Slice Slicer::Describe(Guid entity) {
-  Node* const node = entities_.Find(entity);
+Slice Slicer::Describe(Guid entity, Node* node) {
   if (node == nullptr) return {.entity = entity, .name = "entity"};
   const Node* const subject = node->run_of;
   Slice slice{.entity = entity,
@@ -351,7 +310,7 @@ Slice Slicer::Describe(Guid entity) {
 }
 
 void Slicer::EmitEvent(Guid entity, Moment moment, std::string_view event) {
-  Slice slice = Describe(entity);
+  Slice slice = Describe(entity, entities_.Find(entity));
   slice.start = moment;
   slice.event = event;
   sink_(slice);

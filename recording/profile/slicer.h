@@ -16,7 +16,9 @@
 #include <vector>
 
 #include "pipecheck/wire/timeline_schema.h"
+#include "recording/profile/delay_queue.h"
 #include "recording/profile/networks.h"
+#include "recording/profile/recent_events.h"
 
 namespace pipecheck::recording {
 
@@ -33,7 +35,7 @@ class Slicer final : public MessageVisitor {
   void OnEvent(const Event& event, MessagePlace place) override;
 
   // Stops waiting for what the links so far refer to, and hands over the lives that have ended.
-  void CatchUp() { Advance(clock_ + 2 * kPatience); }
+  void CatchUp() { Advance(NextDelayStep(clock_ + 2 * kPatience)); }
   // Hands over the rest. A life that lacks its start or its end becomes a single event.
   void Finish();
 
@@ -47,29 +49,29 @@ class Slicer final : public MessageVisitor {
     Moment moment;
     bool is_start;
   };
-  template <typename T>
-  struct Timed {
-    std::uint64_t clock;
-    T item;
+  struct EventLink {
+    Guid entity;
+    Guid event;
+    Guid attribute;
+    std::uint64_t events_before;
   };
 
-  void StoreEvents();
   void Advance(std::uint64_t clock);
-  void Forget(std::uint64_t clock);
   void ApplyProperty(const Relationship& link);
   void ApplyRetention(const Relationship& link);
-  void ApplyEvent(const Relationship& link);
-  void EndLife(Guid entity, Moment start, Moment end);
+  void ApplyEvent(const EventLink& link);
+  void EndLife(Guid entity, Node* node, Moment start, Moment end);
   void EndChild(Node& child, const Slice& slice);
 
   const LabelText* Label(Guid guid) const;
   const Guid* AttributeOf(const Relationship& link) const;
-  std::pair<Word, std::string_view> ClassOf(const Relationship& link) const;
+  std::pair<Word, std::string_view> ClassOf(const EventLink& link) const;
   std::uint64_t NumberOf(Node& inference);
   Networks::Load& DescribeInference(Node& inference, Slice& slice);
   void DescribeExecution(const Node& node, Slice& slice);
   void Inherit(const Node* node);
-  Slice Describe(Guid entity);
+  // `node` is null if nothing is known of the entity.
+  Slice Describe(Guid entity, Node* node);
   void EmitInference(Node& inference);
   void EmitEvent(Guid entity, Moment moment, std::string_view event);
 
@@ -87,18 +89,16 @@ class Slicer final : public MessageVisitor {
 
   GuidMap<const LabelText*> labels_;
   GuidMap<Guid> class_names_;
-  GuidMap<Moment> events_;
-  std::vector<Event> new_events_;  // Not yet in events_.
+  RecentEvents events_;
   GuidMap<HalfLife> half_lives_;
   // The old form gives a link its attribute, and an event its class, through a further link.
   GuidMap<Guid> qualifiers_;
 
-  std::deque<Timed<Relationship>> structure_links_;
-  std::deque<Timed<Relationship>> event_links_;
-  std::deque<Timed<Guid>> event_guids_;
-  std::deque<Timed<Guid>> qualified_guids_;
-  std::deque<Timed<Guid>> held_;  // Inferences that wait for their children.
-  std::deque<Timed<Guid>> ended_;
+  DelayQueue<Relationship> structure_links_{kPatience};
+  DelayQueue<EventLink> event_links_{2 * kPatience};
+  DelayQueue<Guid> qualified_guids_{3 * kPatience};
+  DelayQueue<Guid> held_{kPatience};  // Inferences that wait for their children.
+  DelayQueue<Guid> ended_{kPatience};
 };
 
 }  // namespace pipecheck::recording

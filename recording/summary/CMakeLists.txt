@@ -1,2 +1,3 @@
-pipecheck_library(summary PUBLIC pipecheck::profile PRIVATE pipecheck::reports fmt::fmt-header-only)
+pipecheck_library(summary PUBLIC pipecheck::profile
+                  PRIVATE pipecheck::reports pipecheck::trace_reader fmt::fmt-header-only)
 add_subdirectory(formats)

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "recording/summary/summarizer.h"
-#include "reference/trace/reader.h"
+#include "reference/trace/reader/reader.h"
 
 namespace pipecheck::recording {
 

@@ -1,2 +1,4 @@
 pipecheck_library(timeline PUBLIC pipecheck::wire)
-pipecheck_tests(timeline pipecheck::timeline)
+if(PIPECHECK_BUILD_TOOLS)
+  pipecheck_tests(timeline pipecheck::timeline tsl::robin_map)
+endif()

@@ -9,19 +9,35 @@ std::uint32_t GuidTable::Peek(Guid guid) const {
   return page != pages_.end() ? page->second[guid % kPageSize] : hashed_.Find(guid);
 }
 
-std::uint32_t GuidTable::AddElsewhere(Guid guid, std::uint32_t value) {
-  const std::uint64_t number = guid / kPageSize;
-  if (Page* const page = Recall(number)) return AddTo(*page, guid, value);
-  if (DeservesPage(number)) return AddTo(AddPage(number), guid, value);
-  has_hashed_[Spread(number, kFilterBits)] = true;
-  return hashed_.Add(guid, value);
+std::uint32_t* GuidTable::Search(Guid guid) {
+  Page* const page = Recall(guid / kPageSize);
+  std::uint32_t* const value = page != nullptr ? &(*page)[guid % kPageSize] : hashed_.ValueOf(guid);
+  ShortcutOf(guid) = {guid, value};
+  return value;
 }
 
-GuidTable::Page* GuidTable::Recall(std::uint64_t number) {
+std::uint32_t GuidTable::AddElsewhere(Guid guid, std::uint32_t value) {
+  const std::uint64_t number = guid / kPageSize;
+  Page* page = Recall(number);
+  if (page == nullptr && DeservesPage(number)) page = &AddPage(number);
+  if (page != nullptr) {
+    newest_number_ = number;
+    newest_ = page;
+    return AddTo(*page, guid, value);
+  }
+  has_hashed_[Spread(number, kFilterBits)] = true;
+  const auto [slot, earlier, moved] = hashed_.Add(guid, value);
+  if (moved) shortcuts_ = {};
+  ShortcutOf(guid) = {guid, slot};
+  return earlier;
+}
+
+inline GuidTable::Page* GuidTable::Recall(std::uint64_t number) {
   if (!has_page_[Spread(number, kFilterBits)]) return nullptr;
+  Recent& recent = RecentOf(number);
+  if (recent.number == number) return recent.page;
   const auto found = pages_.find(number);
   if (found == pages_.end()) return nullptr;
-  Recent& recent = RecentOf(number);
   recent.number = number;
   return recent.page = &found->second;
 }
@@ -42,6 +58,7 @@ GuidTable::Page& GuidTable::AddPage(std::uint64_t number) {
   has_page_[Spread(number, kFilterBits)] = true;
   if (has_hashed_[Spread(number, kFilterBits)]) {
     for (std::size_t i = 0; i < kPageSize; ++i) page[i] = hashed_.Find(number * kPageSize + i);
+    shortcuts_ = {};
   }
   return *Recall(number);
 }

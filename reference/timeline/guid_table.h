@@ -19,7 +19,7 @@ class GuidTable {
   GuidTable& operator=(const GuidTable&) = delete;
 
   // 0 if the GUID is unknown.
-  std::uint32_t Find(Guid guid) {
+  [[gnu::always_inline]] std::uint32_t Find(Guid guid) {
     const std::uint32_t* const value = Slot(guid);
     return value != nullptr ? *value : 0;
   }
@@ -28,19 +28,16 @@ class GuidTable {
   std::uint32_t Peek(Guid guid) const;
 
   // Where the value of a known GUID is kept. The next Add may move it.
-  std::uint32_t* Slot(Guid guid) {
-    const Recent& recent = RecentOf(guid / kPageSize);
-    if (recent.number == guid / kPageSize) return &(*recent.page)[guid % kPageSize];
-    Page* const page =
-        has_page_[Spread(guid / kPageSize, kFilterBits)] ? Recall(guid / kPageSize) : nullptr;
-    return page != nullptr ? &(*page)[guid % kPageSize] : hashed_.ValueOf(guid);
+  [[gnu::always_inline]] std::uint32_t* Slot(Guid guid) {
+    if (guid / kPageSize == newest_number_) return &(*newest_)[guid % kPageSize];
+    const Shortcut& shortcut = ShortcutOf(guid);
+    return shortcut.guid == guid && shortcut.value != nullptr ? shortcut.value : Search(guid);
   }
 
   // Gives what Find would, and stores `value`, which is not 0, only if that is 0.
-  std::uint32_t Add(Guid guid, std::uint32_t value) {
-    const Recent& recent = RecentOf(guid / kPageSize);
-    return recent.number == guid / kPageSize ? AddTo(*recent.page, guid, value)
-                                             : AddElsewhere(guid, value);
+  [[gnu::always_inline]] std::uint32_t Add(Guid guid, std::uint32_t value) {
+    return guid / kPageSize == newest_number_ ? AddTo(*newest_, guid, value)
+                                              : AddElsewhere(guid, value);
   }
 
   const ScatteredGuids& hashed() const { return hashed_; }
@@ -48,6 +45,7 @@ class GuidTable {
  private:
   static constexpr std::size_t kPageSize = 1024;
   static constexpr unsigned kRecentBits = 8;
+  static constexpr unsigned kShortcutBits = 9;
   static constexpr unsigned kFilterBits = 16;
 
   using Page = std::array<std::uint32_t, kPageSize>;
@@ -58,10 +56,16 @@ class GuidTable {
     std::uint64_t votes = 0;      // and how many of its GUIDs have come.
   };
 
+  struct Shortcut {
+    Guid guid = 0;
+    std::uint32_t* value = nullptr;
+  };
+
   static std::size_t Spread(std::uint64_t number, unsigned bits) {
     return number * 0x9e3779b97f4a7c15 >> (64 - bits);
   }
   Recent& RecentOf(std::uint64_t number) { return recent_[Spread(number, kRecentBits)]; }
+  Shortcut& ShortcutOf(Guid guid) { return shortcuts_[Spread(guid, kShortcutBits)]; }
 
   std::uint32_t AddTo(Page& page, Guid guid, std::uint32_t value) {
     std::uint32_t& slot = page[guid % kPageSize];
@@ -70,11 +74,17 @@ class GuidTable {
     ++paged_;
     return 0;
   }
+  std::uint32_t* Search(Guid guid);
   std::uint32_t AddElsewhere(Guid guid, std::uint32_t value);
   // Null if there is none.
   Page* Recall(std::uint64_t number);
   bool DeservesPage(std::uint64_t number);
   Page& AddPage(std::uint64_t number);
+
+  // A message names the newest GUIDs, and again and again a few old ones, such as labels.
+  std::uint64_t newest_number_ = ~std::uint64_t{0};
+  Page* newest_ = nullptr;  // The page that was last added to.
+  std::array<Shortcut, 1 << kShortcutBits> shortcuts_{};
 
   std::array<Recent, 1 << kRecentBits> recent_{};
   std::map<std::uint64_t, Page> pages_;

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <map>
+#include <vector>
 
 #include <gtest/gtest.h>
 
@@ -27,6 +29,24 @@ TEST(GuidTable, KeepsTheFirstValueOfEachGuid) {
   for (const auto& [guid, value] : expected) {
     ASSERT_EQ(table.Peek(guid), value);
     ASSERT_EQ(table.Find(guid), value);
+  }
+}
+
+// A value moves when the hash table grows, and when its neighbours get a page.
+TEST(GuidTable, AValueThatIsChangedInPlaceStaysChanged) {
+  Dice dice(3);
+  GuidTable table;
+  std::map<Guid, std::uint32_t> expected;
+  std::vector<Guid> known;
+  for (std::uint32_t step = 1; step < 30'000; ++step) {
+    const Guid added = NextGuid(dice, step);
+    EXPECT_EQ(table.Find(added) != 0, expected.contains(added));
+    table.Add(added, step);
+    expected.emplace(added, step);
+    known.push_back(added);
+    const Guid guid = known[known.size() - 1 - dice.Below(std::min<std::size_t>(known.size(), 50))];
+    ASSERT_EQ((*table.Slot(guid))++, expected[guid]++);
+    ASSERT_EQ(table.Peek(guid), expected[guid]);
   }
 }
 

@@ -1,9 +1,11 @@
-// The part of GuidTable for GUIDs that don't count up. Each takes 16 to 24 bytes.
+// The part of GuidTable for GUIDs that don't count up. Each takes about 21 bytes. A general hash
+// map takes more than the 32 that lint may spend, and can't be told to prefetch.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "pipecheck/wire/timeline.h"
@@ -13,62 +15,71 @@ namespace pipecheck {
 
 class ScatteredGuids {
  public:
+  // Null if the GUID is unknown. The next Add may move it.
+  const std::uint32_t* ValueOf(Guid guid) const;
+  std::uint32_t* ValueOf(Guid guid) {
+    return const_cast<std::uint32_t*>(std::as_const(*this).ValueOf(guid));
+  }
   // 0 if the GUID is unknown.
   std::uint32_t Find(Guid guid) const {
-    const std::uint64_t hash = Hash(guid);
-    const Shard& shard = shards_[hash % kShards];
-    return shard.used == 0 ? 0 : shard.slots[Probe(shard, guid, hash)].value;
+    const std::uint32_t* const value = ValueOf(guid);
+    return value != nullptr ? *value : 0;
   }
-  // Null if the GUID is unknown. The next Add may move it.
-  std::uint32_t* ValueOf(Guid guid) {
-    const std::uint64_t hash = Hash(guid);
-    Shard& shard = shards_[hash % kShards];
-    if (shard.used == 0) return nullptr;
-    std::uint32_t& value = shard.slots[Probe(shard, guid, hash)].value;
-    return value != 0 ? &value : nullptr;
-  }
-  // Gives what Find would, and stores `value` only if that is 0.
-  std::uint32_t Add(Guid guid, std::uint32_t value);
+
+  struct Added {
+    std::uint32_t* value;
+    std::uint32_t earlier;  // What Find would have given. Unless that is 0, it stays.
+    bool moved;             // Other values are no longer where they were.
+  };
+  Added Add(Guid guid, std::uint32_t value);
 
   // Starts to load the memory that holds the GUID. GCC drops a call of it as one without effect,
   // so it must be inlined.
   [[gnu::always_inline]] void Prefetch(Guid guid) const {
     const std::uint64_t hash = Hash(guid);
     const Shard& shard = shards_[hash % kShards];
-    const std::size_t home = Home(shard, hash);
-    __builtin_prefetch(shard.slots.data() + home);
-    __builtin_prefetch(shard.slots.data() + std::min(home + kUsualProbe, shard.slots.size()));
+    if (shard.buckets.empty()) return;
+    const Bucket* const home = &shard.buckets[shard.HomeOf(hash)];
+    __builtin_prefetch(home);
+    __builtin_prefetch(home + 1);
   }
 
   std::uint64_t size() const { return size_; }
 
  private:
-  static constexpr std::size_t kShards = 256;  // Growing one shard at a time keeps the peak low.
-  static constexpr std::size_t kUsualProbe = 5;
+  static constexpr std::size_t kShards = 64;  // Growing one shard at a time keeps the peak low.
+  static constexpr std::uint32_t kSlots = 5;
 
-#pragma pack(push, 4)
-  struct Slot {
-    Guid guid;
-    std::uint32_t value;
+  // One line of the cache. What does not fit goes into the next.
+  struct alignas(64) Bucket {
+    std::array<Guid, kSlots> guids;
+    std::array<std::uint32_t, kSlots> values;
+    std::uint32_t used;
+
+    // At least `used` if it is not here. It has no branch to mispredict.
+    std::uint32_t SlotOf(Guid guid) const {
+      std::uint32_t matches = 1U << kSlots;
+#pragma GCC unroll 5
+      for (std::uint32_t i = 0; i < kSlots; ++i) matches |= std::uint32_t{guids[i] == guid} << i;
+      return std::countr_zero(matches);
+    }
+    std::uint32_t& Append(Guid guid, std::uint32_t value) {
+      guids[used] = guid;
+      return values[used++] = value;
+    }
   };
-#pragma pack(pop)
   struct Shard {
-    std::vector<Slot> slots;
+    std::vector<Bucket> buckets;
     std::size_t used = 0;
+
+    std::size_t HomeOf(std::uint64_t hash) const { return (hash >> 32) * buckets.size() >> 32; }
+    std::size_t After(std::size_t at) const { return at + 1 == buckets.size() ? 0 : at + 1; }
+    // The bucket that has the GUID or would get it, and what SlotOf gives there.
+    std::pair<std::size_t, std::uint32_t> Probe(Guid guid, std::uint64_t hash) const;
   };
 
   std::uint64_t Hash(Guid guid) const { return HashGuid(guid ^ key_); }
-  static std::size_t Home(const Shard& shard, std::uint64_t hash) {
-    return (hash >> 32) * shard.slots.size() >> 32;
-  }
-  static std::size_t Probe(const Shard& shard, Guid guid, std::uint64_t hash) {
-    std::size_t at = Home(shard, hash);
-    while (shard.slots[at].guid != guid && shard.slots[at].value != 0) {
-      if (++at == shard.slots.size()) at = 0;
-    }
-    return at;
-  }
-  void Grow(Shard& shard) const;
+  void Grow(std::size_t number);
 
   std::uint64_t key_ = GuidHashKey();
   std::uint64_t size_ = 0;

@@ -8,10 +8,15 @@
 //
 // An enum lists its names by value in `Names(Tag<Enum>)`; other values are numbers. 64-bit integers
 // are strings, bytes are hex, and text goes through EscapeBytes. Only .cc files include this.
+//
+// This file reads and writes the documents of nlohmann/json. Traces are too big for those, so the
+// same code is also given a TextBuffer (line_writer.h) and simdjson (reader/line_parser.cc).
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -22,6 +27,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reference/trace/json_value.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::trace {
@@ -34,37 +40,78 @@ struct Tag {};
 
 inline auto Names(Tag<Side> /*tag*/) { return std::array{"target", "host"}; }
 
+inline constexpr int kMaxJsonNesting = 64;
+
 // Throws std::runtime_error, with the place and the cause, for text that is not JSON or is nested
-// more than 64 deep.
+// too deep.
 JsonIn ParseJson(std::string_view text);
 
+// What a reader needs of a JSON library.
+struct NlohmannDom {
+  using Node = const JsonIn&;
+  using Handle = std::reference_wrapper<const JsonIn>;  // A Node that can be assigned.
+
+  static JsonValue ValueOf(Node json);
+  static bool IsNull(Node json) { return json.is_null(); }
+  static void ForEachItem(Node list, auto visit) {
+    for (Node item : list) visit(item);
+  }
+  static void ForEachMember(Node object, auto visit) {
+    for (const auto& [key, value] : object.get_ref<const JsonIn::object_t&>())
+      visit(std::string_view(key), value);
+  }
+};
+
 // A value being read, and the way to it from the document's root.
-struct JsonPlace {
-  const JsonIn& json;
-  const JsonPlace* parent = nullptr;
+template <typename Dom>
+struct BasicJsonPlace {
+  typename Dom::Node json;
+  const BasicJsonPlace* parent = nullptr;
   std::string_view key{};  // In the parent, unless that is a list.
   std::size_t index = 0;
   bool strict = false;  // A field that nobody asks for is an error.
 
-  JsonPlace Member(std::string_view name, const JsonIn& value) const {
-    return {value, this, name, 0, strict};
+  JsonValue value() const { return Dom::ValueOf(json); }
+  BasicJsonPlace Member(std::string_view name, typename Dom::Node member) const {
+    return {member, this, name, 0, strict};
   }
-  std::string Path() const;
-  // Throws std::runtime_error: "uids[2]: expected a number, found true".
-  [[noreturn]] void Refuse(std::string_view expected) const;
 
-  // From a number, or a string in decimal or with 0x.
-  std::uint64_t Unsigned(std::uint64_t max) const;
-  double Real() const;
-  // Its position among `names`, in any letter case.
-  std::optional<std::size_t> Among(std::span<const char* const> names) const;
-  std::uint64_t NameOrNumber(std::span<const char* const> names, std::uint64_t max) const;
+  std::string Path() const {
+    if (parent == nullptr) return "";
+    const std::string before = parent->Path();
+    if (std::holds_alternative<JsonListMark>(parent->value()))
+      return before + "[" + std::to_string(index) + "]";
+    return before + (before.empty() ? "" : ".") + Shortened(key);
+  }
+  // Throws std::runtime_error: "uids[2]: expected a number, found true".
+  [[noreturn]] void Refuse(std::string_view expected) const {
+    RefuseValue(Path(), expected, value());
+  }
+
+  template <typename T>
+  T Expect(const char* expected) const {
+    const JsonValue found = value();
+    if (!std::holds_alternative<T>(found)) Refuse(expected);
+    return std::get<T>(found);
+  }
+  std::uint64_t Unsigned(std::uint64_t max) const {
+    const std::optional<std::uint64_t> number = AsUnsigned(value());
+    if (!number || *number > max) Refuse("a whole number from 0 to " + std::to_string(max));
+    return *number;
+  }
+  std::uint64_t NameOrNumber(std::span<const char* const> names, std::uint64_t max) const {
+    const JsonValue found = value();
+    if (const auto position = PositionAmong(names, found)) return *position;
+    if (max == 0 || !IsNumeric(found)) Refuse(OneOf(names));
+    return Unsigned(max);
+  }
 };
+using JsonPlace = BasicJsonPlace<NlohmannDom>;
 
 template <typename T>
 JsonOut ToJson(const T& value);
-template <typename T>
-void FromJson(const JsonPlace& place, T& value);
+template <typename Dom = NlohmannDom, typename T>
+void FromJson(const BasicJsonPlace<Dom>& place, T& value);
 
 class FieldWriter {
  public:
@@ -86,35 +133,71 @@ class FieldWriter {
   JsonOut json = JsonOut::object();
 };
 
-class FieldReader {
+template <typename Dom>
+class BasicFieldReader {
  public:
+  using Place = BasicJsonPlace<Dom>;
   static constexpr bool kReads = true;
 
-  explicit FieldReader(const JsonPlace& place);
+  explicit BasicFieldReader(const Place& place) : place_(place) {
+    place.template Expect<JsonObjectMark>("an object");
+  }
 
   template <typename T>
-  void Required(const char* name, T& value) {
+  void Required(std::string_view name, T& value) {
     FromJson(Get(name), value);
   }
   template <typename T>
-  void Optional(const char* name, T& value) {
-    if (Has(name)) Required(name, value);
+  void Optional(std::string_view name, T& value) {
+    if (const auto field = Find(name)) FromJson(place_.Member(name, *field), value);
   }
   template <typename T>
-  void Defaulted(const char* name, T& value) {
+  void Defaulted(std::string_view name, T& value) {
     Optional(name, value);
   }
 
-  // A null counts as absent.
-  bool Has(const char* name);
-  JsonPlace Get(const char* name);
+  bool Has(std::string_view name) { return Find(name).has_value(); }
+  Place Get(std::string_view name) {
+    const auto field = Find(name);
+    if (!field) Complain(name, "this field is missing");
+    return place_.Member(name, *field);
+  }
   // In a strict place, refuses a field that was not asked for.
-  void Finish() const;
+  void Finish() const {
+    if (!place_.strict) return;
+    std::size_t position = 0;
+    Dom::ForEachMember(place_.json, [&](std::string_view key, typename Dom::Node /*member*/) {
+      if (position >= kMostFields || !asked_[position++]) Complain(key, "there is no such field");
+    });
+  }
 
  private:
-  const JsonPlace& place_;
-  std::vector<std::string_view> asked_;
+  static constexpr std::size_t kMostFields = 64;  // More than any struct has.
+
+  // A null counts as absent. Of several with one name, the last counts.
+  std::optional<typename Dom::Handle> Find(std::string_view name) {
+    std::optional<typename Dom::Handle> found;
+    std::size_t position = 0;
+    Dom::ForEachMember(place_.json, [&](std::string_view key, typename Dom::Node member) {
+      // Many names have the same length, and comparing all of one takes a call.
+      if (key.starts_with(name.front()) && key == name) {
+        found = member;
+        if (position < kMostFields) asked_[position] = true;
+      }
+      ++position;
+    });
+    if (found && Dom::IsNull(*found)) found.reset();
+    return found;
+  }
+
+  [[noreturn]] void Complain(std::string_view name, const char* why) const {
+    throw std::runtime_error(place_.Member(name, place_.json).Path() + ": " + why);
+  }
+
+  const Place& place_;
+  std::bitset<kMostFields> asked_;  // By position.
 };
+using FieldReader = BasicFieldReader<NlohmannDom>;
 
 template <typename T>
 concept JsonOptional = std::is_same_v<T, std::optional<typename T::value_type>>;
@@ -131,57 +214,81 @@ concept JsonCustom = requires(const T& value) {
   CustomToJson(Tag<T>{}, value);
 };
 
-template <typename T>
-JsonOut ToJson(const T& value) {
+// Decides the JSON form of a value, and gives it to one function of `out`.
+template <typename Out, typename T>
+void WriteJson(Out& out, const T& value) {
   if constexpr (JsonCustom<T>) {
-    return CustomToJson(Tag<T>{}, value);
+    out.Other(CustomToJson(Tag<T>{}, value));
+  } else if constexpr (std::is_same_v<T, const char*>) {
+    out.Word(value);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    return EscapeBytes(value);
+    out.String(EscapeBytes(value));
   } else if constexpr (std::is_same_v<T, Bytes>) {
-    return ToHex(value);
+    out.Word(ToHex(value));
   } else if constexpr (std::is_same_v<T, std::uint64_t>) {
-    return std::to_string(value);
+    out.Digits(value);
   } else if constexpr (std::is_same_v<T, double>) {
-    return std::isfinite(value) ? JsonOut(value) : JsonOut(std::to_string(value));
+    std::isfinite(value) ? out.Other(value) : out.Word(std::to_string(value));
   } else if constexpr (std::is_integral_v<T>) {
-    return value;
+    out.Integer(value);
   } else if constexpr (std::is_enum_v<T>) {
     const auto names = Names(Tag<T>{});
     const auto number = static_cast<std::size_t>(value);
-    if (number < names.size()) return names[number];
-    return number;
+    number < names.size() ? out.Word(names[number]) : out.Integer(number);
   } else if constexpr (JsonDuration<T>) {
-    return ToJson(static_cast<std::uint64_t>(value.count()));
+    out.Digits(static_cast<std::uint64_t>(value.count()));
   } else if constexpr (JsonOptional<T>) {
-    return value ? ToJson(*value) : JsonOut();
+    value ? WriteJson(out, *value) : out.Other(nullptr);
   } else if constexpr (JsonList<T>) {
-    JsonOut list = JsonOut::array();
-    for (const auto& item : value) list.push_back(ToJson(item));
-    return list;
+    out.List(value);
   } else {
-    FieldWriter writer;
-    Fields(writer, const_cast<T&>(value));  // A writer only reads it.
-    return std::move(writer.json);
+    out.Object(const_cast<T&>(value));  // A writer only reads it.
   }
 }
 
+struct DocumentWriter {
+  void String(std::string text) { json = std::move(text); }
+  void Word(std::string_view text) { json = text; }  // A string that needs no escapes.
+  void Digits(std::uint64_t number) { json = std::to_string(number); }
+  void Integer(auto number) { json = number; }  // Or a bool.
+  void Other(JsonOut other) { json = std::move(other); }
+  void List(const auto& items) {
+    json = JsonOut::array();
+    for (const auto& item : items) json.push_back(ToJson(item));
+  }
+  void Object(auto& object) {
+    FieldWriter writer;
+    Fields(writer, object);
+    json = std::move(writer.json);
+  }
+
+  JsonOut json;
+};
+
 template <typename T>
-void FromJson(const JsonPlace& place, T& value) {
-  const JsonIn& json = place.json;
+JsonOut ToJson(const T& value) {
+  DocumentWriter writer;
+  WriteJson(writer, value);
+  return std::move(writer.json);
+}
+
+template <typename Dom, typename T>
+void FromJson(const BasicJsonPlace<Dom>& place, T& value) {
   if constexpr (JsonCustom<T>) {
     CustomFromJson(place, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    if (!json.is_string()) place.Refuse("a string");
-    value = UnescapeBytes(json.get_ref<const std::string&>());
+    value = UnescapeBytes(place.template Expect<std::string_view>("a string"));
   } else if constexpr (std::is_same_v<T, Bytes>) {
-    auto bytes = json.is_string() ? FromHex(json.get_ref<const std::string&>()) : std::nullopt;
-    if (!bytes) place.Refuse("pairs of hex digits");
+    constexpr const char* kExpected = "pairs of hex digits";
+    auto bytes = FromHex(place.template Expect<std::string_view>(kExpected));
+    if (!bytes) place.Refuse(kExpected);
     value = std::move(*bytes);
   } else if constexpr (std::is_same_v<T, bool>) {
-    if (!json.is_boolean()) place.Refuse("true or false");
-    value = json.get<bool>();
+    value = place.template Expect<bool>("true or false");
   } else if constexpr (std::is_same_v<T, double>) {
-    value = place.Real();
+    const std::optional<double> real = AsReal(place.value());
+    if (!real) place.Refuse("a number");
+    value = *real;
   } else if constexpr (std::is_integral_v<T>) {
     value = static_cast<T>(place.Unsigned(std::numeric_limits<T>::max()));
   } else if constexpr (std::is_enum_v<T>) {
@@ -192,17 +299,18 @@ void FromJson(const JsonPlace& place, T& value) {
   } else if constexpr (JsonDuration<T>) {
     value = T(place.Unsigned(std::numeric_limits<typename T::rep>::max()));
   } else if constexpr (JsonOptional<T>) {
-    if (!json.is_null()) FromJson(place, value.emplace());
+    if (!Dom::IsNull(place.json)) FromJson(place, value.emplace());
   } else if constexpr (JsonList<T>) {
-    if (!json.is_array()) place.Refuse("a list");
+    place.template Expect<JsonListMark>("a list");
     value.clear();
-    for (std::size_t i = 0; i < json.size(); ++i) {
+    std::size_t index = 0;
+    Dom::ForEachItem(place.json, [&](typename Dom::Node json) {
       typename T::value_type item{};
-      FromJson({json[i], &place, {}, i, place.strict}, item);
+      FromJson(BasicJsonPlace<Dom>{json, &place, {}, index++, place.strict}, item);
       value.insert(value.end(), std::move(item));
-    }
+    });
   } else {
-    FieldReader reader(place);
+    BasicFieldReader<Dom> reader(place);
     Fields(reader, value);
     reader.Finish();
   }

@@ -1,4 +1,4 @@
-// The JSON fields of every packet. Only record_json.cc includes this.
+// The JSON fields of every packet.
 #pragma once
 
 #include <array>
@@ -44,12 +44,15 @@ inline JsonOut CustomToJson(Tag<Version> /*tag*/, Version v) {
   return fmt::format("{}.{}.{}", MajorOf(v), MinorOf(v), PatchOf(v));
 }
 
-inline void CustomFromJson(const JsonPlace& place, Version& version) {
-  if (place.json.is_number()) {
+template <typename Dom>
+void CustomFromJson(const BasicJsonPlace<Dom>& place, Version& version) {
+  const JsonValue value = place.value();
+  const auto* const string = std::get_if<std::string_view>(&value);
+  if (string == nullptr && IsNumeric(value)) {
     version = static_cast<Version>(place.Unsigned(0xffffffff));
     return;
   }
-  const std::string text = place.json.is_string() ? place.json.get<std::string>() : "";
+  const std::string text(string != nullptr ? *string : "");
   unsigned major = 0;
   unsigned minor = 0;
   unsigned patch = 0;
@@ -262,7 +265,7 @@ void Fields(Io& io, TimelineMessage& message) {
   if constexpr (Io::kReads) {
     message = MakeAlternative<TimelineMessage>(io.Get("type").NameOrNumber(kMessageNames, 0));
   } else {
-    io.json["type"] = kMessageNames[message.index()];
+    io.Required("type", kMessageNames[message.index()]);
   }
   AlternativeFields(io, message);
 }

@@ -10,10 +10,14 @@
 
 namespace pipecheck::trace {
 
+class TextBuffer;
+
 // Without the line's end.
+void AppendJsonLine(const Record& record, TextBuffer& out);
 std::string ToJsonLine(const Record& record);
 
 // Throws std::runtime_error, which names the field that is missing, unknown or out of range.
+// For many lines, LineParser is faster.
 Record FromJsonLine(std::string_view line);
 
 // A packet's meaning alone, from the line of somebody's decoder: other fields are ignored.

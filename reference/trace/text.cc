@@ -7,7 +7,6 @@
 #include <iterator>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace pipecheck::trace {
 namespace {
@@ -92,8 +91,6 @@ std::string UnescapeBytes(std::string_view text) {
   return bytes;
 }
 
-std::string JsonString(std::string_view text) { return nlohmann::ordered_json(text).dump(); }
-
 std::string ToHex(ByteView bytes, bool spaced) {
   constexpr std::string_view kDigits =
       "0123456789abcdef";  // {fmt} parses its format for each byte.
@@ -120,10 +117,10 @@ std::optional<Bytes> FromHex(std::string_view hex) {
 }
 
 std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const auto first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 }  // namespace pipecheck::trace

@@ -18,9 +18,6 @@ std::string Printable(std::string_view bytes);
 std::string EscapeBytes(std::string_view bytes);
 std::string UnescapeBytes(std::string_view text);
 
-// Valid UTF-8 as a JSON string, with its quotes.
-std::string JsonString(std::string_view text);
-
 std::string ToHex(ByteView bytes, bool spaced = false);
 // Takes either letter case, and spaces between bytes.
 std::optional<Bytes> FromHex(std::string_view hex);

@@ -47,7 +47,10 @@ class MessageCollector : public MessageVisitor {
   TimelineMessages packet;
 
  private:
-  void Add(TimelineMessage message) { packet.messages.push_back(std::move(message)); }
+  template <typename Message>
+  void Add(Message&& message) {
+    packet.messages.emplace_back(std::forward<Message>(message));
+  }
 };
 
 template <class Command>
@@ -59,9 +62,8 @@ std::optional<Packet> DecodeEmpty(wire::BodyReader& in) {
   return std::nullopt;
 }
 
-bool ReadMessages(const TimelineSchema* schema, const Frame& frame, MessageVisitor& visitor,
-                  Defects& defects) {
-  if (schema != nullptr) return schema->Read(frame, visitor, defects);
+bool HasSchema(const TimelineSchema* schema, const Frame& frame, Defects& defects) {
+  if (schema != nullptr) return true;
   defects.push_back({DefectKind::kNoTimelineDirectory, frame.offset, kHeaderSize,
                      "a timeline directory (1/0) before any messages", "None has come."});
   return false;
@@ -80,7 +82,13 @@ Packet Decoder::Decode(const Frame& frame, Defects& defects, Layout* layout) {
 }
 
 bool Decoder::VisitMessages(const Frame& frame, MessageVisitor& visitor, Defects& defects) const {
-  return CheckHeader(frame, sender_, defects) && ReadMessages(schema(), frame, visitor, defects);
+  return CheckHeader(frame, sender_, defects) && HasSchema(schema(), frame, defects) &&
+         schema_->Read(frame, visitor, defects);
+}
+
+bool Decoder::CheckMessages(const Frame& frame, Defects& defects) const {
+  return CheckHeader(frame, sender_, defects) && HasSchema(schema(), frame, defects) &&
+         schema_->Check(frame, defects);
 }
 
 std::optional<Packet> Decoder::DecodeBody(const Frame& frame, Defects& defects, Layout* layout) {
@@ -117,7 +125,8 @@ std::optional<Packet> Decoder::DecodeBody(const Frame& frame, Defects& defects, 
       break;
   }
   MessageCollector collector;
-  if (!ReadMessages(schema(), frame, collector, defects)) return std::nullopt;
+  if (!HasSchema(schema(), frame, defects) || !schema_->Read(frame, collector, defects))
+    return std::nullopt;
   return std::move(collector.packet);
 }
 

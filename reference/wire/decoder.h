@@ -21,6 +21,8 @@ class Decoder {
 
   // For a 1/1 frame: the same checks, without copying the messages. False if some were unreadable.
   bool VisitMessages(const Frame& frame, MessageVisitor& visitor, Defects& defects) const;
+  // The same with no visitor.
+  bool CheckMessages(const Frame& frame, Defects& defects) const;
 
   // Null until a timeline directory has been decoded.
   const TimelineSchema* schema() const { return schema_ ? &*schema_ : nullptr; }

@@ -77,7 +77,7 @@ std::size_t Framer::Measure(ByteView bytes) {
   return kHeaderSize + length;
 }
 
-Frame Framer::Take(ByteView packet) {
+[[gnu::always_inline]] inline Frame Framer::Take(ByteView packet) {
   Frame frame{
       .type = TypeIn(packet, *order_),
       .header_bits = static_cast<std::uint16_t>(Load<std::uint32_t>(packet.data(), *order_)),

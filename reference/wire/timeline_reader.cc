@@ -4,15 +4,27 @@
 #include "reference/wire/message_kind.h"
 
 namespace pipecheck {
+namespace {
 
+// It is final, so the calls to it vanish.
+class NoVisitor final : public MessageVisitor {};
+
+}  // namespace
+
+template <typename Visitor>
 class TimelineSchema::Reader {
  public:
   using Position = wire::Position;
 
-  Reader(const TimelineSchema& schema, const Frame& frame, MessageVisitor& visitor,
-         Defects& defects)
+  Reader(const TimelineSchema& schema, const Frame& frame, Visitor& visitor, Defects& defects)
       : schema_(schema), in_(frame, defects), visitor_(visitor), base_(frame.body_offset()) {}
 
+  bool Run() {
+    return in_.frame().order == ByteOrder::kBig ? Run<ByteOrder::kBig>()
+                                                : Run<ByteOrder::kLittle>();
+  }
+
+ private:
   template <ByteOrder kOrder>
   bool Run() {
     const std::uint8_t* const body = in_.frame().body.data();
@@ -24,10 +36,8 @@ class TimelineSchema::Reader {
       const Shape* shape =
           id < shapes.size() && shapes[id].id == id ? &shapes[id] : schema_.Find(id);
       if (shape == nullptr) return Undeclared(at, id);
-      const std::uint32_t length = 4 + shape->plain_size;
-      if (length != 4 && size - at >= length) [[likely]] {
-        VisitPlain<kOrder>(*shape, body + at + 4, {base_ + at, length});
-        at += length;
+      if (shape->plain_size != 0 && size - at >= 4 + shape->plain_size) [[likely]] {
+        at += VisitPlain<kOrder>(*shape, body + at + 4, base_ + at);
         continue;
       }
       if (!shape->readable) return Undeclared(at, id);
@@ -38,22 +48,31 @@ class TimelineSchema::Reader {
     return true;
   }
 
- private:
-  // Nearly every message has a standard layout, which needs no loop over its arguments.
+  // Nearly every message has a standard layout, which needs no loop over its arguments. Gives its
+  // length as a constant, so that the processor can go on to the next without waiting for it.
   template <ByteOrder kOrder>
-  void VisitPlain(const Shape& shape, const std::uint8_t* p, MessagePlace place) {
+  [[gnu::always_inline]] std::uint32_t VisitPlain(const Shape& shape, const std::uint8_t* p,
+                                                  std::uint64_t offset) {
     const auto u64 = [p](std::size_t at) { return Load<std::uint64_t>(p + at, kOrder); };
     const auto u32 = [p](std::size_t at) { return Load<std::uint32_t>(p + at, kOrder); };
     if (shape.kind == wire::kRelationshipKind) {
-      Visit({RelationshipType{u32(0)}, u64(4), u64(12), u64(20), u64(28)}, place);
-    } else if (shape.kind == wire::kEventKind) {
-      visitor_.OnEvent(
-          {u64(0), shape.plain_size == 20 ? u32(8) : u64(8), u64(shape.plain_size - 8)}, place);
-    } else if (shape.kind == wire::kEntityKind) {
-      visitor_.OnEntity({u64(0)}, place);
-    } else {
-      visitor_.OnEventClass({u64(0), u64(8)}, place);
+      Visit({RelationshipType{u32(0)}, u64(4), u64(12), u64(20), u64(28)}, {offset, 40});
+      return 40;
     }
+    if (shape.kind == wire::kEventKind && shape.plain_size == 20) {
+      visitor_.OnEvent({u64(0), u32(8), u64(12)}, {offset, 24});
+      return 24;
+    }
+    if (shape.kind == wire::kEventKind) {
+      visitor_.OnEvent({u64(0), u64(8), u64(16)}, {offset, 28});
+      return 28;
+    }
+    if (shape.kind == wire::kEntityKind) {
+      visitor_.OnEntity({u64(0)}, {offset, 12});
+      return 12;
+    }
+    visitor_.OnEventClass({u64(0), u64(8)}, {offset, 20});
+    return 20;
   }
 
   // Gives the end of the message.
@@ -136,14 +155,17 @@ class TimelineSchema::Reader {
 
   const TimelineSchema& schema_;
   wire::BodyReader in_;
-  MessageVisitor& visitor_;
+  Visitor& visitor_;
   std::uint64_t base_;
 };
 
 bool TimelineSchema::Read(const Frame& frame, MessageVisitor& visitor, Defects& defects) const {
-  Reader reader(*this, frame, visitor, defects);
-  return frame.order == ByteOrder::kBig ? reader.Run<ByteOrder::kBig>()
-                                        : reader.Run<ByteOrder::kLittle>();
+  return Reader<MessageVisitor>(*this, frame, visitor, defects).Run();
+}
+
+bool TimelineSchema::Check(const Frame& frame, Defects& defects) const {
+  NoVisitor nobody;
+  return Reader<NoVisitor>(*this, frame, nobody, defects).Run();
 }
 
 }  // namespace pipecheck

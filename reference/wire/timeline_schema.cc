@@ -73,17 +73,20 @@ FieldValues FieldsOf(const Relationship& m) {
   return {{static_cast<std::uint32_t>(m.type), m.guid, m.head, m.tail, m.attribute}};
 }
 
+// Returns the address after the number.
+std::uint8_t* StoreNumber(std::uint8_t* to, std::uint8_t width, std::uint64_t number,
+                          ByteOrder order) {
+  if (width == 8) return Store(to, number, order);
+  if (number > 0xffffffff)
+    throw std::invalid_argument(wire::Phrase(number, " does not fit the 4 bytes declared for it"));
+  return Store(to, static_cast<std::uint32_t>(number), order);
+}
+
 void AppendArgument(std::uint8_t width, std::uint64_t number, std::string_view text,
                     ByteOrder order, Bytes& out) {
-  if (width == 0) {
-    wire::AppendString(out, text, order);
-  } else if (width == 8) {
-    Append(out, number, order);
-  } else if (number <= 0xffffffff) {
-    Append(out, static_cast<std::uint32_t>(number), order);
-  } else {
-    throw std::invalid_argument(wire::Phrase(number, " does not fit the 4 bytes declared for it"));
-  }
+  if (width == 0) return wire::AppendString(out, text, order);
+  out.resize(out.size() + width);
+  StoreNumber(&out[out.size() - width], width, number, order);
 }
 
 }  // namespace
@@ -147,8 +150,16 @@ void TimelineSchema::Write(const TimelineMessage& message, ByteOrder order, Byte
       (custom != nullptr && custom->arguments.size() != shape->arguments.size())) {
     throw std::invalid_argument("no declaration of the timeline directory fits this message");
   }
-  Append(out, shape->id, order);
   const FieldValues fields = std::visit([](const auto& m) { return FieldsOf(m); }, message);
+  if (custom == nullptr && shape->plain_size != 0) {
+    std::array<std::uint8_t, 4 + 8 * kMaxFields> bytes;
+    std::uint8_t* end = Store(bytes.data(), shape->id, order);
+    for (const Argument argument : shape->arguments)
+      end = StoreNumber(end, argument.width, fields.numbers[argument.field], order);
+    out.insert(out.end(), bytes.data(), end);
+    return;
+  }
+  Append(out, shape->id, order);
   for (std::size_t i = 0; const Argument argument : shape->arguments) {
     if (custom == nullptr) {
       AppendArgument(argument.width, fields.numbers[argument.field],

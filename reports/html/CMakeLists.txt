@@ -1,4 +1,4 @@
-pipecheck_library(html PUBLIC pipecheck::reports PRIVATE fmt::fmt-header-only)
+pipecheck_library(html PUBLIC pipecheck::reports PRIVATE pipecheck::trace_dump fmt::fmt-header-only)
 target_include_directories(pipecheck_html SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 
 pipecheck_embed(html assets/* assets.inc)

@@ -9,8 +9,8 @@
 #include <fmt/ranges.h>
 
 #include "pipecheck/wire/timeline_schema.h"
+#include "reference/trace/dump/text_dump.h"
 #include "reference/trace/text.h"
-#include "reference/trace/text_dump.h"
 #include "reports/html/packet_view.h"
 
 namespace pipecheck::reports::html {

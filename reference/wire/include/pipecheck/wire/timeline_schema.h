@@ -48,6 +48,8 @@ class TimelineSchema {
 
   // Visits the messages of a 1/1 packet. False if a defect made the rest unreadable.
   bool Read(const Frame& frame, MessageVisitor& visitor, Defects& defects) const;
+  // The same with no visitor, which is faster.
+  bool Check(const Frame& frame, Defects& defects) const;
 
   // Appends a message. Throws std::invalid_argument if no declaration fits it.
   void Write(const TimelineMessage& message, ByteOrder order, Bytes& out) const;
@@ -69,6 +71,7 @@ class TimelineSchema {
     std::uint32_t plain_size = 0;  // Non-zero if it has the standard layout and no string.
     std::vector<Argument> arguments{};
   };
+  template <typename Visitor>
   class Reader;
 
   static Shape Compile(const Declaration& declaration, const TimelineDirectory& directory);

@@ -1,4 +1,4 @@
-#include "reference/trace/run_splitter.h"
+#include "reference/trace/reader/run_splitter.h"
 
 #include <algorithm>
 #include <vector>

@@ -4,10 +4,10 @@
 #include <gmock/gmock.h>
 
 #include "reference/dice/dice.h"
-#include "reference/trace/reader.h"
+#include "reference/trace/dump/text_dump.h"
+#include "reference/trace/reader/reader.h"
 #include "reference/trace/record_json.h"
 #include "reference/trace/text.h"
-#include "reference/trace/text_dump.h"
 #include "reference/trace/writer.h"
 
 namespace pipecheck::trace {

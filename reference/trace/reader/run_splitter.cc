@@ -1,4 +1,4 @@
-#include "reference/trace/run_splitter.h"
+#include "reference/trace/reader/run_splitter.h"
 
 #include <algorithm>
 #include <cstring>
@@ -14,6 +14,7 @@ namespace {
 // Metadata is known by its header, magic and version.
 constexpr std::size_t kSignatureSize = 16;
 constexpr std::size_t kMostHeld = std::size_t{64} << 10;
+constexpr std::size_t kLeastJoined = 256;
 // Without framing, all that follows counts as one packet.
 constexpr std::uint64_t kEndless = std::numeric_limits<std::uint64_t>::max();
 
@@ -35,9 +36,10 @@ std::optional<ByteOrder> MetadataOrder(ByteView bytes) {
 }
 
 // The first metadata at or after `from`, or the size. It is found by one byte of the magic, since
-// memchr is much quicker than any search for four.
+// memchr is much quicker than any search for four. The other inner byte is in Arm NN's GUID for
+// start_of_life.
 std::size_t FindMetadata(ByteView bytes, std::size_t from) {
-  constexpr int kByte = (kMagic >> 16) & 0xff;
+  constexpr int kByte = (kMagic >> 8) & 0xff;
   for (std::size_t at = from + kHeaderSize + 1; at < bytes.size(); ++at) {
     const void* const found = std::memchr(&bytes[at], kByte, bytes.size() - at);
     if (found == nullptr) break;
@@ -66,12 +68,18 @@ void RunSplitter::Feed(const Piece& piece) {
   if (!follows_packets_) return FollowTimes(piece);
   connection_ = piece.connection;
   ByteView bytes = piece.bytes;
-  if (!held_.empty()) {
-    held_.insert(held_.end(), bytes.begin(), bytes.end());
-    bytes = held_;
+  // What is held is mostly decided by a few more bytes, so the others need not be copied.
+  while (!held_.empty() && !bytes.empty()) {
+    const ByteView more = bytes.first(std::min(bytes.size(), std::max(held_.size(), kLeastJoined)));
+    held_.insert(held_.end(), more.begin(), more.end());
+    const std::size_t left = held_.size() - Split(held_);
+    const std::size_t returned = left <= more.size() ? left : 0;
+    held_.erase(held_.begin(), held_.end() - static_cast<std::ptrdiff_t>(left - returned));
+    bytes = bytes.subspan(more.size() - returned);
   }
+  if (bytes.empty()) return;
   const ByteView rest = bytes.subspan(Split(bytes));
-  held_ = Bytes(rest.begin(), rest.end());
+  held_.assign(rest.begin(), rest.end());
 }
 
 void RunSplitter::Finish() {

@@ -1,4 +1,4 @@
-#include "reference/trace/reader.h"
+#include "reference/trace/reader/reader.h"
 
 #include <algorithm>
 #include <istream>
@@ -14,8 +14,9 @@
 
 #include "pipecheck/wire/framer.h"
 #include "reference/trace/file_kind.h"
-#include "reference/trace/record_json.h"
-#include "reference/trace/run_splitter.h"
+#include "reference/trace/reader/line_parser.h"
+#include "reference/trace/reader/line_splitter.h"
+#include "reference/trace/reader/run_splitter.h"
 #include "reference/trace/text.h"
 
 namespace pipecheck::trace {
@@ -129,50 +130,31 @@ void RequireJsonLines(Blocks& blocks) {
 
 void ReadJsonLines(Blocks& blocks, const PieceSink& sink) {
   Assembler assembler;
-  std::string line;
-  std::uint64_t number = 1;
-  const auto refuse = [&](std::string_view why) {
-    throw std::runtime_error(fmt::format("line {}: {}", number, why));
-  };
+  LineParser parser;
   // If the first object is no record, this may tell what the file is instead.
   std::string start(blocks.Start(kHeaderSize).substr(0, kSniffSize));
-  const auto end_line = [&] {
+  const auto refuse = [](std::uint64_t number, std::string_view why) {
+    throw std::runtime_error(fmt::format("line {}: {}", number, why));
+  };
+  LineSplitter lines(kMaxLineSize, [&](std::string_view line) {
+    if (WithoutMark(line).empty()) return;
     try {
-      if (!WithoutMark(line).empty()) {
-        const Record record = FromJsonLine(line);
-        start.clear();
-        assembler.Add(record, sink);
-      }
+      const Record record = parser.Parse(line);
+      start.clear();
+      assembler.Add(record, sink);
     } catch (const std::bad_alloc&) {
-      refuse("out of memory");
+      refuse(lines.number(), "out of memory");
     } catch (const std::exception& error) {
       RefuseIfForeign(start);
-      refuse(error.what());
+      refuse(lines.number(), error.what());
     }
-    line.clear();
-  };
-  line.reserve(kBlockSize);  // From there it doubles to the limit exactly.
-  char last = 0;
+  });
   for (std::string_view block; !(block = blocks.Next()).empty();) {
-    while (!block.empty()) {
-      const auto* const end =
-          std::ranges::find_if(block, [](char c) { return c == '\n' || c == '\r'; });
-      const std::string_view text(block.begin(), end);
-      if (line.size() + text.size() > kMaxLineSize) {
-        RefuseIfForeign(start);
-        refuse(fmt::format("it is over the limit of {} bytes", kMaxLineSize));
-      }
-      line += text;
-      if (!text.empty()) last = text.back();
-      if (end == block.end()) break;
-      if (std::exchange(last, *end) != '\r' || *end == '\r') {
-        end_line();
-        ++number;
-      }
-      block.remove_prefix(text.size() + 1);
-    }
+    if (lines.Feed(block)) continue;
+    RefuseIfForeign(start);
+    refuse(lines.number(), fmt::format("it is over the limit of {} bytes", kMaxLineSize));
   }
-  end_line();
+  lines.Finish();
 }
 
 void ReadPieces(std::istream& in, const PieceSink& sink, std::optional<Side> sender) {

@@ -1,7 +1,6 @@
-#include "reference/trace/text_dump.h"
+#include "reference/trace/dump/text_dump.h"
 
 #include <algorithm>
-#include <iterator>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -34,13 +33,11 @@ std::string NameOrNumber(Enum value, std::initializer_list<const char*> names) {
 // Writes the indented lines under a heading.
 class TextDump::Body {
  public:
-  Body(TextDump& dump, std::string& text) : dump_(dump), text_(text) {}
+  Body(TextDump& dump, TextBuffer& text) : dump_(dump), text_(text) {}
 
   template <typename... Args>
   void Line(fmt::format_string<Args...> format, Args&&... args) {
-    text_ += "    ";
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
-    text_ += '\n';
+    Indented() << fmt::format(format, std::forward<Args>(args)...) << '\n';
   }
 
   template <typename T>
@@ -48,8 +45,8 @@ class TextDump::Body {
   void operator()(const T& /*nothing*/) {}
 
   void operator()(const Packet& packet) { std::visit(*this, packet); }
-  void operator()(const LooseBytes& loose) { Hex(loose.bytes); }
-  void operator()(const RawPacket& packet) { Hex(packet.body); }
+  void operator()(const LooseBytes& loose) { HexLines(loose.bytes); }
+  void operator()(const RawPacket& packet) { HexLines(packet.body); }
 
   void operator()(const Metadata& m) {
     if (m.magic != kMagic) Line("magic {:#010x}", m.magic);
@@ -89,10 +86,12 @@ class TextDump::Body {
     if (!s.empty) Line("object {:#x}, uids [{}]", s.object_id, fmt::join(s.uids, ", "));
   }
   void operator()(const PeriodicCapture& c) {
-    Values(fmt::format("at {} ns:", c.timestamp), c.values);
+    Indented() << "at " << c.timestamp << " ns:";
+    Values(c.values);
   }
   void operator()(const JobCapture& c) {
-    Values(fmt::format("at {} ns, object {:#x}:", c.timestamp, c.object_id), c.values);
+    Indented() << "at " << c.timestamp << " ns, object " << Hex{c.object_id} << ':';
+    Values(c.values);
   }
 
   void operator()(const TimelineDirectory& directory) {
@@ -111,22 +110,34 @@ class TextDump::Body {
     }
   }
   void operator()(const Label& label) {
-    Line("label {:#x} {}", label.guid, Quote(label.text));
-    Remember(label.guid, Quote(label.text));
+    std::string name = Quote(label.text);
+    Indented() << "label " << Hex{label.guid} << ' ' << name << '\n';
+    Remember(label.guid, std::move(name));
   }
-  void operator()(const Entity& entity) { Line("entity {:#x}", entity.guid); }
+  void operator()(const Entity& entity) { Indented() << "entity " << Hex{entity.guid} << '\n'; }
   void operator()(const EventClass& c) {
-    Line("event class {:#x}{}", c.guid, c.name ? " " + Named(*c.name) : "");
-    if (c.name) Remember(c.guid, Named(*c.name));
+    Indented() << "event class " << Hex{c.guid};
+    if (c.name) {
+      const std::size_t start = (text_ << ' ').size();
+      Name(*c.name);
+      Remember(c.guid, std::string(text_.view().substr(start)));
+    }
+    text_ << '\n';
   }
   void operator()(const Relationship& link) {
-    Line("{} link {:#x}: {} -> {}{}",
-         NameOrNumber(link.type, {"retention", "execution", "data", "label"}), link.guid,
-         Named(link.head), Named(link.tail),
-         link.attribute == 0 ? "" : " as " + Named(link.attribute));
+    Indented() << NameOrNumber(link.type, {"retention", "execution", "data", "label"}) << " link "
+               << Hex{link.guid} << ": ";
+    Name(link.head) << " -> ";
+    Name(link.tail);
+    if (link.attribute != 0) {
+      text_ << " as ";
+      Name(link.attribute);
+    }
+    text_ << '\n';
   }
   void operator()(const Event& e) {
-    Line("event {:#x} at {} ns, thread {}", e.guid, e.timestamp, e.thread);
+    Indented() << "event " << Hex{e.guid} << " at " << e.timestamp << " ns, thread " << e.thread
+               << '\n';
   }
   void operator()(const CustomMessage& message) {
     std::string arguments;
@@ -139,72 +150,79 @@ class TextDump::Body {
   }
 
  private:
+  TextBuffer& Indented() { return text_ << "    "; }
+
   static std::string Owners(Uid device, Uid set) {
     return (device == 0 ? "" : fmt::format(", device {}", device)) +
            (set == 0 ? "" : fmt::format(", set {}", set));
   }
 
-  void Hex(ByteView bytes) {
+  void HexLines(ByteView bytes) {
     for (std::size_t at = 0; at < bytes.size(); at += kBytesPerLine) {
-      Line("{}", ToHex(bytes.subspan(at, std::min(kBytesPerLine, bytes.size() - at)), true));
+      Indented() << ToHex(bytes.subspan(at, std::min(kBytesPerLine, bytes.size() - at)), true)
+                 << '\n';
     }
   }
 
-  void Values(std::string line, const std::vector<CounterValue>& values) {
+  // Ends the line that has been begun.
+  void Values(const std::vector<CounterValue>& values) {
     dump_.values_ += values.size();
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (i > 0 && i % kValuesPerLine == 0) Line("{}", std::exchange(line, " "));
-      line += fmt::format(" {}={}", values[i].uid, values[i].value);
+      if (i > 0 && i % kValuesPerLine == 0) text_ << "\n     ";
+      text_ << ' ' << values[i].uid << '=' << values[i].value;
     }
-    Line("{}", line);
+    text_ << '\n';
   }
 
   void Remember(Guid guid, std::string name) {
     if (name.size() <= kMaxNameSize && dump_.names_.size() < kMaxNames) {
-      dump_.names_[guid] = std::move(name);
+      dump_.names_.Add(guid).first = std::move(name);
     } else {
-      dump_.names_.erase(guid);
+      dump_.names_.Erase(guid);
     }
   }
 
-  std::string Named(Guid guid) const {
-    const auto name = dump_.names_.find(guid);
-    return name == dump_.names_.end() ? fmt::format("{:#x}", guid) : name->second;
+  TextBuffer& Name(Guid guid) {
+    const std::string* const name = dump_.names_.Find(guid);
+    return name != nullptr ? text_ << *name : text_ << Hex{guid};
   }
 
   TextDump& dump_;
-  std::string& text_;
+  TextBuffer& text_;
 };
 
-std::string TextDump::Describe(const Record& record, Extent extent) {
+void TextDump::Describe(const Record& record, Extent extent, TextBuffer& out) {
   const Side sender = record.sender.value_or(Side::kTarget);
-  std::string text = sender == Side::kTarget ? "target" : "host";
-  if (record.connection != 0) text += fmt::format(" on connection {}", record.connection);
+  out << (sender == Side::kTarget ? "target" : "host");
+  if (record.connection != 0) out << " on connection " << record.connection;
   if (const auto* packet = std::get_if<Packet>(&record.content)) {
-    if (std::holds_alternative<Metadata>(*packet)) names_.clear();
-    text +=
-        fmt::format(" packet {} at byte {}: {}, {}", packets_[{record.connection, sender}]++,
-                    extent.offset, NameOf(TypeOf(*packet)),
-                    extent.size == kHeaderSize ? "empty" : fmt::format("{} bytes", extent.size));
+    if (std::holds_alternative<Metadata>(*packet)) names_ = {};
+    out << " packet " << packets_[{record.connection, sender}]++ << " at byte " << extent.offset
+        << ": " << NameOf(TypeOf(*packet)) << ", ";
+    extent.size == kHeaderSize ? out << "empty" : out << extent.size << " bytes";
   } else if (extent.size > 0) {
-    text += fmt::format(" at byte {}: {} bytes that are no packet", extent.offset, extent.size);
+    out << " at byte " << extent.offset << ": " << extent.size << " bytes that are no packet";
   } else {
-    text += " hangs up";
+    out << " hangs up";
   }
-  if (record.order) text += record.order == ByteOrder::kBig ? ", big-endian" : ", little-endian";
-  if (record.layout.old_form) text += ", in the form of 20.02";
-  if (record.layout.header_bits != 0)
-    text += fmt::format(", header bits {:#x}", record.layout.header_bits);
-  if (record.layout.sequence) text += fmt::format(", sequence number {}", *record.layout.sequence);
+  if (record.order) out << (record.order == ByteOrder::kBig ? ", big-endian" : ", little-endian");
+  if (record.layout.old_form) out << ", in the form of 20.02";
+  if (record.layout.header_bits != 0) out << ", header bits " << Hex{record.layout.header_bits};
+  if (record.layout.sequence) out << ", sequence number " << *record.layout.sequence;
   if (record.time)
-    text += fmt::format(", at {:.6f} s", std::chrono::duration<double>(*record.time).count());
-  if (!record.splits.empty()) text += fmt::format(", in {} writes", record.splits.size() + 1);
-  text += '\n';
+    out << fmt::format(", at {:.6f} s", std::chrono::duration<double>(*record.time).count());
+  if (!record.splits.empty()) out << ", in " << record.splits.size() + 1 << " writes";
+  out << '\n';
 
-  Body body(*this, text);
+  Body body(*this, out);
   if (!record.problem.empty()) body.Line("Not decoded. {}", Printable(record.problem));
   std::visit(body, record.content);
-  return text;
+}
+
+std::string TextDump::Describe(const Record& record, Extent extent) {
+  TextBuffer text;
+  Describe(record, extent, text);
+  return std::string(text.view());
 }
 
 std::string TextDump::Totals() const {
