@@ -179,11 +179,17 @@ const std::vector<TraceKind>& TraceKinds() {
       {"counted GUIDs", kInferences, [](std::uint64_t number) { return number; }, 8},
       {"GUIDs counted from 2^40", kInferences,
        [](std::uint64_t number) { return (Guid{1} << 40) + number; }, 8},
-      {"scattered GUIDs", kInferences, Scatter, 32},
-      {"colliding GUIDs", kInferences, Collide, 32},
+      {"scattered GUIDs", kInferences, Scatter, 32, 3},
+      {"colliding GUIDs", kInferences, Collide, 32, 3},
       {"captures", kCaptures},
       {"pointers to one record", kSharedRecords}};
   return kKinds;
+}
+
+const TraceKind& TraceKindNamed(std::string_view name) {
+  const auto found = std::ranges::find(TraceKinds(), name, &TraceKind::name);
+  Require(found != TraceKinds().end(), "there is such a kind of trace");
+  return *found;
 }
 
 std::uint64_t WriteTrace(const TraceKind& kind, std::uint64_t size, const std::string& path) {

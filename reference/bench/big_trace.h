@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "pipecheck/wire/timeline.h"
@@ -16,9 +17,11 @@ struct TraceKind {
   Content content;
   Guid (*guid)(std::uint64_t number) = nullptr;  // For inferences.
   int bytes_per_guid = 0;                        // What lint may spend on each.
+  double lint_goal = 1.5;                        // Its time, as a multiple of that of md5sum.
 };
 
 const std::vector<TraceKind>& TraceKinds();
+const TraceKind& TraceKindNamed(std::string_view name);
 
 // Writes a target's raw trace of about `size` bytes, and returns how many GUIDs it declares. It
 // breaks no rule, unless it has shared records.

@@ -19,23 +19,27 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::uint64_t kMegabyte = 1'000'000;
-constexpr int kRuns = 3;
+constexpr std::uint64_t kBigTrace = 1000 * kMegabyte;
+constexpr double kBaseMegabytes = 32;
+// Whatever else the machine does only adds time, so the best run counts.
+constexpr int kLongRuns = 3;
+constexpr int kShortRuns = 15;
 
 struct Usage {
   double seconds = std::numeric_limits<double>::infinity();  // Of the processor: the least seen.
   double megabytes = 0;                                      // Resident: the most seen.
 };
 
-// Runs a command with its output thrown away, and adds what it used to `usage`.
-void Run(Words words, int expected_status, Usage& usage) {
+// Runs a command, and adds what it used to `usage`.
+void Run(Words words, int expected_status, Usage& usage, const std::string& output = "/dev/null") {
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
-    posix_spawn_file_actions_addopen(&actions, output, "/dev/null", O_WRONLY, 0);
-  }
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -55,33 +59,93 @@ void Run(Words words, int expected_status, Usage& usage) {
 
 bool IsFaulty(const TraceKind& kind) { return kind.content == TraceKind::Content::kSharedRecords; }
 
+// A command, and what it may take beside md5sum of a file.
+struct Race {
+  std::string work;
+  Words command;
+  std::string file;
+  const char* file_is;
+  double ratio;
+  double megabytes;
+  int runs = kShortRuns;
+};
+
+void Measure(Table& table, const Race& race) {
+  Usage ours, md5sum;
+  for (int run = 0; run < race.runs; ++run) {
+    Run({"md5sum", race.file}, 0, md5sum);
+    Run(race.command, 0, ours);
+  }
+  const double ratio = ours.seconds / md5sum.seconds;
+  table.Add({.work = race.work,
+             .measured = fmt::format("{:.3f} s, {:.0f} MB", ours.seconds, ours.megabytes),
+             .beside = fmt::format("`md5sum` of {}: {:.3f} s; ratio {:.2f}", race.file_is,
+                                   md5sum.seconds, ratio),
+             .goal = fmt::format("ratio at most {}; {:.0f} MB", race.ratio, race.megabytes),
+             .met = ratio <= race.ratio && ours.megabytes <= race.megabytes});
+}
+
+std::string KeepOutput(const Words& command, const std::string& path) {
+  Usage unwanted;
+  Run(command, 0, unwanted, path);
+  return path;
+}
+
+// Writes the trace.
+Race BigLint(const TraceKind& kind, const std::string& pipecheck, const std::string& path) {
+  const auto guids = static_cast<double>(WriteTrace(kind, kBigTrace, path));
+  return {fmt::format("`lint` of 1 GB, {}", kind.name),
+          {pipecheck, "lint", "--strict", path},
+          path,
+          "the trace",
+          kind.lint_goal,
+          kBaseMegabytes + kind.bytes_per_guid * guids / 1e6,
+          kLongRuns};
+}
+
+const TraceKind& ScatteredKind() { return TraceKindNamed("scattered GUIDs"); }
+
 }  // namespace
+
+void MeasureCommands(Table& table, const std::string& pipecheck, const std::string& folder,
+                     const std::string& recording) {
+  const std::string captures = folder + "/captures.bin";
+  WriteTrace(TraceKindNamed("captures"), 5 * kMegabyte, captures);
+  const Words dump{pipecheck, "dump", recording};
+  const Words dump_lines{pipecheck, "dump", "--format", "jsonl", recording};
+  const Words export_captures{pipecheck, "export", "-o", "-", captures};
+  const std::string text = KeepOutput(dump, folder + "/dump.txt");
+  const std::string lines = KeepOutput(dump_lines, folder + "/dump.jsonl");
+  const std::string samples = KeepOutput(export_captures, folder + "/samples.json");
+  const auto measure = [&](const char* work, const Words& command, const std::string& file,
+                           const char* file_is, double ratio) {
+    Measure(table, {work, command, file, file_is, ratio, kBaseMegabytes});
+  };
+  measure("`lint`", {pipecheck, "lint", recording}, recording, "the trace", 0.75);
+  measure("`summary`", {pipecheck, "summary", recording}, recording, "the trace", 1.25);
+  measure("`export`", {pipecheck, "export", "-o", "-", recording}, recording, "the trace", 3);
+  measure("`dump`", dump, text, "its output", 2);
+  measure("`dump --format jsonl`", dump_lines, lines, "its output", 2);
+  measure("`lint` of JSON Lines", {pipecheck, "lint", lines}, lines, "its input", 3);
+  measure("`encode`", {pipecheck, "encode", "-o", "-", lines}, lines, "its input", 3);
+  measure("`export` of 5 MB, captures", export_captures, samples, "its output", 5);
+  Measure(table, BigLint(ScatteredKind(), pipecheck, folder + "/trace.bin"));
+}
 
 void MeasureLint(Table& table, const std::string& pipecheck, const std::string& folder) {
   const std::string path = folder + "/trace.bin";
   for (const TraceKind& kind : TraceKinds()) {
     if (IsFaulty(kind)) continue;
-    const auto guids = static_cast<double>(WriteTrace(kind, 1000 * kMegabyte, path));
-    Usage lint, summary, md5sum;
-    for (int run = 0; run < kRuns; ++run) {
-      Run({"md5sum", path}, 0, md5sum);
-      Run({pipecheck, "lint", "--strict", path}, 0, lint);
-      if (guids > 0) Run({pipecheck, "summary", path}, 0, summary);
-    }
-    const double ratio = lint.seconds / md5sum.seconds;
-    const double allowed = 32 + kind.bytes_per_guid * guids / 1e6;
-    table.Add({.work = fmt::format("`lint` 1 GB, {}", kind.name),
-               .measured = fmt::format("{:.2f} s, {:.0f} MB", lint.seconds, lint.megabytes),
-               .beside = fmt::format("`md5sum`: {:.2f} s; ratio {:.2f}", md5sum.seconds, ratio),
-               .goal = fmt::format("ratio at most 1.5; {:.0f} MB", allowed),
-               .met = ratio <= 1.5 && lint.megabytes <= allowed});
-    if (guids == 0) continue;
-    const double times = summary.seconds / md5sum.seconds;
-    table.Add({.work = fmt::format("`summary` 1 GB, {}", kind.name),
-               .measured = fmt::format("{:.2f} s, {:.0f} MB", summary.seconds, summary.megabytes),
-               .beside = fmt::format("`md5sum`: {:.2f} s; ratio {:.2f}", md5sum.seconds, times),
-               .goal = "ratio at most 3; 300 MB",
-               .met = times <= 3 && summary.megabytes <= 300});
+    const Race lint = BigLint(kind, pipecheck, path);
+    if (&kind != &ScatteredKind()) Measure(table, lint);  // MeasureCommands has that one.
+    if (kind.content != TraceKind::Content::kInferences) continue;
+    Measure(table, {fmt::format("`summary` of 1 GB, {}", kind.name),
+                    {pipecheck, "summary", path},
+                    path,
+                    "the trace",
+                    3,
+                    300,
+                    kLongRuns});
   }
 }
 
@@ -101,8 +165,10 @@ void MeasureScale(Table& table, const std::string& pipecheck, const std::string&
         Run(words, IsFaulty(kind) && command[0] == "lint" ? 1 : 0, usage);
       };
       Usage small, big;
-      run(small_path, small);
-      run(big_path, big);
+      for (int repeat = 0; repeat < kLongRuns; ++repeat) {
+        run(small_path, small);
+        run(big_path, big);
+      }
       const double ratio = big.seconds / small.seconds;
       table.Add({.work = fmt::format("`{}` 100 MB, {}", fmt::join(command, " "), kind.name),
                  .measured = fmt::format("{:.2f} s, {:.0f} MB", big.seconds, big.megabytes),

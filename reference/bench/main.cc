@@ -17,11 +17,15 @@ int main(int argc, char** argv) try {
          {TimeMemory, TimeInference, MeasureModel, TimeSocket, TimeCapturePeriod}) {
       measure(table);
     }
+  } else if (mode == "commands" && argc == 5) {
+    MeasureCommands(table, argv[2], argv[3], argv[4]);
   } else if ((mode == "lint" || mode == "scale") && argc == 4) {
     (mode == "lint" ? MeasureLint : MeasureScale)(table, argv[2], argv[3]);
   } else {
-    std::fputs("Usage: pipecheck-bench count CALLGRIND_OUT | time | lint|scale PIPECHECK FOLDER\n",
-               stderr);
+    std::fputs(
+        "Usage: pipecheck-bench count CALLGRIND_OUT | time | lint|scale PIPECHECK FOLDER\n"
+        "       pipecheck-bench commands PIPECHECK FOLDER RECORDING\n",
+        stderr);
     return 2;
   }
   return table.all_met() ? 0 : 1;

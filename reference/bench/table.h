@@ -43,6 +43,8 @@ void TimeSocket(Table& table);
 void MeasureModel(Table& table);
 // These run the `pipecheck` program on traces that they write in `folder`. Linux counts the
 // caller's peak memory in a child's, so call nothing else before them.
+void MeasureCommands(Table& table, const std::string& pipecheck, const std::string& folder,
+                     const std::string& recording);
 void MeasureLint(Table& table, const std::string& pipecheck, const std::string& folder);
 void MeasureScale(Table& table, const std::string& pipecheck, const std::string& folder);
 
