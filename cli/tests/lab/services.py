@@ -41,7 +41,8 @@ class Services(LabTest):
         download, _cache, certify = action["runs"]["steps"]
         for step in (certify,) if context["inputs.pipecheck"] else (download, certify):
             environment = {
-                name: re.sub(r"\${{ (\S+) }}", lambda found: context.get(found[1], ""), text)
+                name: re.sub(r"\${{ (\S+) }}", lambda found: context.get(str(found[1]), ""),
+                             text)
                 for name, text in step["env"].items()}
             status = self.shell(step["run"], environment | {
                 "GITHUB_ACTION_PATH": str(ROOT), "GITHUB_OUTPUT": str(self.file("output", b"")),
