@@ -77,7 +77,8 @@ std::optional<Overdue> OwedReplies::Check(const Moment& now) {
         reply.overtaken && now.watched() > *reply.overtaken + patience_(tolerance::kOvertaken);
     if (!passed_over && now.watched() <= std::max(reply.asked.watched(), last_reply_) + limit)
       continue;
-    if (reply.came_early) {
+    // If an echo is missing, a later one may have been taken for it, and nothing was out of order.
+    if (reply.came_early && !Has(PacketType::kPeriodicSelection)) {
       return Overdue{
           &rules::kRepliesInOrder,
           {"replies in the order of their commands",

@@ -50,6 +50,20 @@ TEST(OwedReplies, ComeInOrderAndInTime) {
   }
 }
 
+TEST(OwedReplies, ADroppedEchoPutsNothingOutOfOrder) {
+  using enum PacketType;
+  Bench bench;
+  OwedReplies replies(bench.findings, bench.patience);
+  replies.Add({kPeriodicSelection, &kSelectionIsEchoed, Place{}, bench.now});
+  replies.Add({kCounterDirectory, &kDirectoryOnRequest, Place{}, bench.now});
+  replies.Add({kPeriodicSelection, &kSelectionIsEchoed, Place{}, bench.now});
+  replies.Take(kCounterDirectory, {}, bench.now);
+  replies.Take(kPeriodicSelection, {}, bench.now);
+  bench.now.real += 1min;
+  EXPECT_EQ(replies.Check(bench.now).value().breach.symptom, Symptom::kSilence);
+  EXPECT_EQ(bench.Broken(), Ids{});
+}
+
 TEST(OwedReplies, AreNotLateForTheTimeThatPipecheckWasAway) {
   Bench bench;
   OwedReplies replies(bench.findings, bench.patience);
