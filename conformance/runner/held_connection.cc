@@ -1,9 +1,9 @@
 #include "conformance/runner/held_connection.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "conformance/runner/take_bytes.h"
 #include "pipecheck/wire/packet_type.h"
 
 namespace pipecheck::conformance {
@@ -21,12 +21,8 @@ class HeldConnection::Loan final : public Connection {
   }
 
   IoResult Read(std::span<std::uint8_t> buffer, Duration timeout) override {
-    Bytes& ahead = state_->ahead;
-    if (ahead.empty()) return state_->socket->Read(buffer, timeout);
-    const std::size_t size = std::min(buffer.size(), ahead.size());
-    std::copy_n(ahead.begin(), size, buffer.begin());
-    ahead.erase(ahead.begin(), ahead.begin() + static_cast<std::ptrdiff_t>(size));
-    return {.size = size};
+    if (!state_->ahead.empty()) return TakeBytes(state_->ahead, buffer);
+    return state_->socket->Read(buffer, timeout);
   }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "conformance/blame/target_blame.h"
 #include "conformance/rules/tolerances.h"
+#include "conformance/runner/take_bytes.h"
 #include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance {
@@ -85,13 +86,8 @@ class KeptSession::Loan final : public Connection {
   }
 
   IoResult Read(std::span<std::uint8_t> buffer, Duration timeout) override {
-    Bytes& replay = state_->replay;
-    if (replay.empty())
-      return state_->unsent == 0 ? state_->Read(buffer, timeout) : IoResult{IoStatus::kTimeout};
-    const std::size_t size = std::min(buffer.size(), replay.size());
-    std::copy_n(replay.begin(), size, buffer.begin());
-    replay.erase(replay.begin(), replay.begin() + static_cast<std::ptrdiff_t>(size));
-    return {.size = size};
+    if (!state_->replay.empty()) return TakeBytes(state_->replay, buffer);
+    return state_->unsent == 0 ? state_->Read(buffer, timeout) : IoResult{IoStatus::kTimeout};
   }
 
  private:

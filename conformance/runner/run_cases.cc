@@ -1,7 +1,6 @@
 #include "conformance/runner/run_cases.h"
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <utility>
 

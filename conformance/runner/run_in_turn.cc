@@ -7,8 +7,6 @@
 #include <set>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "conformance/rules/rules.h"
 #include "conformance/runner/kept_program.h"
 
