@@ -34,15 +34,19 @@ bool Children::Find(pid_t ancestor, const std::vector<pid_t>& except) {
   return followed_.size() > before;
 }
 
-const std::optional<Children::Crash>& Children::FirstCrash() {
+bool IsFaultSignal(int signal) {
   constexpr std::array kFaults{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+  return std::ranges::count(kFaults, signal) != 0;
+}
+
+const std::optional<Children::Crash>& Children::FirstCrash() {
   std::erase_if(followed_, [&](const Child& child) {
     if (!child.process.HasEnded()) return false;
     const std::optional<int> status = child.process.Status();
     missed_an_ending_ = missed_an_ending_ || !status;
     const int signal = status && WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
-    const bool crashed = std::ranges::count(kFaults, signal) != 0 ||
-                         (signal == SIGPIPE && watch_ == ChildWatch::kOfTarget);
+    const bool crashed =
+        IsFaultSignal(signal) || (signal == SIGPIPE && watch_ == ChildWatch::kOfTarget);
     if (crashed && !crash_) crash_ = {child.name, signal};
     return true;
   });

@@ -14,6 +14,9 @@
 
 namespace pipecheck::process {
 
+// Whether the kernel or the program itself raises this signal for a fault.
+bool IsFaultSignal(int signal);
+
 // Which children count, and which of their deaths. A parent may end any child with SIGTERM or
 // SIGKILL, so only the signals of a fault count everywhere.
 enum class ChildWatch : std::uint8_t {

@@ -45,6 +45,8 @@ unsigned KindsOf(Symptom symptom, const Rule& rule) {
            kind_if(kWrongCommands, {&kHostWellFormed, &kHostKnownCommands, &kHostAcknowledgesFirst,
                                     &kHostDeclaredUids, &kHostUniqueUids});
   }
+  // Events that were asked for and are missing need no other explanation.
+  if (symptom == Symptom::kSilence && &rule == &kEventsAccounted) return 0;
   if (symptom == Symptom::kSilence)
     return kSilence | kind_if(kNoDirectory, {&kDirectoryAfterAck, &kDirectoryOnRequest});
   // A second session must not turn a warning into a failure.

@@ -54,6 +54,26 @@ void GrowWithStalls(WalkBuilder& walk) {
   });
 }
 
+// With nothing selected, only the program's own work needs a thread to run.
+void WorkWithAFullQueue(WalkBuilder& walk) {
+  walk.LeaveTallyOut();
+  walk.Acknowledge();
+  walk.RequireTimeline();
+  walk.StartTimeline();
+  if (walk.Supports("timeline")) {
+    walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
+    walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+    walk.Do(StallStep{});
+    walk.Do(FloodStep{});
+    walk.Request(requests::AddEntity("Added to a full queue", "pipecheck_added"), Wait::kReplies);
+  } else {
+    FillTheSocket(walk);
+  }
+  walk.Pause(tolerance::kFrozen.usual, Wait::kNothing);
+  walk.Do(ResumeStep{});
+  walk.Pause(0s);
+}
+
 // A target frees a session on another path for each way in which it can end.
 void GrowWithSessions(WalkBuilder& walk) {
   walk.Acknowledge();
@@ -137,6 +157,20 @@ void EndWhileWaiting(WalkBuilder& walk) {
   walk.Do(EndStep{});
 }
 
+void EndUnacknowledged(WalkBuilder& walk) {
+  walk.Pause(200ms, Wait::kNothing);
+  walk.Do(EndStep{});
+}
+
+// It may be waiting to connect again.
+void EndWithoutAHost(WalkBuilder& walk) {
+  walk.Acknowledge();
+  Stream(walk, kUsualPeriod);
+  walk.Do(HangUpStep{.for_good = true});
+  walk.Pause(300ms, Wait::kNothing);
+  walk.Do(EndStep{});
+}
+
 void End(WalkBuilder& walk, bool stalled) {
   walk.Acknowledge();
   Stream(walk, 1ms);
@@ -155,13 +189,16 @@ std::vector<Case> HealthWalks() {
                 GrowWithWork, 5s),
       HarmfulWalk("health-stalls", "Stop reading again and again, and watch for growth.", growth,
                   GrowWithStalls, 6s),
+      HarmfulWalk("health-full-queue",
+                  "Stop reading until its queue is full, and watch it work on.",
+                  {&kWorkGoesOn, &kSteadyMemory, &kValuesLabel}, WorkWithAFullQueue, 8s),
       HarmfulWalk("health-sessions",
                   "End sessions in each way again and again, and watch for growth.", growth,
                   GrowWithSessions, 7s),
       PlainWalk("health-idle", "Capture and stop in turn, and watch for a thread that spins.",
                 {&kRests}, RestWhenIdle, 2500ms),
       HarmfulWalk("health-abandoned", "Stop reading, hang up, and watch for a thread that spins.",
-                  {&kRests}, RestWhenAbandoned, 4s),
+                  {&kRests}, RestWhenAbandoned, 8s),
       HarmfulWalk("health-no-host", "Stop listening, and watch the target try to connect.",
                   {&kRests, &kFreesResources, &kSteadyMemory}, LiveWithoutAHost, 6s),
       HarmfulWalk("end", "Tell the program to end during a capture.", {&kEndsCleanly},
@@ -169,6 +206,10 @@ std::vector<Case> HealthWalks() {
       HarmfulWalk("end-waiting",
                   "Tell the program to end during a long period, with half a command sent.",
                   {&kEndsCleanly}, EndWhileWaiting),
+      HarmfulWalk("end-unacknowledged", "Tell the program to end before the acknowledgement.",
+                  {&kEndsCleanly}, EndUnacknowledged),
+      HarmfulWalk("end-no-host", "Tell the program to end after the host has left.",
+                  {&kEndsCleanly}, EndWithoutAHost),
       HarmfulWalk(
           "end-stalled", "Tell the program to end while the host is not reading.", {&kEndsCleanly},
           [](WalkBuilder& walk) { End(walk, true); }, 2s),

@@ -139,7 +139,7 @@ std::vector<Case> PressureWalks() {
   const std::vector<const Rule*> of_hang_ups{&kHangUpSurvived, &kStartsAfresh};
   return {
       HarmfulWalk("stall", "Stop reading for 2.5 s, read too slowly for a while, and resume.",
-                  {&kStallSurvived, &kWorkGoesOn}, Stall, 4s),
+                  {&kStallSurvived, &kWorkGoesOn, &kCaptureClock}, Stall, 4s),
       HarmfulWalk("stall-commands", "Stop reading, send 500 commands meanwhile, and resume.",
                   {&kRepliesKept, &kStallSurvived}, StallAndCommand, 6s),
       HarmfulWalk("hang-up", "Close the connection while the target is streaming.", of_hang_ups,

@@ -20,7 +20,9 @@ void SelectAll(WalkBuilder& walk) {
   Capture(walk, uids);
   // The target has to leave out what its sets can't run at once, and to capture the rest.
   const std::vector<Uid> all = walk.facts().directory->Uids();
-  if (all.size() > uids.size()) Capture(walk, all);
+  if (all.size() == uids.size()) return;
+  Capture(walk, walk.RivalUids(all.size()));
+  Capture(walk, all);
 }
 
 void SelectSubsets(WalkBuilder& walk) {

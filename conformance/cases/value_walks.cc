@@ -75,6 +75,7 @@ void RegisterEveryKind(WalkBuilder& walk) {
     walk.Send(walk.Selection(fitting));
     std::ranges::reverse(fitting);
   }
+  walk.Send(walk.Selection(walk.RivalUids(2000)));
   walk.Send(walk.Selection(OurUids(walk)));
 }
 
@@ -89,6 +90,10 @@ void CountAmounts(WalkBuilder& walk) {
   // Together they are more than one sample can hold.
   for (const Wait wait : {Wait::kNothing, Wait::kNothing, Wait::kEvidence})
     walk.Request(requests::Count({"Delta"}, 0, 0x90000001), wait);
+  // Amounts come while a sample is being taken.
+  walk.Send(walk.Selection(OurUids(walk), 1ms));
+  for (int i = 0; i < 600; ++i) walk.Request(requests::Count({"Delta"}, 0, 1), Wait::kReplies);
+  walk.Pause(0s);
 }
 
 void SetLevels(WalkBuilder& walk) {
@@ -105,12 +110,17 @@ void SetLevels(WalkBuilder& walk) {
 
 void CountOnEachCore(WalkBuilder& walk) {
   constexpr int kCores = 3;
+  constexpr int kManyCores = 70;  // More than a mask of 64 bits has room for.
   RequireFeature(walk, "devices");
   walk.Request(requests::AddDevice("pipecheck_npu", kCores), Wait::kReplies);
+  walk.Request(requests::AddDevice("pipecheck_array", kManyCores), Wait::kReplies);
   Register(walk, {.name = "Cycles", .device = "pipecheck_npu"});
+  Register(walk, {.name = "Stalls", .device = "pipecheck_array"});
   CaptureOurs(walk);
   for (int core = 0; core < kCores; ++core)
     walk.Request(requests::Count({"Cycles"}, core, 101 * (core + 1)));
+  for (const int core : {8, 32, kManyCores - 1})
+    walk.Request(requests::Count({"Stalls"}, core, core));
 }
 
 void CaptureAJob(WalkBuilder& walk) {
@@ -129,6 +139,12 @@ void CaptureAJob(WalkBuilder& walk) {
       walk.Request(requests::Set({"Level"}, 0, level += 4));
       walk.Request(requests::Job(phase, id));
     }
+  }
+  // No id stands for "no job".
+  for (const std::uint64_t id : {std::uint64_t{0}, UINT64_MAX, kObject}) {
+    walk.Send(JobSelection{id, OurUids(walk)});
+    for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter})
+      walk.Request(requests::Job(phase, id));
   }
   walk.Send(JobSelection{.empty = true});
   for (Count stray = 0; stray <= tolerance::kStrayJobCaptures; ++stray)
@@ -150,6 +166,12 @@ void CaptureMany(WalkBuilder& walk) {
   for (const int i : {1, 256, 257, 682, 1000})
     walk.Request(requests::Count({fmt::format("C{}", i)}, 0, i), Wait::kNothing);
   walk.Pause(0s);
+  if (!walk.Supports("jobs") || !walk.Obeys(PacketType::kJobSelection)) return;
+  walk.Send(PeriodicSelection{.empty = true});
+  constexpr std::uint64_t kPlainObject = 0x7654'3210;
+  walk.Send(JobSelection{kPlainObject, uids});
+  for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter})
+    walk.Request(requests::Job(phase, kPlainObject));
 }
 
 // A socket takes a small packet whole or not at all. It takes these in parts, so that the target
@@ -188,6 +210,11 @@ void DeclareEntities(WalkBuilder& walk) {
     while (name.size() < size) name += static_cast<char>('a' + name.size() % 26);
     walk.Request(requests::AddEntity(name, fmt::format("pipecheck_type_{}", size)));
   }
+  // Together they are more than a packet or a small table holds.
+  for (int i = 0; i < 300; ++i)
+    walk.Request(requests::AddEntity(fmt::format("Layer {}", i), "pipecheck_type_9"),
+                 Wait::kReplies);
+  walk.Pause(0s);
   if (!CanToggle(walk)) return;
   walk.Send(DeactivateTimeline{});
   walk.Request(requests::AddEntity("Added while off", "pipecheck_type_9"));
@@ -235,8 +262,8 @@ Case AdapterWalk(std::string_view id, std::string_view summary, std::vector<cons
 
 std::vector<Case> ValueWalks() {
   return {
-      AdapterWalk("values-directory", "Register counters of every kind.", {&kValuesDirectory},
-                  RegisterEveryKind),
+      AdapterWalk("values-directory", "Register counters of every kind.",
+                  {&kValuesDirectory, &kEchoMatches}, RegisterEveryKind),
       AdapterWalk("values-delta", "Count known amounts.", {&kValuesDelta}, CountAmounts),
       AdapterWalk("values-absolute", "Set an absolute counter.", {&kValuesAbsolute}, SetLevels),
       AdapterWalk("values-per-core", "Count on each core of a device.", {&kValuesPerCore},

@@ -84,6 +84,7 @@ class FileJudge {
     } else {
       JudgeOutput(run.output, *run.ending);
     }
+    if (file_.in_pieces && run.ending && outcome_.findings.size() > findings) BlamePieces(findings);
     AddSanitizerReport(rules::kDecoderNoSanitizerReport, run.sanitizer_report, outcome_);
     if (outcome_.findings.size() == findings) return;
     outcome_.stderr_tail += run.stderr_tail;
@@ -101,6 +102,21 @@ class FileJudge {
          .actual = std::move(actual),
          .place = packet ? PlaceOfPacket(file_.sender, bytes_, *packet) : std::nullopt,
          .symptom = symptom});
+  }
+
+  // If the same bytes are decoded when they come at once, all that it got wrong is one defect.
+  void BlamePieces(std::size_t first) {
+    GoldenFile whole = file_;
+    whole.in_pieces = false;
+    reports::Outcome control;
+    FileJudge(golden_, whole, setup_, control).Run(nullptr);
+    if (!control.findings.empty()) return;
+    outcome_.findings.resize(first + 1);
+    reports::Finding& finding = outcome_.findings.back();
+    finding.rule =
+        (file_.sender == Side::kHost ? rules::kDecoderCommands : rules::kDecoderAccepts).id;
+    finding.hint =
+        "It decodes the same bytes when they come at once. A read may return only a part.";
   }
 
   void Unfinished(const DecoderRun& run) {

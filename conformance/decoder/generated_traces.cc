@@ -69,7 +69,7 @@ void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& pack
   Encoder encoder(recipe.row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle);
   TimelineGenerator timeline(dice, recipe.row);
   timeline.UseLaterGuids();
-  if (recipe.row.Is("declarations", "own")) timeline.Renumber();
+  if (recipe.row.Is("declarations", "own")) timeline.DeclareEveryType();
   const auto add = [&](const Packet& packet) {
     Layout layout;
     if (recipe.row.Is("timeline-header", "numbered"))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conformance/rules/tolerances.h"
 #include "pipecheck/wire/packet_type.h"
 #include "process/countdown.h"
 #include "process/process.h"
@@ -13,12 +14,12 @@ namespace {
 using namespace std::chrono_literals;
 
 // A shell hides the crash of a program inside a pipeline, so each process has to be followed before
-// it gets bytes that may kill it. They are all there once the first header has been read, and all
-// wait for more.
-void FindPipeline(process::Process& process, ByteView& trace) {
+// it gets bytes that may kill it. They are all there once the first few bytes have been read, and
+// all wait for more.
+void FindPipeline(process::Process& process, ByteView& trace, std::size_t few) {
   constexpr Duration kLongestStart = 2s;
   process::PipeConnection& streams = *process.streams();
-  trace = trace.subspan(streams.Write(trace.first(std::min(trace.size(), kHeaderSize)), {}).size);
+  trace = trace.subspan(streams.Write(trace.first(std::min(trace.size(), few)), {}).size);
   for (process::Countdown start(kLongestStart); !start.Over() && !process.AwaitEnding({});
        SystemClock().SleepFor(1ms)) {
     const bool has_read = streams.PeerHasRead().value_or(true);
@@ -40,26 +41,29 @@ DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, Byte
        .log = log,
        .children = process::ChildWatch::kOfDecoder});
   process::PipeConnection& streams = *process.streams();
-  FindPipeline(process, trace);
+  FindPipeline(process, trace, in_pieces ? kHeaderSize - 3 : kHeaderSize);
   if (trace.empty()) streams.EndInput();
   process::Countdown countdown(timeout);
 
   DecoderRun run;
   std::size_t pieces = 0;
-  int looks = 0;
+  TimePoint read_by{};
   Bytes buffer(std::size_t{1} << 16);
   while (!countdown.Over() && run.output.size() <= kMaxDecoderOutput) {
     if (!trace.empty()) {
-      // The first pieces are of odd sizes, and each waits until the last has been read.
+      // The first pieces are of odd sizes, and each waits until the last has been read. A decoder
+      // that leaves one unread gets the rest at once.
       constexpr std::size_t kPieces = 40;
+      const bool unread = pieces > 0 && !streams.PeerHasRead().value_or(true);
+      if (unread && SystemClock().Now() > read_by) pieces = kPieces;
       const bool paced = in_pieces && pieces < kPieces;
-      const bool waits = paced && !streams.PeerHasRead().value_or(true) && looks < 2;
+      const bool waits = paced && unread;
       const std::size_t size = waits   ? 0
                                : paced ? 1 + pieces * pieces * pieces % 4099
                                        : trace.size();
       const IoResult sent =
           waits ? IoResult{} : streams.Write(trace.first(std::min(size, trace.size())), {});
-      looks = waits ? looks + 1 : 0;
+      if (!waits) read_by = SystemClock().Now() + tolerance::kRead.usual;
       pieces += waits ? 0 : 1;
       trace = trace.subspan(sent.status == IoStatus::kClosed ? trace.size() : sent.size);
       if (trace.empty()) streams.EndInput();

@@ -28,6 +28,12 @@ const std::vector<Counter>& Counters() {
   return kCounters;
 }
 
+// Its set has room for only one of the two.
+const Counter& Rival() {
+  static const Counter kRival{.name = "Rival", .set = "pipecheck_pmu"};
+  return kRival;
+}
+
 class EpisodeWriter {
  public:
   explicit EpisodeWriter(WalkBuilder& walk) : walk_(walk) {}
@@ -35,12 +41,14 @@ class EpisodeWriter {
   void Begin() {
     if (walk_.Supports("devices"))
       walk_.Request(requests::AddDevice("pipecheck_npu", kCores), Wait::kReplies);
-    if (walk_.Supports("sets")) walk_.Request(requests::AddSet("pipecheck_pmu", 6), Wait::kReplies);
+    if (walk_.Supports("sets")) walk_.Request(requests::AddSet("pipecheck_pmu", 1), Wait::kReplies);
     for (const Counter& counter : Counters()) {
       if (walk_.Supports("counters") && (counter.device.empty() || walk_.Supports("devices")) &&
           (counter.set.empty() || walk_.Supports("sets")))
         walk_.Request(requests::AddCounter(counter), Wait::kReplies);
     }
+    if (walk_.Supports("counters") && walk_.Supports("sets"))
+      walk_.Request(requests::AddCounter(Rival()), Wait::kReplies);
     walk_.Acknowledge();
     walk_.StartTimeline();
     if (Records()) walk_.Request(requests::AddEntity("Burst", "pipecheck_burst"));
@@ -171,20 +179,20 @@ class EpisodeWriter {
     if (stalled_) walk_.Pause(4 * kShortestUsual);
   }
 
+  std::string Changing(const Counter& counter, std::uint32_t value) const {
+    const int core = counter.device.empty() ? 0 : static_cast<int>(job_ % kCores);
+    return counter.counter_class == CounterClass::kDelta ? requests::Count(counter, core, value)
+                                                         : requests::Set(counter, core, value);
+  }
+
   // The amounts go to all counters of the row, and only to those.
   void Change() {
     if (row_.Is("amount", "none")) return;
     const std::uint32_t least =
         std::array{0U, 1U, 0x10000U, 0x80000000U, 0x90000000U}.at(row_["amount"]);
     for (const Counter* counter : counters_) {
-      for (int times = row_.Is("amount", "past-32-bits") ? 2 : 1; times > 0; --times) {
-        const int core = counter->device.empty() ? 0 : static_cast<int>(job_ % kCores);
-        const std::uint32_t value = least + dice_.Below(1000);
-        walk_.Request(counter->counter_class == CounterClass::kDelta
-                          ? requests::Count(*counter, core, value)
-                          : requests::Set(*counter, core, value),
-                      Wait::kReplies);
-      }
+      for (int times = row_.Is("amount", "past-32-bits") ? 2 : 1; times > 0; --times)
+        walk_.Request(Changing(*counter, least + dice_.Below(1000)), Wait::kReplies);
     }
   }
 
@@ -210,7 +218,8 @@ class EpisodeWriter {
       Command(Periodic(), Wait::kReplies);
     } else if (row_.Is("selection", "replaced")) {
       std::vector<Uid> uids = walk_.Uids(2);
-      uids.push_back(uids_.back());
+      const std::vector<Uid> rival = requests::UidsOf(*walk_.facts().directory, Rival());
+      uids.push_back(row_.Is("counter", "in-set") && !rival.empty() ? rival[0] : uids_.back());
       Command(WalkBuilder::Selection(AsSet(uids)), Wait::kReplies);
     }
     if (row_.Is("disturbance", "flood")) Flood();
@@ -218,7 +227,12 @@ class EpisodeWriter {
 
   // In a stall its uid is not known in time, and it is only counted.
   void UseALateCounter() {
-    const Counter late{fmt::format("Late {}", walk_.steps().size())};
+    // It is of the row's kind, and every other one begins a category.
+    Counter late = counters_.empty() ? Counter{} : *counters_.back();
+    late.name = fmt::format("Late {}", walk_.steps().size());
+    late.set.clear();
+    ++late_counters_;
+    if (late_counters_ % 2 == 0) late.category = fmt::format("Pipecheck_late_{}", late_counters_);
     walk_.Request(requests::AddCounter(late), Wait::kReplies);
     Command(DirectoryRequest{});
     if (!walk_.CanCapture()) return;
@@ -226,7 +240,7 @@ class EpisodeWriter {
     if (const auto& directory = walk_.facts().later_directory)
       std::ranges::copy(requests::UidsOf(*directory, late), std::back_inserter(uids));
     Command(WalkBuilder::Selection(uids, kShortestUsual), Wait::kReplies);
-    walk_.Request(requests::Count(late, 0, 1 + dice_.Below(1000)));
+    walk_.Request(Changing(late, 1 + dice_.Below(1000)));
     Command(Periodic(), Wait::kReplies);
   }
 
@@ -269,6 +283,7 @@ class EpisodeWriter {
   std::vector<const Counter*> counters_;  // Those that were registered.
   std::vector<Uid> uids_;
   std::uint64_t job_ = 1;
+  int late_counters_ = 0;
   bool stalled_ = false;
 };
 

@@ -30,11 +30,16 @@ TimelineGenerator::TimelineGenerator(Dice& dice, const Row& row)
     for (Declaration& each : directory_.declarations) each.display_name = AnyText(dice, 70);
   }
   if (dice.OneIn(3)) dice.Shuffle(directory_.declarations);
+  if (dice.OneIn(2)) Renumber();
+}
+
+void TimelineGenerator::DeclareEveryType() {
+  own_declarations_.push_back({0, "ownNumbers", "", "ilLF", "a,b,c,d"});
+  directory_.declarations.push_back(own_declarations_.back());
+  Renumber();
 }
 
 void TimelineGenerator::Renumber() {
-  own_declarations_.push_back({0, "ownNumbers", "", "ilLF", "a,b,c,d"});
-  directory_.declarations.push_back(own_declarations_.back());
   for (auto id = static_cast<std::uint32_t>(directory_.declarations.size());
        Declaration & each : directory_.declarations) {
     each.id = --id;

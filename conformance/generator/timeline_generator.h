@@ -17,7 +17,7 @@ class TimelineGenerator {
   TimelineGenerator(Dice& dice, const Row& row);
 
   // For a decoder: other ids for all declarations, and a message with arguments of every type.
-  void Renumber();
+  void DeclareEveryType();
 
   // Its GUIDs differ from those of any generator for which this is not called.
   void UseLaterGuids() {
@@ -36,6 +36,7 @@ class TimelineGenerator {
   std::vector<TimelineMessages> TakePackets();
 
  private:
+  void Renumber();
   struct Network {
     Guid guid;
     std::vector<Guid> workloads{};

@@ -1,6 +1,7 @@
 #include "conformance/ledger/ledger.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -17,6 +18,13 @@ std::string KeyOf(const Json& request) {
   return request.value("category", "") + "/" + request.value("name", "");
 }
 
+// Of the target, for that time of ours. It may read both of this machine's clocks.
+std::uint64_t EarliestTime(const ClockCheck& clock, std::uint64_t time) {
+  const std::uint64_t seen = clock.ToTargetTime(time);
+  if (!clock.window() || seen != time) return seen;
+  return std::min(seen, time + static_cast<std::uint64_t>(clock.window()->raw_offset));
+}
+
 }  // namespace
 
 std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
@@ -29,7 +37,7 @@ std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
   progress_ = now.watched();
   const std::string op = request["op"];
   if (op == "count" || op == "set") {
-    OnChange(request);
+    OnChange(request, now);
   } else if (op == "job") {
     const std::uint64_t id = WholeNumber(request, "object_id");
     our_jobs_.insert(id);
@@ -70,7 +78,7 @@ bool Ledger::Enter(const Json& request) {
   return true;
 }
 
-void Ledger::OnChange(const Json& request) {
+void Ledger::OnChange(const Json& request, const Moment& now) {
   const auto found = uids_.find(KeyOf(request));
   if (found == uids_.end()) return;
   const auto uid = static_cast<Uid>(found->second.first + WholeNumber(request, "core"));
@@ -78,6 +86,9 @@ void Ledger::OnChange(const Json& request) {
   Account& account = accounts_[uid];
   const std::uint64_t value = WholeNumber(request, "value");
   account.samples = 0;
+  // A sampler that a stall has blocked may keep the time that it had read before.
+  if (account.delta ? account.arrived >= account.most : account.IsUpToDate())
+    account.counted_ns = stalled ? 0 : now.ns();
   if (!account.delta) return account.levels.push_back(static_cast<std::uint32_t>(value));
   account.most += value;
   if (IsSelected(uid)) account.least = std::max(account.least, account.arrived) + value;
@@ -150,6 +161,7 @@ void Ledger::Forgive() {
 void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& now,
                       const ClockCheck& clock) {
   if (const auto* capture = std::get_if<PeriodicCapture>(&packet)) {
+    CheckDate(*capture, place, clock);
     OnValues(capture->values, capture->timestamp, place, true);
   } else if (const auto* job = std::get_if<JobCapture>(&packet)) {
     OnJobCapture(*job, place, clock);
@@ -161,6 +173,7 @@ void Ledger::OnPacket(const Packet& packet, const Place& place, const Moment& no
     std::erase_if(periodic_, [uids = AsSet(echo->uids)](Uid uid) {
       return !std::ranges::binary_search(uids, uid);
     });
+    longest_period_ = std::max<Duration>(longest_period_, echo->period);
     // No walk waits for the samples of so long a period.
     if (echo->period > tolerance::kLongestAwaitedPeriod) periodic_.clear();
     Forgive();
@@ -233,6 +246,32 @@ void Ledger::OnDirectory(const CounterDirectory& directory, const Place& place) 
   accounts_ = std::move(accounts);
 }
 
+bool Ledger::Account::Awaits(std::uint32_t value) const {
+  if (delta) return arrived + value <= most;
+  const auto level = std::ranges::find(levels, value);
+  return level != levels.end() && std::cmp_greater_equal(level - levels.begin(), shown);
+}
+
+void Ledger::CheckDate(const PeriodicCapture& capture, const Place& place,
+                       const ClockCheck& clock) {
+  if (!clock.window() || findings_.Failed(kCaptureClock)) return;
+  for (const auto& [uid, value] : capture.values) {
+    const auto found = accounts_.find(uid);
+    if (value == 0 || found == accounts_.end()) continue;
+    const Account& account = found->second;
+    if (account.counted_ns == 0 || !account.Awaits(value)) continue;
+    const Duration early(EarliestTime(clock, account.counted_ns) - capture.timestamp);
+    if (early <= longest_period_ + patience_(tolerance::kEarlySample)) continue;
+    return findings_.Fail(
+        kCaptureClock,
+        {"the time at which the sample was taken",
+         fmt::format("It is {} before the value of uid {} was counted or set.", Describe(early),
+                     uid),
+         place, "Its times seem to be worked out from the period, not read from the clock.",
+         Symptom::kTiming});
+  }
+}
+
 void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t time,
                       const Place& place, bool periodic) {
   std::set<Uid> seen;  // The monitor reports a uid that comes twice.
@@ -300,6 +339,7 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place, const C
       owed_jobs_, [&](const OwedJob& job) { return is_it(job) || !job.optional; });
   owed_jobs_.erase(owed_jobs_.begin(), found);
   if (owed_jobs_.empty() || !is_it(owed_jobs_.front())) {
+    if (capture.object_id == 0) return;  // The program's own jobs may well have this id.
     return findings_.Fail(
         kValuesJob,
         {"one capture for each start and end of the selected job",
@@ -307,7 +347,7 @@ void Ledger::OnJobCapture(const JobCapture& capture, const Place& place, const C
                      capture.object_id),
          place});
   }
-  const Duration early(clock.ToTargetTime(owed_jobs_.front().asked_ns) - capture.timestamp);
+  const Duration early(EarliestTime(clock, owed_jobs_.front().asked_ns) - capture.timestamp);
   if (clock.window() && early > tolerance::kClockSlack && !findings_.Failed(kCaptureClock)) {
     findings_.Fail(kCaptureClock,
                    {"the time at which the job began or ended",

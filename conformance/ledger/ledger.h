@@ -41,6 +41,7 @@ class Ledger {
 
   // The request that has waited longest for its answer, or null.
   const Json* unanswered() const { return Owes() ? &unanswered_.front() : nullptr; }
+  const TimelineLedger& timeline() const { return timeline_; }
   bool used() const { return !names_.empty(); }
   bool has_late_counters() const { return !late_.empty(); }
   bool Owes() const { return !unanswered_.empty(); }
@@ -58,6 +59,7 @@ class Ledger {
     std::uint64_t least = 0;
     std::uint64_t most = 0;
     std::uint64_t arrived = 0;
+    std::uint64_t counted_ns = 0;  // Nothing that is still to come was asked for earlier.
     // Of an absolute counter: each level that it was set to, and how many of them have been seen.
     std::vector<std::uint32_t> levels;
     std::size_t shown = 0;
@@ -67,6 +69,8 @@ class Ledger {
     int samples = 0;  // Periodic ones, since the last answer.
     Place place;
 
+    // Whether a sample with this value brings something that has not come before.
+    bool Awaits(std::uint32_t value) const;
     bool IsUpToDate() const { return delta ? arrived >= least : shown == levels.size(); }
   };
   struct OwedJob {
@@ -79,7 +83,8 @@ class Ledger {
 
   // False if the request names something that was not registered, as one of a shrunk walk may.
   bool Enter(const Json& request);
-  void OnChange(const Json& request);
+  void OnChange(const Json& request, const Moment& now);
+  void CheckDate(const PeriodicCapture& capture, const Place& place, const ClockCheck& clock);
   void OnDirectory(const CounterDirectory& directory, const Place& place);
   void OnValues(const std::vector<CounterValue>& values, std::uint64_t time, const Place& place,
                 bool periodic);
@@ -107,6 +112,7 @@ class Ledger {
   std::optional<std::uint64_t> earlier_job_;  // The last session's, until this one selects.
   std::set<std::uint64_t> our_jobs_;
   std::deque<OwedJob> owed_jobs_;
+  Duration longest_period_{};
   bool distrusted_ = false;
   bool job_echoed_ = false;
   bool has_directory_ = false;

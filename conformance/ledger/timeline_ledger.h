@@ -27,6 +27,13 @@ class TimelineLedger {
   // True if they hold something that was owed.
   bool OnMessages(const TimelineMessages& messages, const Place& place);
 
+  // Its name, if it has been declared since the timeline was switched on.
+  std::optional<std::string> latest_entity() const {
+    if (wanted_.empty() || !wanted_.back().guid) return std::nullopt;
+    return wanted_.back().name;
+  }
+  std::uint64_t dropped() const { return dropped_; }
+
   bool Settled(const TargetModel& model, const Moment& now);
   // What is still owed, if anything.
   std::optional<Overdue> Lack(const TargetModel& model) const;

@@ -90,10 +90,10 @@ std::vector<Uid> FakeTarget::Echoed(std::vector<Uid> asked) {
   return asked;
 }
 
-void FakeTarget::AddStray(const std::vector<Uid>& uids, std::vector<Bytes>& out) {
+void FakeTarget::AddStray(const std::vector<Uid>& uids, bool asked_for, std::vector<Bytes>& out) {
   if (!manner_.strays || uids.empty()) return;
   time_ += Duration(manner_.least_period).count() + 2;
-  stray_times_.insert(time_);
+  if (!asked_for) stray_times_.insert(time_);
   out.push_back(encoder_.Encode(PeriodicCapture{time_, {{uids.back(), Next()}}}));
   ++time_;
 }
@@ -104,9 +104,9 @@ void FakeTarget::Answer(const Packet& command, std::vector<Bytes>& out) {
     if (selection->Stops() || selection_.uids.empty())
       selection_ = {.empty = manner_.seed % 2 == 1};
     if (!Lists(PacketType::kPeriodicSelection)) return void(selection_ = {});
-    AddStray(selection_.uids, out);
+    AddStray(selection_.uids, /*asked_for=*/true, out);
     out.push_back(encoder_.Encode(selection_));
-    AddStray(std::exchange(echoed_, selection_.uids), out);
+    AddStray(std::exchange(echoed_, selection_.uids), /*asked_for=*/false, out);
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
     if (!Lists(PacketType::kJobSelection)) return;
     job_ = {job->object_id, Echoed(job->uids), job->empty};

@@ -36,7 +36,7 @@ class FakeTarget {
   std::vector<Bytes> Answer();
   std::vector<Bytes> Sample(const ServeStep& step, std::uint64_t now);
 
-  // Whether a sample with this time was sent on the wrong side of an echo.
+  // Whether a sample with this time trailed the echo that ended its selection.
   bool IsStray(std::uint64_t time) const { return stray_times_.contains(time); }
   bool Lists(PacketType type) const { return metadata_.Lists(type); }
   const std::vector<Uid>& uids() const { return uids_; }
@@ -49,7 +49,7 @@ class FakeTarget {
   std::vector<std::vector<CounterValue>> Values(const std::vector<Uid>& uids,
                                                 const ServeStep& step);
   std::uint32_t Next();
-  void AddStray(const std::vector<Uid>& uids, std::vector<Bytes>& out);
+  void AddStray(const std::vector<Uid>& uids, bool asked_for, std::vector<Bytes>& out);
 
   Manner manner_;
   std::uint64_t began_;

@@ -21,6 +21,7 @@ class DeclaredCounters {
 
   bool damaged() const { return damaged_; }
   bool known() const { return directories_ > 0 && !damaged_; }
+  bool IsInASet(Uid uid) const { return entries_.Get(uid).set != 0; }
   bool Has(Uid uid) const {
     return directories_ > 0 && entries_.Get(uid).directory == directories_;
   }

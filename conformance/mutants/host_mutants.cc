@@ -369,6 +369,27 @@ TestPeers DecodingMutants() {
          OnEvent(h, "value", [](Json& line) { line["value"] = line["value"].get<std::int32_t>(); });
        },
        "Its value is -"},
+      {"DropsWhatPrecedesAnEcho",
+       {&kHostDecodesValues},
+       [](TestHost& h) {
+         const auto echoed = std::make_shared<std::set<TimePoint>>();
+         h.Before<PeriodicSelection>([&h, echoed](auto&) { echoed->insert(h.session().opened); });
+         h.Ignore<PeriodicCapture>(
+             [&h, echoed](auto&) { return !echoed->contains(h.session().opened); });
+       }},
+      {"KnowsMessagesByTheirIds",
+       {&kHostDecodesTimeline},
+       [](TestHost& h) {
+         const auto lost = std::make_shared<std::set<TimePoint>>();
+         h.Before<TimelineDirectory>([&h, lost](auto& directory) {
+           const auto label =
+               std::ranges::find(directory.declarations, "declareLabel", &Declaration::name);
+           if (label != directory.declarations.end() && label->id != 0)
+             lost->insert(h.session().opened);
+         });
+         h.Ignore<TimelineMessages>(
+             [&h, lost](auto&) { return lost->contains(h.session().opened); });
+       }},
       {"SwapsDeviceAndSet",
        {&kHostDecodesDirectory},
        [](TestHost& h) {

@@ -92,6 +92,34 @@ TestPeers SessionMutants() {
          };
        },
        "None of its threads ran"},
+      {"BlocksItsWorkerBesideAPoller",
+       {&kWorkGoesOn},
+       [](TestTarget& t) {
+         t.on_step = [&t] {
+           const bool polls = t.Age() % 200ms < 1ms || !t.selection.Stops();
+           if (t.Now() > t.session().last_flushed + 100ms && !polls) t.world().Block();
+         };
+       },
+       "None of its threads ran"},
+      {"QueuesWithoutALimit",
+       {&kSteadyMemory},
+       [](TestTarget& t) {
+         t.on_line = [&t](Json& answer) {
+           // Only a burst that is too large for any other walk is kept.
+           if (answer.value("dropped", 0) <= 40'000) return;
+           t.world().Allocate(std::size_t{64} * answer["dropped"].get<std::size_t>());
+           answer["dropped"] = 0;
+         };
+       },
+       "its queue to have a limit"},
+      {"WaitsForAHostAtItsEnd",
+       {&kEndsCleanly},
+       [](TestTarget& t) {
+         t.on_end = [&t] {
+           if (!t.sessions().empty() && t.session().acknowledged) throw Exit{};
+         };
+       },
+       "it to end"},
       {"StartsATimerForEachSelection",
        {&kFreesResources},
        [](TestTarget& t) {
@@ -131,7 +159,7 @@ TestPeers SessionMutants() {
        {&kEndsCleanly},
        [](TestTarget& t) {
          t.on_end = [&t] {
-           if (t.session().unsent.empty()) throw Exit{};
+           if (t.sessions().empty() || t.session().unsent.empty()) throw Exit{};
          };
        },
        "it to end"},

@@ -33,6 +33,7 @@ std::unique_ptr<Connection> Simulation::Start() {
   exited_ = world_.told_to_end = false;
   most_sessions_ = SIZE_MAX;
   world_.allocated = 0;
+  world_.touched = 0;
   world_.descriptors = 0;
   peer_ = test_peer_.Make(world_);
   if (auto connection = Connect(10s)) return connection;

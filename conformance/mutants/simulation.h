@@ -23,6 +23,7 @@ class Simulation final : public process::Subject, public Clock {
   std::optional<process::Usage> CurrentUsage() override {
     const auto memory = static_cast<std::int64_t>(world_.allocated);
     return process::Usage{.descriptors = world_.descriptors,
+                          .resident = world_.touched,
                           .reserved = memory,
                           .data = memory,
                           .activity = {{1, activity_}}};
@@ -50,7 +51,12 @@ class Simulation final : public process::Subject, public Clock {
     Duration RawClockOffset() const override { return -300ms; }  // As after four hours of NTP.
     std::unique_ptr<Connection> Meet() override;
     Connection* adapter() override { return streams.get(); }
-    void Allocate(std::size_t bytes) override { allocated += bytes; }
+    void Allocate(std::size_t bytes) override {
+      constexpr std::size_t kStack = std::size_t{4}
+                                     << 20;  // So large a block stays nearly untouched.
+      allocated += bytes;
+      if (bytes < kStack) touched += static_cast<std::int64_t>(bytes);
+    }
     void LeakDescriptor() override { ++descriptors; }
     void Spin() override { spins = true; }
     void Block() override { blocked = true; }
@@ -61,6 +67,7 @@ class Simulation final : public process::Subject, public Clock {
     TimePoint now{1h};
     std::unique_ptr<Connection> streams;
     std::uint64_t allocated = 0;
+    std::int64_t touched = 0;
     std::int64_t descriptors = 0;
     bool spins = false;
     bool blocked = false;

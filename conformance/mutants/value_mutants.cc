@@ -39,6 +39,53 @@ TestPeers ValueMutants() {
          t.After<JobSelection>([&t, selected](auto&) { *selected = t.Timestamp(); });
          t.Edit<JobCapture>([selected](auto& capture) { capture.timestamp = *selected; });
        }},
+      {"CountsItsTimeInSamples",
+       {&kCaptureClock},
+       [](TestTarget& t) {
+         t.inference_interval = 2ms;
+         const auto time = std::make_shared<std::uint64_t>();
+         t.Before<PeriodicSelection>([&t, time](auto&) { *time = t.Timestamp(); });
+         t.on_step = [&t] {
+           if (!t.session().unsent.empty()) t.next_capture = t.Now() + 1ms;
+         };
+         t.Edit<PeriodicCapture>([&t, time](auto& capture) {
+           *time = std::min<std::uint64_t>(*time + Duration(t.selection.period).count(),
+                                           capture.timestamp);
+           capture.timestamp = *time;
+         });
+       },
+       "was counted"},
+      {"KeepsTheReplacedSelectionsPlaces",
+       {&kEchoMatches},
+       [](TestTarget& t) {
+         const auto held = std::make_shared<std::vector<Uid>>();
+         t.Before<PeriodicSelection>([&t, held](auto&) { *held = t.selection.uids; });
+         t.tidy_selection = [&t, held](std::vector<Uid>& uids) {
+           uids = t.Tidy(uids);
+           std::erase_if(uids, [&](Uid uid) {
+             const Uid set = t.directory.Find(uid)->set;
+             if (set == 0) return false;
+             const auto others = std::ranges::count_if(*held, [&](Uid other) {
+               return other != uid && t.directory.Find(other)->set == set;
+             });
+             return others >= std::ranges::find(t.directory.sets, set, &SetRecord::uid)->count;
+           });
+         };
+       }},
+      {"TakesJobZeroForNone",
+       {&kValuesJob},
+       [](TestTarget& t) {
+         t.Withhold<JobCapture>([](auto& capture) { return capture.object_id == 0; });
+       }},
+      {"KeepsDescriptionsByName",
+       {&kValuesDirectory},
+       [](TestTarget& t) {
+         OnRequest(t, "add_counter", [known = std::make_shared<Json>()](Json& request) {
+           Json& first = (*known)[request["name"].get<std::string>()];
+           if (first.is_null()) first = request["description"];
+           request["description"] = first;
+         });
+       }},
       {"DropsItsUnits",
        {&kValuesDirectory},
        [](TestTarget& t) {

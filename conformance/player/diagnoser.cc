@@ -152,8 +152,8 @@ class Diagnoser::Search {
         fault_(std::move(fault)),
         walk_(FirstSteps(playback.walk, fault_.steps)) {
     diagnoser_.play_.at_least = IsLoss(fault_) ? LengthOfControl(playback) : 0s;
-    if (diagnoser_.program_ == Side::kTarget) return;
-    // Several times what the host has needed so far.
+    if (diagnoser_.program_ == Side::kTarget && fault_.symptom != Symptom::kSilence) return;
+    // Several times what the program has needed so far.
     Timeout& answer = diagnoser_.options_.answer;
     answer.usual = std::min(answer.usual, tolerance::kAnswerInASearch.usual + 4 * playback.slowest);
   }
@@ -408,7 +408,9 @@ WalkResult Diagnoser::Run(const Script& script) {
     }
   }
   if (program_ == Side::kTarget && fresh) ExplainGrowth(result);
-  if (result.playback.lull && fresh) ExplainLull(result);
+  // A fault that has ended the walk may have taken the events with it.
+  const bool stopped = result.abandoned && result.abandoned.effect() == reports::Effect::kStopped;
+  if (result.playback.lull && fresh && !stopped) ExplainLull(result);
   // The events that an adapter is asked for stop when it is not.
   if (result.playback.events_stopped && !play_.adapter)
     CannotTell(kEventsFlow.id, Cause::kEventsStopped, result.outcome);

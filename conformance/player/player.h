@@ -35,7 +35,7 @@ struct Playback {
   // 0.
   bool end_unexplained = false;
   bool others_live = false;  // Only the process that had connected has exited.
-  Duration slowest{};        // The longest that a host took to answer or to read.
+  Duration slowest{};        // The longest that the program took to do what it owed.
   std::size_t steps_at_lull = 0;
   // From the first connection on.
   std::optional<std::pair<Duration, Duration>> lull{};

@@ -12,6 +12,7 @@
 #include "conformance/monitor/describe.h"
 #include "conformance/player/adapter.h"
 #include "conformance/player/player.h"
+#include "conformance/player/queue_filler.h"
 #include "conformance/player/work_watch.h"
 #include "conformance/rules/rules.h"
 #include "reference/wire/encoder.h"
@@ -31,6 +32,13 @@ struct SessionWithTarget {
   std::optional<TargetModel> model{};
   bool stalled = false;
 };
+
+// It ends a sentence.
+const char* Circumstance(const SessionWithTarget& session) {
+  if (!session.connection.open()) return "after the host had left";
+  if (session.stalled) return "while the host was not reading";
+  return session.model->acknowledged() ? "during a capture" : "before the acknowledgement";
+}
 
 class TargetPlayer {
  public:
@@ -232,30 +240,31 @@ class TargetPlayer {
     bool goes_on = true;
     const auto for_a_host = [] {
       throw process::NoVerdict(
-          "The steps serve, probe, flood and limit are for a host, and this walk is for a target.");
+          "The steps serve, probe and limit are for a host, and this walk is for a target.");
     };
     std::visit(
-        Overloaded{[&](const SendStep&) { Send(steps, walk); },
-                   [&](const PauseStep& pause) { Pause(pause.length); },
-                   [&](const AwaitEventsStep& await) {
-                     run_.WaitFor([&] { return session.model->timeline().steady(); },
-                                  Window{await.patience});
-                   },
-                   [&](const StallStep&) { SetStalled(true); },
-                   [&](const SipStep&) { Sip(session); },
-                   [&](const ResumeStep&) { goes_on = SetStalled(false); },
-                   [&](const HangUpStep& hang_up) {
-                     if (hang_up.for_good) run_.subject().StopListening();
-                     HangUp(session);
-                   },
-                   [&](const ConnectStep& connect) {
-                     goes_on = Reconnect(step, Window{connect.patience});
-                   },
-                   [&](const RequestStep& request) { Request(step, request.json); },
-                   [&](const ScenarioStep&) { scenario_->Play(step, &session.connection); },
-                   [&](const LookStep& look) { Look(look); },
-                   [&](const EndStep&) { work_.AwaitEnd(adapter_.has_value(), session.stalled); },
-                   [&](const auto&) { for_a_host(); }},
+        Overloaded{
+            [&](const SendStep&) { Send(steps, walk); },
+            [&](const PauseStep& pause) { Pause(pause.length); },
+            [&](const AwaitEventsStep& await) {
+              run_.WaitFor([&] { return session.model->timeline().steady(); },
+                           Window{await.patience});
+            },
+            [&](const StallStep&) { SetStalled(true); }, [&](const SipStep&) { Sip(session); },
+            [&](const FloodStep&) { Flood(step); },
+            [&](const ResumeStep&) { goes_on = SetStalled(false); },
+            [&](const HangUpStep& hang_up) {
+              if (hang_up.for_good) run_.subject().StopListening();
+              HangUp(session);
+            },
+            [&](const ConnectStep& connect) {
+              goes_on = Reconnect(step, Window{connect.patience});
+            },
+            [&](const RequestStep& request) { Request(step, request.json); },
+            [&](const ScenarioStep&) { scenario_->Play(step, &session.connection); },
+            [&](const LookStep& look) { Look(look); },
+            [&](const EndStep&) { work_.AwaitEnd(adapter_.has_value(), Circumstance(session)); },
+            [&](const auto&) { for_a_host(); }},
         step.action);
     if (goes_on) Await(steps.back().wait);
     return goes_on;
@@ -402,11 +411,10 @@ class TargetPlayer {
     if (ledger_ && requests_in_stall_ > 0) work_.AwaitAnswers(*ledger_, kStalled);
     requests_in_stall_ = 0;
     const TimelineFlow& timeline = session.model->timeline();
-    const bool works =
-        timeline.state() == TimelineFlow::State::kOn && timeline.steady() && !timeline.lull();
+    const bool works = timeline.state() == TimelineFlow::State::kOn &&
+                       own_events_.value_or(timeline.steady()) && !timeline.lull();
     if (!works) findings_.Skip(kWorkGoesOn, Cause::kNoOwnWork);
-    // With an adapter, the events may be only those that were asked for.
-    return works && !ledger_ && run_.Now() - *stalled_at_ >= tolerance::kFrozen.usual &&
+    return works && run_.Now() - *stalled_at_ >= tolerance::kFrozen.usual &&
            work_.StandsStill(timeline);
   }
 
@@ -414,7 +422,6 @@ class TargetPlayer {
     SessionWithTarget& session = *session_;
     if (session.stalled == stalled) return true;
     const bool stood_still = !stalled && session.connection.open() && WatchStall(session);
-    const std::size_t arrivals = session.model->timeline().arrivals().size();
     session.stalled = stalled;
     if (ledger_) ledger_->stalled = stalled;
     session.connection.reading = !stalled;
@@ -435,13 +442,7 @@ class TargetPlayer {
     Until([&] { return !session.connection.open() || !session.model->Owes(Now(), Care::kUsual); });
     if (ledger_) CatchUp(session);
     session.model->Disturb({});
-    // If its events don't come again, it may have had no more work.
-    if (stood_still && session.model->timeline().arrivals().size() > arrivals + 1) {
-      findings_.Fail(kWorkGoesOn, {.expected = "it to go on working",
-                                   .actual = "None of its threads ran until the host read again.",
-                                   .symptom = Symptom::kTiming,
-                                   .context = kStalled});
-    }
+    if (stood_still) work_.JudgeStandstill(session.model->timeline(), kStalled);
     if (!session.connection.open() && run_.Connect(patience_.ForAnswer()) != nullptr) return false;
     session.connection.vital = true;
     return true;
@@ -500,9 +501,22 @@ class TargetPlayer {
     run_.Require(ledger_.has_value(), Cause::kNeedsAdapter);
     doing_ = "Made " + Describe(step, playback_.walk) + ".";
     if (session_->stalled) ++requests_in_stall_;
-    if (const std::optional<Act> act = ledger_->Request(json, Now()))
-      session_->blame->Provoke(*act, doing_);
+    const std::optional<Act> act = ledger_->Request(json, Now());
+    // In a stall, events and entities only fill the queue.
+    const bool records = act == Act::kDeclareEntity || act == Act::kEventBurst;
+    if (act && !(records && session_->stalled)) session_->blame->Provoke(*act, doing_);
+    if (records && !own_events_) own_events_ = session_->model->timeline().steady();
     UpdateLossRules();
+  }
+
+  void Flood(const Step& step) {
+    run_.Require(ledger_.has_value(), Cause::kNeedsAdapter);
+    if (!session_->stalled || !session_->connection.open()) return;
+    FillQueue(run_, ledger_->timeline(), [&](const std::string& burst) {
+      Request(step, burst);
+      work_.AwaitAnswers(*ledger_, kStalled);
+      return !ledger_->Owes();
+    });
   }
 
   void Await(Wait wait) {
@@ -532,9 +546,10 @@ class TargetPlayer {
 
   // The model sets the deadlines, and Tick ends the walk when one has passed.
   void Until(const Condition& condition) {
-    const TimePoint give_up =
-        Now().watched() + std::max(patience_(tolerance::kStep), patience_.ForAnswer());
+    const TimePoint from = Now().watched();
+    const TimePoint give_up = from + std::max(patience_(tolerance::kStep), patience_.ForAnswer());
     run_.WaitFor([&] { return condition() || Now().watched() > give_up; }, Duration::max());
+    playback_.slowest = std::max(playback_.slowest, Now().watched() - from);
   }
 
   void Keep(const std::vector<const Rule*>& kept) {
@@ -724,6 +739,7 @@ class TargetPlayer {
   std::uint64_t replies_seen_ = 0;
   Health health_{findings_};
   WorkWatch work_{run_};
+  std::optional<bool> own_events_;  // Whether events came steadily before any was asked for.
   int requests_in_stall_ = 0;
   int helpers_ = 0;
   bool awaits_hang_up_ =

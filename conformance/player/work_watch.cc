@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "conformance/model/health.h"
 #include "conformance/monitor/describe.h"
@@ -32,26 +35,49 @@ void WorkWatch::AwaitAnswers(const Ledger& ledger, const char* context) {
   findings_.Exercise(kWorkGoesOn);
 }
 
+Duration WorkWatch::WindowFor(const TimelineFlow& timeline) const {
+  return std::max(run_.patience()(tolerance::kFrozen),
+                  tolerance::kLullGaps * timeline.longest_gap());
+}
+
+// Work keeps a thread busy, or wakes one as often as its events come. Fewer wake-ups are those of
+// threads that only poll.
 bool WorkWatch::StandsStill(const TimelineFlow& timeline) {
   const std::optional<process::Usage> before = run_.subject().CurrentUsage();
   if (!before || before->activity.empty()) {
     findings_.Skip(kWorkGoesOn, Cause::kProcessUnseen);
     return false;
   }
-  const Duration window =
-      std::max(run_.patience()(tolerance::kFrozen), tolerance::kLullGaps * timeline.longest_gap());
+  const Duration window = WindowFor(timeline);
+  const std::int64_t wake_ups = std::max<std::int64_t>(
+      1, tolerance::kWakeUpsOfWork.Of(window / std::max(timeline.longest_gap(), Duration(1ms))));
   constexpr int kLooks = 10;
   for (int look = 0; look < kLooks; ++look) {
     run_.Linger(window / kLooks);
     const std::optional<process::Usage> now = run_.subject().CurrentUsage();
-    if (now && now->activity == before->activity) continue;
+    const process::ThreadActivity done = ActivityBetween(*before, now.value_or(*before));
+    if (now && std::cmp_less(done.sleeps, wake_ups) &&
+        done.ready < tolerance::kComputing.Of(window))
+      continue;
     findings_.Exercise(kWorkGoesOn);
     return false;
   }
   return true;
 }
 
-void WorkWatch::AwaitEnd(bool has_adapter, bool stalled) {
+void WorkWatch::JudgeStandstill(const TimelineFlow& timeline, const char* context) {
+  // If its events don't come again, it may have had no more work.
+  const std::size_t arrivals = timeline.arrivals().size();
+  if (!run_.WaitFor([&] { return timeline.arrivals().size() > arrivals + 1; }, WindowFor(timeline)))
+    return;
+  findings_.Fail(kWorkGoesOn,
+                 {.expected = "it to go on working",
+                  .actual = "None of its threads ran as its work does, until the host read again.",
+                  .symptom = Symptom::kTiming,
+                  .context = context});
+}
+
+void WorkWatch::AwaitEnd(bool has_adapter, std::string_view circumstance) {
   run_.subject().FindChildren();
   run_.Require(run_.subject().AskToEnd(), Cause::kProcessUnseen);
   run_.told_to_end = true;
@@ -69,8 +95,8 @@ void WorkWatch::AwaitEnd(bool has_adapter, bool stalled) {
   if (ended)
     breach = {
         "a normal end", "The program " + ending()->description + ".", {}, "", Symptom::kCrash};
-  breach.context = std::string(has_adapter ? "Closed its standard input" : "Sent it SIGTERM") +
-                   (stalled ? " while the host was not reading." : " during a capture.");
+  breach.context = fmt::format(
+      "{} {}.", has_adapter ? "Closed its standard input" : "Sent it SIGTERM", circumstance);
   if (!ended || (has_adapter ? !ending()->normal : ending()->signal != 0))
     run_.FailAndEnd(kEndsCleanly, breach);
   findings_.Exercise(kEndsCleanly);

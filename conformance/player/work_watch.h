@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "conformance/ledger/ledger.h"
 #include "conformance/player/case_run.h"
@@ -18,11 +19,15 @@ class WorkWatch {
   void AwaitAnswers(const Ledger& ledger, const char* context);
   // For a program whose events have been steady. Gives whether it has stood still.
   bool StandsStill(const TimelineFlow& timeline);
+  // For one that has, once the host has caught up with it.
+  void JudgeStandstill(const TimelineFlow& timeline, const char* context);
 
   // Tells the program to end, and ends the run.
-  [[noreturn]] void AwaitEnd(bool has_adapter, bool stalled);
+  [[noreturn]] void AwaitEnd(bool has_adapter, std::string_view circumstance);
 
  private:
+  Duration WindowFor(const TimelineFlow& timeline) const;
+
   CaseRun& run_;
   Findings& findings_ = run_.findings();
 };

@@ -129,7 +129,7 @@ PIPECHECK_RULE(kHostNoSanitizerReport, "host.no-sanitizer-report", kMust, kHost,
 // Decoding.
 PIPECHECK_RULE(
     kHostSelectsWhenTold, "host.selects-when-told", kMust, kHost, kAdapter,
-    "A host that is told to capture selects the declared counters, and stops them when told.",
+    "A host that is told to capture selects the counters of each directory, and stops them when told.",
     "Targets send no values otherwise.")
 PIPECHECK_RULE(kHostDecodesValues, "host.decodes-values", kMust, kHost, kAdapter,
                "Each value is reported with its counter, core and time, by the latest directory.",

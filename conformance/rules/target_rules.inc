@@ -379,13 +379,13 @@ PIPECHECK_RULE(kFreesResources, "session.frees-resources", kMust, kTarget, kProg
                "Descriptors and threads do not pile up with time, commands, stalls or sessions.",
                "At the usual limit of 1,024 descriptors, the program can no longer open a file.")
 PIPECHECK_RULE(kSteadyMemory, "session.steady-memory", kShould, kTarget, kProgram,
-               "Memory does not keep growing with samples, commands, stalls or sessions.",
+               "Memory does not keep growing with samples, commands, stalls or sessions, or in one stall.",
                "A service is profiled for days, often on a small board.")
 PIPECHECK_RULE(kRests, "session.rests", kShould, kTarget, kProgram,
                "No thread spins while nothing is selected, the host does not read, or it has left.",
                "gator is idle most of the time, and a busy core changes what is being profiled.")
 PIPECHECK_RULE(kEndsCleanly, "session.ends-cleanly", kMust, kTarget, kProgram,
-               "A program that is told to end during a capture neither crashes nor hangs.",
+               "A program that is told to end neither crashes nor hangs, whatever the host does.",
                "A capture usually outlasts the program. A crash at its end changes its exit "
                "status, and a hang holds up whatever waits for it.")
 PIPECHECK_RULE(kNoSanitizerReport, "session.no-sanitizer-report", kMust, kTarget, kSanitizer,

@@ -1,7 +1,6 @@
 #include "conformance/runner/run_in_turn.h"
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <map>
 #include <set>
@@ -9,6 +8,7 @@
 
 #include "conformance/rules/rules.h"
 #include "conformance/runner/kept_program.h"
+#include "process/children.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -31,8 +31,7 @@ bool NeedsNewProcess(const Case& test_case) {
 
 // Any other ending may be the program's way to finish after a time, or its wrapper's.
 bool IsCrash(const process::Ending& ending) {
-  constexpr std::array kSignals{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV};
-  return std::ranges::count(kSignals, ending.signal) != 0;
+  return process::IsFaultSignal(ending.signal) || ending.signal == SIGPIPE;
 }
 
 class Turns {

@@ -143,6 +143,8 @@ void AddForms(std::vector<StepForm>& forms, Side side) {
   add("deactivate_timeline", "Switches the timeline off.", kEvidence, write);
   add("await_events", "Listens until events come steadily.", kEvidence,
       within("How long at most.") + any, "within");
+  add("flood", "During a stall, asks the adapter for events until the target drops them.",
+      kEvidence, any);
   add("sip", "Reads 512 bytes during a stall.", kNothing, any);
   add("connect", "Takes the target's next connection.", kNothing,
       within("How long that may take. The default is 5s.") + any, "within");

@@ -15,7 +15,7 @@ struct Counter {
   std::string category = "Pipecheck";
   std::string device{};
   std::string set{};
-  std::string description = "About " + name;
+  std::string description = "About " + name + " in " + category;
   std::string units{};
   Interpolation interpolation = Interpolation::kLinear;
   double multiplier = 1;

@@ -132,7 +132,8 @@ struct EndStep {
   bool operator==(const EndStep&) const = default;
 };
 
-// Sends a host empty timeline packets as fast as it reads them, until this target hangs up.
+// Sends a host empty timeline packets as fast as it reads them, until this target hangs up. Asks a
+// stalled target for events on its latest entity, until it drops them.
 struct FloodStep {
   bool operator==(const FloodStep&) const = default;
 };

@@ -178,7 +178,10 @@ std::string Describe(const Step& step, const Walk& walk) {
           },
           [](const LookStep&) -> Text { return "a look at its process"; },
           [](const EndStep&) -> Text { return "tell it to end"; },
-          [](const FloodStep&) -> Text { return "empty timeline packets without a pause"; },
+          [&](const FloodStep&) -> Text {
+            return walk.program == Side::kTarget ? "requests for events until it drops them"
+                                                 : "empty timeline packets without a pause";
+          },
           [](const LimitStep&) -> Text { return "a limit on its descriptors"; },
           [&](const ConnectStep&) -> Text {
             return walk.program == Side::kTarget ? "take the next connection" : "connect";

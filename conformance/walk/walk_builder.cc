@@ -23,19 +23,12 @@ WalkBuilder::WalkBuilder(const TargetFacts& facts)
     : facts_(facts), walk_{Side::kTarget, facts.order, {}, 15s} {
   if (!facts.directory) return;
   declared_.Replace(*facts.directory);
-  UidMap<bool> in_set;
-  for (const CategoryRecord& category : facts.directory->categories) {
-    for (const CounterRecord& counter : category.counters) {
-      for (std::uint32_t uid = counter.first_uid; counter.set != 0 && uid <= counter.last_uid;
-           ++uid)
-        in_set[uid] = true;
-    }
-  }
   uids_ = declared_.WithinSetLimits(facts.directory->Uids());
-  std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) { return !in_set.Get(uid); });
+  std::stable_partition(uids_.begin(), uids_.end(),
+                        [&](Uid uid) { return !declared_.IsInASet(uid); });
   const std::vector<Uid> ours = AsSet(requests::UidsOf(*facts.directory));
   std::stable_partition(uids_.begin(), uids_.end(), [&](Uid uid) {
-    return !in_set.Get(uid) && std::ranges::binary_search(ours, uid);
+    return !declared_.IsInASet(uid) && std::ranges::binary_search(ours, uid);
   });
 }
 
@@ -113,6 +106,15 @@ Packet WalkBuilder::Ping() {
 
 std::vector<Uid> WalkBuilder::Uids(std::size_t most) const {
   return {uids_.begin(), uids_.begin() + static_cast<std::ptrdiff_t>(std::min(most, uids_.size()))};
+}
+
+std::vector<Uid> WalkBuilder::RivalUids(std::size_t most) const {
+  std::vector<Uid> uids = facts_.directory->Uids();
+  std::ranges::reverse(uids);
+  uids = declared_.WithinSetLimits(uids);
+  std::stable_partition(uids.begin(), uids.end(), [&](Uid uid) { return declared_.IsInASet(uid); });
+  uids.resize(std::min(uids.size(), most));
+  return uids;
 }
 
 std::vector<Uid> WalkBuilder::RequireUids(std::size_t most) {

@@ -60,7 +60,9 @@ class WalkBuilder {
 
   // Up to `most` uids that can be active at once. Those outside a set come first.
   std::vector<Uid> Uids(std::size_t most = 65536) const;
-  // The same, but ends the walk if there are none or they can't be selected.
+  // The same, but each set has its last counters in place of its first, and the sets come first.
+  std::vector<Uid> RivalUids(std::size_t most) const;
+  // The same as Uids, but ends the walk if there are none or they can't be selected.
   std::vector<Uid> RequireUids(std::size_t most = 65536);
   bool CanCapture() const { return Obeys(PacketType::kPeriodicSelection) && !uids_.empty(); }
   bool Declares(Uid uid) const { return declared_.Has(uid); }

@@ -14,6 +14,7 @@
 #include <fmt/format.h>
 
 #include "process/armnn_preload.h"
+#include "process/children.h"
 #include "process/placement.h"
 #include "process/process_table.h"
 #include "recording/record/placement.h"
@@ -34,10 +35,9 @@ void CatchSignals() {
 
 // Any other signal, or an exit status of its own, is how a program takes being told to end.
 bool IsCrash(int status) {
-  constexpr std::array kCrashes{SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
   constexpr int kShellsBase = 128;
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - kShellsBase;
-  return std::ranges::count(kCrashes, signal) != 0;
+  return process::IsFaultSignal(signal);
 }
 
 // Raises the limit on descriptors, and gives how many targets that leaves room for.

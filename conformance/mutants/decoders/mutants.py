@@ -43,6 +43,14 @@ class ReadsOnce(Decoder):
             self.show(packet)
 
 
+class TakesAShortReadForTheEnd(Decoder):
+    def run(self) -> None:
+        data = os.read(0, 8)
+        if len(data) == 8:
+            for packet in self.packets(data + sys.stdin.buffer.read()):
+                self.show(packet)
+
+
 class KeepsEarlierDeclarations(Decoder):
     def timeline_directory(self) -> Json:
         earlier = self.declarations

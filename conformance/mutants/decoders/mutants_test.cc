@@ -110,6 +110,7 @@ TEST(Decoders, GeneratedSessionsFindWhatGoldenOnesDoNot) {
            {"Unusual", ""},
            {"RemembersStringsByOffset", "decoder.counter-directory"},
            {"ReadsOnce", "decoder.accepts-valid"},
+           {"TakesAShortReadForTheEnd", "decoder.accepts-valid"},
            {"KeepsEarlierDeclarations", "decoder.follows-declarations"}}) {
     reports::Report report;
     CertifyDecoder(GeneratedTraces(),
