@@ -24,10 +24,11 @@ enum FaultKind : unsigned {
   kMisreading = 1 << 4,
   kBrokenFraming = 1 << 5,
   kLostStructure = 1 << 6,
+  kMissingContent = 1 << 7,  // It still answers, and leaves out part of its timeline.
   // Of a host.
-  kDisobedience = 1 << 7,
-  kWrongReports = 1 << 8,
-  kWrongCommands = 1 << 9,
+  kDisobedience = 1 << 8,
+  kWrongReports = 1 << 9,
+  kWrongCommands = 1 << 10,
 };
 
 unsigned KindsOf(Symptom symptom, const Rule& rule) {
@@ -45,8 +46,9 @@ unsigned KindsOf(Symptom symptom, const Rule& rule) {
            kind_if(kWrongCommands, {&kHostWellFormed, &kHostKnownCommands, &kHostAcknowledgesFirst,
                                     &kHostDeclaredUids, &kHostUniqueUids});
   }
-  // Events that were asked for and are missing need no other explanation.
-  if (symptom == Symptom::kSilence && &rule == &kEventsAccounted) return 0;
+  if (symptom == Symptom::kSilence &&
+      kind_if(1, {&kEventsAccounted, &kValuesLabel, &kActivationResends, &kReferencesResolve}) != 0)
+    return kMissingContent;
   if (symptom == Symptom::kSilence)
     return kSilence | kind_if(kNoDirectory, {&kDirectoryAfterAck, &kDirectoryOnRequest});
   // A second session must not turn a warning into a failure.

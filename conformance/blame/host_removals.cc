@@ -126,7 +126,23 @@ Walk StopShortOfIt(const Provocation& provocation, Walk walk) {
   return walk;
 }
 
+// The target also waits for each selection, or they would fill the socket all the same.
 Walk ReadAllCommands(const Provocation& provocation, Walk walk) {
+  std::vector<Step> steps;
+  std::set<std::uint32_t> stalled;
+  for (const Step& step : walk.steps) {
+    const bool follows_a_write = !steps.empty() && steps.back().Is<SendStep>() &&
+                                 !steps.back().send().unfinished && !step.joined();
+    if (follows_a_write && stalled.contains(steps.back().connection)) {
+      steps.push_back({.action = ServeStep{.samples = 0},
+                       .connection = steps.back().connection,
+                       .number = steps.back().number});
+    }
+    if (step.Is<StallStep>()) stalled.insert(step.connection);
+    if (step.Is<ResumeStep>()) stalled.erase(step.connection);
+    steps.push_back(step);
+  }
+  if (!IsRecording(walk)) walk.steps = std::move(steps);
   return WithoutKind<ResumeStep>(DropStepsThatDoIt(provocation, std::move(walk)));
 }
 

@@ -56,6 +56,7 @@ void GrowWithStalls(WalkBuilder& walk) {
 
 // With nothing selected, only the program's own work needs a thread to run.
 void WorkWithAFullQueue(WalkBuilder& walk) {
+  constexpr const char* kAdded = "Added to a full queue";
   walk.LeaveTallyOut();
   walk.Acknowledge();
   walk.RequireTimeline();
@@ -65,12 +66,13 @@ void WorkWithAFullQueue(WalkBuilder& walk) {
     walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
     walk.Do(StallStep{});
     walk.Do(FloodStep{});
-    walk.Request(requests::AddEntity("Added to a full queue", "pipecheck_added"), Wait::kReplies);
+    walk.Request(requests::AddEntity(kAdded, "pipecheck_added"), Wait::kReplies);
   } else {
     FillTheSocket(walk);
   }
   walk.Pause(tolerance::kFrozen.usual, Wait::kNothing);
   walk.Do(ResumeStep{});
+  if (walk.Supports("timeline")) walk.Request(requests::Events(kAdded, 1, 1), Wait::kReplies);
   walk.Pause(0s);
 }
 
@@ -93,6 +95,32 @@ void GrowWithSessions(WalkBuilder& walk) {
       next_session();
       walk.Send(Acknowledgement{}, Wait::kReplies);
       Stream(walk, kUsualPeriod);
+    }
+  });
+  walk.set_budget(12s);
+}
+
+// It may end a session itself, when it gets a command that it can't take.
+void GrowWithRefusals(WalkBuilder& walk) {
+  walk.LeaveTallyOut();
+  walk.Acknowledge();
+  Bytes too_short(kHeaderSize + 3);
+  StoreHeader(too_short.data(), PacketType::kPeriodicSelection, 3, walk.facts().order);
+  Bytes too_long(kHeaderSize);
+  StoreHeader(too_long.data(), PacketType::kPeriodicSelection, 64 << 20, walk.facts().order);
+  // Only a target that connects again gets them.
+  const auto next_session = [&] {
+    walk.Do(HangUpStep{});
+    walk.Do(ConnectStep{tolerance::kSlowReconnection.usual});
+    walk.Send(Acknowledgement{}, Wait::kReplies);
+  };
+  next_session();
+  PlayRounds(walk, [&] {
+    for (Count times = 0; times < tolerance::kHandlesPerRound; ++times) {
+      for (const Bytes& command : {too_short, too_long}) {
+        walk.Add({SendStep{command}, Wait::kRead});
+        next_session();
+      }
     }
   });
   walk.set_budget(12s);
@@ -191,10 +219,14 @@ std::vector<Case> HealthWalks() {
                   GrowWithStalls, 6s),
       HarmfulWalk("health-full-queue",
                   "Stop reading until its queue is full, and watch it work on.",
-                  {&kWorkGoesOn, &kSteadyMemory, &kValuesLabel}, WorkWithAFullQueue, 8s),
+                  {&kWorkGoesOn, &kSteadyMemory, &kValuesLabel, &kReferencesResolve},
+                  WorkWithAFullQueue, 8s),
       HarmfulWalk("health-sessions",
                   "End sessions in each way again and again, and watch for growth.", growth,
                   GrowWithSessions, 7s),
+      HarmfulWalk("health-refusals",
+                  "End sessions with a bad command again and again, and watch for growth.", growth,
+                  GrowWithRefusals, 3s),
       PlainWalk("health-idle", "Capture and stop in turn, and watch for a thread that spins.",
                 {&kRests}, RestWhenIdle, 2500ms),
       HarmfulWalk("health-abandoned", "Stop reading, hang up, and watch for a thread that spins.",

@@ -26,10 +26,12 @@ void StallAndCommand(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
   CommandGenerator commands(walk, 200, walk.Uids());
+  commands.Send(Command::kSelectJob);
   walk.Do(StallStep{});
   for (int round = 0; round < 40; ++round) {
     walk.SendPings();
     commands.Send(Command::kNewSelection, Wait::kRead);
+    if (round % 8 == 7) commands.Send(Command::kSelectJob, Wait::kRead);
     walk.Pause(25ms, Wait::kNothing);
   }
   walk.Do(ResumeStep{});
@@ -81,7 +83,7 @@ void AcknowledgeTheNextLate(WalkBuilder& walk) {
   BeginAndStream(walk);
   walk.Do(HangUpStep{});
   walk.Do(ConnectStep{tolerance::kReconnection.usual});
-  walk.Pause(3600ms);  // As in late-acknowledgement.
+  walk.Pause(3600ms);  // Well past the 3 s that Arm NN waits.
   walk.Send(Acknowledgement{});
   Stream(walk, kUsualPeriod);
 }

@@ -146,6 +146,17 @@ std::vector<Difference> CompareDecoding(std::string_view expected, std::string_v
   std::multimap<std::string, const OutputLine*> unmatched;
   for (const OutputLine& line : given) unmatched.emplace(line.type, &line);
 
+  // A line that is left out or added shifts the others of its type, whose fields are not to blame.
+  std::map<std::string, std::size_t> owed;
+  for (const OutputLine& line : wanted) ++owed[line.type];
+  std::set<std::string> miscounted;
+  for (const auto& [type, count] : owed) {
+    if (unmatched.contains(type) && unmatched.count(type) != count) miscounted.insert(type);
+  }
+  const auto count_of = [&](const std::string& type) {
+    return std::ranges::count(given, type, &OutputLine::type);
+  };
+
   std::vector<Difference> differences;
   std::set<std::string> differing;
   bool complete = true;
@@ -161,7 +172,13 @@ std::vector<Difference> CompareDecoding(std::string_view expected, std::string_v
       complete = false;
       difference = {type, packet, "a line of type " + type, "There is none for this packet.", true};
     }
-    if (difference && differing.insert(type).second) differences.push_back(*difference);
+    if (!difference || !differing.insert(type).second) continue;
+    if (miscounted.contains(type)) {
+      complete = false;
+      difference = {"", packet, fmt::format("{} lines of type {}", owed[type], type),
+                    fmt::format("There are {}. They first differ at this packet.", count_of(type))};
+    }
+    differences.push_back(*difference);
   }
   if (const auto disorder = CompareOrder(wanted, given); disorder && complete) {
     differences.push_back(*disorder);

@@ -52,6 +52,15 @@ TEST(CompareDecoding, AMissingLineCountsAgainstItsTypeAlone) {
   EXPECT_THAT(Differences(kSample), ElementsAre(HasSubstr("periodic_selection: a line of type")));
 }
 
+TEST(CompareDecoding, OneLineThatIsLeftOutAmongItsKindIsNoWrongField) {
+  const std::string other = std::string(kSample).replace(kSample.find("4}"), 2, "5}");
+  const std::vector<Difference> differences = CompareDecoding(other + kSample, kSample);
+  ASSERT_EQ(differences.size(), 1);
+  EXPECT_EQ(differences[0].type, "");
+  EXPECT_EQ(differences[0].packet, 0);
+  EXPECT_EQ(differences[0].expected, "2 lines of type periodic_capture");
+}
+
 TEST(CompareDecoding, LinesMayNotBeAddedMovedOrOtherThanJson) {
   EXPECT_THAT(Differences(kEcho + kSample + kSample), ElementsAre(HasSubstr(": no more lines")));
   EXPECT_THAT(Differences(kSample + kEcho), ElementsAre(HasSubstr("Line 1 has the type")));

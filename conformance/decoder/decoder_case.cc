@@ -155,6 +155,11 @@ class FileJudge {
     for (Difference& difference : CompareDecoding(expected, output)) {
       // Where it gave up, its output is cut short. That is the same defect.
       if (!ending.normal && (difference.missing || difference.type.empty())) continue;
+      // An empty packet has nothing to decode.
+      const auto place = difference.missing && difference.packet
+                             ? PlaceOfPacket(file_.sender, bytes_, *difference.packet)
+                             : std::nullopt;
+      if (place && place->length == kHeaderSize) difference.type.clear();
       const Rule* const rule = RuleForType(file_.sender, difference.type);
       whole = whole && !difference.type.empty();
       compared.erase(rule->id);

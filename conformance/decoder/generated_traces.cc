@@ -64,6 +64,20 @@ void AddTwinDirectories(const Row& row, std::vector<Bytes>& packets) {
   }
 }
 
+// Jobs overlap, and a target may drop either capture of one.
+void AddOverlappingJobs(const Row& row, std::vector<Bytes>& packets) {
+  using enum JobPhase;
+  Encoder encoder(row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle);
+  const Uid uid = RichDirectory().Uids().front();
+  std::uint64_t time = std::uint64_t{1} << 59;  // Later than any before it.
+  for (const auto& [phase, job] : std::initializer_list<std::pair<JobPhase, std::uint64_t>>{
+           {kBefore, 7}, {kBefore, 0}, {kAfter, 7}, {kAfter, 0}, {kAfter, UINT64_MAX}}) {
+    ++time;
+    packets.push_back(encoder.Encode(JobSelection{job, {uid}}));
+    packets.push_back(encoder.Encode(JobCapture{phase, time, job, {{uid, 1}}}));
+  }
+}
+
 // A later directory gives the same ids other meanings. GUIDs keep theirs until the session ends.
 void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& packets) {
   Encoder encoder(recipe.row.Is("order", "big") ? ByteOrder::kBig : ByteOrder::kLittle);
@@ -143,7 +157,10 @@ std::vector<Bytes> PacketsOf(const Recipe& recipe) {
         packets);
   };
   add_session(recipe.row);
-  if (recipe.row.Is("counters", "changing")) AddTwinDirectories(recipe.row, packets);
+  if (recipe.row.Is("counters", "changing")) {
+    AddTwinDirectories(recipe.row, packets);
+    AddOverlappingJobs(recipe.row, packets);
+  }
   if (!recipe.row.Is("timeline", "none")) AddOtherTimeline(recipe, dice, packets);
   if (recipe.row.Is("company", "none")) return packets;
   Row other = recipe.row;

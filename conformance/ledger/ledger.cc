@@ -95,8 +95,8 @@ void Ledger::OnChange(const Json& request, const Moment& now) {
 }
 
 void Ledger::OnAnswer(const Json& answer, const Moment& now) {
-  if (unanswered_.front()["op"] == "events" && !answer.contains("error"))
-    timeline_.OnDropped(WholeNumber(answer, "dropped"));
+  if (unanswered_.front()["op"] == "events")
+    timeline_.OnDropped(answer.contains("error") ? 0 : WholeNumber(answer, "dropped"));
   unanswered_.pop_front();
   progress_ = now.watched();
   if (!unanswered_.empty()) return;

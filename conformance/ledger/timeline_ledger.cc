@@ -11,8 +11,9 @@ namespace pipecheck::conformance {
 void TimelineLedger::AddEvents(const std::string& entity, std::uint64_t threads,
                                std::uint64_t count) {
   const auto found = std::ranges::find(wanted_, entity, &Wanted::name);
+  bursts_.push_back(found != wanted_.end() && found->guid);
   if (found == wanted_.end() || !found->guid) return;
-  counted_ = found->guid;
+  counted_.insert(*found->guid);
   recorded_ += threads * count;
   per_thread_ = count;
   arrived_before_ = arrived_;
@@ -21,10 +22,16 @@ void TimelineLedger::AddEvents(const std::string& entity, std::uint64_t threads,
   complete_since_.reset();
 }
 
+void TimelineLedger::OnDropped(std::uint64_t count) {
+  if (bursts_.front()) dropped_ += count;
+  bursts_.pop_front();
+}
+
 void TimelineLedger::OnDeactivate() {
   for (Wanted& wanted : wanted_) wanted.guid.reset();
   properties_.clear();
-  counted_.reset();
+  counted_.clear();
+  std::ranges::fill(bursts_, false);
   recorded_ = dropped_ = arrived_ = arrived_before_ = 0;
 }
 
@@ -42,7 +49,7 @@ bool TimelineLedger::OnMessages(const TimelineMessages& messages, const Place& p
     } else if (const auto* event = std::get_if<Event>(&message)) {
       if (arrived_ + dropped_ < recorded_) threads_of_events_[event->guid] = event->thread;
     } else if (const auto* link = std::get_if<Relationship>(&message)) {
-      if (link->type == RelationshipType::kExecution && link->head == counted_) {
+      if (link->type == RelationshipType::kExecution && counted_.contains(link->head)) {
         ++arrived_;
         place_ = place;
         if (const auto owned = threads_of_events_.extract(link->tail))

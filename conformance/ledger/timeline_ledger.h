@@ -1,6 +1,7 @@
 // The entities and events that a target has been told to record, and which of them have arrived.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -21,7 +22,8 @@ class TimelineLedger {
     wanted_.push_back({std::move(name), std::move(type)});
   }
   void AddEvents(const std::string& entity, std::uint64_t threads, std::uint64_t count);
-  void OnDropped(std::uint64_t count) { dropped_ += count; }
+  // Answers the oldest burst.
+  void OnDropped(std::uint64_t count);
   // The entities are owed again once the timeline is on.
   void OnDeactivate();
   // True if they hold something that was owed.
@@ -54,7 +56,8 @@ class TimelineLedger {
   std::vector<Wanted> wanted_;
   std::map<Guid, std::string> labels_;
   std::multimap<Guid, Relationship> properties_;  // By their value's label.
-  std::optional<Guid> counted_;
+  std::set<Guid> counted_;
+  std::deque<bool> bursts_;  // Whether each that has no answer yet is counted.
   std::uint64_t recorded_ = 0;
   std::uint64_t dropped_ = 0;
   std::uint64_t arrived_ = 0;

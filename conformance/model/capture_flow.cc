@@ -124,8 +124,13 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
   if (!is_long && !is_short && uid == uids_.front()) rate_shown_ = true;
   const Duration delay(monitor_.clock().ToTargetTime(now.ns()) - series.time);
   const Block fresh{series.time, now.away, disturbances_};
+  // What a stall has held back may arrive long after it.
+  const bool disturbed = now.real < disturbed_until_ ||
+                         (Timed() && disturbed_until_ != TimePoint{} &&
+                          series.time - interval.count() <
+                              monitor_.clock().ToTargetTime(Moment{disturbed_until_}.ns()));
   for (Block* block : {&series.short_block, &series.long_block}) {
-    if (series.count == 2 || block->disturbances != disturbances_ || now.real < disturbed_until_) {
+    if (series.count == 2 || block->disturbances != disturbances_ || disturbed) {
       if (series.count > 2) series.first_delay.reset();
       *block = fresh;
       continue;
@@ -150,7 +155,8 @@ void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const 
   rate_shown_ = true;
   const Duration span(series.time - block.first_time);
   const Duration mean = (span - (now.away - block.away)) / block.intervals;
-  findings_.Measure("drift of the capture period", 100.0 * (mean - period_) / period_, "%");
+  findings_.Measure("drift of the capture period",
+                    100.0 * (span / block.intervals - period_) / period_, "%");
   const bool is_short = &block == &series.short_block;
   const bool mostly_long =
       block.long_intervals >= tolerance::kMostIntervals.Of<double>(block.intervals);

@@ -47,6 +47,22 @@ TEST(CaptureFlow, JudgesTheRate) {
   }
 }
 
+TEST(CaptureFlow, TheGapOfAStallIsNoSlowRateHoweverLateItsSamplesAreRead) {
+  const PeriodicSelection selection{20ms, {11}};
+  Session session;
+  session.Begin().Host(selection).Target(selection);
+  std::uint64_t time = session.now.ns();
+  session.Wait(2s).model.Disturb(session.now.real);
+  session.Wait(1s);
+  for (int i = 0; i < 50; ++i) session.Target(PeriodicCapture{time += 20'000'000, {{11, 1}}});
+  for (int i = 0; i < 150; ++i) {
+    session.Wait(20ms);
+    session.Target(PeriodicCapture{session.now.ns(), {{11, 1}}});
+  }
+  EXPECT_EQ(session.Broken(), Ids{});
+  EXPECT_TRUE(session.findings.outcome().exercised.contains("capture.rate"));
+}
+
 TEST(CaptureFlow, IsSettledAfterAStopOnlyOnceItHasBeenSilent) {
   const PeriodicSelection selection{20ms, {11}};
   const PeriodicSelection stop{.empty = true};

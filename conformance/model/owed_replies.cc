@@ -91,7 +91,10 @@ std::optional<Overdue> OwedReplies::Check(const Moment& now) {
                         "",
                         Symptom::kSilence,
                         reply.context};
-    if (reply.type != PacketType::kJobSelection || !passed_over) return Overdue{reply.rule, breach};
+    // One that it usually sends, and has not when the host was away, has been dropped.
+    const bool dropped = echoes_jobs_ && now.away - reply.asked.away > tolerance::kDrain.usual;
+    if (reply.type != PacketType::kJobSelection || !passed_over || dropped)
+      return Overdue{reply.rule, breach};
     // The session can do without these.
     findings_.Fail(*reply.rule, Symptom::kSilence, breach);
     Forget(PacketType::kJobSelection);

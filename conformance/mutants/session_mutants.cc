@@ -53,6 +53,12 @@ TestPeers SessionMutants() {
          t.Withhold<CounterDirectory>(
              [&t](auto&) { return t.Now() - t.session().last_flushed > 100ms; });
        }},
+      {"DropsJobEchoesWhenItsBuffersRunOut",
+       {&kRepliesKept},
+       [](TestTarget& t) {
+         t.Withhold<JobSelection>(
+             [&t](auto&) { return t.Now() - t.session().last_flushed > 100ms; });
+       }},
       {"KeepsItsSelectionForTheNextHost",
        {&kStartsAfresh},
        [](TestTarget& t) {
@@ -120,6 +126,12 @@ TestPeers SessionMutants() {
          };
        },
        "it to end"},
+      {"KeepsTheSocketOfARefusedHost",
+       {&kFreesResources},
+       [](TestTarget& t) {
+         t.reconnects = true;
+         t.on_huge = [&t](std::uint32_t) { t.world().LeakDescriptor(); };
+       }},
       {"StartsATimerForEachSelection",
        {&kFreesResources},
        [](TestTarget& t) {

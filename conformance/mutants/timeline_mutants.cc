@@ -78,7 +78,7 @@ TestPeers TimelineMutants() {
          });
        }},
       {"NeverDeclaresItsNetwork",
-       {&kReferencesResolve, &kValuesLabel},
+       {&kReferencesResolve, &kActivationResends},
        [](TestTarget& t) {
          t.Withhold<TimelineMessages>(
              [&t](auto& packet) { return t.timeline.IsStructure(packet); });
@@ -168,7 +168,7 @@ TestPeers TimelineMutants() {
          });
        }},
       {"IgnoresActivation",
-       {&kActivation, &kValuesLabel},
+       {&kActivation, &kActivationResends},
        [](TestTarget& t) { t.Ignore<ActivateTimeline>(); }},
       {"StartsOffAndIgnoresActivation",
        {&kActivation},

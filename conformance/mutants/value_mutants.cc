@@ -72,6 +72,17 @@ TestPeers ValueMutants() {
            });
          };
        }},
+      {"DropsADeclarationWhenItIsFull",
+       {&kReferencesResolve},
+       [](TestTarget& t) {
+         t.Withhold<TimelineMessages>([&t](auto& packet) {
+           return t.Now() > t.session().last_flushed + 50ms &&
+                  std::ranges::any_of(packet.messages, [](const TimelineMessage& message) {
+                    const auto* const label = std::get_if<Label>(&message);
+                    return label != nullptr && label->text.starts_with("Added to");
+                  });
+         });
+       }},
       {"TakesJobZeroForNone",
        {&kValuesJob},
        [](TestTarget& t) {

@@ -143,7 +143,7 @@ void CaseRun::Pump(Duration timeout) {
   if (idle && asked > 0s)
     lateness_ +=
         (std::clamp<Duration>(now - began - asked, 0s, tolerance::kOrdinaryDelay) - lateness_) / 32;
-  if (judged() == Side::kTarget) Unhindered();  // It keeps the target's wake-up delay fresh.
+  if (judged() == Side::kTarget) MeasureHindrance();  // It keeps the target's wake-up delay fresh.
   CheckPeer(idle);
   if (on_tick) on_tick();
 }
@@ -153,7 +153,7 @@ Duration CaseRun::lateness() const {
                                                 tolerance::kOrdinaryDelay));
 }
 
-TimePoint CaseRun::Unhindered() {
+void CaseRun::MeasureHindrance() {
   const TimePoint now = Now();
   if (now >= hindrance_read_ + kHindranceInterval) {
     const Duration more = subject_.TimeWithoutProcessor() - hindrance_;
@@ -161,7 +161,11 @@ TimePoint CaseRun::Unhindered() {
     // Two threads may wait at the same time.
     hindered_ += std::min(more, now - std::exchange(hindrance_read_, now));
   }
-  return now - std::max(hindered_, away_);
+}
+
+TimePoint CaseRun::Unhindered() {
+  MeasureHindrance();
+  return Now() - std::max(hindered_, away_);
 }
 
 void CaseRun::CheckPeer(bool idle) {

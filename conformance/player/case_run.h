@@ -113,6 +113,7 @@ class CaseRun {
 
   static void JudgeEnd(MonitoredConnection& connection);
   void Pump(Duration timeout);
+  void MeasureHindrance();
   void CheckPeer(bool idle);
   [[noreturn]] void OnLoss(const MonitoredConnection* closed);
   bool ShowsLife();

@@ -96,6 +96,10 @@ bool EventsFlowed(const Playback& playback, Duration from, std::pair<Duration, D
 
 }  // namespace
 
+const Rule& SanitizerRuleOf(Side program) {
+  return program == Side::kTarget ? kNoSanitizerReport : kHostNoSanitizerReport;
+}
+
 const Fault* SameFault(const Playback& playback, const Fault& wanted) {
   for (const auto& [rule, fault] : playback.faults) {
     if (IsLoss(wanted) ? fault.symptom == wanted.symptom
@@ -112,8 +116,7 @@ WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
   result.abandoned = run.abandoned();
   if (play_.keeps_conversation) run.KeepConversation();
   run.findings().outcome().stderr_tail = subject_.stderr_tail();
-  const Rule& of_sanitizers =
-      program_ == Side::kTarget ? kNoSanitizerReport : kHostNoSanitizerReport;
+  const Rule& of_sanitizers = SanitizerRuleOf(program_);
   if (AddSanitizerReport(of_sanitizers, subject_.sanitizer_report(), run.findings().outcome())) {
     result.playback.faults[std::string(of_sanitizers.id)] = {Symptom::kBytes, &of_sanitizers,
                                                              result.playback.walk.steps.size()};

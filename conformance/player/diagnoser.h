@@ -54,6 +54,8 @@ class Diagnoser {
   PlayOptions play_;
 };
 
+const Rule& SanitizerRuleOf(Side program);
+
 inline Script ScriptOf(Walk walk) {
   return [walk = std::move(walk)](const TargetFacts& /*facts*/) { return walk; };
 }

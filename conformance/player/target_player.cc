@@ -1,7 +1,6 @@
 // Plays the host to a target.
 
 #include <algorithm>
-#include <list>
 
 #include <fmt/format.h>
 
@@ -13,6 +12,7 @@
 #include "conformance/player/adapter.h"
 #include "conformance/player/player.h"
 #include "conformance/player/queue_filler.h"
+#include "conformance/player/target_sessions.h"
 #include "conformance/player/work_watch.h"
 #include "conformance/rules/rules.h"
 #include "reference/wire/encoder.h"
@@ -23,15 +23,6 @@ namespace {
 using namespace rules;
 
 constexpr const char* kStalled = "Read nothing for a while.";
-
-// One connection, with what has been done and seen on it.
-struct SessionWithTarget {
-  MonitoredConnection& connection;
-  Moment opened;
-  std::optional<TargetBlame> blame{};  // Once its byte order is known.
-  std::optional<TargetModel> model{};
-  bool stalled = false;
-};
 
 // It ends a sentence.
 const char* Circumstance(const SessionWithTarget& session) {
@@ -68,15 +59,23 @@ class TargetPlayer {
     playback_.directory = session_->model->directory();
     if (playback_.directory) playback_.has_timeline = session_->model->HasTimeline();
     for (const TimePoint time : timeline.arrivals()) playback_.events.push_back(time - began_);
-    playback_.events_stopped = std::ranges::any_of(sessions_, [](const SessionWithTarget& each) {
-      return each.model->timeline().lull().has_value();
-    });
+    playback_.events_stopped = std::ranges::any_of(
+        sessions_.all(),
+        [](const SessionWithTarget& each) { return each.model->timeline().lull().has_value(); });
     if (const auto& lull = timeline.lull(); lull && !reconnected_)
       playback_.lull = {lull->from - began_, lull->to - began_};
   }
 
   void PlayAll() {
-    session_ = &Open(run_.Start());
+    sessions_.on_command = [this](const SessionWithTarget& session, const Packet& packet) {
+      if (ledger_ && &session == session_) ledger_->OnCommand(packet, *session.model);
+    };
+    sessions_.on_packet = [this](SessionWithTarget& session, const Packet& packet,
+                                 const Place& place) {
+      if (ledger_ && &session == session_)
+        ledger_->OnPacket(packet, place, Now(), session.connection.monitor().clock());
+    };
+    session_ = &sessions_.Open(run_.Start());
     began_ = run_.Now();
     run_.on_tick = [this] { Tick(); };
     run_.on_normal_end = [this] { GoOnWithAnotherProcess(); };
@@ -143,25 +142,6 @@ class TargetPlayer {
     health_.Finish();
     Conclude();
     if (walk.cut_short) run_.Abandon(walk.cut_short);
-  }
-
-  SessionWithTarget& Open(MonitoredConnection& connection) {
-    SessionWithTarget& session = sessions_.emplace_back(SessionWithTarget{connection, Now()});
-    session.model.emplace(findings_, connection.monitor(), patience_, Now());
-    connection.on_own_packet = [this, &session](const Packet& packet, const Place& place) {
-      session.model->OnCommand(packet, place, Now());
-      if (ledger_ && &session == session_) ledger_->OnCommand(packet, *session.model);
-    };
-    connection.monitor().set_copies_messages(run_.subject().adapter() != nullptr);
-    connection.on_packet = [this, &session](const Packet& packet, const Place& place) {
-      const std::uint64_t replies = session.model->replies();
-      session.model->OnPacket(packet, place, Now());
-      // What we have asked for is no flood.
-      if (session.model->replies() != replies) run_.AllowBytes(place.length);
-      if (ledger_ && &session == session_)
-        ledger_->OnPacket(packet, place, Now(), session.connection.monitor().clock());
-    };
-    return session;
   }
 
   TargetFacts AwaitMetadata() {
@@ -236,7 +216,9 @@ class TargetPlayer {
       run_.subject().FindChildren();
       has_looked_ = steps.back().wait == Wait::kNothing;
     }
-    awaits_hang_up_ = next < walk.steps.size() && walk.steps[next].Is<ConnectStep>();
+    const bool hangs_up = next < walk.steps.size() && walk.steps[next].Is<HangUpStep>();
+    const std::size_t then = hangs_up && step.Is<SendStep>() ? next + 1 : next;
+    awaits_hang_up_ = then < walk.steps.size() && walk.steps[then].Is<ConnectStep>();
     bool goes_on = true;
     const auto for_a_host = [] {
       throw process::NoVerdict(
@@ -274,7 +256,7 @@ class TargetPlayer {
   bool TurnTo(std::uint32_t number) {
     const auto [entry, is_new] = by_number_.try_emplace(number, nullptr);
     if (is_new) {
-      entry->second = NextLine(patience_.ForAnswer());
+      entry->second = sessions_.Next(patience_.ForAnswer());
       if (entry->second == nullptr)
         findings_.outcome().unfinished = {Cause::kMissingConnection, std::to_string(number)};
     }
@@ -282,11 +264,6 @@ class TargetPlayer {
     session_ = entry->second;
     if (!session_->blame) AwaitMetadata();
     return true;
-  }
-
-  SessionWithTarget* NextLine(Duration timeout) {
-    MonitoredConnection* const connection = run_.Connect(timeout);
-    return connection != nullptr ? &Open(*connection) : nullptr;
   }
 
   Bytes Encode(const Packet& packet) const {
@@ -414,7 +391,7 @@ class TargetPlayer {
     const bool works = timeline.state() == TimelineFlow::State::kOn &&
                        own_events_.value_or(timeline.steady()) && !timeline.lull();
     if (!works) findings_.Skip(kWorkGoesOn, Cause::kNoOwnWork);
-    return works && run_.Now() - *stalled_at_ >= tolerance::kFrozen.usual &&
+    return works && sessions_.StallLength() >= tolerance::kFrozen.usual &&
            work_.StandsStill(timeline);
   }
 
@@ -426,14 +403,12 @@ class TargetPlayer {
     if (ledger_) ledger_->stalled = stalled;
     session.connection.reading = !stalled;
     if (stalled) {
-      stalled_at_ = run_.Now();
-      away_before_stall_ = Now().away;
+      sessions_.BeginStall();
       session.blame->Provoke(Act::kStall, "Read nothing for a while, and then went on reading.");
       UpdateLossRules();
       return true;
     }
-    stall_total_ =
-        away_before_stall_ + (run_.Now() - *std::exchange(stalled_at_, {})) - run_.away();
+    sessions_.EndStall();
     if (!session.connection.open() && !session.connection.dropped()) return true;
     // It may have given up on this host, if it then offers a new session.
     session.connection.vital = false;
@@ -441,7 +416,7 @@ class TargetPlayer {
     run_.Linger(tolerance::kObjection);
     Until([&] { return !session.connection.open() || !session.model->Owes(Now(), Care::kUsual); });
     if (ledger_) CatchUp(session);
-    session.model->Disturb({});
+    session.model->Disturb(run_.Now());
     if (stood_still) work_.JudgeStandstill(session.model->timeline(), kStalled);
     if (!session.connection.open() && run_.Connect(patience_.ForAnswer()) != nullptr) return false;
     session.connection.vital = true;
@@ -476,7 +451,7 @@ class TargetPlayer {
     if (ledger_ && ledger_->Owes()) work_.AwaitAnswers(*ledger_, "Closed the connection.");
     SessionWithTarget* next = nullptr;
     const auto came = [&] {
-      if (next == nullptr) next = NextLine({});
+      if (next == nullptr) next = sessions_.Next({});
       return next != nullptr;
     };
     run_.WaitFor(came, window);
@@ -560,12 +535,7 @@ class TargetPlayer {
     }
   }
 
-  Moment Now() const {
-    const TimePoint now = run_.Now();
-    return {now,
-            stalled_at_ ? away_before_stall_ + (now - *stalled_at_) : run_.away() + stall_total_,
-            run_.lateness()};
-  }
+  Moment Now() const { return sessions_.Now(); }
 
   // Tells the run what a death or a hang-up would break now.
   void UpdateLossRules() {
@@ -583,7 +553,9 @@ class TargetPlayer {
     SessionWithTarget& session = *session_;
     NoteFaults();
     if (!session.model->timeline().lull()) playback_.steps_at_lull = playback_.walk.steps.size();
-    ServeOtherConnections();
+    // Otherwise the walk itself may need the next connection.
+    sessions_.ServeOthers(/*takes_new_ones=*/session.connection.open() && !session.stalled &&
+                          by_number_.size() == 1 && playback_.walk.budget > 0s);
     if (!session.connection.open() || !session.connection.reading) return;
     if (session.connection.lagged()) session.model->Disturb({});
     const Moment now = Now();
@@ -601,35 +573,6 @@ class TargetPlayer {
     }
   }
 
-  // A program may have more connections than the one that is walked, and may wait for them. They
-  // are acknowledged, and what they send is judged.
-  void ServeOtherConnections() {
-    constexpr std::size_t kMostOthers = 64;
-    constexpr Duration kLookInterval = 20ms;
-    // Until then, the walk can still take it over.
-    constexpr Duration kUnacknowledged = 50ms;
-    const bool walk_needs_it = !session_->connection.open() || session_->stalled ||
-                               by_number_.size() != 1 || playback_.walk.budget == 0s;
-    if (run_.Now() >= next_look_ && !walk_needs_it && others_.size() < kMostOthers &&
-        run_.subject().observable().fresh) {
-      next_look_ = run_.Now() + kLookInterval;
-      if (MonitoredConnection* const connection = run_.Connect({})) {
-        connection->vital = false;
-        others_.push_back(&Open(*connection));
-      }
-    }
-    for (SessionWithTarget* other : others_) {
-      const std::optional<ByteOrder> order = other->connection.monitor().order();
-      if (!other->model->metadata() || other->model->acknowledged() || !order ||
-          run_.Now() < other->opened.real + kUnacknowledged)
-        continue;
-      const Bytes acknowledgement = Encoder(*order).Encode(Acknowledgement{});
-      other->blame.emplace(*order, &other->connection.monitor().declared())
-          .OnWrite(acknowledgement);
-      other->connection.Write(acknowledgement);
-    }
-  }
-
   // The process that had connected has ended normally, and the program lives on.
   void GoOnWithAnotherProcess() {
     constexpr int kMostHelpers = 8;
@@ -637,24 +580,24 @@ class TargetPlayer {
     ++helpers_;
     if (helpers_ > kMostHelpers) return;
     session_->connection.vital = false;
-    SessionWithTarget* next = NextLine({});
+    SessionWithTarget* next = sessions_.Next({});
     // One that has been acknowledged already will do, unless counters have to be registered first.
-    const auto open = std::ranges::find_if(
-        others_, [](const SessionWithTarget* other) { return other->connection.open(); });
-    if (next == nullptr && open != others_.end() && !(ledger_ && (*open)->model->acknowledged())) {
-      next = *open;
-      others_.erase(open);
-    }
-    if (next == nullptr) next = NextLine(patience_.ForAnswer());
+    if (next == nullptr) next = sessions_.TakeOther(/*only_unacknowledged=*/ledger_.has_value());
+    if (next == nullptr) next = sessions_.Next(patience_.ForAnswer());
     if (next == nullptr || (options_.adapter && ledger_->used())) return;
     next->connection.vital = true;
     session_ = next;
-    stalled_at_.reset();
+    sessions_.EndStall();
     throw WalkIsOver{};
   }
 
   [[noreturn]] void FailForSilence(const Rule& rule, Breach breach) {
     run_.CheckThatFramingHolds();
+    // If later messages refer to the entity that is missing, they show it best.
+    if (&rule == &kValuesLabel && !findings_.Failed(kReferencesResolve)) {
+      session_->model->Finish();
+      if (findings_.Failed(kReferencesResolve)) run_.Abandon(StoppedBy(kReferencesResolve.id));
+    }
     // A sample that was on its way can make a step look harmless, so the next is named too.
     if (&rule == &kCapturesFollow && !before_.empty())
       findings_.set_context(before_ + " Then: " + doing_);
@@ -720,19 +663,14 @@ class TargetPlayer {
   std::unique_ptr<ScenarioHooks> scenario_ =
       ScenarioHooks::Make(options_.scenario, run_, playback_);
 
-  std::list<SessionWithTarget> sessions_;
+  TargetSessions sessions_{run_};
   SessionWithTarget* session_ = nullptr;  // Where the walk acts.
   std::map<std::uint32_t, SessionWithTarget*> by_number_;
-  std::vector<SessionWithTarget*> others_;
   std::optional<Adapter> adapter_;
   std::optional<Ledger> ledger_;
 
   TimePoint began_ = run_.Now();
-  TimePoint next_look_{};
   TimePoint dies_by_{};
-  std::optional<TimePoint> stalled_at_;
-  Duration away_before_stall_{};
-  Duration stall_total_{};
   Care care_ = Care::kUsual;
   std::string doing_;   // The latest thing that was done to the target, as a sentence,
   std::string before_;  // and the one before the latest write.
@@ -742,8 +680,8 @@ class TargetPlayer {
   std::optional<bool> own_events_;  // Whether events came steadily before any was asked for.
   int requests_in_stall_ = 0;
   int helpers_ = 0;
-  bool awaits_hang_up_ =
-      false;                 // The walk goes on in the next session, if the target may end this.
+  // The walk goes on in the next session, if the target may end this.
+  bool awaits_hang_up_ = false;
   bool has_looked_ = false;  // For children, just before the next hang-up.
   bool reconnected_ = false;
   bool reads_pieces_ = true;

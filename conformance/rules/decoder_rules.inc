@@ -3,7 +3,7 @@
 
 // Running.
 PIPECHECK_RULE(kDecoderOutput, "decoder.one-line-per-packet", kMust, kHost, kDecoder,
-               "A decoder prints one JSON object a line for each packet, in their order.",
+               "A decoder prints one JSON object a line for each packet, an empty one too, in their order.",
                "A packet that is invented or moved changes the meaning of those after it.")
 PIPECHECK_RULE(kDecoderAccepts, "decoder.accepts-valid", kMust, kHost, kDecoder,
                "A valid trace with bodies of up to 256 KiB is read to its end, and the decoder exits "
@@ -26,7 +26,7 @@ PIPECHECK_RULE(kDecoderDirectory, "decoder.counter-directory", kMust, kHost, kDe
                "Each field of each device, set, category and counter is decoded.",
                "Arm NN's early decoders swapped class with interpolation, and device with set.")
 PIPECHECK_RULE(kDecoderEchoes, "decoder.echoes", kMust, kHost, kDecoder,
-               "The echoes of periodic and per-job selections are decoded, empty ones too.",
+               "The echoes of periodic and per-job selections are decoded.",
                "gator takes the active counters from them.")
 PIPECHECK_RULE(kDecoderCaptures, "decoder.periodic-captures", kMust, kHost, kDecoder,
                "A periodic capture's time and packed pairs are decoded, to the last bit.",
@@ -41,15 +41,16 @@ PIPECHECK_RULE(kDecoderMessages, "decoder.timeline-messages", kMust, kHost, kDec
                "Each argument of each timeline message is decoded.",
                "Arm NN's model is built from all of them.")
 PIPECHECK_RULE(kDecoderCommands, "decoder.commands", kShould, kHost, kDecoder,
-               "A host's commands are decoded too.",
+               "A host's commands are decoded too, in either byte order.",
                "gator never reads them, but a recording of both directions holds them.")
 
 // Variations.
 PIPECHECK_RULE(kDecoderBigEndian, "decoder.big-endian", kMust, kHost, kDecoder,
-               "A big-endian trace is decoded like a little-endian one.",
+               "A big-endian target's trace is decoded like a little-endian one.",
                "gator learns the order from the magic.")
 PIPECHECK_RULE(kDecoderOffsets, "decoder.follows-offsets", kMust, kHost, kDecoder,
-               "The parts of the metadata and the counter directory are found by their offsets.",
+               "The parts of the metadata and the counter directory are found by their offsets, and that of "
+               "an empty table is not followed.",
                "gator follows the offsets, so a target may put the parts in any order.")
 PIPECHECK_RULE(kDecoderThreadIdSize, "decoder.thread-id-size", kMust, kHost, kDecoder,
                "A thread id has the size that the timeline directory gives.",

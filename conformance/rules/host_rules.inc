@@ -28,7 +28,7 @@ PIPECHECK_RULE(kHostMetadataOrder, "host.metadata-any-order", kMust, kHost, kPro
                "The parts of the metadata are found by their offsets, in any order.",
                "gator follows the offsets.")
 PIPECHECK_RULE(kHostRepeatedMetadata, "host.repeated-metadata", kMust, kHost, kProgram,
-               "Repeated metadata does not end the session.",
+               "Repeated metadata changes nothing: the session goes on, with all that was declared.",
                "Arm NN repeats it each second, and a repeat may cross the acknowledgement.")
 PIPECHECK_RULE(kHostNewerMinor, "host.newer-minor-version", kMust, kHost, kProgram,
                "A higher minor or patch version is accepted.",
@@ -53,7 +53,8 @@ PIPECHECK_RULE(kHostCaptures, "host.accepts-captures", kMust, kHost, kProgram,
                "Echoes, periodic captures and per-job captures are accepted.",
                "gator accepts them all.")
 PIPECHECK_RULE(kHostTimeline, "host.accepts-timeline", kMust, kHost, kProgram,
-               "A timeline is accepted with either thread id size.",
+               "No valid timeline ends the session, whatever its thread id size, declarations and later "
+               "directories.",
                "Arm NN has sent both. Its early decoders assumed one.")
 PIPECHECK_RULE(kHostShortDirectory, "host.accepts-short-directory", kMust, kHost, kProgram,
                "A timeline directory whose last string lacks its NUL and padding is accepted.",
@@ -68,12 +69,14 @@ PIPECHECK_RULE(kHostKeepsSession, "host.keeps-session", kMust, kHost, kProgram,
                "A valid session is kept, read and followed, however long or quiet it is.",
                "Arm NN connects only once, and runs out of buffers when it is not read.")
 PIPECHECK_RULE(kHostSelectsAgain, "host.selects-again", kShould, kHost, kProgram,
-               "A host that is capturing selects again when a directory withdraws all its uids.",
+               "A host that captures by itself, without an adapter, selects again when a directory "
+               "withdraws all its uids.",
                "gator selects after each directory. No values come otherwise.")
 
 // Many targets.
 PIPECHECK_RULE(kHostSeveralTargets, "host.several-targets", kMust, kHost, kProgram,
-               "At least four targets are served at once, each by what it has declared itself.",
+               "At least four targets are served at once, each by what it has declared itself, and as well "
+               "as if it were alone.",
                "Every profiled process connects to the same name, and gator serves them all.")
 PIPECHECK_RULE(kHostTargetsInTurn, "host.targets-in-turn", kMust, kHost, kProgram,
                "After any number of targets have left, the next is served like the first.",

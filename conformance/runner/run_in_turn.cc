@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "conformance/player/diagnoser.h"
 #include "conformance/rules/rules.h"
 #include "conformance/runner/kept_program.h"
 #include "process/children.h"
@@ -56,7 +57,7 @@ class Turns {
       return Keep(test_case, outcome);
     program_.Retire();
     if (outcome.stderr_tail.empty()) outcome.stderr_tail = subject_.stderr_tail();
-    AddSanitizerReport(SanitizerRule(), subject_.sanitizer_report(), outcome);
+    AddSanitizerReport(SanitizerRuleOf(launcher_.side()), subject_.sanitizer_report(), outcome);
     Give(outcome);
   }
 
@@ -85,9 +86,6 @@ class Turns {
 
  private:
   bool is_target() const { return launcher_.side() == Side::kTarget; }
-  const Rule& SanitizerRule() const {
-    return is_target() ? rules::kNoSanitizerReport : rules::kHostNoSanitizerReport;
-  }
 
   Outcome Once(const Case& test_case, process::Subject& subject) {
     Outcome outcome = launcher_.Play(
@@ -145,7 +143,8 @@ class Turns {
     keeps_ = false;
     Outcome last;
     for (const Case* each : served) Give(last = Once(*each, subject_));
-    if (!has_fatal_ && AddSanitizerReport(SanitizerRule(), report, last)) Give(last);
+    if (!has_fatal_ && AddSanitizerReport(SanitizerRuleOf(launcher_.side()), report, last))
+      Give(last);
   }
 
   const Launcher& launcher_;

@@ -51,6 +51,16 @@ class TakesAShortReadForTheEnd(Decoder):
                 self.show(packet)
 
 
+class PairsAnAfterWithTheLastBefore(Decoder):
+    running = None
+
+    def job_capture(self, phase: str) -> Json:
+        capture = super().job_capture(phase)
+        if phase == "before" or self.running is None:
+            self.running = capture["object_id"]
+        return {**capture, "object_id": self.running}
+
+
 class KeepsEarlierDeclarations(Decoder):
     def timeline_directory(self) -> Json:
         earlier = self.declarations

@@ -109,6 +109,7 @@ TEST(Decoders, GeneratedSessionsFindWhatGoldenOnesDoNot) {
   for (const auto& [name, rule] : std::vector<std::pair<const char*, std::string>>{
            {"Unusual", ""},
            {"RemembersStringsByOffset", "decoder.counter-directory"},
+           {"PairsAnAfterWithTheLastBefore", "decoder.job-captures"},
            {"ReadsOnce", "decoder.accepts-valid"},
            {"TakesAShortReadForTheEnd", "decoder.accepts-valid"},
            {"KeepsEarlierDeclarations", "decoder.follows-declarations"}}) {
