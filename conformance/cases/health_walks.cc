@@ -64,8 +64,12 @@ void WorkWithAFullQueue(WalkBuilder& walk) {
   if (walk.Supports("timeline")) {
     walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
     walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+    walk.SendIfObeyed(JobSelection{1, walk.Uids(1)});
     walk.Do(StallStep{});
     walk.Do(FloodStep{});
+    for (const Packet& command : std::vector<Packet>{
+             JobSelection{2, walk.Uids(1)}, PeriodicSelection{.empty = true}, DirectoryRequest{}})
+      walk.SendIfObeyed(command, Wait::kRead);
     walk.Request(requests::AddEntity(kAdded, "pipecheck_added"), Wait::kReplies);
   } else {
     FillTheSocket(walk);

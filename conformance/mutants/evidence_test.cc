@@ -7,6 +7,7 @@
 
 #include "conformance/cases/case.h"
 #include "conformance/mutants/simulation.h"
+#include "conformance/player/player.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -147,6 +148,14 @@ TEST(Depth, IsStatedForAProgramThatIsSlowByItself) {
     EXPECT_GE(depth.played, reports::kLeastDepth);
     EXPECT_LT(depth.played, depth.steps);
   }
+}
+
+TEST(Playback, NotesAFindingThatHasTakenThePlaceOfAnother) {
+  Playback playback;
+  const auto note = [&](const reports::Finding& finding) { playback.faults[finding.rule] = {}; };
+  playback.ForNewFindings({{.rule = "host.known-commands"}}, note);
+  playback.ForNewFindings({{.rule = "host.well-formed-commands"}}, note);
+  EXPECT_TRUE(playback.faults.contains("host.well-formed-commands"));
 }
 
 }  // namespace

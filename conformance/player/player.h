@@ -44,13 +44,10 @@ struct Playback {
   bool has_timeline = true;                     // As far as is known.
   std::optional<CounterDirectory> directory{};  // The latest.
   std::size_t expectations_judged = 0;          // Of a scenario.
-  std::size_t findings_seen = 0;
 
   // Calls `note` for each finding that has no fault yet.
   template <typename Note>
   void ForNewFindings(const std::vector<reports::Finding>& all, Note note) {
-    if (findings_seen == all.size()) return;
-    findings_seen = all.size();
     for (const reports::Finding& finding : all) {
       if (!faults.contains(finding.rule)) note(finding);
     }
