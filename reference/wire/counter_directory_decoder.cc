@@ -1,6 +1,8 @@
 // Follows a counter directory's offsets. The layout is drawn in docs/specification.md.
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <iterator>
 
 #include "reference/wire/codecs.h"
 #include "reference/wire/parts.h"
@@ -65,8 +67,8 @@ class DirectoryWalk {
   DirectoryWalk(const Frame& frame, Bases bases, bool logs)
       : in_(frame, defects),
         bases_(bases),
-        logs_(logs),
-        budget_(std::min(in_.size() * kMaxExpansion, kMaxDecodedSize)) {}
+        budget_(std::min(in_.size() * kMaxExpansion, kMaxDecodedSize)),
+        log_(kDirectoryHead, logs) {}
 
   bool Run() {
     if (in_.size() < kDirectoryHead) {
@@ -75,9 +77,9 @@ class DirectoryWalk {
     }
     tables_end_ = kDirectoryHead + 4 * (Position{in_.High(0)} + in_.High(8) + in_.High(16));
     const Span head{0, kDirectoryHead};
-    const auto devices = Table(head, bases_.tables, 0, "devices");
-    const auto sets = Table(head, bases_.tables, 8, "sets");
-    const auto categories = Table(head, bases_.tables, 16, "categories");
+    const auto devices = Table(head, bases_.tables, 0, {"devices"});
+    const auto sets = Table(head, bases_.tables, 8, {"sets"});
+    const auto categories = Table(head, bases_.tables, 16, {"categories"});
     return devices && sets && categories &&
            Owners(*devices, "device", directory.devices, places_.devices) &&
            Owners(*sets, "set", directory.sets, places_.sets) && Categories(*categories);
@@ -131,13 +133,13 @@ class DirectoryWalk {
 
   // Follows the offset stored at `word` to a part of `size` bytes.
   std::optional<Span> Follow(Span owner, From from, Position word, Position size,
-                             const std::string& name) {
+                             const PartName& name) {
     const Position at = Base(from, owner) + in_.Word(word);
     if (at < kDirectoryHead || !in_.Has(at, size)) {
-      in_.Report(
-          DefectKind::kOffsetOutside, word, 4,
-          Phrase(name, " to lie between byte 24 and the end of the ", in_.size(), "-byte body"),
-          Phrase("Its offset, ", in_.Word(word), ", leads to byte ", at, "."));
+      in_.Report(DefectKind::kOffsetOutside, word, 4,
+                 Phrase(name.Text(), " to lie between byte 24 and the end of the ", in_.size(),
+                        "-byte body"),
+                 Phrase("Its offset, ", in_.Word(word), ", leads to byte ", at, "."));
       return std::nullopt;
     }
     if (!Spend(word, size)) return std::nullopt;
@@ -145,31 +147,31 @@ class DirectoryWalk {
   }
 
   std::optional<Span> Record(Span table, From from, Position index, Position size,
-                             const std::string& name) {
+                             const PartName& name) {
     const auto record = Follow(table, from, table.at + 4 * index, size, name);
-    if (record && logs_) log_.Add(name, record->at, size);
+    if (record) log_.Add(name, record->at, size);
     return record;
   }
 
   // A count at `word`, then the offset of that many pointers.
-  std::optional<Span> Table(Span owner, From from, Position word, const std::string& name) {
+  std::optional<Span> Table(Span owner, From from, Position word, const PartName& name) {
     const Position size = Position{4} * in_.High(word);
     std::optional<Span> table = Span{Base(from, owner) + in_.Word(word + 4), 0};
     if (size != 0) table = Follow(owner, from, word + 4, size, name);
     if (size == 0 && table->at == owner.at) {
       empty_at_zero_ = true;
-    } else if (table && logs_ && in_.Has(table->at, size)) {
+    } else if (table && in_.Has(table->at, size)) {
       log_.Add(name, table->at, size);
     }
     return table;
   }
 
-  bool Text(Span record, Position word, const std::string& name, Characters characters,
+  bool Text(Span record, Position word, const PartName& name, Characters characters,
             std::string& out) {
     const auto span = Follow(record, bases_.fields, word, 4, name);
     const auto text = span ? in_.String(span->at, characters) : std::nullopt;
     if (!text || !Spend(word, text->size())) return false;
-    if (logs_) log_.Add(name, span->at, BodyReader::StringSize(*text));
+    log_.Add(name, span->at, BodyReader::StringSize(*text));
     out = *text;
     return true;
   }
@@ -181,12 +183,12 @@ class DirectoryWalk {
     constexpr Characters kCharacters =
         std::is_same_v<Owner, SetRecord> ? Characters::kName : Characters::kAscii;
     for (Position i = 0; i < table.size / 4; ++i) {
-      const std::string name = kind + std::to_string(i);
+      const PartName name{kind, i};
       const auto record = Record(table, bases_.records, i, 8, name);
       if (!record) return false;
       out.push_back({in_.High(record->at), in_.Low(record->at)});
       places.push_back(record->at);
-      if (!Text(*record, record->at + 4, name + ".name", kCharacters, out.back().name))
+      if (!Text(*record, record->at + 4, name.Part("name"), kCharacters, out.back().name))
         return false;
     }
     return true;
@@ -194,7 +196,7 @@ class DirectoryWalk {
 
   bool Categories(Span table) {
     for (Position i = 0; i < table.size / 4; ++i) {
-      const std::string name = "category" + std::to_string(i);
+      const PartName name{"category", i};
       const auto record = Record(table, bases_.records, i, bases_.old_form ? 16 : 12, name);
       if (!record) return false;
       CategoryRecord& category = directory.categories.emplace_back();
@@ -204,18 +206,19 @@ class DirectoryWalk {
         category.old_set = in_.Low(word);
         word += 4;
       }
-      const auto counters = Table(*record, bases_.fields, word, name + ".counters");
-      if (!counters || !Text(*record, word + 8, name + ".name", Characters::kName, category.name)) {
+      const auto counters = Table(*record, bases_.fields, word, name.Part("counters"));
+      if (!counters ||
+          !Text(*record, word + 8, name.Part("name"), Characters::kName, category.name)) {
         return false;
       }
       for (Position j = 0; j < counters->size / 4; ++j) {
-        if (!Counter(*counters, j, name + ".counter" + std::to_string(j), category)) return false;
+        if (!Counter(*counters, j, name.Part("counter", j), category)) return false;
       }
     }
     return true;
   }
 
-  bool Counter(Span table, Position index, const std::string& name, CategoryRecord& category) {
+  bool Counter(Span table, Position index, const PartName& name, CategoryRecord& category) {
     const auto record = Record(table, bases_.counters, index, 32, name);
     if (!record) return false;
     const Position at = record->at;
@@ -226,10 +229,11 @@ class DirectoryWalk {
                           .counter_class = CounterClass{in_.High(at + 8)},
                           .interpolation = Interpolation{in_.Low(at + 8)},
                           .multiplier = std::bit_cast<double>(in_.Get<std::uint64_t>(at + 12))};
-    if (!Text(*record, at + 20, name + ".name", Characters::kAscii, counter.name) ||
-        !Text(*record, at + 24, name + ".description", Characters::kAscii, counter.description) ||
+    if (!Text(*record, at + 20, name.Part("name"), Characters::kAscii, counter.name) ||
+        !Text(*record, at + 24, name.Part("description"), Characters::kAscii,
+              counter.description) ||
         (in_.Word(at + 28) != 0 &&
-         !Text(*record, at + 28, name + ".units", Characters::kName, counter.units))) {
+         !Text(*record, at + 28, name.Part("units"), Characters::kName, counter.units))) {
       return false;
     }
     const bool same_counter_next_core =
@@ -243,9 +247,8 @@ class DirectoryWalk {
 
   BodyReader in_;
   Bases bases_;
-  bool logs_;
   Position budget_;
-  PartLog log_{kDirectoryHead};
+  PartLog log_;
   RecordPlaces places_;
   Position tables_end_ = 0;
   Position category_at_ = 0;
@@ -254,7 +257,7 @@ class DirectoryWalk {
 
 std::optional<CounterDirectory> Conclude(DirectoryWalk& walk, Defects& defects, Layout* layout) {
   walk.Finish(layout);
-  defects.insert(defects.end(), walk.defects.begin(), walk.defects.end());
+  std::ranges::move(walk.defects, std::back_inserter(defects));
   return std::move(walk.directory);
 }
 

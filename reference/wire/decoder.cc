@@ -118,7 +118,11 @@ std::optional<Packet> Decoder::DecodeBody(const Frame& frame, Defects& defects, 
       return wire::DecodeJobCapture(in, JobPhase::kAfter);
     case PacketType::kTimelineDirectory: {
       auto directory = wire::DecodeTimelineDirectory(in, layout);
-      if (directory) schema_.emplace(*directory);
+      if (directory && schema_.emplace(*directory).form() == TimelineForm::kOld) {
+        in.Report(DefectKind::kOldForm, 0, in.size(),
+                  "event classes with names, and relationships with attributes",
+                  "The timeline has the older form, of Arm NN 20.05 and earlier.");
+      }
       return directory;
     }
     case PacketType::kTimelineMessages:

@@ -73,11 +73,13 @@ bool CheckOffset(BodyReader& in, Position at, std::string_view name, Position si
   return false;
 }
 
-void CheckMajor(BodyReader& in, Position at, std::string_view what) {
+// Of a packet type, or else of the stream.
+void CheckMajor(BodyReader& in, Position at, std::optional<PacketType> type = std::nullopt) {
   const Version version{in.Word(at)};
   if (MajorOf(version) == 1) return;
   in.Report(
-      DefectKind::kMajorVersion, at, 4, Phrase("major version 1 for ", what),
+      DefectKind::kMajorVersion, at, 4,
+      Phrase("major version 1 for ", type ? NameOf(*type) : "the stream"),
       Phrase("It is ", MajorOf(version), ".", MinorOf(version), ".", PatchOf(version), "."),
       MajorOf(version) == 0 ? "The major version is in bits 31 to 22: 1.0.0 is 0x400000." : "");
 }
@@ -87,14 +89,15 @@ bool DecodeVersionTable(BodyReader& in, Metadata& metadata, PartLog& log) {
   const Position table = in.Word(kTableOffset);
   const Position size = 4 + Position{in.High(table)} * 8;
   if (!CheckOffset(in, kTableOffset, "version table", size)) return false;
-  log.Add("versions", table, size);
+  log.Add({"versions"}, table, size);
+  metadata.versions.reserve(in.High(table));
   for (Position at = table + 4; at < table + size; at += 8) {
     const PacketType type{in.Word(at) & 0xffff0000};
     metadata.versions.push_back({type, Version{in.Word(at + 4)}});
     // gator never looks at the versions of these two.
     const bool unchecked =
         type == PacketType::kActivateTimeline || type == PacketType::kDeactivateTimeline;
-    if (IsKnown(type) && !unchecked) CheckMajor(in, at + 4, NameOf(type));
+    if (IsKnown(type) && !unchecked) CheckMajor(in, at + 4, type);
   }
   return true;
 }
@@ -111,8 +114,8 @@ std::optional<Metadata> DecodeMetadata(BodyReader& in, Layout* layout) {
     in.Report(DefectKind::kBadMagic, 0, 4, Phrase("the magic ", Hex{kMagic}),
               Phrase("It is ", Hex{metadata.magic}, "."));
   }
-  CheckMajor(in, 4, "the stream");
-  PartLog log(kMetadataHead);
+  CheckMajor(in, 4);
+  PartLog log(kMetadataHead, layout != nullptr);
   Position at = kTextOffsets;
   for (const TextField& field : kTextFields) {
     const Position offset = in.Word(at);
@@ -131,7 +134,7 @@ std::optional<Metadata> DecodeMetadata(BodyReader& in, Layout* layout) {
         return std::nullopt;
       }
       metadata.*field.member = rest.substr(0, length);
-      log.Add(field.name, offset, length + 1);
+      log.Add({field.name}, offset, length + 1);
     }
     at += 4;
   }

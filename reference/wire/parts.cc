@@ -7,6 +7,13 @@
 
 namespace pipecheck::wire {
 
+std::string PartName::Text() const {
+  std::string text = owner != nullptr ? owner->Text() + "." : "";
+  text += word;
+  if (index) text += std::to_string(*index);
+  return text;
+}
+
 void PartLog::Describe(Position body_size, Layout& layout) {
   const auto by_place = [](const Found& a, const Found& b) {
     return std::pair(a.at, a.size != 0) < std::pair(b.at, b.size != 0);

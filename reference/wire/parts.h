@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,13 +12,26 @@
 
 namespace pipecheck::wire {
 
+// A name such as category0.counter2.units. Its text is built only for a layout or a defect.
+struct PartName {
+  PartName Part(const char* its_word, std::optional<Position> its_index = std::nullopt) const {
+    return {its_word, its_index, this};
+  }
+  std::string Text() const;
+
+  const char* word;
+  std::optional<Position> index{};
+  const PartName* owner = nullptr;
+};
+
 // Notes where a decoder finds each part, in the plain order, and derives the Layout.
 class PartLog {
  public:
-  explicit PartLog(Position head_size) : head_size_(head_size) {}
+  // Unless it is `wanted`, it notes nothing.
+  PartLog(Position head_size, bool wanted) : head_size_(head_size), wanted_(wanted) {}
 
-  void Add(std::string name, Position at, Position size) {
-    found_.push_back({std::move(name), at, size});
+  void Add(const PartName& name, Position at, Position size) {
+    if (wanted_) found_.push_back({name.Text(), at, size});
   }
   void Describe(Position body_size, Layout& layout);
 
@@ -28,6 +42,7 @@ class PartLog {
     Position size;
   };
   Position head_size_;
+  bool wanted_;
   std::vector<Found> found_;
 };
 

@@ -33,6 +33,7 @@ inline void AppendPiece(std::string& out, Quoted quoted) {
 template <class... Pieces>
 [[gnu::cold, gnu::noinline]] std::string Phrase(const Pieces&... pieces) {
   std::string out;
+  out.reserve(128);  // Nearly all fit, and then take one allocation.
   (AppendPiece(out, pieces), ...);
   return out;
 }

@@ -27,6 +27,7 @@ namespace wire {
 namespace {
 
 constexpr Position kTimelineHead = 7;
+constexpr std::uint32_t kStandardDeclarations = 5;
 constexpr std::array kDeclarationStrings = {&Declaration::name, &Declaration::display_name,
                                             &Declaration::types, &Declaration::arguments};
 
@@ -97,6 +98,7 @@ std::optional<TimelineDirectory> DecodeTimelineDirectory(BodyReader& in, Layout*
                               in.Get<std::uint8_t>(2)};
   if (!CheckStreamHeader(directory, in)) return std::nullopt;
   const std::uint32_t count = in.Word(3);
+  directory.declarations.reserve(std::min(count, kStandardDeclarations));
   std::set<std::uint32_t> ids;
   Position at = kTimelineHead;
   for (std::uint32_t i = 0; i < count; ++i) {
@@ -126,11 +128,6 @@ std::optional<TimelineDirectory> DecodeTimelineDirectory(BodyReader& in, Layout*
       in.Report(DefectKind::kBadDeclaration, at, in.size() - at, Phrase(count, " declarations"),
                 Phrase(in.size() - at, " more bytes follow them."));
     }
-  }
-  if (TimelineSchema(directory).form() == TimelineForm::kOld) {
-    in.Report(DefectKind::kOldForm, 0, in.size(),
-              "event classes with names, and relationships with attributes",
-              "The timeline has the older form, of Arm NN 20.05 and earlier.");
   }
   return directory;
 }

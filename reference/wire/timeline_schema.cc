@@ -2,6 +2,7 @@
 #include "pipecheck/wire/timeline_schema.h"
 
 #include <algorithm>
+#include <span>
 #include <stdexcept>
 
 #include "reference/wire/body_reader.h"
@@ -34,29 +35,40 @@ std::size_t KindNamed(std::string_view name) {
       kStandardMessages.begin());
 }
 
-// For each field of the standard message that is present, the index of its argument.
-std::vector<std::size_t> MatchArguments(const StandardMessage& standard,
-                                        const Declaration& declaration) {
-  std::vector<std::string_view> names;
-  for (std::string_view rest = declaration.arguments; names.size() < declaration.types.size();) {
+// For each field of a standard message that is present, the index of its argument.
+struct Matches {
+  std::span<const std::size_t> found() const { return std::span(indexes).first(count); }
+
+  std::array<std::size_t, 5> indexes{};
+  std::size_t count = 0;
+};
+
+// The index of the first argument of that name, or else the number of arguments.
+std::size_t ArgumentNamed(std::string_view name, const Declaration& declaration) {
+  std::string_view rest = declaration.arguments;
+  for (std::size_t index = 0; index < declaration.types.size() && !rest.empty(); ++index) {
     const std::size_t comma = std::min(rest.find(','), rest.size());
-    names.push_back(rest.substr(0, comma));
+    if (rest.substr(0, comma) == name) return index;
     rest.remove_prefix(std::min(comma + 1, rest.size()));
   }
-  std::vector<std::size_t> by_name;
-  std::vector<std::size_t> by_position;
+  return declaration.types.size();
+}
+
+Matches MatchArguments(const StandardMessage& standard, const Declaration& declaration) {
+  Matches by_name;
+  Matches by_position;
   for (std::size_t field = 0; field < standard.types.size(); ++field) {
-    const auto fits = [&](std::size_t index) {
-      return index < names.size() && declaration.types[index] == standard.types[field];
+    const auto add_if_it_fits = [&](Matches& matches, std::size_t index) {
+      if (matches.count == field && index < declaration.types.size() &&
+          declaration.types[index] == standard.types[field]) {
+        matches.indexes[matches.count++] = index;
+      }
     };
-    const auto named = static_cast<std::size_t>(
-        std::ranges::find(names, standard.arguments[field]) - names.begin());
-    if (by_name.size() == field && fits(named)) by_name.push_back(named);
-    if (by_position.size() == field && fits(field)) by_position.push_back(field);
+    add_if_it_fits(by_name, ArgumentNamed(standard.arguments[field], declaration));
+    add_if_it_fits(by_position, field);
   }
-  auto& best = by_name.size() >= by_position.size() ? by_name : by_position;
-  if (best.size() < standard.required) best.clear();
-  return best;
+  const Matches& best = by_name.count >= by_position.count ? by_name : by_position;
+  return best.count >= standard.required ? best : Matches{};
 }
 
 struct FieldValues {
@@ -93,12 +105,14 @@ void AppendArgument(std::uint8_t width, std::uint64_t number, std::string_view t
 
 bool TimelineSchema::IsMisdeclared(const Declaration& declaration) {
   const std::size_t kind = KindNamed(declaration.name);
-  return kind != wire::kCustomKind && MatchArguments(kStandardMessages[kind], declaration).empty();
+  return kind != wire::kCustomKind &&
+         MatchArguments(kStandardMessages[kind], declaration).count == 0;
 }
 
 TimelineSchema::Shape TimelineSchema::Compile(const Declaration& declaration,
                                               const TimelineDirectory& directory) {
   Shape shape{.id = declaration.id, .kind = KindNamed(declaration.name)};
+  shape.arguments.reserve(declaration.types.size());
   for (const char letter : declaration.types) {
     std::uint8_t width = 0;
     if (letter == 'p') width = directory.pointer_size;
@@ -111,7 +125,8 @@ TimelineSchema::Shape TimelineSchema::Compile(const Declaration& declaration,
   if (shape.kind == wire::kCustomKind) return shape;
 
   const StandardMessage& standard = kStandardMessages[shape.kind];
-  const std::vector<std::size_t> matched = MatchArguments(standard, declaration);
+  const Matches matches = MatchArguments(standard, declaration);
+  const std::span<const std::size_t> matched = matches.found();
   if (matched.empty()) shape.kind = wire::kCustomKind;
   for (std::uint8_t field = 0; const std::size_t index : matched)
     shape.arguments[index].field = field++;
@@ -124,6 +139,7 @@ TimelineSchema::Shape TimelineSchema::Compile(const Declaration& declaration,
 }
 
 TimelineSchema::TimelineSchema(const TimelineDirectory& directory) {
+  shapes_.reserve(directory.declarations.size());
   for (const Declaration& declaration : directory.declarations) {
     shapes_.push_back(Compile(declaration, directory));
     if (shapes_.back().is_old) form_ = TimelineForm::kOld;
