@@ -25,54 +25,56 @@ class TimelineSchema::Reader {
   }
 
  private:
+  // Nearly every message is a link, an event or an entity with the standard layout, which needs no
+  // loop over its arguments. Its length is a constant, so that the processor can go on to the next
+  // without waiting for it.
   template <ByteOrder kOrder>
   bool Run() {
     const std::uint8_t* const body = in_.frame().body.data();
     const Position size = in_.size();
-    const std::span<const Shape> shapes = schema_.shapes_;
+    const std::uint64_t link = PlainId(wire::kRelationshipKind, 40);
+    const std::uint64_t short_event = PlainId(wire::kEventKind, 24);
+    const std::uint64_t long_event = PlainId(wire::kEventKind, 28);
+    const std::uint64_t entity = PlainId(wire::kEntityKind, 12);
     for (Position at = 0; at < size;) {
-      if (size - at < 4) return Cut(at);
-      const auto id = Load<std::uint32_t>(body + at, kOrder);
-      const Shape* shape =
-          id < shapes.size() && shapes[id].id == id ? &shapes[id] : schema_.Find(id);
-      if (shape == nullptr) return Undeclared(at, id);
-      if (shape->plain_size != 0 && size - at >= 4 + shape->plain_size) [[likely]] {
-        at += VisitPlain<kOrder>(*shape, body + at + 4, base_ + at);
-        continue;
+      const auto u64 = [&](std::size_t field) {
+        return Load<std::uint64_t>(body + at + field, kOrder);
+      };
+      const auto u32 = [&](std::size_t field) {
+        return Load<std::uint32_t>(body + at + field, kOrder);
+      };
+      const Position left = size - at;
+      if (left < 4) return Cut(at);
+      const std::uint32_t id = u32(0);
+      if (id == link && left >= 40) {
+        Visit({RelationshipType{u32(4)}, u64(8), u64(16), u64(24), u64(32)}, {base_ + at, 40});
+        at += 40;
+      } else if (id == short_event && left >= 24) {
+        visitor_.OnEvent({u64(4), u32(12), u64(16)}, {base_ + at, 24});
+        at += 24;
+      } else if (id == long_event && left >= 28) {
+        visitor_.OnEvent({u64(4), u64(12), u64(20)}, {base_ + at, 28});
+        at += 28;
+      } else if (id == entity && left >= 12) {
+        visitor_.OnEntity({u64(4)}, {base_ + at, 12});
+        at += 12;
+      } else {
+        const Shape* const shape = schema_.Find(id);
+        if (shape == nullptr || !shape->readable) return Undeclared(at, id);
+        const auto end = VisitDeclared(*shape, at);
+        if (!end) return false;
+        at = *end;
       }
-      if (!shape->readable) return Undeclared(at, id);
-      const auto end = VisitDeclared(*shape, at);
-      if (!end) return false;
-      at = *end;
     }
     return true;
   }
 
-  // Nearly every message has a standard layout, which needs no loop over its arguments. Gives its
-  // length as a constant, so that the processor can go on to the next without waiting for it.
-  template <ByteOrder kOrder>
-  [[gnu::always_inline]] std::uint32_t VisitPlain(const Shape& shape, const std::uint8_t* p,
-                                                  std::uint64_t offset) {
-    const auto u64 = [p](std::size_t at) { return Load<std::uint64_t>(p + at, kOrder); };
-    const auto u32 = [p](std::size_t at) { return Load<std::uint32_t>(p + at, kOrder); };
-    if (shape.kind == wire::kRelationshipKind) {
-      Visit({RelationshipType{u32(0)}, u64(4), u64(12), u64(20), u64(28)}, {offset, 40});
-      return 40;
-    }
-    if (shape.kind == wire::kEventKind && shape.plain_size == 20) {
-      visitor_.OnEvent({u64(0), u32(8), u64(12)}, {offset, 24});
-      return 24;
-    }
-    if (shape.kind == wire::kEventKind) {
-      visitor_.OnEvent({u64(0), u64(8), u64(16)}, {offset, 28});
-      return 28;
-    }
-    if (shape.kind == wire::kEntityKind) {
-      visitor_.OnEntity({u64(0)}, {offset, 12});
-      return 12;
-    }
-    visitor_.OnEventClass({u64(0), u64(8)}, {offset, 20});
-    return 20;
+  // The id of that kind of message, if it has the standard layout and that length. Otherwise a
+  // number that is no id.
+  std::uint64_t PlainId(std::size_t kind, std::uint32_t length) const {
+    const std::optional<std::size_t>& index = schema_.standard_[kind];
+    return index && 4 + schema_.shapes_[*index].plain_size == length ? schema_.shapes_[*index].id
+                                                                     : ~std::uint64_t{0};
   }
 
   // Gives the end of the message.
