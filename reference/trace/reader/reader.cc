@@ -1,8 +1,10 @@
 #include "reference/trace/reader/reader.h"
 
 #include <algorithm>
+#include <array>
 #include <istream>
 #include <map>
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -28,27 +30,31 @@ ByteView AsBytes(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
+// Some AMD processors take five times as long to copy from the page cache to an address just after
+// the start of a page, which is where malloc puts a large block.
+struct alignas(64) Block : std::array<char, kBlockSize> {};
+
 // Gives a stream's bytes as they arrive, and can look at its start first.
 class Blocks {
  public:
-  explicit Blocks(std::istream& in) : in_(in), buffer_(kBlockSize, '\0') {}
+  explicit Blocks(std::istream& in) : in_(in) {}
 
   // At least `size` bytes, unless the stream is shorter.
   std::string_view Start(std::size_t size) {
     while (held_ < size && ReadMore()) {
     }
-    return {buffer_.data(), held_};
+    return {buffer_->data(), held_};
   }
 
   // Empty at the end.
   std::string_view Next() {
     if (held_ == 0) ReadMore();
-    return {buffer_.data(), std::exchange(held_, 0)};
+    return {buffer_->data(), std::exchange(held_, 0)};
   }
 
  private:
   bool ReadMore() {
-    char* const to = buffer_.data() + held_;
+    char* const to = buffer_->data() + held_;
     std::streamsize count = in_.readsome(to, static_cast<std::streamsize>(kBlockSize - held_));
     if (count == 0) count = in_.read(to, 1).gcount();  // This waits.
     if (in_.bad()) throw std::runtime_error("it could not be read to its end");
@@ -57,7 +63,7 @@ class Blocks {
   }
 
   std::istream& in_;
-  std::string buffer_;
+  std::unique_ptr<Block> buffer_ = std::make_unique_for_overwrite<Block>();
   std::size_t held_ = 0;
 };
 
