@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <span>
 #include <utility>
 #include <vector>
@@ -52,8 +52,8 @@ class DelayQueue {
   }
 
   std::uint64_t delay_;
-  std::deque<Batch> batches_;
-  std::vector<T> spare_;  // Only its memory is used.
+  std::list<Batch> batches_;  // An empty deque would allocate.
+  std::vector<T> spare_;      // Only its memory is used.
 };
 
 }  // namespace pipecheck::recording

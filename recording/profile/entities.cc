@@ -5,10 +5,10 @@
 namespace pipecheck::recording {
 
 Node& Entities::Of(Guid guid) {
-  const auto [node, is_new] = nodes_.Add(guid);
-  if (!is_new) return *node;
+  if (Node* const known = Find(guid)) return *known;
   if (free_.empty()) free_.push_back(&store_.emplace_back());
-  node = free_.back();
+  Node* const node = free_.back();
+  nodes_.Add(guid, node);
   free_.pop_back();
   if (!free_.empty()) __builtin_prefetch(free_.back());
   return *node = {.guid = guid};

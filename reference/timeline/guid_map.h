@@ -18,7 +18,7 @@ namespace pipecheck {
 template <typename Value>
 class GuidMap {
  public:
-  GuidMap() { map_.max_load_factor(0.75F); }
+  GuidMap() { map_.max_load_factor(kSmallLoad); }
 
   // Null if the GUID is unknown.
   const Value* Find(Guid guid) const {
@@ -28,6 +28,7 @@ class GuidMap {
 
   // Gives the GUID's value, and whether it is new. A known GUID keeps the value that it has.
   std::pair<Value&, bool> Add(Guid guid, const Value& value = {}) {
+    if (map_.size() == kSmallSize) map_.max_load_factor(kLargeLoad);
     auto [entry, is_new] = map_.try_emplace(guid, value);
     return {entry.value(), is_new};
   }
@@ -39,6 +40,11 @@ class GuidMap {
   std::vector<std::pair<Guid, Value>> Entries() const { return {map_.begin(), map_.end()}; }
 
  private:
+  // Each collision costs a mispredicted branch, so a table is kept sparse while that is cheap.
+  static constexpr std::size_t kSmallSize = 50'000;
+  static constexpr float kSmallLoad = 0.4F;
+  static constexpr float kLargeLoad = 0.75F;
+
   struct Hash {
     std::size_t operator()(Guid guid) const { return HashGuid(guid ^ key) >> 32; }
 
