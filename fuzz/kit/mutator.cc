@@ -66,12 +66,15 @@ class PacketList {
 
   void Graft(PacketList donor, Dice& dice) {
     if (donor.empty()) return;
-    if (!empty() && donor.order_ != order_) donor.FlipOrder();
     const std::size_t first = dice.Below(donor.items_.size());
+    donor.items_.resize(std::min(donor.items_.size(), first + 1 + dice.Below(4)));
     const auto run = std::span(donor.items_).subspan(first);
-    const auto count =
-        static_cast<std::ptrdiff_t>(std::min<std::size_t>(run.size(), 1 + dice.Below(4)));
-    items_.insert(dice.Gap(items_), run.begin(), run.begin() + count);
+    if (!empty() && donor.order_ != order_) {
+      donor.Rewrite(order_, [&](const Item& item, const auto& decode) {
+        if (&item >= run.data() || item.type == PacketType::kTimelineDirectory) decode();
+      });
+    }
+    items_.insert(dice.Gap(items_), run.begin(), run.end());
   }
 
   // Changes a body, or the type that it goes by, as plain bytes.

@@ -8,6 +8,8 @@ target_include_directories(pipecheck_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/
 if(PIPECHECK_BUILD_FUZZERS)
   # libFuzzer scans the counters of all linked code after each input, so each links only its own.
   set_target_properties(pipecheck_fuzz_targets PROPERTIES UNITY_BUILD OFF)
+  # Its JSON parser only checks the output. New paths through it are no reason to keep an input.
+  set_source_files_properties(export.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 endif()
 
 # fuzz_target(NAME packets|text|either GLOB...)

@@ -1,7 +1,9 @@
 // An export is JSON that a viewer can draw, and is the same however the stream is cut. A summary
 // can be made of any stream, and is no slower than itself.
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <memory>
 #include <sstream>
 #include <utility>
 #include <vector>
@@ -19,21 +21,52 @@
 namespace pipecheck::fuzz {
 namespace {
 
-struct Exported {
-  std::string text;
-  recording::ProfileTotals totals;
+// Lets two writers share one reading, which takes most of the time.
+class Both : public recording::ProfileWriter {
+ public:
+  using Session = recording::Session;
+
+  Both(ProfileWriter& first, ProfileWriter& second) : writers_{&first, &second} {}
+
+  bool WantsSlices() const override { return true; }
+  void OnSession(const Session& session) override { Tell(&ProfileWriter::OnSession, session); }
+  void OnCounters(const Session& session, const recording::NamedCounters& counters) override {
+    Tell(&ProfileWriter::OnCounters, session, counters);
+  }
+  void OnSlice(const Session& session, const recording::Slice& slice) override {
+    Tell(&ProfileWriter::OnSlice, session, slice);
+  }
+  void OnSample(const Session& session, const recording::Sample& sample) override {
+    Tell(&ProfileWriter::OnSample, session, sample);
+  }
+  void OnLoss(const Session& session, const recording::Loss& loss) override {
+    Tell(&ProfileWriter::OnLoss, session, loss);
+  }
+  void OnSessionEnd(const Session& session, std::uint64_t start) override {
+    Tell(&ProfileWriter::OnSessionEnd, session, start);
+  }
+  void Finish() override { Tell(&ProfileWriter::Finish); }
+
+ private:
+  void Tell(auto method, const auto&... arguments) {
+    for (ProfileWriter* writer : writers_) (writer->*method)(arguments...);
+  }
+
+  std::array<ProfileWriter*, 2> writers_;
 };
 
-Exported Export(ByteView stream, std::size_t piece_size, bool csv) {
+recording::ProfileTotals Read(ByteView stream, std::size_t piece_size,
+                              recording::ProfileWriter& writer) {
+  recording::ProfileReader reader(writer);
+  InPieces(stream, piece_size, [&](ByteView piece) { reader.Feed({.bytes = piece}); });
+  return reader.Finish();
+}
+
+struct TraceEvents {
   std::ostringstream out;
   std::uint64_t size = 0;
-  const auto writer =
-      csv ? recording::MakeCsvWriter(out) : recording::MakeTraceEventWriter(out, size);
-  recording::ProfileReader reader(*writer);
-  InPieces(stream, piece_size, [&](ByteView piece) { reader.Feed({.bytes = piece}); });
-  const recording::ProfileTotals totals = reader.Finish();
-  return {out.str(), totals};
-}
+  std::unique_ptr<recording::ProfileWriter> writer = recording::MakeTraceEventWriter(out, size);
+};
 
 // Viewers drop a slice that begins inside another on its track, and ends outside it.
 void CheckNesting(const nlohmann::json& events) {
@@ -63,11 +96,7 @@ void CheckNesting(const nlohmann::json& events) {
   }
 }
 
-void CheckSummary(ByteView stream) {
-  recording::Summarizer summarizer;
-  recording::ProfileReader reader(summarizer);
-  reader.Feed({.bytes = stream});
-  const recording::Summary summary = summarizer.Take(reader.Finish());
+void CheckSummary(const recording::Summary& summary) {
   recording::Pools pools;
   pools.AddEachSession(summary);
   const recording::Comparison comparison = Compare(pools, pools, {.max_slowdown = 0});
@@ -81,19 +110,26 @@ void CheckSummary(ByteView stream) {
 }  // namespace
 
 void FuzzExport(ByteView input) {
-  const Exported whole = Export(input, 0, false);
-  Require(whole.text == Export(input, PieceSizeFor(input), false).text,
-          "any split of a stream gives the same export");
-  const auto json = nlohmann::json::parse(whole.text, nullptr, false);
+  TraceEvents whole;
+  recording::Summarizer summarizer;
+  Both both(*whole.writer, summarizer);
+  const recording::ProfileTotals totals = Read(input, 0, both);
+  CheckSummary(summarizer.Take(totals));
+
+  TraceEvents cut;
+  Read(input, PieceSizeFor(input), *cut.writer);
+  const std::string text = whole.out.str();
+  Require(text == cut.out.str(), "any split of a stream gives the same export");
+  const auto json = nlohmann::json::parse(text, nullptr, false);
   Require(!json.is_discarded(), "an export is JSON");
   CheckNesting(json.at("traceEvents"));
 
-  const Exported csv = Export(input, 0, true);
-  Require(csv.totals.samples == whole.totals.samples &&
-              std::cmp_equal(std::ranges::count(csv.text, '\n'),
-                             csv.totals.samples + csv.totals.counter_losses + 1),
+  std::ostringstream csv;
+  const recording::ProfileTotals of_csv = Read(input, 0, *recording::MakeCsvWriter(csv));
+  Require(of_csv.samples == totals.samples &&
+              std::cmp_equal(std::ranges::count(csv.str(), '\n'),
+                             of_csv.samples + of_csv.counter_losses + 1),
           "the CSV has a line for each sample, and each loss of samples");
-  CheckSummary(input);
 }
 
 }  // namespace pipecheck::fuzz
