@@ -31,8 +31,17 @@ void PartLog::Describe(Position body_size, Layout& layout) {
   layout.trailing = static_cast<std::uint32_t>(body_size > end ? body_size - end : 0);
 }
 
+PartWriter::PartWriter(ByteOrder order) : order_(order) {
+  constexpr std::size_t kUsualParts = 16;
+  blocks_.reserve(kUsualParts);
+  pointers_.reserve(kUsualParts);
+  Add("");
+}
+
 PartWriter::Id PartWriter::Add(std::string name) {
+  constexpr std::size_t kUsualSize = 40;  // A head, a record or a short string.
   blocks_.push_back({.name = std::move(name)});
+  blocks_.back().bytes.reserve(kUsualSize);
   return blocks_.size() - 1;
 }
 

@@ -52,7 +52,7 @@ class PartWriter {
   using Id = std::size_t;
   static constexpr Id kHead = 0;
 
-  explicit PartWriter(ByteOrder order) : order_(order), blocks_(1) {}
+  explicit PartWriter(ByteOrder order);
 
   Id Add(std::string name);
   // Valid until the next Add.

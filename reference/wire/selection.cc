@@ -12,6 +12,7 @@ std::optional<std::vector<Uid>> DecodeUids(BodyReader& in, Position head) {
     return std::nullopt;
   }
   std::vector<Uid> uids;
+  uids.reserve(static_cast<std::size_t>(in.size() - head) / 2);
   for (Position at = head; at < in.size(); at += 2) uids.push_back(in.Get<Uid>(at));
   return uids;
 }
