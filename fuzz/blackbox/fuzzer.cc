@@ -27,8 +27,10 @@ using reports::Cause;
 using reports::Finding;
 using reports::Outcome;
 
-// Fixed, so that the sessions of a seed do not depend on the number of jobs.
-constexpr std::uint64_t kBatchSize = 32;
+// A batch waits for its slowest session, so batches grow while nothing is found. Their sizes don't
+// depend on the number of jobs, so that the sessions of a seed don't either.
+constexpr std::size_t kFirstBatch = 32;
+constexpr std::size_t kLargestBatch = 128;
 
 void LearnTarget(const trace::Conversation& conversation, Generator& generator) {
   Framer framer;
@@ -59,13 +61,16 @@ class Fuzzer {
   std::vector<Outcome> Run() {
     if (launcher_.failure()) return {*launcher_.failure()};
     const bool sound = Handshake();
+    std::size_t batch_size = kFirstBatch;
     for (std::uint64_t next = 1;
          sound && total_.error.empty() && next <= options_.sessions && clock_.Now() < deadline_;) {
       std::vector<Walk> batch;
-      for (; batch.size() < kBatchSize && next <= options_.sessions; ++next)
+      for (; batch.size() < batch_size && next <= options_.sessions; ++next)
         batch.push_back(generator_.Make(next));
       const std::vector<Outcome> outcomes = Play(batch, Pace::kBrisk, deadline_);
+      const std::size_t found = failures_.size();
       for (std::size_t i = 0; i < outcomes.size(); ++i) Examine(batch[i], outcomes[i]);
+      batch_size = failures_.size() > found ? kFirstBatch : std::min(2 * batch_size, kLargestBatch);
       progress_.Status(fmt::format("{} sessions, {} rules broken", sessions_, failures_.size()));
     }
     progress_.Status("");
