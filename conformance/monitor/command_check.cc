@@ -1,5 +1,7 @@
 #include "conformance/monitor/command_check.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "conformance/monitor/describe.h"
@@ -36,8 +38,12 @@ void CommandCheck::OnDirectory(const CounterDirectory& directory) { declared_.Re
 void CommandCheck::CheckUids() {
   if (selected_.empty()) return;
   findings_.Exercise(rules::kHostDeclaredUids);
-  for (const auto& [uid, place] : selected_) {
+  for (bool first = true; const auto& [uid, place] : selected_) {
     if (declared_.EverHad(uid)) continue;
+    if (!std::exchange(first, false)) {
+      findings_.Fail(rules::kHostDeclaredUids, {});  // A repeat is only counted.
+      continue;
+    }
     findings_.Fail(rules::kHostDeclaredUids,
                    {"only declared uids", fmt::format("The selection has uid {}.", uid), place});
   }
