@@ -180,10 +180,16 @@ Case ToldToCapture() {
       present.Serve();
       TargetSteps future = walk.ConnectPlain();
       future.Serve();
+      // Only the period changes, to one that is too long for 16 bits, or for 32 in nanoseconds.
+      walk.Tell(true, round == 0 ? 200ms : 5s);
+      future.Serve();
+      present.Serve();
       walk.Tell(false);
       future.Serve();
       future.Do(HangUpStep{});
       TargetSteps idle = walk.ConnectPlain();
+      present.Serve(0);
+      present.Send(round == 0 ? RichDirectory() : PlainDirectory());
       walk.Pause(250ms);
       idle.Serve();
       present.Serve();

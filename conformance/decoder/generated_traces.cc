@@ -101,7 +101,10 @@ void AddOtherTimeline(const Recipe& recipe, Dice& dice, std::vector<Bytes>& pack
   timeline.AddInference();
   for (const TimelineMessages& messages : timeline.TakePackets()) add(messages);
   if (recipe.size != Recipe::Size::kLarge) return;
-  for (const std::size_t size : {65'519, 65'536, 262'000})
+  // The last makes the longest body that a decoder must take.
+  const std::size_t overhead = encoder.Encode(TimelineMessages{{Label{}}}).size() - kHeaderSize;
+  for (const std::size_t size :
+       {std::size_t{65'519}, std::size_t{65'536}, tolerance::kBodyThatMustFit - overhead})
     packets.push_back(encoder.Encode(TimelineMessages{{Label{size, std::string(size, 'x')}}}));
   packets.push_back(encoder.Encode(LargeDirectory()));
   packets.push_back(encoder.Encode(ArrayDirectory(40'000)));

@@ -250,7 +250,8 @@ class EpisodeWriter {
       walk_.Request(requests::Events("Burst", threads ? 4 : 1, stalled_ && threads ? 10'000 : 1000),
                     Wait::kReplies);
     }
-    if (!row_.Is("timeline", "switched")) return;
+    if (!row_.Is("timeline", "switched") && !(stalled_ && row_.Is("timeline", "on"))) return;
+    if (stalled_) walk_.Pause(2 * kShortestUsual);  // The commands then meet samples that wait.
     Command(DeactivateTimeline{});
     if (Records())
       walk_.Request(requests::AddEntity(fmt::format("Added in step {}", walk_.steps().size()),

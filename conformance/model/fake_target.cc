@@ -170,8 +170,10 @@ std::vector<Bytes> FakeTarget::Sample(const ServeStep& step, std::uint64_t now) 
   if (!asked) out.push_back(encoder_.Encode(JobSelection{object, selection_.uids}));
   for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter}) {
     ++time_;
+    // A job's captures may have waited for its end, and then are older than the sample.
+    const std::uint64_t time = time_ - (manner_.seed % 3 == 2 ? 1000 : 0);
     for (std::vector<CounterValue>& part : Values(asked ? job_.uids : selection_.uids, step))
-      out.push_back(encoder_.Encode(JobCapture{phase, time_, object, std::move(part)}));
+      out.push_back(encoder_.Encode(JobCapture{phase, time, object, std::move(part)}));
   }
   if (asked) return out;
   for (const bool empty : {false, true})

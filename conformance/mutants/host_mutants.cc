@@ -377,6 +377,16 @@ TestPeers DecodingMutants() {
          h.Ignore<PeriodicCapture>(
              [&h, echoed](auto&) { return !echoed->contains(h.session().opened); });
        }},
+      {"DropsAJobsValuesIfASampleIsNewer",
+       {&kHostDecodesValues},
+       [](TestHost& h) {
+         const auto latest = std::make_shared<std::map<TimePoint, std::uint64_t>>();
+         h.Before<PeriodicCapture>(
+             [&h, latest](auto& sample) { (*latest)[h.session().opened] = sample.timestamp; });
+         h.Ignore<JobCapture>([&h, latest](auto& job) {
+           return job.timestamp + 500 < (*latest)[h.session().opened];
+         });
+       }},
       {"KnowsMessagesByTheirIds",
        {&kHostDecodesTimeline},
        [](TestHost& h) {

@@ -22,7 +22,7 @@ PIPECHECK_RULE(kHostUniqueUids, "host.unique-uids", kShould, kHost, kRecording,
 PIPECHECK_RULE(kHostAcknowledges, "host.acknowledges", kMust, kHost, kProgram,
                "Valid metadata is acknowledged.", "Arm NN sends nothing else until then.")
 PIPECHECK_RULE(kHostBigEndian, "host.big-endian", kMust, kHost, kProgram,
-               "A big-endian target is served, in its own byte order.",
+               "A big-endian target is acknowledged, kept and commanded, in its own byte order.",
                "gator does this. A target knows only its own order.")
 PIPECHECK_RULE(kHostMetadataOrder, "host.metadata-any-order", kMust, kHost, kProgram,
                "The parts of the metadata are found by their offsets, in any order.",
@@ -138,8 +138,8 @@ PIPECHECK_RULE(kHostDecodesValues, "host.decodes-values", kMust, kHost, kAdapter
                "Each value is reported with its counter, core and time, by the latest directory.",
                "gator does this in both byte orders.")
 PIPECHECK_RULE(kHostDecodesDirectory, "host.decodes-directory", kMust, kHost, kAdapter,
-               "Each field of a counter's record is decoded.",
+               "Each field of a counter's record is decoded, in either byte order.",
                "Arm NN's early decoders swapped class with interpolation, and device with set.")
 PIPECHECK_RULE(kHostDecodesTimeline, "host.decodes-timeline", kMust, kHost, kAdapter,
-               "Each timeline message is decoded as its directory declares.",
+               "Each timeline message is decoded as its latest directory declares, in either byte order.",
                "Arm NN's early decoders assumed the thread id size.")
