@@ -37,7 +37,7 @@ PIPECHECK_ACT(kFlood,            All(kHostSurvivesFlood),     kFailure | kDisobe
 PIPECHECK_ACT(kGreedyTarget,     All(kHostSurvivesGreedy),    kFailure | kDisobedience | kWrongReports,                  kLater,     1, StopShortOfIt)
 PIPECHECK_ACT(kMalformedTarget,  All(kHostSurvivesMalformed), kFailure | kDisobedience | kWrongReports,                  kLater,     2, StopShortOfIt)
 PIPECHECK_ACT(kCutOffTarget,     All(kHostSurvivesCutOff),    kFailure | kDisobedience | kWrongReports,                  kLater,     3, StopShortOfIt)
-PIPECHECK_ACT(kHastyTarget,      All(kHostSurvivesHangUp),    kFailure | kDisobedience | kWrongReports,                  kLater,     4, DropStepsThatDoIt)
+PIPECHECK_ACT(kHastyTarget,      All(kHostSurvivesHangUp),    kFailure | kDisobedience | kWrongReports,                  kLater,     4, LeavePolitely)
 PIPECHECK_ACT(kSilentTarget,     All(kHostSurvivesSilent),    kFailure | kDisobedience | kWrongReports,                  kLater,     5, StopShortOfIt)
 PIPECHECK_ACT(kStalledTarget,    All(kHostSurvivesStall),     kFailure | kDisobedience | kWrongReports | kWrongCommands, kLater,     6, ReadAllCommands)
 PIPECHECK_ACT(kLargePacket,      All(kHostCleanLimits),       kFailure | kDisobedience | kWrongReports,                  kOrdinary,  7, DropStepsThatDoIt)

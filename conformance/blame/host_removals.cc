@@ -99,6 +99,28 @@ Walk DropStepsThatDoIt(const Provocation& provocation, Walk walk) {
   return walk;
 }
 
+// The targets still leave, since that alone may be what the host can't take.
+Walk LeavePolitely(const Provocation& provocation, Walk walk) {
+  if (IsRecording(walk)) return DropStepsThatDoIt(provocation, std::move(walk));
+  const HostBlame blame(walk);
+  std::vector<Step> kept;
+  std::set<std::uint32_t> hasty;
+  for (std::size_t i = 0; i < walk.steps.size(); ++i) {
+    Step step = walk.steps[i];
+    if (blame[i].Has(provocation.act)) hasty.insert(step.connection);
+    if (step.Is<StallStep>() && blame[i].Has(provocation.act)) continue;
+    if (step.Is<HangUpStep>() && hasty.erase(step.connection) != 0) {
+      kept.push_back({.action = ServeStep{.samples = 0},
+                      .connection = step.connection,
+                      .number = step.number});
+      step.wait = Wait::kEvidence;
+    }
+    kept.push_back(std::move(step));
+  }
+  walk.steps = std::move(kept);
+  return walk;
+}
+
 // A target that misbehaved stays, so that as many are connected.
 Walk StopShortOfIt(const Provocation& provocation, Walk walk) {
   const HostBlame blame(walk);

@@ -19,6 +19,7 @@ Removal KeepOneSession;
 
 // From a walk for a host.
 Removal DropStepsThatDoIt;
+Removal LeavePolitely;
 Removal StopShortOfIt;
 Removal ReadAllCommands;
 Removal KeepFewTargets;

@@ -64,6 +64,7 @@ void WorkWithAFullQueue(WalkBuilder& walk) {
   if (walk.Supports("timeline")) {
     walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
     walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+    walk.SendIfObeyed(PeriodicSelection{.empty = true});
     walk.SendIfObeyed(JobSelection{1, walk.Uids(1)});
     walk.Do(StallStep{});
     walk.Do(FloodStep{});

@@ -56,6 +56,13 @@ void PlayVariedTargets(HostWalkBuilder& walk, std::size_t number) {
       if (earlier) Leave(*earlier, dice);
       earlier = other;
     }
+    // The host's orders meet each kind of target.
+    if (walk.facts().has_adapter) {
+      for (const bool capture : {false, true}) {
+        walk.Tell(capture);
+        target.Serve();
+      }
+    }
     Leave(target, dice);
     walk.EndEpisode(row.Words());
   }
@@ -260,7 +267,8 @@ Case Varied(std::string_view id, std::size_t number) {
   Case test_case = Generated(
       id, "Play valid targets that cross each choice of the specification with every other.",
       {&kHostDirectories, &kHostCaptures, &kHostTimeline, &kHostSeveralTargets, &kHostTargetsInTurn,
-       &kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline, &kHostShortDirectory},
+       &kHostDecodesValues, &kHostDecodesDirectory, &kHostDecodesTimeline, &kHostShortDirectory,
+       &kHostBigEndian},
       [number](HostWalkBuilder& walk) { PlayVariedTargets(walk, number); }, 5s);
   test_case.rows = [number](bool soak) { return VariedRows(number, soak); };
   return test_case;

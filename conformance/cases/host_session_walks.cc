@@ -1,6 +1,7 @@
 // A host is played one valid target that differs from the plain one in one way.
 
 #include "conformance/cases/case_lists.h"
+#include "conformance/model/host_model.h"
 
 namespace pipecheck::conformance {
 namespace {
@@ -96,6 +97,13 @@ void ReplaceDirectory(HostWalkBuilder& walk) {
   target.Serve(2);
   target.Send(OtherDirectory());
   target.Check();
+  // A probe shows that it has caught up, and the next judges what it has selected since.
+  target.Do(ProbeStep{});
+  for (int i = 0; i < kEmptyDirectories; ++i) {
+    target.Send(CounterDirectory{});
+    walk.Pause(150ms);
+  }
+  target.Do(ProbeStep{});
 }
 
 void SendEveryKindOfCapture(HostWalkBuilder& walk) {

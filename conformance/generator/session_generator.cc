@@ -65,7 +65,7 @@ class SessionWriter {
       SendMessages();
     }
     if (!brief) Cut();
-    target_.Serve();
+    target_.Serve().serve().jobs = !brief && lists_jobs_;
     if (!brief || dice_.OneIn(3)) {
       target_.Do(ProbeStep{});
       target_.Serve();
@@ -79,6 +79,9 @@ class SessionWriter {
 
   void Greet() {
     Metadata metadata = declarations_.MakeMetadata(counters_, timeline_.has_value());
+    lists_jobs_ = metadata.Lists(PacketType::kJobSelection) &&
+                  metadata.Lists(PacketType::kPreJobCapture) &&
+                  metadata.Lists(PacketType::kPostJobCapture);
     const Layout layout = declarations_.MetadataLayout();
     const bool shares_text = row_.Is("metadata", "reordered") && dice_.OneIn(2);
     if (shares_text) metadata.software_version = metadata.hardware_version;
@@ -178,6 +181,7 @@ class SessionWriter {
   CounterDirectory directory_;
   std::size_t most_uids_ = 0;
   bool counters_ = true;
+  bool lists_jobs_ = false;
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ void HostModel::OnSent(const Packet& packet, const Place& place) {
     has_timeline_ = metadata->Lists(PacketType::kActivateTimeline);
   } else if (const auto* directory = std::get_if<CounterDirectory>(&packet)) {
     uids_ = directory->Uids();
+    empty_directories_ = uids_.empty() ? empty_directories_ + 1 : 0;
     directory_ = place;
     reselected_ = false;
   }
@@ -57,6 +58,10 @@ std::optional<Breach> HostModel::Disobedience(const Orders& orders) const {
                             : *timeline_on_ ? "it has switched the timeline on"
                                             : "it has switched the timeline off"),
                 directory_};
+}
+
+bool HostModel::SelectsFromNothing() const {
+  return empty_directories_ >= kEmptyDirectories && reselected_ && capturing();
 }
 
 std::optional<Breach> HostModel::StaleUids() const {

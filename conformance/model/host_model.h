@@ -15,6 +15,9 @@ struct Orders {
   std::chrono::microseconds period{};
 };
 
+// After so many empty counter directories in a row, a host knows that there are no counters.
+inline constexpr int kEmptyDirectories = 3;
+
 class HostModel {
  public:
   void OnSent(const Packet& packet, const Place& place);
@@ -33,6 +36,8 @@ class HostModel {
   bool capturing() const { return selection_ && !selection_->Stops(); }
   // A selection that has a uid of the latest directory, and also these, which that has withdrawn.
   std::optional<Breach> StaleUids() const;
+  // A selection of some uids that is too late to answer the last directory that had any.
+  bool SelectsFromNothing() const;
   bool Selects(Uid uid) const;
 
  private:
@@ -40,6 +45,7 @@ class HostModel {
   std::optional<Place> directory_;
   std::optional<PeriodicSelection> selection_;
   Place selected_at_;
+  int empty_directories_ = 0;  // In a row.
   std::optional<bool> timeline_on_;
   bool acknowledged_ = false;
   bool selectable_ = false;

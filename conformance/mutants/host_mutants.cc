@@ -387,6 +387,29 @@ TestPeers DecodingMutants() {
            return job.timestamp + 500 < (*latest)[h.session().opened];
          });
        }},
+      {"KeepsItsUidsAfterAnEmptyDirectory",
+       {&kHostDeclaredUids},
+       [](TestHost& h) {
+         h.Before<CounterDirectory>([&h](auto& directory) {
+           if (directory.categories.empty()) directory = h.session().directory;
+         });
+       },
+       "withdrawn"},
+      {"ReadsAJobsTimeInItsOwnByteOrder",
+       {&kHostDecodesValues},
+       [](TestHost& h) {
+         h.Before<JobCapture>([&h](auto& job) {
+           if (h.session().encoder.order() == ByteOrder::kBig)
+             job.timestamp = __builtin_bswap64(job.timestamp);
+         });
+       }},
+      {"DeactivatesInItsOwnByteOrder",
+       {&kHostBigEndian},
+       [](TestHost& h) {
+         h.Patch(PacketType::kDeactivateTimeline, [](Bytes& bytes) {
+           bytes = Encoder(ByteOrder::kLittle).Encode(DeactivateTimeline{});
+         });
+       }},
       {"KnowsMessagesByTheirIds",
        {&kHostDecodesTimeline},
        [](TestHost& h) {

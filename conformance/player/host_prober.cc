@@ -23,6 +23,12 @@ void HostProber::Probe(SessionWithHost& session, const ProbeStep& step) {
   if (!session.target || session.excused || session.stalled) return;
   sessions_.Await(session, Wait::kReplies);
   if (!session.open()) return;
+  if (session.model.SelectsFromNothing()) {
+    findings_.Fail(kHostDeclaredUids,
+                   {"no uids once the directory is empty", "It still selects the withdrawn ones.",
+                    session.connection->last_write(), "", Symptom::kTiming,
+                    "Replaced the counter directory by an empty one."});
+  }
   const bool was_capturing = session.model.capturing();
   const bool has_stopped = session.model.ever_selected() && !was_capturing;
   findings_.set_context("Replaced the counter directory by one with a single new counter.");
