@@ -182,7 +182,9 @@ void ExpectToFailWithOtherFaults(const TestPeer& test_peer, const Case& deadly) 
   // Here the second fault keeps the first from ever showing.
   static const std::set<std::pair<std::string_view, std::string_view>> kHidden{
       {"BlocksInAWrite", "SelectsOnlyOnce"},
+      {"BlocksItsWorkerBesideAPoller", "QueuesWithoutALimit"},
       {"CrashesAtItsLimitOfTargets", "ServesEightTargets"},
+      {"DropsADeclarationWhenItIsFull", "QueuesWithoutALimit"},
       {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"}};
   const bool host = test_peer.side() == Side::kHost;
   for (Turns turns(test_peer, kSecondFaultsOneIn); const TestPeer& other : AllTestPeers()) {
