@@ -64,6 +64,8 @@ void WorkWithAFullQueue(WalkBuilder& walk) {
   if (walk.Supports("timeline")) {
     walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
     walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+    // What goes wrong while the host reads is not the stall's doing.
+    walk.Request(requests::Events("Burst", 4, 2000));
     walk.SendIfObeyed(PeriodicSelection{.empty = true});
     walk.SendIfObeyed(JobSelection{1, walk.Uids(1)});
     walk.Do(StallStep{});

@@ -161,17 +161,22 @@ void RegisterMany(WalkBuilder& walk, int count) {
 void CaptureMany(WalkBuilder& walk) {
   RegisterMany(walk, 1000);
   const std::vector<Uid> uids = OurUids(walk);
+  const auto capture_a_job = [&](const std::vector<Uid>& selected) {
+    constexpr std::uint64_t kObject = 0x7654'3210;
+    if (!walk.Supports("jobs") || !walk.Obeys(PacketType::kJobSelection)) return;
+    walk.Send(JobSelection{kObject, selected});
+    for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter})
+      walk.Request(requests::Job(phase, kObject));
+  };
+  // What goes wrong with one uid is no matter of size.
+  capture_a_job({uids.front()});
   walk.Send(walk.Selection({uids.front()}));
   walk.Send(walk.Selection(uids, 150ms));
   for (const int i : {1, 256, 257, 682, 1000})
     walk.Request(requests::Count({fmt::format("C{}", i)}, 0, i), Wait::kNothing);
   walk.Pause(0s);
-  if (!walk.Supports("jobs") || !walk.Obeys(PacketType::kJobSelection)) return;
   walk.Send(PeriodicSelection{.empty = true});
-  constexpr std::uint64_t kPlainObject = 0x7654'3210;
-  walk.Send(JobSelection{kPlainObject, uids});
-  for (const JobPhase phase : {JobPhase::kBefore, JobPhase::kAfter})
-    walk.Request(requests::Job(phase, kPlainObject));
+  capture_a_job(uids);
 }
 
 // A socket takes a small packet whole or not at all. It takes these in parts, so that the target

@@ -59,6 +59,9 @@ std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
   } else {
     registered_.push_back(request);
     if (has_directory_) late_.insert(KeyOf(request));
+    // The older form of the directory has a record for each core.
+    if (request.contains("cores") && WholeNumber(request, "cores") > tolerance::kManyCounters)
+      findings_.Excuse({&kMaxDataLength});
     if (registered_.size() <= tolerance::kManyCounters) return std::nullopt;
     findings_.Excuse({&kMaxDataLength});  // Nor can a directory.
     return Act::kManyCounters;

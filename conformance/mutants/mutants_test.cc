@@ -185,7 +185,8 @@ void ExpectToFailWithOtherFaults(const TestPeer& test_peer, const Case& deadly) 
       {"BlocksItsWorkerBesideAPoller", "QueuesWithoutALimit"},
       {"CrashesAtItsLimitOfTargets", "ServesEightTargets"},
       {"DropsADeclarationWhenItIsFull", "QueuesWithoutALimit"},
-      {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"}};
+      {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"},
+      {"StopsAcceptingAtItsLimit", "ServesEightTargets"}};
   const bool host = test_peer.side() == Side::kHost;
   for (Turns turns(test_peer, kSecondFaultsOneIn); const TestPeer& other : AllTestPeers()) {
     if (other.side() != test_peer.side() || other.breaks.empty() || &other == &test_peer) continue;

@@ -158,7 +158,9 @@ TestPeers ValueMutants() {
          t.on_step = [&t] {
            if (t.session().unsent.size() <= std::size_t{32} << 10) return;
            for (const Uid uid : t.selection.uids) {
-             if (t.directory.Find(uid)->counter_class == CounterClass::kDelta) t.values[uid] = 0;
+             const CounterRecord* const counter = t.directory.Find(uid);
+             if (counter != nullptr && counter->counter_class == CounterClass::kDelta)
+               t.values[uid] = 0;
            }
          };
        }},
