@@ -185,6 +185,7 @@ void ExpectToFailWithOtherFaults(const TestPeer& test_peer, const Case& deadly) 
       {"BlocksItsWorkerBesideAPoller", "QueuesWithoutALimit"},
       {"CrashesAtItsLimitOfTargets", "ServesEightTargets"},
       {"DropsADeclarationWhenItIsFull", "QueuesWithoutALimit"},
+      {"KeepsItsJobForTheNextHost", "ListsJobsAndIgnoresThem"},
       {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"},
       {"StopsAcceptingAtItsLimit", "ServesEightTargets"}};
   const bool host = test_peer.side() == Side::kHost;
