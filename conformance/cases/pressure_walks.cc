@@ -26,7 +26,11 @@ void StallAndCommand(WalkBuilder& walk) {
   walk.Acknowledge();
   Stream(walk, 1ms);
   CommandGenerator commands(walk, 200, walk.Uids());
-  commands.Send(Command::kSelectJob);
+  // A target that never echoes a job shows that now, so no control run has to repeat the stall.
+  if (commands.Send(Command::kSelectJob) != nullptr) {
+    walk.Send(walk.Ping(), Wait::kReplies);
+    walk.Pause(tolerance::kOvertaken.usual + 100ms, Wait::kNothing);
+  }
   walk.Do(StallStep{});
   for (int round = 0; round < 40; ++round) {
     walk.SendPings();
