@@ -7,6 +7,8 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <CLI/CLI.hpp>
@@ -35,19 +37,33 @@ void ExitIfADestructorLacksMemory() {
   });
 }
 
+// Only the one of that name, if there is one: building them all takes as long as a small job does.
+std::vector<Command> AddCommands(CLI::App& app, std::string_view wanted) {
+  using Entry = std::pair<std::string_view, Command (*)(CLI::App&)>;
+  const std::vector<Entry> all = {
+      {"target", AddTarget},   {"host", AddHost},         {"decoder", AddDecoder},
+      {"lint", AddLint},       {"dump", AddDump},         {"encode", AddEncode},
+      {"summary", AddSummary}, {"compare", AddCompare},   {"export", AddExport},
+      {"record", AddRecord},   {"proxy", AddProxy},       {"replay", AddReplay},
+      {"fuzz", AddFuzz},       {"scenario", AddScenario}, {"report", AddReport},
+      {"verify", AddVerify},   {"rules", AddRules},
+  };
+  const bool known = std::ranges::count(all, wanted, &Entry::first) != 0;
+  std::vector<Command> commands;
+  for (const auto& [name, add] : all) {
+    if (!known || name == wanted) commands.push_back(add(app));
+  }
+  return commands;
+}
+
 int Dispatch(Invocation invocation) {
   CLI::App app("The conformance suite of the Arm NN external profiling protocol.", "pipecheck");
   app.set_version_flag("--version", "pipecheck " PIPECHECK_VERSION);
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 conforms, 1 a rule is broken, 2 no verdict.");
-  const std::vector<Command> commands = {
-      AddTarget(app), AddHost(app),    AddDecoder(app), AddLint(app),     AddDump(app),
-      AddEncode(app), AddSummary(app), AddCompare(app), AddExport(app),   AddRecord(app),
-      AddProxy(app),  AddReplay(app),  AddFuzz(app),    AddScenario(app), AddReport(app),
-      AddVerify(app), AddRules(app),
-  };
 
   std::vector<std::string> own(invocation.arguments.begin() + 1, invocation.arguments.end());
+  const std::vector<Command> commands = AddCommands(app, own.empty() ? "" : own.front());
   if (own.empty()) {
     std::cerr << app.help();
     return kNoVerdictExit;

@@ -15,6 +15,13 @@ constexpr std::uint64_t Fold(std::uint64_t hash, std::uint64_t value) {
   return (std::rotl(hash, 29) ^ value) * 0x9e3779b97f4a7c15;
 }
 
+// The products don't wait for each other, as those of Fold do.
+constexpr std::uint64_t HashOf(const Relationship& link) {
+  return static_cast<std::uint32_t>(link.type) * 0x9e3779b97f4a7c15 +
+         link.head * 0xd6e8feb86659fd93 + link.tail * 0xbf58476d1ce4e5b9 +
+         link.attribute * 0x94d049bb133111eb;
+}
+
 // Work that was under way when reporting stopped may be finished after it has started again.
 bool MayBeInFlight(GuidFacts facts) {
   if (facts.kind() != Kind::kEntity)
@@ -175,10 +182,8 @@ void TimelineCheck::OnEventClass(const EventClass& event_class, MessagePlace pla
 }
 
 void TimelineCheck::OnRelationship(const Relationship& link, MessagePlace place) {
-  const std::uint64_t type = Fold(0, static_cast<std::uint32_t>(link.type));
-  const std::uint64_t fields = Fold(Fold(Fold(type, link.head), link.tail), link.attribute);
   const bool repeated =
-      !Declare(link.guid, GuidFacts::Of(Kind::kRelationship, round_, fields), place);
+      !Declare(link.guid, GuidFacts::Of(Kind::kRelationship, round_, HashOf(link)), place);
   const GuidFacts head{declared_.Find(link.head)};
   const GuidFacts tail{declared_.Find(link.tail)};
   const GuidFacts attribute{link.attribute != 0 ? declared_.Find(link.attribute) : 0};

@@ -22,7 +22,9 @@ class TimelineLives {
   TimelineLives(Findings& findings, GuidTable& declared, TimelineActivity& activity)
       : findings_(findings), declared_(declared), activity_(activity) {}
 
-  void OnEvent(Guid event, std::uint64_t time) { events_[event].time = time; }
+  // Each of these two is new.
+  [[gnu::always_inline]] void OnEntity(Guid entity) const { lives_.Prefetch(entity); }
+  void OnEvent(Guid event, std::uint64_t time) { events_.Put(event, {time}); }
   void OnHappening(Guid entity, Guid event, Word event_class, const Place& place);
   void OnInference(Guid entity);
   void OnParent(Guid parent, Guid child, GuidFacts child_before, const Place& place);
@@ -76,10 +78,15 @@ class TimelineLives {
   class Recent {
    public:
     [[gnu::always_inline]] T& operator[](Guid guid) {
-      if (slots_.empty()) slots_.resize(kSize);
-      Slot& slot = slots_[IndexOf(guid)];
+      Slot& slot = SlotOf(guid);
       if (slot.guid != guid) slot = {guid};
       return slot.value;
+    }
+    // It does not wait for what was there.
+    void Put(Guid guid, const T& value) { SlotOf(guid) = {guid, value}; }
+    // GCC drops a call of it as one without effect, so it must be inlined.
+    [[gnu::always_inline]] void Prefetch(Guid guid) const {
+      if (!slots_.empty()) __builtin_prefetch(&slots_[IndexOf(guid)]);
     }
     const T* Find(Guid guid) const {
       if (slots_.empty() || slots_[IndexOf(guid)].guid != guid) return nullptr;
@@ -93,6 +100,10 @@ class TimelineLives {
       T value{};
     };
     static std::size_t IndexOf(Guid guid) { return guid * 0x9e3779b97f4a7c15 >> 55; }
+    [[gnu::always_inline]] Slot& SlotOf(Guid guid) {
+      if (slots_.empty()) slots_.resize(kSize);
+      return slots_[IndexOf(guid)];
+    }
 
     std::vector<Slot> slots_;
   };

@@ -215,15 +215,17 @@ void TimelineMeaning::EndPacket(const Place& packet) {
   for (const auto& [guid, offset, length, had] : fresh_) {
     const LooseEnd end{PlaceIn(packet, {offset, length}), had};
     if (!gaps_ && LackOf(guid, had).rule != nullptr) {
-      ++since_pruning_;
+      until_pruning_ -= until_pruning_ > 0 ? 1 : 0;
       if (loose_.size() < kMaxKept) loose_.insert_or_assign(guid, end);
     }
     lives_.Review(guid, end.place);
   }
   fresh_.clear();
-  if (since_pruning_ < kMaxKept / 2) return;
+  if (until_pruning_ > 0) return;
   HasLooseEnds(0);
-  since_pruning_ = 0;
+  // Most are tied up by the next packet, and a small map stays in the processor's cache.
+  constexpr std::size_t kFew = 16;
+  until_pruning_ = kFew + loose_.size() / 4;
 }
 
 // In a recording, reporting may have been off before a directory.

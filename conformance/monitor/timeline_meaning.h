@@ -34,7 +34,10 @@ class TimelineMeaning {
   TimelineMeaning(Findings& findings, GuidTable& declared, TimelineActivity& activity)
       : findings_(findings), declared_(declared), activity_(activity) {}
 
-  void OnEntity(Guid guid, MessagePlace place) { fresh_.emplace_back(guid, place); }
+  void OnEntity(Guid guid, MessagePlace place) {
+    lives_.OnEntity(guid);
+    fresh_.emplace_back(guid, place);
+  }
   void OnEntityAgain(Guid guid, bool new_round, MessagePlace place);
   // A time of 0 is one that can't be trusted.
   void OnEvent(Guid guid, std::uint64_t time, MessagePlace place) {
@@ -95,7 +98,7 @@ class TimelineMeaning {
   TimelineLives lives_{findings_, declared_, activity_};
   std::vector<Fresh> fresh_;  // Of this packet.
   std::map<Guid, LooseEnd> loose_;
-  std::size_t since_pruning_ = 0;
+  std::size_t until_pruning_ = 0;            // In new loose ends.
   std::multimap<Guid, PlacedLink> untyped_;  // Retention links, by an end that has no type yet.
   bool complete_ = false;
   bool gaps_ = false;

@@ -21,6 +21,8 @@ class DelayQueue {
  public:
   explicit DelayQueue(std::uint64_t delay) : delay_(delay) {}
 
+  bool empty() const { return batches_.empty(); }
+
   // `clock` never goes back.
   void Add(const T& item, std::uint64_t clock) {
     const std::uint64_t due = NextDelayStep(clock + delay_);

@@ -6,12 +6,15 @@ namespace pipecheck::recording {
 
 Node& Entities::Of(Guid guid) {
   if (Node* const known = Find(guid)) return *known;
-  if (free_.empty()) free_.push_back(&store_.emplace_back());
-  Node* const node = free_.back();
-  nodes_.Add(guid, node);
+  if (free_.empty()) {
+    constexpr std::size_t kBlockSize = 128;
+    for (Node& node : store_.emplace_back(kBlockSize)) free_.push_back(&node);
+  }
+  Node& node = *free_.back() = {.guid = guid};
+  nodes_.Add(node);
   free_.pop_back();
   if (!free_.empty()) __builtin_prefetch(free_.back());
-  return *node = {.guid = guid};
+  return node;
 }
 
 void Entities::Forget(Guid guid) {
@@ -19,7 +22,7 @@ void Entities::Forget(Guid guid) {
   if (node == nullptr || node->referred_to) return;
   if (node->progress != 0) free_progress_.push_back(node->progress);
   free_.push_back(node);
-  nodes_.Erase(guid);
+  nodes_.Erase(*node);
 }
 
 Progress& Entities::ProgressOf(Node& node) {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "recording/profile/node_index.h"
 #include "recording/profile/profile.h"
-#include "reference/timeline/guid_map.h"
 #include "reference/timeline/meaning.h"
 
 namespace pipecheck::recording {
@@ -60,15 +60,11 @@ class Entities {
 
   // Makes it if need be.
   Node& Of(Guid guid);
-  Node* Find(Guid guid) const {
-    Node* const* const node = nodes_.Find(guid);
-    return node ? *node : nullptr;
-  }
+  Node* Find(Guid guid) const { return nodes_.Find(guid); }
   Node* ParentOf(const Node* node) const {
     return node && node->has_parent ? Find(node->parent) : nullptr;
   }
-  // GCC drops a call of it as one without effect, so it must be inlined.
-  [[gnu::always_inline]] void Prefetch(Guid guid) const { __builtin_prefetch(Find(guid)); }
+  [[gnu::always_inline]] void Prefetch(Guid guid) const { nodes_.Prefetch(guid); }
   // Unless something refers to it.
   void Forget(Guid guid);
 
@@ -76,8 +72,8 @@ class Entities {
   Progress& ProgressOf(Node& node);
 
  private:
-  GuidMap<Node*> nodes_;
-  std::deque<Node> store_;
+  NodeIndex<Node> nodes_;
+  std::vector<std::vector<Node>> store_;  // In blocks that never move.
   std::vector<Node*> free_;
   std::deque<Progress> progress_;
   std::vector<std::uint32_t> free_progress_;

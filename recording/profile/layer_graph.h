@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "recording/profile/entities.h"
+#include "reference/timeline/guid_map.h"
 
 namespace pipecheck::recording {
 

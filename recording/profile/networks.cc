@@ -148,9 +148,7 @@ const Layer& Networks::LayerOf(Load& load, const Node& workload) {
     layer.name = fmt::format("workload {}", ++load.loose_workloads);
   }
   layer.name = load.names.Take(layer.name);
-  const Layer& added = Add(load, std::move(layer));
-  load.layers.Add(key, &added);
-  return added;
+  return *load.layers.Add(key, &Add(load, std::move(layer))).first;
 }
 
 }  // namespace pipecheck::recording

@@ -31,20 +31,30 @@ void Slicer::OnRelationship(const Relationship& link, MessagePlace /*place*/) {
   }
   if (link.type == kExecution)
     event_links_.Add({link.head, link.tail, link.attribute, events_.count()}, clock_);
-  if (link.type == kLabel || link.type == kRetention) structure_links_.Add(link, clock_);
-  if (++clock_ % kDelayStep == 0) Advance(clock_);
+  if ((link.type == kLabel || link.type == kRetention) &&
+      !(structure_links_.empty() && ApplyStructure(link, /*may_wait=*/true)))
+    structure_links_.Add(link, clock_);
+  if (++clock_ % kDelayStep != 0) return;
+  AdvanceStructure(clock_);
+  event_clock_ = std::max(event_clock_, structure_links_.empty() ? clock_ + kPatience : clock_);
+  AdvanceEvents(event_clock_);
+}
+
+void Slicer::CatchUp() {
+  const std::uint64_t all_due = NextDelayStep(clock_ + 2 * kPatience);
+  AdvanceStructure(all_due);
+  AdvanceEvents(all_due);
+}
+
+void Slicer::AdvanceStructure(std::uint64_t clock) {
+  structure_links_.TakeDue(clock, [this](std::span<const Relationship> links) {
+    for (const Relationship& link : links) ApplyStructure(link, /*may_wait=*/false);
+  });
 }
 
 // What a link names has left the processor's cache by the time that it is due. So it is fetched for
 // a whole batch at once.
-void Slicer::Advance(std::uint64_t clock) {
-  structure_links_.TakeDue(clock, [this](std::span<const Relationship> links) {
-    for (const Relationship& link : links) {
-      if (link.type == RelationshipType::kLabel) entities_.Prefetch(link.head);
-    }
-    for (const Relationship& link : links)
-      link.type == RelationshipType::kLabel ? ApplyProperty(link) : ApplyRetention(link);
-  });
+void Slicer::AdvanceEvents(std::uint64_t clock) {
   event_links_.TakeDue(clock, [this](std::span<const EventLink> links) {
     for (const EventLink& link : links) entities_.Prefetch(link.entity);
     for (const EventLink& link : links) ApplyEvent(link);
@@ -91,30 +101,38 @@ std::pair<Word, std::string_view> Slicer::ClassOf(const EventLink& link) const {
   return {word, word == Word::kOther ? "event" : TextOf(word)};
 }
 
-void Slicer::ApplyProperty(const Relationship& link) {
-  const Guid* const attribute = AttributeOf(link);
-  const LabelText* const key = attribute ? Label(*attribute) : nullptr;
-  if (key == nullptr) return;
-  const LabelText* const value = Label(link.tail);
-  Node& node = entities_.Of(link.head);
-  if (key->word == Word::kName) {
+bool Slicer::ApplyStructure(const Relationship& link, bool may_wait) {
+  const Guid* const stated = AttributeOf(link);
+  const LabelText* const attribute = stated ? Label(*stated) : nullptr;
+  if (attribute == nullptr && may_wait) return false;
+  if (link.type == RelationshipType::kRetention) {
+    ApplyRetention(link,
+                   RetentionSense(stated != nullptr, attribute ? attribute->word : Word::kOther));
+  } else if (attribute != nullptr) {
+    const LabelText* const value = Label(link.tail);
+    if (value == nullptr && may_wait) return false;
+    ApplyProperty(link.head, *attribute, value);
+  }
+  return true;
+}
+
+void Slicer::ApplyProperty(Guid entity, const LabelText& key, const LabelText* value) {
+  Node& node = entities_.Of(entity);
+  if (key.word == Word::kName) {
     node.name = value;
-  } else if (key->word == Word::kType) {
+  } else if (key.word == Word::kType) {
     node.type = value;
     if (node.kind() == Word::kNetwork) networks_.OnDeclared(node.guid);
-  } else if (key->word == Word::kBackendId) {
+  } else if (key.word == Word::kBackendId) {
     node.backend = value;
   } else if (value != nullptr) {
     if (!node.properties) node.properties = std::make_unique<std::vector<Property>>();
-    if (!SetProperty(*node.properties, {key->text, value->text})) ++lost_properties_;
+    if (!SetProperty(*node.properties, {key.text, value->text})) ++lost_properties_;
   }
 }
 
-void Slicer::ApplyRetention(const Relationship& link) {
+void Slicer::ApplyRetention(const Relationship& link, Word attribute) {
   using enum Word;
-  const Guid* const stated = AttributeOf(link);
-  const LabelText* const label = stated ? Label(*stated) : nullptr;
-  const Word attribute = RetentionSense(stated != nullptr, label ? label->word : kOther);
   if (attribute == kConnection) return graph_.OnConnection(link.head, link.tail);
   if (attribute != kChild && attribute != kExecutionOf) return;
   Node& head = entities_.Of(link.head);
@@ -185,13 +203,13 @@ void Slicer::EndLife(Guid entity, Node* node, Moment start, Moment end) {
     progress.end = end;
     if (progress.open == 0) return EmitInference(*node);
     progress.held = true;
-    return held_.Add(entity, clock_);
+    return held_.Add(entity, event_clock_);
   }
   Slice slice = Describe(entity, node);
   slice.start = start;
   slice.end = end;
   sink_(slice);
-  ended_.Add(entity, clock_);
+  ended_.Add(entity, event_clock_);
   if (node && node->awaited) EndChild(*node, slice);
 }
 
@@ -231,7 +249,7 @@ void Slicer::EmitInference(Node& inference) {
   }
   progress = {.number = progress.number};
   sink_(slice);
-  ended_.Add(inference.guid, clock_);
+  ended_.Add(inference.guid, event_clock_);
 }
 
 std::uint64_t Slicer::NumberOf(Node& inference) {

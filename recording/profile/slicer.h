@@ -1,8 +1,9 @@
 // Turns one session's timeline messages into slices, and forgets what it has handed over.
 //
-// A link may come before what it names, so it waits in a queue until kPatience later links have
-// come. Links to events wait twice as long, so that the entity's name is known by then. Memory
-// grows only with labels and with entities that do not end, such as layers and workloads.
+// A link may come before the labels that it names. It then waits in a queue until kPatience later
+// links have come, and so do those behind it. A link to an event waits until the structure is known
+// kPatience links beyond it, and with that the entity's name. Memory grows only with labels and
+// with entities that do not end, such as layers and workloads.
 //
 // An inference is handed over after its executions. If it ended before the first of them began, as
 // with Arm NN's asynchronous API, then it lasts until the end of the last.
@@ -35,7 +36,7 @@ class Slicer final : public MessageVisitor {
   void OnEvent(const Event& event, MessagePlace place) override;
 
   // Stops waiting for what the links so far refer to, and hands over the lives that have ended.
-  void CatchUp() { Advance(NextDelayStep(clock_ + 2 * kPatience)); }
+  void CatchUp();
   // Hands over the rest. A life that lacks its start or its end becomes a single event.
   void Finish();
 
@@ -56,9 +57,12 @@ class Slicer final : public MessageVisitor {
     std::uint64_t events_before;
   };
 
-  void Advance(std::uint64_t clock);
-  void ApplyProperty(const Relationship& link);
-  void ApplyRetention(const Relationship& link);
+  void AdvanceStructure(std::uint64_t clock);
+  void AdvanceEvents(std::uint64_t clock);
+  // False if it may wait and lacks a label.
+  bool ApplyStructure(const Relationship& link, bool may_wait);
+  void ApplyProperty(Guid entity, const LabelText& key, const LabelText* value);
+  void ApplyRetention(const Relationship& link, Word attribute);
   void ApplyEvent(const EventLink& link);
   void EndLife(Guid entity, Node* node, Moment start, Moment end);
   void EndChild(Node& child, const Slice& slice);
@@ -77,7 +81,8 @@ class Slicer final : public MessageVisitor {
 
   bool is_armnn_;
   std::function<void(const Slice&)> sink_;
-  std::uint64_t clock_ = 0;  // Counts links.
+  std::uint64_t clock_ = 0;        // Counts links.
+  std::uint64_t event_clock_ = 0;  // kPatience ahead of the structure that is known.
   std::uint64_t lost_events_ = 0;
   std::uint64_t lost_properties_ = 0;
 

@@ -6,7 +6,7 @@ namespace pipecheck {
 
 std::uint32_t GuidTable::Peek(Guid guid) const {
   const auto page = pages_.find(guid / kPageSize);
-  return page != pages_.end() ? page->second[guid % kPageSize] : hashed_.Find(guid);
+  return page != pages_.end() ? (*page->second)[guid % kPageSize] : hashed_.Find(guid);
 }
 
 std::uint32_t* GuidTable::Search(Guid guid) {
@@ -39,7 +39,7 @@ inline GuidTable::Page* GuidTable::Recall(std::uint64_t number) {
   const auto found = pages_.find(number);
   if (found == pages_.end()) return nullptr;
   recent.number = number;
-  return recent.page = &found->second;
+  return recent.page = found->second;
 }
 
 // It continues a run, or starts one. But pages may take only 16 bytes for each GUID in them and 4
@@ -54,7 +54,8 @@ inline bool GuidTable::DeservesPage(std::uint64_t number) {
 }
 
 GuidTable::Page& GuidTable::AddPage(std::uint64_t number) {
-  Page& page = pages_[number];
+  Page& page = pool_.Take();
+  pages_.emplace(number, &page);
   has_page_[Spread(number, kFilterBits)] = true;
   if (has_hashed_[Spread(number, kFilterBits)]) {
     for (std::size_t i = 0; i < kPageSize; ++i) page[i] = hashed_.Find(number * kPageSize + i);

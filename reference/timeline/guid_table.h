@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 
+#include "reference/timeline/page_pool.h"
 #include "reference/timeline/scattered_guids.h"
 
 namespace pipecheck {
@@ -43,12 +44,13 @@ class GuidTable {
   const ScatteredGuids& hashed() const { return hashed_; }
 
  private:
-  static constexpr std::size_t kPageSize = 1024;
+  using Page = PagePool::Page;
+
+  static constexpr std::size_t kPageSize = std::tuple_size_v<Page>;
   static constexpr unsigned kRecentBits = 8;
   static constexpr unsigned kShortcutBits = 9;
   static constexpr unsigned kFilterBits = 16;
 
-  using Page = std::array<std::uint32_t, kPageSize>;
   struct Recent {
     std::uint64_t number = ~std::uint64_t{0};
     Page* page = nullptr;
@@ -87,7 +89,8 @@ class GuidTable {
   std::array<Shortcut, 1 << kShortcutBits> shortcuts_{};
 
   std::array<Recent, 1 << kRecentBits> recent_{};
-  std::map<std::uint64_t, Page> pages_;
+  std::map<std::uint64_t, Page*> pages_;
+  PagePool pool_;
   std::uint64_t paged_ = 0;
   ScatteredGuids hashed_;
   // These say "perhaps" or "no" of a page's number, and so save look-ups.

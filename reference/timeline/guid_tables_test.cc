@@ -50,6 +50,14 @@ TEST(GuidTable, AValueThatIsChangedInPlaceStaysChanged) {
   }
 }
 
+TEST(GuidTable, HoldsMorePagesThanOneBlockDoes) {
+  constexpr std::uint32_t kCount = 1'300'000;
+  GuidTable table;
+  for (std::uint32_t guid = 1; guid < kCount; guid += 2) ASSERT_EQ(table.Add(guid, guid), 0);
+  for (std::uint32_t guid = 1; guid < kCount; ++guid)
+    ASSERT_EQ(table.Find(guid), guid % 2 == 1 ? guid : 0);
+}
+
 TEST(GuidMap, ForgetsOnlyWhatIsErased) {
   Dice dice(2);
   GuidMap<Guid> map;

@@ -76,12 +76,11 @@ void ExplainUntested(const Report& report, const Verdict& verdict, FeatureVerdic
   }
 }
 
-FeatureVerdict JudgeFeature(const Report& report, const Verdict& verdict, const Feature& feature) {
+FeatureVerdict JudgeFeature(const Report& report, const Verdict& verdict, const Feature& feature,
+                            const std::vector<const RuleVerdict*>& its_rules) {
   FeatureVerdict result{.feature = &feature,
                         .claimed = std::ranges::count(report.policy.claims, feature.name) != 0};
-  for (const RuleVerdict& rule : verdict.rules) {
-    if (FeatureOf(rule.rule->id) == &feature) TallyRule(rule, report.policy, result);
-  }
+  for (const RuleVerdict* rule : its_rules) TallyRule(*rule, report.policy, result);
   const RuleVerdict* const first = verdict.Find(feature.key_rules.front());
   if (!result.failures.empty() || !result.known.empty()) {
     result.status = FeatureStatus::kFails;
@@ -99,12 +98,17 @@ FeatureVerdict JudgeFeature(const Report& report, const Verdict& verdict, const 
 
 std::vector<FeatureVerdict> JudgeFeatures(const Report& report, const Verdict& verdict) {
   std::set<Peer> peers;
-  for (const RuleInfo& rule : report.rules) {
-    if (const Feature* const feature = FeatureOf(rule.id)) peers.insert(feature->peer);
+  std::map<const Feature*, std::vector<const RuleVerdict*>> rules;
+  for (const RuleVerdict& rule : verdict.rules) {
+    const Feature* const feature = FeatureOf(rule.rule->id);
+    if (feature == nullptr) continue;
+    peers.insert(feature->peer);
+    rules[feature].push_back(&rule);
   }
   std::vector<FeatureVerdict> features;
   for (const Feature& feature : AllFeatures()) {
-    if (peers.contains(feature.peer)) features.push_back(JudgeFeature(report, verdict, feature));
+    if (peers.contains(feature.peer))
+      features.push_back(JudgeFeature(report, verdict, feature, rules[&feature]));
   }
   return features;
 }
