@@ -121,7 +121,7 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
     return;
   }
   const std::string actual = "The echo has " + Describe(echo) + ".";
-  if (std::ranges::any_of(passed_over_, matches)) {
+  if (std::ranges::any_of(passed_over_, fits)) {
     findings_.Fail(
         rules::kRepliesInOrder,
         {"echoes in the order of their selections",
