@@ -35,7 +35,7 @@ class Simulation final : public process::Subject, public Clock {
   }
   Connection* adapter() override { return adapter_.get(); }
 
-  Duration RawClockOffset() const override { return world_.RawClockOffset(); }
+  Duration RawClockOffset() const override { return kRawClockOffset; }
 
   TimePoint Now() const override { return world_.now; }
   void SleepUntil(TimePoint deadline) override;
@@ -45,17 +45,17 @@ class Simulation final : public process::Subject, public Clock {
   Duration TimeWithoutProcessor() override { return without_processor_; }
 
  private:
+  static constexpr Duration kRawClockOffset = -300ms;  // As after four hours of NTP.
+
   struct FakeWorld final : World {
     explicit FakeWorld(Simulation& simulation) : owner(simulation) {}
     TimePoint Now() const override { return now; }
-    Duration RawClockOffset() const override { return -300ms; }  // As after four hours of NTP.
+    Duration RawNow() const override { return now.time_since_epoch() + kRawClockOffset; }
     std::unique_ptr<Connection> Meet() override;
     Connection* adapter() override { return streams.get(); }
     void Allocate(std::size_t bytes) override {
-      constexpr std::size_t kStack = std::size_t{4}
-                                     << 20;  // So large a block stays nearly untouched.
       allocated += bytes;
-      if (bytes < kStack) touched += static_cast<std::int64_t>(bytes);
+      if (bytes < kUntouched) touched += static_cast<std::int64_t>(bytes);
     }
     void LeakDescriptor() override { ++descriptors; }
     void Spin() override { spins = true; }

@@ -19,9 +19,7 @@ class TestTarget final : public Peer {
   std::vector<CounterValue> Sample(const std::vector<Uid>& uids);
   void Capture();
   void StartTimeline();
-  std::uint64_t Timestamp() {
-    return (Now() + world().RawClockOffset()).time_since_epoch().count();
-  }
+  std::uint64_t Timestamp() { return world().RawNow().count(); }
   // One of the counters that it has from the start.
   CounterRecord& counter(std::size_t index) { return directory.categories[0].counters.at(index); }
 

@@ -20,13 +20,14 @@ class World {
  public:
   virtual ~World() = default;
   virtual TimePoint Now() const = 0;
-  // CLOCK_MONOTONIC_RAW minus that.
-  virtual Duration RawClockOffset() const = 0;
+  // CLOCK_MONOTONIC_RAW.
+  virtual Duration RawNow() const = 0;
   // A target's new connection to the host, or a host's next waiting target. May be null.
   virtual std::unique_ptr<Connection> Meet() = 0;
   // Standard input and output, or null if the peer is not run as an adapter.
   virtual Connection* adapter() = 0;
-  // Takes this much memory for good.
+  // Takes this much memory for good. So large a block stays untouched, as a stack mostly does.
+  static constexpr std::size_t kUntouched = std::size_t{4} << 20;
   virtual void Allocate(std::size_t bytes) = 0;
   virtual void LeakDescriptor() = 0;
   // For this turn, its thread never sleeps, or never runs.

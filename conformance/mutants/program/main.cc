@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ctime>
 #include <iostream>
 
 #include "conformance/mutants/test_peers.h"
 #include "pipecheck/transport/socket.h"
 #include "process/pipe.h"
-#include "process/subject/subject.h"
 
 namespace pipecheck::conformance::mutants {
 namespace {
@@ -30,18 +30,25 @@ class RealWorld final : public World {
   }
 
   TimePoint Now() const override { return SystemClock().Now(); }
-  Duration RawClockOffset() const override { return process::MeasureRawClockOffset(); }
+  Duration RawNow() const override {
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC_RAW, &time);
+    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+  }
   std::unique_ptr<Connection> Meet() override {
     if (!listener_) return Connect(endpoint_, 1s);
     out_of_descriptors_ = transport::Descriptor(dup(STDERR_FILENO)).get() < 0;
     return out_of_descriptors_ ? nullptr : listener_->Accept({});
   }
   Connection* adapter() override { return streams_ ? &*streams_ : nullptr; }
-  void Allocate(std::size_t bytes) override { memory_.emplace_back().reserve(bytes); }
+  void Allocate(std::size_t bytes) override {
+    Bytes& block = memory_.emplace_back();
+    bytes < kUntouched ? block.resize(bytes) : block.reserve(bytes);
+  }
   void LeakDescriptor() override { descriptors_.emplace_back(dup(STDERR_FILENO)); }
   void Spin() override { spins = true; }
-  // It has to look now and then whether it may go on, so its thread can't be seen to stand still.
-  void Block() override {}
+  // It has to look now and then whether it may go on, but far less often than it works.
+  void Block() override { SystemClock().SleepFor(100ms); }
   bool OutOfDescriptors() const override { return out_of_descriptors_; }
   bool ToldToEnd() const override { return terminated != 0 || (streams_ && !streams_->IsOpen()); }
 
@@ -72,7 +79,10 @@ void Run(const TestPeer& test_peer, bool adapter) {
     for (;;) {
       world.spins = false;
       peer->Step();
-      if (!world.spins) SystemClock().SleepFor(1ms);
+      // A turn takes as long either way, as it does in fake time.
+      for (const TimePoint next = world.Now() + 1ms; world.Now() < next;) {
+        if (!world.spins) SystemClock().SleepUntil(next);
+      }
     }
   } catch (const Crash&) {
     std::abort();
