@@ -22,6 +22,8 @@ Case ScenarioWalk(std::string_view id);
 
 // Switches the timeline on and selects many counters, as far as the target has those.
 void Stream(WalkBuilder& walk, std::chrono::microseconds period);
+// Has the adapter declare the entity "Burst".
+void AddBurstEntity(WalkBuilder& walk);
 // Sends only so many of a selection's 14 bytes.
 void BeginSelection(WalkBuilder& walk, std::size_t size);
 

@@ -62,8 +62,7 @@ void WorkWithAFullQueue(WalkBuilder& walk) {
   walk.RequireTimeline();
   walk.StartTimeline();
   if (walk.Supports("timeline")) {
-    walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
-    walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+    AddBurstEntity(walk);
     // What goes wrong while the host reads is not the stall's doing.
     walk.Request(requests::Events("Burst", 4, 2000));
     walk.SendIfObeyed(PeriodicSelection{.empty = true});

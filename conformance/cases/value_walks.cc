@@ -232,8 +232,7 @@ void Burst(WalkBuilder& walk, int threads, int count, Wait wait = Wait::kEvidenc
 
 void BeginBursts(WalkBuilder& walk) {
   BeginRecording(walk);
-  walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
-  walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+  AddBurstEntity(walk);
 }
 
 void RecordBursts(WalkBuilder& walk) {
@@ -264,6 +263,11 @@ Case AdapterWalk(std::string_view id, std::string_view summary, std::vector<cons
 }
 
 }  // namespace
+
+void AddBurstEntity(WalkBuilder& walk) {
+  walk.Request(requests::AddEntity("Burst", "pipecheck_burst"));
+  walk.Pause(100ms);  // The entity's own start of life is no part of a burst.
+}
 
 std::vector<Case> ValueWalks() {
   return {

@@ -149,13 +149,8 @@ std::vector<Difference> CompareDecoding(std::string_view expected, std::string_v
   // A line that is left out or added shifts the others of its type, whose fields are not to blame.
   std::map<std::string, std::size_t> owed;
   for (const OutputLine& line : wanted) ++owed[line.type];
-  std::set<std::string> miscounted;
-  for (const auto& [type, count] : owed) {
-    if (unmatched.contains(type) && unmatched.count(type) != count) miscounted.insert(type);
-  }
-  const auto count_of = [&](const std::string& type) {
-    return std::ranges::count(given, type, &OutputLine::type);
-  };
+  std::map<std::string, std::size_t> came;
+  for (const OutputLine& line : given) ++came[line.type];
 
   std::vector<Difference> differences;
   std::set<std::string> differing;
@@ -173,10 +168,10 @@ std::vector<Difference> CompareDecoding(std::string_view expected, std::string_v
       difference = {type, packet, "a line of type " + type, "There is none for this packet.", true};
     }
     if (!difference || !differing.insert(type).second) continue;
-    if (miscounted.contains(type)) {
+    if (came[type] != 0 && came[type] != owed[type]) {
       complete = false;
       difference = {"", packet, fmt::format("{} lines of type {}", owed[type], type),
-                    fmt::format("There are {}. They first differ at this packet.", count_of(type))};
+                    fmt::format("There are {}. They first differ at this packet.", came[type])};
     }
     differences.push_back(*difference);
   }

@@ -104,6 +104,10 @@ class FileJudge {
          .symptom = symptom});
   }
 
+  const Rule* AcceptingRule() const {
+    return file_.sender == Side::kHost ? &rules::kDecoderCommands : &rules::kDecoderAccepts;
+  }
+
   // If the same bytes are decoded when they come at once, all that it got wrong is one defect.
   void BlamePieces(std::size_t first) {
     GoldenFile whole = file_;
@@ -113,8 +117,7 @@ class FileJudge {
     if (!control.findings.empty()) return;
     outcome_.findings.resize(first + 1);
     reports::Finding& finding = outcome_.findings.back();
-    finding.rule =
-        (file_.sender == Side::kHost ? rules::kDecoderCommands : rules::kDecoderAccepts).id;
+    finding.rule = AcceptingRule()->id;
     finding.hint =
         "It decodes the same bytes when they come at once. A read may return only a part.";
   }
@@ -140,7 +143,7 @@ class FileJudge {
 
   void JudgeOutput(const std::string& output, const process::Ending& ending) {
     const bool host = file_.sender == Side::kHost;
-    const Rule* const accepts = host ? &rules::kDecoderCommands : &rules::kDecoderAccepts;
+    const Rule* const accepts = AcceptingRule();
     outcome_.exercised.emplace(accepts->id);
     if (!ending.normal) {
       Add(Blame(accepts), ending.signal != 0 ? Symptom::kCrash : Symptom::kBytes, "exit status 0",

@@ -46,27 +46,24 @@ DecoderRun RunDecoder(const std::vector<std::string>& command, Side sender, Byte
   process::Countdown countdown(timeout);
 
   DecoderRun run;
-  std::size_t pieces = 0;
+  constexpr std::size_t kPieces = 40;
+  std::size_t pieces = in_pieces ? 0 : kPieces;
   TimePoint read_by{};
   Bytes buffer(std::size_t{1} << 16);
   while (!countdown.Over() && run.output.size() <= kMaxDecoderOutput) {
     if (!trace.empty()) {
       // The first pieces are of odd sizes, and each waits until the last has been read. A decoder
       // that leaves one unread gets the rest at once.
-      constexpr std::size_t kPieces = 40;
-      const bool unread = pieces > 0 && !streams.PeerHasRead().value_or(true);
+      const bool unread = pieces > 0 && pieces < kPieces && !streams.PeerHasRead().value_or(true);
       if (unread && SystemClock().Now() > read_by) pieces = kPieces;
-      const bool paced = in_pieces && pieces < kPieces;
-      const bool waits = paced && unread;
-      const std::size_t size = waits   ? 0
-                               : paced ? 1 + pieces * pieces * pieces % 4099
-                                       : trace.size();
-      const IoResult sent =
-          waits ? IoResult{} : streams.Write(trace.first(std::min(size, trace.size())), {});
-      if (!waits) read_by = SystemClock().Now() + tolerance::kRead.usual;
-      pieces += waits ? 0 : 1;
-      trace = trace.subspan(sent.status == IoStatus::kClosed ? trace.size() : sent.size);
-      if (trace.empty()) streams.EndInput();
+      if (!unread) {
+        const std::size_t size = pieces < kPieces ? 1 + pieces * pieces * pieces % 4099 : SIZE_MAX;
+        const IoResult sent = streams.Write(trace.first(std::min(size, trace.size())), {});
+        read_by = SystemClock().Now() + tolerance::kRead.usual;
+        ++pieces;
+        trace = trace.subspan(sent.status == IoStatus::kClosed ? trace.size() : sent.size);
+        if (trace.empty()) streams.EndInput();
+      }
     }
     const IoResult read = streams.Read(buffer, trace.empty() ? kGlance : kGlance / 10);
     if (read.status == IoStatus::kTimeout && trace.empty()) process.FindChildren();
