@@ -19,7 +19,7 @@ TEST(NodeIndex, ForgetsOnlyWhatIsErased) {
   NodeIndex<Named> index;
   std::map<Guid, Named> nodes;
   for (Guid step = 1; step < 30'000; ++step) {
-    const Guid guid = dice.OneOf<Guid>({step / 3, dice.Below(500) << 32, dice.Any()});
+    const Guid guid = dice.OneOf<Guid>({step / 3, Guid{dice.Below(500)} << 32, dice.Any()});
     const auto [entry, is_new] = nodes.emplace(guid, Named{guid});
     ASSERT_EQ(index.Find(guid), is_new ? nullptr : &entry->second);
     if (is_new) {
