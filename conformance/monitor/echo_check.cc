@@ -121,12 +121,15 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
     return;
   }
   const std::string actual = "The echo has " + Describe(echo) + ".";
-  if (std::ranges::any_of(passed_over_, fits)) {
-    findings_.Fail(
-        rules::kRepliesInOrder,
-        {"echoes in the order of their selections",
-         "The echo of " + Describe(echo) + " follows the echo of a later selection.", place});
+  if (const auto late = std::ranges::find_if(passed_over_, matches); late != passed_over_.end()) {
+    passed_over_.erase(late);
+    if (!disorder_)
+      disorder_ = {"echoes in the order of their selections",
+                   "The echo of " + Describe(echo) + " follows the echo of a later selection.",
+                   place};
+    if (passed_over_.empty()) Finish();
   } else if (!unanswered_.empty()) {
+    disorder_.reset();
     const PeriodicSelection asked = take().selection;
     findings_.Fail(
         IsStop(asked) ? rules::kStops : rules::kEchoMatches,
@@ -138,6 +141,11 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
     findings_.Fail(rules::kEchoMatches,
                    {"no echo, since every selection has had one", actual, place});
   }
+}
+
+void EchoCheck::Finish() {
+  if (auto breach = std::exchange(disorder_, {}))
+    findings_.Fail(rules::kRepliesInOrder, std::move(*breach));
 }
 
 void EchoCheck::CheckMatched(const Asked& asked, const PeriodicSelection& echo,

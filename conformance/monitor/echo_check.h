@@ -22,6 +22,7 @@ class EchoCheck {
   // The host sent something that the target may have read in any way.
   void Unreliable() { unreliable_ = true; }
   void OnEcho(const PeriodicSelection& echo, const Place& place);
+  void Finish();
 
   bool reliable() const { return !unreliable_; }
   // Whether a selection that has not been echoed yet holds `uid`.
@@ -61,6 +62,9 @@ class EchoCheck {
   const DeclaredCounters& declared_;
   std::deque<Asked> unanswered_;
   std::deque<Asked> passed_over_;
+  // A wrong echo may pass for that of a later selection. So this waits until all that were passed
+  // over have had theirs, and is dropped if an echo then matches nothing.
+  std::optional<Breach> disorder_;
   std::size_t stored_uids_ = 0;
   std::deque<Rounding> roundings_;
   std::uint64_t asked_at_ = 0;

@@ -160,6 +160,7 @@ void TargetCheck::CheckAgainstMetadata(const Frame& frame, PacketType type, cons
 }
 
 void TargetCheck::Finish(std::uint64_t packets) {
+  echoes_.Finish();
   captures_.Finish(packets);
   timeline_.Finish(packets);
 }

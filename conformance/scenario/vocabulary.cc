@@ -88,8 +88,8 @@ void AddForms(std::vector<StepForm>& forms, Side side) {
       Keys{{"packet", kObject, "A packet as in a trace, or {hex: BYTES}."}} + write, "packet");
   add("stall", "Stops reading.", at_once, any);
   add("resume", "Reads again.", at_once, any);
-  add("hang_up", "Closes the connection.", at_once,
-      (target ? Keys{{"for_good", kFlag, "Nobody listens any more."}} : Keys{}) + any);
+  const Keys for_good{{"for_good", kFlag, "Nobody listens any more."}};
+  add("hang_up", "Closes the connection.", at_once, target ? for_good + any : any);
 
   if (!target) {
     add("connect", "Connects a new target.", kNothing,

@@ -48,7 +48,7 @@ class RealWorld final : public World {
   void LeakDescriptor() override { descriptors_.emplace_back(dup(STDERR_FILENO)); }
   void Spin() override { spins = true; }
   // It has to look now and then whether it may go on, but far less often than it works.
-  void Block() override { SystemClock().SleepFor(100ms); }
+  void Block() override { SystemClock().SleepFor(200ms); }
   bool OutOfDescriptors() const override { return out_of_descriptors_; }
   bool ToldToEnd() const override { return terminated != 0 || (streams_ && !streams_->IsOpen()); }
 
