@@ -44,7 +44,7 @@ std::optional<Act> Ledger::Request(std::string_view json, const Moment& now) {
     if (id == job_ && !job_uids_.empty())
       owed_jobs_.push_back(
           {request.value("phase", "") == "before" ? JobPhase::kBefore : JobPhase::kAfter, id,
-           job_uids_, stalled || !job_echoed_, now.ns()});
+           job_uids_, stalled || !job_echoed_ || misses_jobs_, now.ns()});
   } else if (op == "add_entity") {
     // A label can't be divided.
     if (request.value("name", "").size() > tolerance::kBigSelection)
@@ -328,12 +328,12 @@ void Ledger::OnValues(const std::vector<CounterValue>& values, std::uint64_t tim
 
 void Ledger::OnJobCapture(const JobCapture& capture, const Place& place, const ClockCheck& clock) {
   OnValues(capture.values, capture.timestamp, place, false);
-  if (!our_jobs_.contains(capture.object_id)) return;
-  if (earlier_job_ == capture.object_id) {
+  if (earlier_job_ && our_jobs_.contains(*earlier_job_)) {
     return findings_.Fail(kStartsAfresh,
                           {"no per-job capture until a job is selected in this session",
-                           "The job that the last session had selected is still captured.", place});
+                           "One came, and the last session had selected a job.", place});
   }
+  if (!our_jobs_.contains(capture.object_id)) return;
   const char* const phase = capture.phase == JobPhase::kBefore ? "before" : "after";
   const auto is_it = [&](const OwedJob& job) {
     return job.phase == capture.phase && job.object_id == capture.object_id;
@@ -405,6 +405,12 @@ bool Ledger::Settled(const TargetModel& model, const Moment& now) {
     if (account.shares_counter) findings_.Exercise(kValuesPerCore);
   }
   return true;
+}
+
+bool Ledger::DoWithout(const Overdue& overdue) {
+  if (overdue.rule != &kValuesJob || Owes()) return false;
+  for (OwedJob& job : owed_jobs_) job.optional = true;
+  return misses_jobs_ = true;
 }
 
 std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now) {

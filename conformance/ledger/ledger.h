@@ -47,6 +47,8 @@ class Ledger {
   bool Owes() const { return !unanswered_.empty(); }
   bool Settled(const TargetModel& model, const Moment& now);
   std::optional<Overdue> Check(const TargetModel& model, const Moment& now);
+  // Stops waiting for that, if the session can go on without it. It must not hide a graver fault.
+  bool DoWithout(const Overdue& overdue);
 
  private:
   // One core of one counter.
@@ -115,6 +117,7 @@ class Ledger {
   Duration longest_period_{};
   bool distrusted_ = false;
   bool job_echoed_ = false;
+  bool misses_jobs_ = false;
   bool has_directory_ = false;
   // Counters that were registered in this session, and that no directory has had to hold yet.
   std::set<std::string> late_;

@@ -184,7 +184,10 @@ void ExpectToFailWithOtherFaults(const TestPeer& test_peer, const Case& deadly) 
       {"BlocksInAWrite", "SelectsOnlyOnce"},
       {"BlocksItsWorkerBesideAPoller", "QueuesWithoutALimit"},
       {"CrashesAtItsLimitOfTargets", "ServesEightTargets"},
+      {"DatesAJobByItsSelection", "CapturesJobsWithoutTheirId"},  // No job can be told by it.
+      {"DatesAJobByItsSelection", "ListsJobsAndIgnoresThem"},
       {"DropsADeclarationWhenItIsFull", "QueuesWithoutALimit"},
+      {"DropsJobEchoesWhenItsBuffersRunOut", "ListsJobsAndIgnoresThem"},
       {"KeepsItsJobForTheNextHost", "ListsJobsAndIgnoresThem"},
       {"KeepsOneSelectionForBothKinds", "ListsJobsAndIgnoresThem"},
       {"StopsAcceptingAtItsLimit", "ServesEightTargets"}};

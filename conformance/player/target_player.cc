@@ -566,7 +566,9 @@ class TargetPlayer {
     if (!overdue && adapter_) adapter_->RequireNoRefusal();
     if (!overdue && ledger_) overdue = ledger_->Check(*session.model, now);
     NoteFaults();
-    if (overdue) FailForSilence(*overdue->rule, overdue->breach);
+    if (overdue && !(ledger_ && ledger_->DoWithout(*overdue)))
+      FailForSilence(*overdue->rule, overdue->breach);
+    if (overdue) Fail(*overdue->rule, Symptom::kSilence, overdue->breach);
     for (const Rule* rule : {&kEchoMatches, &kStops, &kEchoLength}) {
       if (!session.connection.monitor().trusts_commands() && findings_.Failed(*rule))
         run_.Abandon(StoppedBy(rule->id));
@@ -605,10 +607,13 @@ class TargetPlayer {
     const bool wrong =
         breach.symptom != Symptom::kSilence &&
         (&rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute);
-    const Symptom symptom = wrong ? Symptom::kBytes : Symptom::kSilence;
+    Fail(rule, wrong ? Symptom::kBytes : Symptom::kSilence, std::move(breach));
+    run_.Abandon(StoppedBy(rule.id));
+  }
+
+  void Fail(const Rule& rule, Symptom symptom, Breach breach) {
     findings_.Fail(rule, symptom, std::move(breach));
     NoteFault(rule, symptom);
-    run_.Abandon(StoppedBy(rule.id));
   }
 
   void NoteFault(const Rule& rule, Symptom symptom) {
