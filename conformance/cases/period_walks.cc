@@ -10,7 +10,6 @@ using std::chrono::microseconds;
 
 // A period that is three times as long as an answer may take.
 std::vector<Uid> StartLongPeriod(WalkBuilder& walk) {
-  walk.Acknowledge();
   std::vector<Uid> uids = walk.RequireUids(1);
   walk.Send(PeriodicSelection{3s, uids}, Wait::kReplies);
   walk.Pause(100ms, Wait::kNothing);
@@ -18,13 +17,18 @@ std::vector<Uid> StartLongPeriod(WalkBuilder& walk) {
 }
 
 void StopLongPeriod(WalkBuilder& walk) {
+  walk.Acknowledge();
   StartLongPeriod(walk);
   walk.Send(PeriodicSelection{.empty = true}, Wait::kReplies);
   // The stop has been echoed, but the target may still be waiting for the period to end.
   walk.Send(walk.Ping(), Wait::kReplies);
 }
 
-void ReplaceLongPeriod(WalkBuilder& walk) { walk.Send(walk.Selection(StartLongPeriod(walk))); }
+// A target may count periods from its last sample, so only the second is sure to have just begun.
+void ReplaceLongPeriod(WalkBuilder& walk) {
+  walk.Acknowledge();
+  for (int round = 0; round < 2; ++round) walk.Send(walk.Selection(StartLongPeriod(walk)));
+}
 
 // Each is where a width, a sign or a change of unit goes wrong.
 void TryShortPeriods(WalkBuilder& walk) {
@@ -63,7 +67,7 @@ std::vector<Case> PeriodWalks() {
       PlainWalk("period-long-stopped", "Stop a period of 3 s that has just begun.",
                 {&kAnswersPromptly}, StopLongPeriod, 8s),
       PlainWalk("period-long-replaced", "Replace a period of 3 s that has just begun.",
-                {&kAnswersPromptly}, ReplaceLongPeriod, 6s),
+                {&kAnswersPromptly}, ReplaceLongPeriod, 9s),
       PlainWalk("period-huge", "Select periods from a second to the largest, around each overflow.",
                 {&kEchoMatches, &kCaptureRate}, TryHugePeriods, 1s),
   };

@@ -24,9 +24,10 @@ using testing::IsEmpty;
 using testing::Not;
 
 template <typename Peer>
-Outcome Play(std::string_view id, void (*quirk)(Peer&), Duration wait_for_processor = {}) {
+Outcome Play(std::string_view id, void (*quirk)(Peer&), Duration wait_for_processor = {},
+             bool adapter = false) {
   const TestPeer test_peer{"", {}, quirk};
-  Simulation simulation(test_peer, false);
+  Simulation simulation(test_peer, adapter);
   simulation.wait_for_processor = wait_for_processor;
   const Case& test_case = *std::ranges::find(CasesFor(test_peer.side()), id, &Case::id);
   return RunCase(test_case, simulation, simulation).outcome;
@@ -40,6 +41,16 @@ void ExitAfter(TestTarget& t, Duration time) {
   t.on_step = [&t, time] {
     if (t.Age() > time) throw Exit{};
   };
+}
+
+TEST(SlowSamplesInABurst, CountOnlyIfTheProgramHadAProcessor) {
+  const auto quirk = [](TestTarget& t) {
+    t.waits_for_room = true;
+    t.on_step = [&t] { t.write_size = t.events_owed > 0 ? 60 : SIZE_MAX; };
+  };
+  EXPECT_THAT(Play<TestTarget>("health-work", quirk, 0ms, /*adapter=*/true).findings,
+              ElementsAre(Breaks("capture.rate", Symptom::kTiming)));
+  EXPECT_THAT(Play<TestTarget>("health-work", quirk, 1ms, /*adapter=*/true).findings, IsEmpty());
 }
 
 TEST(AnExit, ThatAProvocationCausesIsAFailure) {

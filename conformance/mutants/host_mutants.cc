@@ -315,6 +315,8 @@ TestPeers SurvivalMutants() {
            if (h.Now() > since->second + 10ms) since->first = h.Now();
            since->second = h.Now();
          });
+         // The flood comes as fast as it is read, and each packet of it takes real time.
+         h.on_turn = [&h, usual = h.read_size] { h.read_size = h.accepts() ? usual : 256; };
          h.accepts = [&h, since] {
            return h.Now() > since->second + 10ms || h.Now() < since->first + 50ms;
          };

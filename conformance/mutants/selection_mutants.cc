@@ -104,6 +104,18 @@ TestPeers SelectionMutants() {
          t.After<PeriodicSelection>(
              [&t, due](auto&) { t.next_capture = std::max(t.next_capture, *due); });
        }},
+      {"KeepsTheBeatOfItsPeriod",
+       {&kAnswersPromptly},
+       [](TestTarget& t) {
+         // When its first sample is due depends on where its clock happens to stand.
+         const auto due = std::make_shared<std::optional<TimePoint>>();
+         t.Before<PeriodicSelection>([&t, due](auto&) {
+           *due = t.selection.Stops() ? std::nullopt : std::optional(t.next_capture);
+         });
+         t.After<PeriodicSelection>([&t, due](auto&) {
+           t.next_capture = due->value_or(t.Now() + std::min<Duration>(t.selection.period, 200ms));
+         });
+       }},
       {"HasNoMinimumPeriod",
        {&kPeriodMinimum, &kCaptureRate},
        [](TestTarget& t) { t.minimum_period = 1us; }},

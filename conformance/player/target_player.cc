@@ -557,7 +557,8 @@ class TargetPlayer {
     sessions_.ServeOthers(/*takes_new_ones=*/session.connection.open() && !session.stalled &&
                           by_number_.size() == 1 && playback_.walk.budget > 0s);
     if (!session.connection.open() || !session.connection.reading) return;
-    if (session.connection.lagged()) session.model->Disturb({});
+    if (session.connection.lagged() || (ledger_ && work_.StarvesInABurst(*ledger_)))
+      session.model->Disturb({});
     const Moment now = Now();
     if (session.model->timeline().state() == TimelineFlow::State::kOff &&
         session.connection.PeerHasRead())

@@ -35,6 +35,17 @@ void WorkWatch::AwaitAnswers(const Ledger& ledger, const char* context) {
   findings_.Exercise(kWorkGoesOn);
 }
 
+bool WorkWatch::StarvesInABurst(const Ledger& ledger) {
+  const Json* const request = ledger.unanswered();
+  if (request == nullptr || request->value("op", "") != "events") {
+    burst_.reset();
+    return false;
+  }
+  if (!burst_) burst_.emplace(run_.Now(), run_.Unhindered());
+  const Duration spent = run_.Now() - burst_->first;
+  return spent - (run_.Unhindered() - burst_->second) > tolerance::kRate.Of(spent);
+}
+
 Duration WorkWatch::WindowFor(const TimelineFlow& timeline) const {
   return std::max(run_.patience()(tolerance::kFrozen),
                   tolerance::kLullGaps * timeline.longest_gap());

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "conformance/ledger/ledger.h"
 #include "conformance/player/case_run.h"
@@ -22,6 +23,10 @@ class WorkWatch {
   // For one that has, once the host has caught up with it.
   void JudgeStandstill(const TimelineFlow& timeline, const char* context);
 
+  // Call it often. A burst keeps the program's threads busy, and with too few processors for them
+  // it is the machine that sets the pace of its samples.
+  bool StarvesInABurst(const Ledger& ledger);
+
   // Tells the program to end, and ends the run.
   [[noreturn]] void AwaitEnd(bool has_adapter, std::string_view circumstance);
 
@@ -30,6 +35,8 @@ class WorkWatch {
 
   CaseRun& run_;
   Findings& findings_ = run_.findings();
+  // When the running burst began, by the clock and by CaseRun::Unhindered.
+  std::optional<std::pair<TimePoint, TimePoint>> burst_;
 };
 
 }  // namespace pipecheck::conformance
