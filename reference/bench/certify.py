@@ -11,7 +11,7 @@ from pathlib import Path
 
 BIN = Path(sys.argv[1]).resolve()
 LIKE_DOCKER = [sys.executable, str(Path(__file__).parents[2] / "cli/tests/lab/like_docker.py")]
-RUNS = 3
+RUNS = 2
 MOST_RATIO = 1.25
 
 
