@@ -107,13 +107,13 @@ void Ledger::OnAnswer(const Json& answer, const Moment& now) {
 }
 
 void Ledger::OnCommand(const Packet& command, const TargetModel& model) {
+  if (std::holds_alternative<JobSelection>(command)) earlier_job_.reset();
   if (!model.acknowledged() || distrusted_ || !model.Obeys(TypeOf(command))) return;
   if (const auto* periodic = std::get_if<PeriodicSelection>(&command)) {
     periodic_.clear();
     if (!periodic->Stops()) periodic_.insert(periodic->uids.begin(), periodic->uids.end());
   } else if (const auto* job = std::get_if<JobSelection>(&command)) {
     job_echoed_ = false;
-    earlier_job_.reset();
     job_ = job->object_id;
     job_uids_ = {job->uids.begin(), job->uids.end()};
   } else if (std::holds_alternative<DeactivateTimeline>(command) &&
@@ -137,6 +137,7 @@ void Ledger::OnNewSession() {
 void Ledger::Distrust() {
   periodic_.clear();
   job_uids_.clear();
+  earlier_job_.reset();
   distrusted_ = true;
   Forgive();
 }

@@ -34,7 +34,7 @@ def row(work: str, measured: str, beside: str, goal: str, met: bool) -> bool:
 
 def without_namespaces(name: str, words: list[str]) -> bool:
     runs = [(certify(words, []), certify(words, LIKE_DOCKER)) for _ in range(RUNS)]
-    usual, refused = map(min, zip(*runs))
+    usual, refused = min(run[0] for run in runs), min(run[1] for run in runs)
     return row(f"{name}, without namespaces", f"{refused:.1f} s",
                f"with them: {usual:.1f} s; ratio {refused / usual:.2f}",
                f"ratio at most {MOST_RATIO}", refused <= MOST_RATIO * usual)
