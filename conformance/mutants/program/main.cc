@@ -77,10 +77,11 @@ void Run(const TestPeer& test_peer, bool adapter) {
   try {
     std::signal(SIGTERM, [](int) { terminated = 1; });
     for (;;) {
+      const TimePoint next = world.Now() + 1ms;
       world.spins = false;
       peer->Step();
       // A turn takes as long either way, as it does in fake time.
-      for (const TimePoint next = world.Now() + 1ms; world.Now() < next;) {
+      while (world.Now() < next) {
         if (!world.spins) SystemClock().SleepUntil(next);
       }
     }
