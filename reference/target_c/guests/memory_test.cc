@@ -16,8 +16,11 @@ std::atomic<std::int64_t> allocations = 0;
 std::atomic<std::int64_t> first_failing = -1;
 std::atomic<std::int64_t> last_failing = -1;
 std::atomic<std::int64_t> bytes_in_use = 0;
+// All allocations of this thread fail.
+thread_local bool thread_starves = false;
 
 void* Allocate(std::size_t size, std::size_t alignment) {
+  if (thread_starves) throw std::bad_alloc();
   if (!pipecheck::target::is_test_thread) {
     const std::int64_t number = allocations.fetch_add(1, std::memory_order_relaxed);
     if (number >= first_failing && number <= last_failing) throw std::bad_alloc();
@@ -153,12 +156,11 @@ TEST(Memory, ARecordWithoutMemoryIsCounted) {
   CountingHost host;
   Profiler profiler({.endpoint = host.endpoint()});
   ASSERT_TRUE(profiler.WaitForHost(kAges) && profiler.WaitUntilSent(kAges));
-  first_failing = 0;
-  last_failing = INT64_MAX;
+  thread_starves = true;  // If the reading thread did too, the session could end meanwhile.
   profiler.timeline().Begin("inference").End();
   const Guid entity = profiler.timeline().AddEntity().guid();
   const Counter counter = profiler.AddCounter({.category = "NPU", .name = "Jobs"});
-  last_failing = -1;
+  thread_starves = false;
   EXPECT_EQ(entity, 0);
   EXPECT_EQ(counter.error(), "out of memory");
   EXPECT_EQ(profiler.losses().records, 3);  // The begin, its end and the entity.
