@@ -408,12 +408,6 @@ bool Ledger::Settled(const TargetModel& model, const Moment& now) {
   return true;
 }
 
-bool Ledger::DoWithout(const Overdue& overdue) {
-  if (overdue.rule != &kValuesJob || Owes()) return false;
-  for (OwedJob& job : owed_jobs_) job.optional = true;
-  return misses_jobs_ = true;
-}
-
 std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now) {
   const bool bursts = Owes() && unanswered_.front()["op"] == "events";
   const Duration limit = patience_.ForAnswer() + (bursts ? patience_(tolerance::kBurst) : 0s) +
@@ -435,11 +429,15 @@ std::optional<Overdue> Ledger::Check(const TargetModel& model, const Moment& now
   }
   if (const OwedJob* const owed = FirstOwedJob()) {
     const OwedJob& job = *owed;
-    return Overdue{&kValuesJob,
+    findings_.Fail(kValuesJob, Symptom::kSilence,
                    {fmt::format("a capture {} job {:#x}, with {}",
                                 job.phase == JobPhase::kBefore ? "before" : "after", job.object_id,
                                 Describe(std::vector(job.uids.begin(), job.uids.end()))),
-                    "That did not happen within " + Describe(limit) + "."}};
+                    "That did not happen within " + Describe(limit) + "."});
+    // The session can do without these, and to end it could hide a graver fault.
+    for (OwedJob& each : owed_jobs_) each.optional = true;
+    misses_jobs_ = true;
+    return std::nullopt;
   }
   for (const Uid uid : periodic_) {
     const auto found = accounts_.find(uid);

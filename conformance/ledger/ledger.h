@@ -46,9 +46,8 @@ class Ledger {
   bool has_late_counters() const { return !late_.empty(); }
   bool Owes() const { return !unanswered_.empty(); }
   bool Settled(const TargetModel& model, const Moment& now);
+  // Faults that leave the session usable go straight to the findings.
   std::optional<Overdue> Check(const TargetModel& model, const Moment& now);
-  // Stops waiting for that, if the session can go on without it. It must not hide a graver fault.
-  bool DoWithout(const Overdue& overdue);
 
  private:
   // One core of one counter.

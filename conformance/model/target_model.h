@@ -23,6 +23,8 @@ class TargetModel {
   void OnPacket(const Packet& packet, const Place& place, const Moment& now);
   // The host has not kept up, so the target may have dropped data.
   void Disturb(TimePoint until);
+  // The machine has set the pace of the samples so far. That is no reason to drop anything else.
+  void ExcuseRate() { captures_.Disturb({}); }
   // The host has sent something malformed, which the target may have read in any way.
   void Distrust();
 

@@ -51,6 +51,25 @@ TEST(TimelineFlow, NotesALull) {
   }
 }
 
+TEST(TimelineFlow, OnlyAHostThatFellBehindExcusesUnfinishedRuns) {
+  for (const bool host_fell_behind : {false, true}) {
+    Session session;
+    Work(StartTimeline(session), 50ms);
+    // The sample's last run begins with its entity and the link to its type.
+    const std::vector<TimelineMessage> sample = SampleTimeline(0, 1).messages;
+    Relationship typed = std::get<Relationship>(sample.at(sample.size() - 6));
+    for (Guid run = 1000; run < 1010; ++run) {
+      typed.guid = run + 1000;
+      typed.head = run;
+      session.Target(TimelineMessages{{Entity{run}, typed}});
+    }
+    host_fell_behind ? session.model.Disturb({}) : session.model.ExcuseRate();
+    Work(session, 10s);
+    session.monitor.Finish();
+    EXPECT_EQ(session.Broken().contains(std::string(kRunsEnd.id)), !host_fell_behind);
+  }
+}
+
 TEST(TimelineFlow, WantsTheWellKnownLabels) {
   Session with;
   EXPECT_EQ(StartTimeline(with).Wait(6s).Broken(), Ids{});

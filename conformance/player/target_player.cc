@@ -557,8 +557,8 @@ class TargetPlayer {
     sessions_.ServeOthers(/*takes_new_ones=*/session.connection.open() && !session.stalled &&
                           by_number_.size() == 1 && playback_.walk.budget > 0s);
     if (!session.connection.open() || !session.connection.reading) return;
-    if (session.connection.lagged() || (ledger_ && work_.StarvesInABurst(*ledger_)))
-      session.model->Disturb({});
+    if (session.connection.lagged()) session.model->Disturb({});
+    if (ledger_ && work_.StarvesInABurst(*ledger_)) session.model->ExcuseRate();
     const Moment now = Now();
     if (session.model->timeline().state() == TimelineFlow::State::kOff &&
         session.connection.PeerHasRead())
@@ -567,9 +567,7 @@ class TargetPlayer {
     if (!overdue && adapter_) adapter_->RequireNoRefusal();
     if (!overdue && ledger_) overdue = ledger_->Check(*session.model, now);
     NoteFaults();
-    if (overdue && !(ledger_ && ledger_->DoWithout(*overdue)))
-      FailForSilence(*overdue->rule, overdue->breach);
-    if (overdue) Fail(*overdue->rule, Symptom::kSilence, overdue->breach);
+    if (overdue) FailForSilence(*overdue->rule, overdue->breach);
     for (const Rule* rule : {&kEchoMatches, &kStops, &kEchoLength}) {
       if (!session.connection.monitor().trusts_commands() && findings_.Failed(*rule))
         run_.Abandon(StoppedBy(rule->id));
@@ -608,13 +606,10 @@ class TargetPlayer {
     const bool wrong =
         breach.symptom != Symptom::kSilence &&
         (&rule == &kRepliesInOrder || &rule == &kValuesDelta || &rule == &kValuesAbsolute);
-    Fail(rule, wrong ? Symptom::kBytes : Symptom::kSilence, std::move(breach));
-    run_.Abandon(StoppedBy(rule.id));
-  }
-
-  void Fail(const Rule& rule, Symptom symptom, Breach breach) {
+    const Symptom symptom = wrong ? Symptom::kBytes : Symptom::kSilence;
     findings_.Fail(rule, symptom, std::move(breach));
     NoteFault(rule, symptom);
+    run_.Abandon(StoppedBy(rule.id));
   }
 
   void NoteFault(const Rule& rule, Symptom symptom) {
