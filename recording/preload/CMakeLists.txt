@@ -26,7 +26,9 @@ if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES -fsanitize)
   # Those libraries then need the sanitizer's runtime, so their sources are compiled again.
   set_target_properties(armnn-preload PROPERTIES UNITY_BUILD OFF)
   foreach(library IN LISTS libraries)
-    target_sources(armnn-preload PRIVATE $<TARGET_PROPERTY:${library},SOURCES>)
+    # CMake adds a library's unity file to its sources.
+    target_sources(armnn-preload PRIVATE
+                   $<FILTER:$<TARGET_PROPERTY:${library},SOURCES>,EXCLUDE,/Unity/>)
     target_include_directories(armnn-preload PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
   endforeach()
 else()
