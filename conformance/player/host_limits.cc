@@ -20,7 +20,7 @@ std::size_t HostLimits::RecentEnds() {
 
 void HostLimits::LimitDescriptors() {
   run_.Require(run_.subject().LimitDescriptors(tolerance::kSpareDescriptors),
-               Cause::kProcessUnseen);
+               Cause::kNotOurProcess);
 }
 
 void HostLimits::OnEnded() {

@@ -90,7 +90,7 @@ void WorkWatch::JudgeStandstill(const TimelineFlow& timeline, const char* contex
 
 void WorkWatch::AwaitEnd(bool has_adapter, std::string_view circumstance) {
   run_.subject().FindChildren();
-  run_.Require(run_.subject().AskToEnd(), Cause::kProcessUnseen);
+  run_.Require(run_.subject().AskToEnd(), Cause::kNotOurProcess);
   run_.told_to_end = true;
   run_.on_tick = nullptr;
   const auto ending = [&] { return run_.subject().AwaitEnding({}); };

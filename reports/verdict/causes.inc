@@ -42,6 +42,8 @@ PIPECHECK_CAUSE(kPartlyChosen, "partly-chosen", kSkip,
                 "not all of its cases and rules were part of this run")
 PIPECHECK_CAUSE(kNoCertification, "no-certification", kSkip, "only `pipecheck {}` can test it")
 PIPECHECK_CAUSE(kForeground, "foreground", kSkip, "time is not judged with --foreground")
+PIPECHECK_CAUSE(kNotOurProcess, "not-our-process", kSkip,
+                "pipecheck ends or limits only a process that it has started and runs itself")
 PIPECHECK_CAUSE(kHarmful, "harmful", kLeftOut,
                 "its cases may kill the program; give --restart, or --allow-harmful")
 PIPECHECK_CAUSE(kNoFurtherConnection, "no-further-connection", kLeftOut,
