@@ -9,6 +9,9 @@ option(PIPECHECK_BUILD_FUZZERS "Build pipecheck's own libFuzzer programs" OFF)
 option(PIPECHECK_STATIC_DEPENDENCIES "Link libmd, pugixml and yaml-cpp into the programs" OFF)
 set(PIPECHECK_TEST_TIMEOUT 300 CACHE STRING "Seconds until one of pipecheck's own tests counts as hung")
 
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(REGEX MATCH -fsanitize pipecheck_sanitized "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
+
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/certification.cmake)

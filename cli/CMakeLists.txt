@@ -24,16 +24,20 @@ add_test(NAME Specification.RuleTablesAreUpToDate
 if(PIPECHECK_BUILD_TESTS)
   add_subdirectory(tests)
 
+  # Under a sanitizer, the rules on steady memory are skipped.
+  if(NOT pipecheck_sanitized)
+    set(all_rules --require *)
+  endif()
   pipecheck_add_certification(NAME Certification.ReferenceTarget OPTIONS --strict
                               CLAIMS core counters timeline jobs
                               COMMAND pipecheck-target)
   pipecheck_add_certification(NAME Certification.ReferenceTargetBigEndianWithAdapter
-                              OPTIONS --strict --adapter --require * CLAIMS values
+                              OPTIONS --strict --adapter ${all_rules} CLAIMS values
                               COMMAND pipecheck-target --big-endian --adapter)
   pipecheck_add_certification(NAME Certification.ReferenceHost SIDE host OPTIONS --strict
                               CLAIMS core counters timeline COMMAND pipecheck-host)
   pipecheck_add_certification(NAME Certification.ReferenceHostWithAdapter SIDE host
-                              OPTIONS --strict --adapter --require * CLAIMS values
+                              OPTIONS --strict --adapter ${all_rules} CLAIMS values
                               COMMAND pipecheck-host --adapter)
   # These work more than they wait.
   set_tests_properties(Certification.ReferenceHost Certification.ReferenceHostWithAdapter

@@ -7,6 +7,7 @@ if(PIPECHECK_BUILD_TESTS)
   set_target_properties(tiny-program PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(tiny-program PRIVATE pipecheck::transport)
-  target_compile_definitions(process_test PRIVATE TINY_PROGRAM="$<TARGET_FILE:tiny-program>")
+  target_compile_definitions(process_test PRIVATE TINY_PROGRAM="$<TARGET_FILE:tiny-program>"
+                             TINY_IS_SANITIZED=$<BOOL:${pipecheck_sanitized}>)
   add_dependencies(process_test tiny-program)
 endif()

@@ -164,15 +164,23 @@ TEST(ProcessSubject, CountsTheMemoryOfTheWholeFamily) {
   EXPECT_GE(after.reserved - before.reserved, 60 << 20);
 }
 
-TEST(ProcessSubject, KnowsAnEmulatorByItsExecutable) {
-  const std::string emulator = testing::TempDir() + "qemu-" + std::to_string(getpid());
-  std::filesystem::copy_file(TINY_PROGRAM, emulator);
-  for (const std::string& program : {emulator, std::string(TINY_PROGRAM)}) {
-    ProcessSubject subject(Target({program, "honour", "connect", "await"}));
+TEST(ProcessSubject, KnowsTheToolsThatKeepFreedMemory) {
+  const auto under_tool = [](const std::vector<std::string>& command) {
+    ProcessSubject subject(Target(command));
     const auto connection = subject.Start();
-    EXPECT_EQ(subject.CurrentUsage().value().emulated, program == emulator);
+    return subject.CurrentUsage().value().under_tool;
+  };
+  const std::filesystem::path folder = testing::TempDir() + "tools-" + std::to_string(getpid());
+  std::filesystem::create_directories(folder / "valgrind");
+  for (const char* tool : {"qemu-arm", "valgrind/memcheck-arm64-linux"}) {
+    std::filesystem::copy_file(TINY_PROGRAM, folder / tool);
+    EXPECT_TRUE(under_tool({folder / tool, "honour", "connect", "await"})) << tool;
   }
-  std::filesystem::remove(emulator);
+  std::filesystem::remove_all(folder);
+  EXPECT_TRUE(under_tool({TINY_PROGRAM, "shadow", "honour", "connect", "await"}));
+#if !TINY_IS_SANITIZED
+  EXPECT_FALSE(under_tool({TINY_PROGRAM, "grow", "honour", "connect", "await"}));
+#endif
 }
 
 TEST(ProcessSubject, PipedStreamsAreTheAdapter) {

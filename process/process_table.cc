@@ -174,6 +174,18 @@ void AddActivity(pid_t pid, std::map<int, ThreadActivity>& activity) {
   }
 }
 
+bool RunsUnderTool(pid_t pid) {
+  // A sanitizer may be linked statically, but shows by its shadow of the whole address space: some
+  // 56 GiB where addresses have 39 bits, and terabytes elsewhere.
+  constexpr std::uint64_t kLeastShadowInKiB = std::uint64_t{32} << 20;
+  // The executable is the tool even if the kernel chose it, and the command does not name it.
+  std::error_code gone;
+  const auto executable = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), gone);
+  return executable.filename().string().starts_with("qemu-") ||
+         executable.parent_path().filename() == "valgrind" ||
+         StatusNumber(pid, "VmData") >= kLeastShadowInKiB;
+}
+
 }  // namespace
 
 std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {
@@ -185,10 +197,7 @@ std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {
     sum.reserved += static_cast<std::int64_t>(StatusNumber(pid, "VmSize") << 10);
     sum.data += static_cast<std::int64_t>(StatusNumber(pid, "VmData") << 10);
     AddActivity(pid, sum.activity);
-    // The executable is the emulator even if the kernel chose it, and the command does not name it.
-    std::error_code gone;
-    const auto executable = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), gone);
-    sum.emulated = sum.emulated || executable.filename().string().starts_with("qemu-");
+    sum.under_tool = sum.under_tool || RunsUnderTool(pid);
   }
   return sum.descriptors > 0 ? std::optional(sum) : std::nullopt;
 }

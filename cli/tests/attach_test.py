@@ -83,7 +83,7 @@ class WithRestarts(AttachTest):
         self.refuses("exited with status 3. It said: no such unit", *attach, "60",
                      "--restart", "echo no such unit; exit 3")
         self.refuses("in the background", *attach, "0.2", "--restart", "sleep 600")
-        self.refuses("Does the restart command start one?", *attach, "0.2", "--restart", "true")
+        self.refuses("Does the restart command start one?", *attach, "3", "--restart", "true")
 
 
 @long_test

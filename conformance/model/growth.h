@@ -14,8 +14,9 @@ class Growth {
  public:
   void Add(const process::Usage& usage) { samples_.push_back(usage); }
   bool CanTell() const { return samples_.size() >= tolerance::kGrowthSamples; }
-  // QEMU 7.2 keeps about 280 KiB of each thread that has ended.
-  bool CanTellMemory() const { return CanTell() && !samples_.back().emulated; }
+  // QEMU 7.2 keeps about 280 KiB of each thread that has ended. The first sample decides, since a
+  // large leak could come to look like a sanitizer's shadow.
+  bool CanTellMemory() const { return CanTell() && !samples_.front().under_tool; }
   // `now` is the usage once all those sessions have ended.
   std::vector<Overdue> Leaks(const process::Usage& now) const;
   // Whether memory grows so steadily that more passes over the sessions would make it a leak.

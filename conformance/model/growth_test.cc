@@ -8,9 +8,9 @@ namespace pipecheck::conformance {
 namespace {
 
 // Each session leaves a descriptor and 1 MiB behind.
-std::vector<const Rule*> RulesThatALeakBreaks(bool emulated) {
+std::vector<const Rule*> RulesThatALeakBreaks(bool under_tool) {
   Growth growth;
-  process::Usage usage{.emulated = emulated};
+  process::Usage usage{.under_tool = under_tool};
   while (!growth.CanTell()) {
     usage.descriptors += tolerance::kSessionsPerSample;
     usage.resident += tolerance::kSessionsPerSample << 20;
@@ -21,7 +21,7 @@ std::vector<const Rule*> RulesThatALeakBreaks(bool emulated) {
   return broken;
 }
 
-TEST(Growth, AnEmulatorHidesOnlyTheMemory) {
+TEST(Growth, AToolHidesOnlyTheMemory) {
   EXPECT_THAT(RulesThatALeakBreaks(false),
               testing::ElementsAre(&rules::kHostFreesSessions, &rules::kHostSteadyMemory));
   EXPECT_THAT(RulesThatALeakBreaks(true), testing::ElementsAre(&rules::kHostFreesSessions));

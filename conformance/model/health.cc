@@ -100,7 +100,8 @@ void Health::JudgeGrowth() {
   if (grows(&Usage::threads, tolerance::kHandlesPerRound))
     fail(rules::kFreesResources, &Usage::threads, "threads and processes", 0);
   if (findings_.Failed(rules::kFreesResources)) return;  // They take memory too.
-  if (samples_.back().usage.emulated) return findings_.Skip(rules::kSteadyMemory, Cause::kEmulated);
+  if (samples_.front().usage.under_tool)
+    return findings_.Skip(rules::kSteadyMemory, Cause::kEmulated);
   findings_.Exercise(rules::kSteadyMemory);
   if (grows(&Usage::data, tolerance::kStacksPerRound) ||
       (grows(&Usage::data, tolerance::kMemoryPerRound) &&

@@ -24,8 +24,12 @@ void FillQueue(CaseRun& run, const TimelineLedger& ledger,
     const std::uint64_t dropped = ledger.dropped();
     if (!request(requests::Events(*entity, kThreads, kEventsEach))) return;
     const std::uint64_t lost = ledger.dropped() - dropped;
-    if (std::cmp_greater_equal(lost, tolerance::kFullQueue.Of(kBurst)))
-      return run.findings().Exercise(rules::kSteadyMemory);
+    if (std::cmp_greater_equal(lost, tolerance::kFullQueue.Of(kBurst))) {
+      // A limited queue is only a part of the rule.
+      return before && before->under_tool
+                 ? run.findings().Skip(rules::kSteadyMemory, Cause::kEmulated)
+                 : run.findings().Exercise(rules::kSteadyMemory);
+    }
     kept += kBurst - static_cast<std::int64_t>(lost);
   }
   // It may keep them on a disk, or have lost them without saying so.

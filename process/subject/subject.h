@@ -54,9 +54,11 @@ struct Usage {
   std::int64_t descriptors = 0;
   std::int64_t threads = 0;
   std::int64_t resident = 0;
-  std::int64_t reserved = 0;                 // Address space.
-  std::int64_t data = 0;                     // The part of it that may be written to.
-  bool emulated = false;                     // Then much of the memory is the emulator's.
+  std::int64_t reserved = 0;  // Address space.
+  std::int64_t data = 0;      // The part of it that may be written to.
+  // An emulator, valgrind or a sanitizer, all of which hold on to memory that the program has
+  // freed.
+  bool under_tool = false;
   std::map<int, ThreadActivity> activity{};  // By thread id.
 };
 

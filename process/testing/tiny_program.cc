@@ -1,5 +1,6 @@
 // A peer for the runner's tests. It does what each argument says in turn, then waits for ever.
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -68,6 +69,12 @@ void Perform(const std::vector<std::string>& steps) {
       {"inheritance", [] { Send(Inheritance() + '\n'); }},
       {"daemonise", Daemonise},
       {"grow", [] { memory.assign(std::size_t{64} << 20, 1); }},
+      {"shadow",
+       [] {
+         if (mmap(nullptr, std::size_t{56} << 30, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+           std::abort();
+       }},
       {"abort", [] { std::abort(); }},
       {"exit", [] { _exit(0); }},
   };

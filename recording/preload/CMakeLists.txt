@@ -21,8 +21,7 @@ target_link_options(armnn-preload PRIVATE -fno-sanitize=all -static-libstdc++ LI
 target_link_libraries(armnn-preload PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 
 set(libraries pipecheck_relay pipecheck_transport pipecheck_wire)
-string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES -fsanitize)
+if(pipecheck_sanitized)
   # Those libraries then need the sanitizer's runtime, so their sources are compiled again.
   set_target_properties(armnn-preload PROPERTIES UNITY_BUILD OFF)
   foreach(library IN LISTS libraries)

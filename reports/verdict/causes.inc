@@ -55,7 +55,8 @@ PIPECHECK_CAUSE(kClockUnseen, "clock-unseen", kSkip,
 PIPECHECK_CAUSE(kClockAhead, "clock-ahead", kSkip, "its clock is ahead of this machine's")
 PIPECHECK_CAUSE(kMemoryUnseen, "memory-unseen", kSkip, "the growth of its memory can't be seen")
 PIPECHECK_CAUSE(kProcessUnseen, "process-unseen", kSkip, "its process can't be seen from here")
-PIPECHECK_CAUSE(kEmulated, "emulated", kSkip, "its memory can't be told from the emulator's")
+PIPECHECK_CAUSE(kEmulated, "emulated", kSkip,
+                "its memory can't be told from that of the emulator, valgrind or sanitizer")
 PIPECHECK_CAUSE(kTooSlow, "too-slow", kSkip, "the program is too slow to get that far")
 PIPECHECK_CAUSE(kEndUnseen, "end-unseen", kDoubt,
                 "it did not connect again, and whether it still runs can't be seen from here")
