@@ -112,7 +112,13 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
   const auto end = EndOfLookAhead();
   auto found = std::find_if(unanswered_.cbegin(), end, fits);
   if (found == end) found = std::find_if(unanswered_.cbegin(), end, matches);
-  if (found != end) {
+  const auto late = found == end ? std::ranges::find_if(passed_over_, matches) : passed_over_.end();
+  // Any number of echoes may have been dropped, which has a rule of its own.
+  if (found == end) {
+    found = late == passed_over_.end() ? std::find_if(end, unanswered_.cend(), matches)
+                                       : unanswered_.cend();
+  }
+  if (found != unanswered_.cend()) {
     auto i = found - unanswered_.begin();
     if (i == 0) passed_over_.clear();
     for (; i > 0; --i) passed_over_.push_back(take());
@@ -121,7 +127,7 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
     return;
   }
   const std::string actual = "The echo has " + Describe(echo) + ".";
-  if (const auto late = std::ranges::find_if(passed_over_, matches); late != passed_over_.end()) {
+  if (late != passed_over_.end()) {
     passed_over_.erase(late);
     if (!disorder_)
       disorder_ = {"echoes in the order of their selections",

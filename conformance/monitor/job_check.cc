@@ -33,10 +33,9 @@ void JobCheck::OnEcho(const JobSelection& echo, const Place& place) {
   if (unreliable_ || unanswered_.empty() || !declared_.known()) return;
   findings_.Exercise(rules::kJobEchoMatches);
   // Selections that got no echo are passed over. That has a rule of its own.
-  const auto end = unanswered_.begin() + std::min<std::ptrdiff_t>(std::ssize(unanswered_), 64);
-  auto found = std::find_if(unanswered_.begin(), end,
-                            [&](const auto& asked) { return Matches(asked, echo_); });
-  if (found == end) {
+  auto found =
+      std::ranges::find_if(unanswered_, [&](const auto& asked) { return Matches(asked, echo_); });
+  if (found == unanswered_.end()) {
     found = unanswered_.begin();
     findings_.Fail(rules::kJobEchoMatches, {"an echo of " + Describe(*found),
                                             "The echo has " + Describe(echo) + "." +

@@ -82,6 +82,23 @@ TEST(Monitor, DoesNotJudgeEchoesOnceTheHostsFramingIsLost) {
       ElementsAre(HasSubstr("host.well-formed-commands")));
 }
 
+TEST(Monitor, TakesNoEchoForWrongHoweverManyWereDroppedBeforeIt) {
+  const auto broken = [](int dropped, const Packet& first, const Packet& last, const Packet& echo) {
+    Talk talk;
+    for (int i = 0; i < dropped; ++i) talk.Host(first);
+    return talk.Host(last).Target(echo).Broken();
+  };
+  for (const int dropped : {1, 63, 64, 65, 1000}) {
+    const auto periodic = [](Uid uid) { return PeriodicSelection{10ms, {uid}}; };
+    EXPECT_THAT(broken(dropped, periodic(1), periodic(2), periodic(2)), IsEmpty()) << dropped;
+    EXPECT_THAT(broken(dropped, periodic(1), periodic(2), periodic(3)),
+                ElementsAre("selection.echo-matches"));
+    const auto job = [](Uid uid) { return JobSelection{7, {uid}}; };
+    EXPECT_THAT(broken(dropped, job(1), job(2), job(2)), IsEmpty()) << dropped;
+    EXPECT_THAT(broken(dropped, job(1), job(2), job(3)), ElementsAre("job.echo-matches"));
+  }
+}
+
 TEST(Monitor, LetsSamplesInFlightCrossAnEcho) {
   const PeriodicSelection next{10ms, {2}};
   EXPECT_THAT(Talk()
