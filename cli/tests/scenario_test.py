@@ -88,8 +88,14 @@ class Running(ScenarioTest):
         self.refuses("s/a.yaml:3", *runs("exit 3"))
         mistyped = self.save("b.yaml", "steps: [acknowledge, expect: {command: gerp a}]")
         self.refuses("status 127", "target", mistyped, *ONLY, "--", TARGET)
-        killed = self.report(*runs("kill -SEGV $PIPECHECK_PID"))
-        self.assertIn("SIGSEGV", finding(killed, "scenario.a")["actual"])
+        killed = self.report(*runs("kill -ABRT $PIPECHECK_PID"))
+        self.assertIn("SIGABRT", finding(killed, "scenario.a")["actual"])
+
+    def test_a_last_step_after_which_writes_are_refused_does_not_pass(self) -> None:
+        steps = "steps: [acknowledge, activate_timeline: {wait: read}]"
+        report = self.report("target", self.save("a.yaml", steps), *ONLY,
+                             "--", *tiny("target", "stops-reading"))
+        self.assertEqual(with_status(report, "fail"), ["session.stays-up"])
 
     def test_pipechecks_own_are_shown_and_can_be_run(self) -> None:
         self.assertRegex(self.text("target", "--list"), r"period-rate .*\(scenario\)")

@@ -57,6 +57,10 @@ def obey(host: socket.socket) -> None:
     active = stopped = False
     requests = 0
     while True:
+        if QUIRK == "stops-reading" and host.recv(8, socket.MSG_PEEK) == packet(ACTIVATE):
+            host.shutdown(socket.SHUT_RD)
+            host.recv(8)
+            signal.pause()
         word, size = struct.unpack("<II", receive(host, 8))
         if size > 4096 or word & 0xffff:
             return

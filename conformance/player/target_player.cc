@@ -336,8 +336,14 @@ class TargetPlayer {
     };
     const bool written = run_.Write(session.connection, bytes);
     session.connection.on_write = nullptr;
-    if (written || session.connection.refuses_writes()) return;
-    if (session.blame->malformed()) return HangUp(session);
+    if (written) return;
+    // What it has refused is not owed, so the walk must not go on before a read shows its end.
+    const bool refused = session.connection.refuses_writes();
+    if (refused && (session.stalled || run_.WaitFor([&] { return !session.connection.open(); },
+                                                    patience_.ForAnswer())))
+      return;
+    if (session.blame->malformed() || (refused && !session.connection.vital))
+      return HangUp(session);
     FailForSilence(kStaysUp, run_.NotInTime("the program to read what it is sent"));
   }
 
@@ -630,9 +636,6 @@ class TargetPlayer {
   void Conclude() {
     SessionWithTarget& session = *session_;
     if (session.stalled && !SetStalled(false)) return;
-    // It has gone, and no read has shown that yet.
-    if (session.connection.open() && session.connection.refuses_writes())
-      run_.WaitFor([&] { return !session.connection.open(); }, tolerance::kEnding);
     if (!session.connection.open() || !session.blame->between_packets()) {
       // A death may take a moment to show.
       run_.Linger(session.connection.open() ? patience_(options_.last_wait)
@@ -647,7 +650,12 @@ class TargetPlayer {
     care_ = Care::kUsual;
     Await(Wait::kReplies);
     if (ledger_) ledger_->OnCaughtUp();
-    if (session.model->Obeys(PacketType::kDirectoryRequest)) Write(session, DirectoryRequest{});
+    // An answer shows that it has survived the last step. Otherwise only time does.
+    if (session.model->Obeys(PacketType::kDirectoryRequest)) {
+      Write(session, DirectoryRequest{});
+    } else {
+      run_.Linger(patience_(tolerance::kObjection));
+    }
     care_ = Care::kLast;
     Await(Wait::kEvidence);
     session.model->Finish();
