@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 from programs import HOST, TARGET, ProgramTest
-from support import PIPECHECK, REAL, capped, json_lines
+from support import PIPECHECK, REAL, capped, json_lines, sanitized
 from tiny_peer import ACK, DIRECTORY, metadata, packet
 
 MIB = 1 << 20
@@ -207,7 +207,7 @@ class Streaming(CappedTest):
             self.run_capped(4 + size, PIPECHECK, "lint", trace, status=0)
 
     def test_a_lack_of_memory_is_named(self) -> None:
-        if not capped(8):
+        if sanitized():
             self.skipTest("there is no cap under a sanitizer")
         self.file("start", metadata() + header(DIRECTORY, 16 * MIB))
         self.file("line", json.dumps({"type": "bytes", "hex": "00" * 8 * MIB}).encode())
@@ -215,7 +215,7 @@ class Streaming(CappedTest):
             self.assertIn("out of memory", self.run_capped(8, PIPECHECK, "lint", "-", feed=feed))
 
     def test_a_document_that_is_too_big_for_memory(self) -> None:
-        if not capped(8):
+        if sanitized():
             self.skipTest("there is no cap under a sanitizer")
         for items in (b"0," * MIB, b"[]," * MIB, b'{"a":[1]},' * MIB):
             big = self.file("big", b'{"format_version":1,"type":[' + items + b"0]}")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from programs import BIN, TARGET, needs_armnn, needs_asynchronous_armnn, needs_namespaces
 from puppets import ARMNN_PUPPET, LIBRARY, PuppetTest
-from support import PIPECHECK
+from support import PIPECHECK, sanitized
 
 NETWORKS = BIN / "armnn-networks"
 # On one core, and as a batch job, Arm NN's sending thread seldom gets a turn.
@@ -101,6 +101,8 @@ class Preload(PuppetTest):
 
     @needs_armnn
     def test_a_child_of_fork_needs_a_runtime_of_its_own(self) -> None:
+        if sanitized():
+            self.skipTest("a child of fork can inherit a held lock of GCC 12's AddressSanitizer")
         record = ("record", "-fo", "run", "--", ARMNN_PUPPET)
         self.assertIn("forked, and what the child did", self.text(
             *record, stdin=b"runtime off load 3 fork run 5 0 vanish", status=1))

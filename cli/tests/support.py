@@ -31,10 +31,13 @@ def json_lines(*lines: Json) -> bytes:
 
 
 @functools.cache
+def sanitized() -> bool:
+    return b"__asan_init" in Path(PIPECHECK).read_bytes()
+
+
 def capped(mebibytes: int) -> tuple[str, ...]:
     """Goes before a command to cap its memory. A sanitizer's shadow memory fits under no cap."""
-    sanitized = b"__asan_init" in Path(PIPECHECK).read_bytes()
-    return () if sanitized else ("prlimit", f"--data={mebibytes << 20}")
+    return () if sanitized() else ("prlimit", f"--data={mebibytes << 20}")
 
 
 def with_status(report: Json, status: str) -> list[str]:
