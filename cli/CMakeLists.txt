@@ -24,7 +24,7 @@ add_test(NAME Specification.RuleTablesAreUpToDate
 if(PIPECHECK_BUILD_TESTS)
   add_subdirectory(tests)
 
-  # Under a sanitizer, the rules on steady memory are skipped.
+  # Under a sanitizer, some rules are skipped, as docs/debugging.md says.
   if(NOT pipecheck_sanitized)
     set(all_rules --require *)
   endif()

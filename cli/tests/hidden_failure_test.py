@@ -50,6 +50,13 @@ class LostFailures(ProgramTest):
                              "sh", "-c", '"$@" 2>&1', "sh", *tiny("target", "reports"))
         self.assertEqual(with_status(report, "fail"), ["session.no-sanitizer-report"])
 
+    def test_a_sanitizer_that_lacks_descriptors_is_not_believed(self) -> None:
+        for note, status in (("object has invalid vptr", "skip"), ("pointer points here", "fail")):
+            report = self.report("host", "--filter", "host-descriptor-limit", "--",
+                                 *tiny("host", "at-its-limit: note: " + note))
+            self.assertIn("host.survives-descriptor-limit", with_status(report, status))
+            self.assertEqual(len(with_status(report, "fail")), status == "fail")
+
     def test_an_empty_list_of_known_failures_replaces_the_saved_one(self) -> None:
         trace = REAL / "armnn-20.02.target.bin"
         self.call("lint", trace, "--write-known-failures", "known.txt", status=1)

@@ -138,8 +138,15 @@ def main() -> None:
         while QUIRK.startswith("child-"):
             with end.accept()[0] as target:
                 in_a_child(lambda: serve(target))
-        while True:
-            threading.Thread(target=serve, args=(end.accept()[0],)).start()
+        try:
+            while True:
+                threading.Thread(target=serve, args=(end.accept()[0],)).start()
+        except OSError:
+            if QUIRK.startswith("at-its-limit:"):
+                print("tiny.c:9:3: runtime error: member call\n" + QUIRK, file=sys.stderr,
+                      flush=True)
+                os._exit(1)
+            raise
     end.connect(address)
     if QUIRK.startswith("child-"):
         in_a_child(lambda: profile(end))

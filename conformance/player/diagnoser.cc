@@ -25,6 +25,13 @@ bool RestsOnTime(const reports::Outcome& outcome, const std::string& rule) {
   });
 }
 
+// UBSan needs a pipe to see whether it can read an object. Without descriptors, it therefore
+// reports valid objects, and may end the program for that.
+bool StarvedItsSanitizer(const Walk& walk, const std::string& report) {
+  return report.find("object has invalid vptr") != std::string::npos &&
+         std::ranges::any_of(walk.steps, &Step::Is<LimitStep>);
+}
+
 // How long a control run lasts. The time that a program's work takes varies from run to run.
 Duration LengthOfControl(const Playback& playback) {
   return playback.end_unexplained
@@ -117,7 +124,13 @@ WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
   if (play_.keeps_conversation) run.KeepConversation();
   run.findings().outcome().stderr_tail = subject_.stderr_tail();
   const Rule& of_sanitizers = SanitizerRuleOf(program_);
-  if (AddSanitizerReport(of_sanitizers, subject_.sanitizer_report(), run.findings().outcome())) {
+  const std::string report = subject_.sanitizer_report();
+  if (StarvedItsSanitizer(result.playback.walk, report)) {
+    std::erase_if(run.findings().outcome().findings,
+                  [](const reports::Finding& finding) { return IsLoss(finding.symptom); });
+    CannotTell(kHostSurvivesNoDescriptors.id, Cause::kSanitizerStarved, run.findings().outcome());
+    result.abandoned = Cause::kSanitizerStarved;
+  } else if (AddSanitizerReport(of_sanitizers, report, run.findings().outcome())) {
     result.playback.faults[std::string(of_sanitizers.id)] = {Symptom::kBytes, &of_sanitizers,
                                                              result.playback.walk.steps.size()};
   }
