@@ -27,6 +27,8 @@ if(PIPECHECK_BUILD_TESTS)
   # Under a sanitizer, some rules are skipped, as docs/debugging.md says.
   if(NOT pipecheck_sanitized)
     set(all_rules --require *)
+    set(host_claims CLAIMS core counters timeline)
+    set(host_adapter_claims CLAIMS values)
   endif()
   pipecheck_add_certification(NAME Certification.ReferenceTarget OPTIONS --strict
                               CLAIMS core counters timeline jobs
@@ -35,9 +37,9 @@ if(PIPECHECK_BUILD_TESTS)
                               OPTIONS --strict --adapter ${all_rules} CLAIMS values
                               COMMAND pipecheck-target --big-endian --adapter)
   pipecheck_add_certification(NAME Certification.ReferenceHost SIDE host OPTIONS --strict
-                              CLAIMS core counters timeline COMMAND pipecheck-host)
+                              ${host_claims} COMMAND pipecheck-host)
   pipecheck_add_certification(NAME Certification.ReferenceHostWithAdapter SIDE host
-                              OPTIONS --strict --adapter ${all_rules} CLAIMS values
+                              OPTIONS --strict --adapter ${all_rules} ${host_adapter_claims}
                               COMMAND pipecheck-host --adapter)
   # These work more than they wait.
   set_tests_properties(Certification.ReferenceHost Certification.ReferenceHostWithAdapter

@@ -57,8 +57,6 @@ PIPECHECK_CAUSE(kMemoryUnseen, "memory-unseen", kSkip, "the growth of its memory
 PIPECHECK_CAUSE(kProcessUnseen, "process-unseen", kSkip, "its process can't be seen from here")
 PIPECHECK_CAUSE(kEmulated, "emulated", kSkip,
                 "its memory can't be told from that of the emulator, valgrind or sanitizer")
-PIPECHECK_CAUSE(kSanitizerStarved, "sanitizer-starved", kSkip,
-                "its sanitizer needs descriptors too; build it with -fno-sanitize=vptr")
 PIPECHECK_CAUSE(kTooSlow, "too-slow", kSkip, "the program is too slow to get that far")
 PIPECHECK_CAUSE(kEndUnseen, "end-unseen", kDoubt,
                 "it did not connect again, and whether it still runs can't be seen from here")
@@ -74,6 +72,8 @@ PIPECHECK_CAUSE(kHelperEnded, "helper-ended", kDoubt,
 PIPECHECK_CAUSE(kEventsStopped, "events-stopped", kDoubt,
                 "its events came steadily and then stopped, and a timeline that has died looks like "
                 "a program without work; keep it working until it is stopped")
+PIPECHECK_CAUSE(kSanitizerStarved, "sanitizer-starved", kDoubt,
+                "its sanitizer needs descriptors too; build it with -fno-sanitize=vptr")
 PIPECHECK_CAUSE(kUnconfirmed, "unconfirmed", kDoubt,
                 "it looked broken by the clock, and no second session could settle that")
 
