@@ -176,11 +176,12 @@ TEST(ProcessSubject, KnowsTheToolsThatKeepFreedMemory) {
     std::filesystem::copy_file(TINY_PROGRAM, folder / tool);
     EXPECT_TRUE(under_tool({folder / tool, "honour", "connect", "await"})) << tool;
   }
-  std::filesystem::remove_all(folder);
   EXPECT_TRUE(under_tool({TINY_PROGRAM, "shadow", "honour", "connect", "await"}));
 #if !TINY_IS_SANITIZED
-  EXPECT_FALSE(under_tool({TINY_PROGRAM, "grow", "honour", "connect", "await"}));
+  std::filesystem::copy_file(TINY_PROGRAM, folder / "valgrind/driver");
+  EXPECT_FALSE(under_tool({folder / "valgrind/driver", "grow", "honour", "connect", "await"}));
 #endif
+  std::filesystem::remove_all(folder);
 }
 
 TEST(ProcessSubject, PipedStreamsAreTheAdapter) {

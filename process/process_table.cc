@@ -181,8 +181,9 @@ bool RunsUnderTool(pid_t pid) {
   // The executable is the tool even if the kernel chose it, and the command does not name it.
   std::error_code gone;
   const auto executable = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), gone);
-  return executable.filename().string().starts_with("qemu-") ||
-         executable.parent_path().filename() == "valgrind" ||
+  const std::string name = executable.filename();
+  return name.starts_with("qemu-") ||
+         (executable.parent_path().filename() == "valgrind" && name.ends_with("-linux")) ||
          StatusNumber(pid, "VmData") >= kLeastShadowInKiB;
 }
 
