@@ -4,6 +4,7 @@
 #include "conformance/blame/host_blame.h"
 #include "conformance/blame/removals.h"
 #include "conformance/walk/sample_target.h"
+#include "reference/wire/decoder.h"
 #include "reference/wire/encoder.h"
 
 namespace pipecheck::conformance::removals {
