@@ -19,10 +19,6 @@ std::string AfterTheUsers(const char* variable, const std::string& item) {
   return before == nullptr || *before == '\0' ? item : fmt::format("{}:{}", before, item);
 }
 
-bool IsEmulator(const std::string& program) {
-  return std::filesystem::path(program).filename().string().starts_with("qemu");
-}
-
 }  // namespace
 
 std::string PreloadObstacle(const std::string& program) {

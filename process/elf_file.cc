@@ -131,4 +131,8 @@ std::string ForeignProgramHint(const std::string& path) {
       reports::ShellQuote(path), program->architecture, own->architecture);
 }
 
+bool IsEmulator(const std::string& path) {
+  return std::filesystem::path(path).filename().string().starts_with("qemu-");
+}
+
 }  // namespace pipecheck::process

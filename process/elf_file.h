@@ -21,4 +21,7 @@ std::string FindProgram(const std::string& name);
 // If the file is a program for another machine: sentences that say so, each after a space.
 std::string ForeignProgramHint(const std::string& path);
 
+// Whether the program is one of QEMU's, by its name.
+bool IsEmulator(const std::string& path);
+
 }  // namespace pipecheck::process

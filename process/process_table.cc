@@ -18,6 +18,8 @@
 
 #include <fmt/format.h>
 
+#include "process/elf_file.h"
+
 namespace pipecheck::process {
 namespace {
 
@@ -174,7 +176,7 @@ void AddActivity(pid_t pid, std::map<int, ThreadActivity>& activity) {
   }
 }
 
-bool RunsUnderTool(pid_t pid) {
+bool RunsUnderTool(pid_t pid, std::uint64_t data_in_kib) {
   // A sanitizer may be linked statically, but shows by its shadow of the whole address space: some
   // 56 GiB where addresses have 39 bits, and terabytes elsewhere.
   constexpr std::uint64_t kLeastShadowInKiB = std::uint64_t{32} << 20;
@@ -182,9 +184,9 @@ bool RunsUnderTool(pid_t pid) {
   std::error_code gone;
   const auto executable = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), gone);
   const std::string name = executable.filename();
-  return name.starts_with("qemu-") ||
+  return IsEmulator(name) ||
          (executable.parent_path().filename() == "valgrind" && name.ends_with("-linux")) ||
-         StatusNumber(pid, "VmData") >= kLeastShadowInKiB;
+         data_in_kib >= kLeastShadowInKiB;
 }
 
 }  // namespace
@@ -196,9 +198,10 @@ std::optional<Usage> UsageOf(const std::vector<pid_t>& pids) {
     sum.threads += static_cast<std::int64_t>(StatusNumber(pid, "Threads"));
     sum.resident += static_cast<std::int64_t>(StatusNumber(pid, "VmRSS") << 10);
     sum.reserved += static_cast<std::int64_t>(StatusNumber(pid, "VmSize") << 10);
-    sum.data += static_cast<std::int64_t>(StatusNumber(pid, "VmData") << 10);
+    const std::uint64_t data = StatusNumber(pid, "VmData");
+    sum.data += static_cast<std::int64_t>(data << 10);
     AddActivity(pid, sum.activity);
-    sum.under_tool = sum.under_tool || RunsUnderTool(pid);
+    sum.under_tool = sum.under_tool || RunsUnderTool(pid, data);
   }
   return sum.descriptors > 0 ? std::optional(sum) : std::nullopt;
 }

@@ -31,6 +31,11 @@ class LostFailures(ProgramTest):
                          *tiny("target", "bad-magic"), status=2)
         self.assertIn("also broke metadata.magic, which was left out of this run", text)
 
+    def test_a_host_that_shuts_its_reading_side(self) -> None:
+        report = self.report("host", "--filter", "host-session", "--",
+                             *tiny("host", "stops-reading"))
+        self.assertEqual(with_status(report, "fail"), ["host.accepts-directories"])
+
     def test_a_sanitizers_report_is_a_finding(self) -> None:
         report = self.report("target", "--filter", "metadata.magic", "--",
                              *tiny("target", "reports"))
@@ -52,10 +57,11 @@ class LostFailures(ProgramTest):
 
     def test_a_sanitizer_that_lacks_descriptors_is_not_believed(self) -> None:
         for note, status in (("object has invalid vptr", "skip"), ("pointer points here", "fail")):
-            report = self.report("host", "--filter", "host-descriptor-limit", "--",
-                                 *tiny("host", "at-its-limit: note: " + note))
-            self.assertIn("host.survives-descriptor-limit", with_status(report, status))
-            self.assertEqual(len(with_status(report, "fail")), status == "fail")
+            for jobs in ("1", "2"):
+                report = self.report("host", "--filter", "host-descriptor-limit", "--jobs", jobs,
+                                     "--", *tiny("host", "at-its-limit: note: " + note))
+                self.assertIn("host.survives-descriptor-limit", with_status(report, status))
+                self.assertEqual(len(with_status(report, "fail")), status == "fail")
 
     def test_an_empty_list_of_known_failures_replaces_the_saved_one(self) -> None:
         trace = REAL / "armnn-20.02.target.bin"

@@ -106,8 +106,12 @@ def serve(target: socket.socket) -> None:
                 target.sendall(struct.pack(order + "II", SELECT, 0))
             if QUIRK == "reports":
                 print("WARNING: ThreadSanitizer: data race (pid=1)", file=sys.stderr, flush=True)
+            if QUIRK == "stops-reading":
+                target.shutdown(socket.SHUT_RD)
             if QUIRK != "never-acknowledges":
                 target.sendall(struct.pack(order + "II", ACK, 0))
+            if QUIRK == "stops-reading":
+                signal.pause()
             while QUIRK != "hangs-up":
                 word, size = struct.unpack(order + "II", receive(target, 8))
                 if size >= 1 << 20 and QUIRK == "reserves":

@@ -109,19 +109,18 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
   const auto fits = [&](const Asked& asked) {
     return matches(asked) && Contradiction(asked.selection, echo) == nullptr;
   };
-  const auto end = EndOfLookAhead();
-  auto found = std::find_if(unanswered_.cbegin(), end, fits);
-  if (found == end) found = std::find_if(unanswered_.cbegin(), end, matches);
-  const auto late = found == end ? std::ranges::find_if(passed_over_, matches) : passed_over_.end();
+  const auto index_before = [&](auto end, auto wanted) -> std::optional<std::ptrdiff_t> {
+    const auto found = std::find_if(unanswered_.cbegin(), end, wanted);
+    return found == end ? std::nullopt : std::optional(found - unanswered_.cbegin());
+  };
+  std::optional<std::ptrdiff_t> index = index_before(EndOfLookAhead(), fits);
+  if (!index) index = index_before(EndOfLookAhead(), matches);
+  const auto late = index ? passed_over_.end() : std::ranges::find_if(passed_over_, matches);
   // Any number of echoes may have been dropped, which has a rule of its own.
-  if (found == end) {
-    found = late == passed_over_.end() ? std::find_if(end, unanswered_.cend(), matches)
-                                       : unanswered_.cend();
-  }
-  if (found != unanswered_.cend()) {
-    auto i = found - unanswered_.begin();
-    if (i == 0) passed_over_.clear();
-    for (; i > 0; --i) passed_over_.push_back(take());
+  if (!index && late == passed_over_.end()) index = index_before(unanswered_.cend(), matches);
+  if (index) {
+    if (index == 0) passed_over_.clear();
+    for (std::ptrdiff_t i = 0; i < *index; ++i) passed_over_.push_back(take());
     if (passed_over_.size() > kLookAhead) passed_over_.clear();
     CheckMatched(take(), echo, place);
     return;

@@ -130,7 +130,10 @@ void PoolSessions(std::vector<reports::Outcome>& outcomes) {
 }
 
 bool AddSanitizerReport(const Rule& rule, const std::string& report, reports::Outcome& outcome) {
-  if (report.empty()) return false;
+  const auto skip = outcome.skipped.find(std::string(rule.id));
+  if (report.empty() ||
+      (skip != outcome.skipped.end() && skip->second.cause == Cause::kSanitizerStarved))
+    return false;
   const auto crash =
       std::ranges::find_if(outcome.findings, reports::IsFatal, &reports::Finding::symptom);
   if (crash != outcome.findings.end()) {

@@ -100,9 +100,13 @@ void CaseRun::SetLossRules(LossRules loss_rules, std::string doing) {
 
 bool CaseRun::Write(MonitoredConnection& connection, ByteView bytes) {
   TimePoint deadline = Watched() + FullPatience();
-  while (!bytes.empty() && connection.open() && Watched() < deadline) {
+  while (!bytes.empty() && connection.open() && !connection.refuses_writes() &&
+         Watched() < deadline) {
     const IoResult result = connection.Write(bytes);
-    if (result.status == IoStatus::kClosed) break;
+    if (connection.refuses_writes()) {
+      WaitFor([&] { return connection.over(); }, patience_.ForAnswer());
+      break;
+    }
     if (result.size == 0) {
       Pump(kWriteInterval);
       continue;

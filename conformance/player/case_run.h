@@ -39,7 +39,8 @@ class CaseRun {
   // `doing` is a sentence that says what is done to the peer. It goes into each finding.
   void SetLossRules(LossRules loss_rules, std::string doing);
 
-  // False if the peer stopped reading or closed the connection first.
+  // False if the peer stopped reading or closed the connection first. Only a read tells the two
+  // apart, so the first write that is refused waits for the connection's end.
   bool Write(MonitoredConnection& connection, ByteView bytes);
 
   // These read from every connection meanwhile. Time in which this process is held up does not

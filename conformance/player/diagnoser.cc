@@ -128,7 +128,8 @@ WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
   if (StarvedItsSanitizer(result.playback.walk, report)) {
     std::erase_if(run.findings().outcome().findings,
                   [](const reports::Finding& finding) { return IsLoss(finding.symptom); });
-    CannotTell(kHostSurvivesNoDescriptors.id, Cause::kSanitizerStarved, run.findings().outcome());
+    for (const Rule* rule : {&kHostSurvivesNoDescriptors, &of_sanitizers})
+      CannotTell(rule->id, Cause::kSanitizerStarved, run.findings().outcome());
     result.abandoned = Cause::kSanitizerStarved;
   } else if (AddSanitizerReport(of_sanitizers, report, run.findings().outcome())) {
     result.playback.faults[std::string(of_sanitizers.id)] = {Symptom::kBytes, &of_sanitizers,

@@ -82,7 +82,7 @@ bool HostWriter::Write(SessionWithHost& session, ByteView bytes) {
   while (!bytes.empty() && session.open()) {
     const bool whole = peeks_ || (session.leaves && window_ == kWidestWindow);
     const ByteView piece = bytes.first(whole ? bytes.size() : std::min(bytes.size(), window_));
-    if (!run_.Write(*session.connection, piece)) return session.connection->refuses_writes();
+    if (!run_.Write(*session.connection, piece)) return session.connection->over();
     session.unread += piece.size();
     bytes = bytes.subspan(piece.size());
     if (bytes.empty()) break;

@@ -47,7 +47,9 @@ class MonitoredConnection {
 
   bool open() const { return open_; }
   bool dropped() const { return dropped_; }  // By the peer.
-  bool refuses_writes() const { return !open_ || refuses_writes_; }
+  bool refuses_writes() const { return refuses_writes_; }
+  // Closed, as far as can be told while it is not read.
+  bool over() const { return !open_ || (refuses_writes_ && !reading); }
   // Whether the last read found more than it could take.
   bool lagged() const { return lagged_; }
   // True where the transport can't tell.

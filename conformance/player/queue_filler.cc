@@ -20,18 +20,18 @@ void FillQueue(CaseRun& run, const TimelineLedger& ledger,
   if (!entity) return;
   const std::optional<process::Usage> before = run.subject().CurrentUsage();
   std::int64_t kept = 0;
-  while (kept <= tolerance::kQueuedEvents) {
+  bool full = false;
+  while (!full && kept <= tolerance::kQueuedEvents) {
     const std::uint64_t dropped = ledger.dropped();
     if (!request(requests::Events(*entity, kThreads, kEventsEach))) return;
     const std::uint64_t lost = ledger.dropped() - dropped;
-    if (std::cmp_greater_equal(lost, tolerance::kFullQueue.Of(kBurst))) {
-      // A limited queue is only a part of the rule.
-      return before && before->under_tool
-                 ? run.findings().Skip(rules::kSteadyMemory, Cause::kEmulated)
-                 : run.findings().Exercise(rules::kSteadyMemory);
-    }
+    full = std::cmp_greater_equal(lost, tolerance::kFullQueue.Of(kBurst));
     kept += kBurst - static_cast<std::int64_t>(lost);
   }
+  // A limited queue is only a part of the rule.
+  if (before && before->under_tool)
+    return run.findings().Skip(rules::kSteadyMemory, Cause::kEmulated);
+  if (full) return run.findings().Exercise(rules::kSteadyMemory);
   // It may keep them on a disk, or have lost them without saying so.
   const std::optional<process::Usage> after = run.subject().CurrentUsage();
   if (!before || !after || after->resident - before->resident < tolerance::kQueueMemory) return;

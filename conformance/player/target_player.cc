@@ -336,14 +336,9 @@ class TargetPlayer {
     };
     const bool written = run_.Write(session.connection, bytes);
     session.connection.on_write = nullptr;
-    if (written) return;
-    // What it has refused is not owed, so the walk must not go on before a read shows its end.
-    const bool refused = session.connection.refuses_writes();
-    if (refused && (session.stalled || run_.WaitFor([&] { return !session.connection.open(); },
-                                                    patience_.ForAnswer())))
-      return;
-    if (session.blame->malformed() || (refused && !session.connection.vital))
-      return HangUp(session);
+    if (written || session.connection.over()) return;
+    const bool may_refuse = session.connection.refuses_writes() && !session.connection.vital;
+    if (session.blame->malformed() || may_refuse) return HangUp(session);
     FailForSilence(kStaysUp, run_.NotInTime("the program to read what it is sent"));
   }
 

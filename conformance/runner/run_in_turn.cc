@@ -17,12 +17,16 @@ namespace {
 using reports::Finding;
 using reports::Outcome;
 
-// Its subject is the start of a session, a first figure, or the peak of memory.
+// Its subject is the start of a session, a first figure, or a limit of the process.
 bool NeedsNewProcess(const Case& test_case) {
   if (test_case.scenario || !test_case.script) return true;
+  const auto tests = [&](const Rule& rule) {
+    return std::ranges::count(test_case.rules, &rule) != 0;
+  };
+  // What a sanitizer reports without descriptors must not be taken for a fault of an earlier case.
   if (test_case.side == Side::kHost)
-    return std::ranges::count(test_case.rules, &rules::kHostSurvivesGreedy) != 0;
-  if (std::ranges::count(test_case.rules, &rules::kMetadataFirst) != 0) return true;
+    return tests(rules::kHostSurvivesGreedy) || tests(rules::kHostSurvivesNoDescriptors);
+  if (tests(rules::kMetadataFirst)) return true;
   TargetFacts facts{.commands = {kAllPacketTypes.begin(), kAllPacketTypes.end()}};
   facts.directory.emplace();
   const std::vector<Step> steps = test_case.script(facts).steps;
