@@ -14,6 +14,7 @@ namespace pipecheck::conformance {
 namespace {
 
 using Cases = std::vector<const Case*>;
+using reports::Cause;
 using reports::Outcome;
 
 // It connected, and then ended with nothing done to it.
