@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "conformance/decoder/generated_traces.h"
+#include "conformance/monitor/findings.h"
 #include "conformance/rules/rules.h"
 #include "conformance/rules/tolerances.h"
 #include "pipecheck/wire/packet_type.h"
