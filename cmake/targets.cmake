@@ -11,6 +11,9 @@ if(PROJECT_IS_TOP_LEVEL)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC 12 raises these falsely inside std::string, std::vector and std::optional.
     add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
+    if(CMAKE_CXX_COMPILER_VERSION MATCHES "^13\\.")
+      add_compile_options(-Wno-array-bounds) # Raised falsely where fmt 9 formats a double.
+    endif()
   endif()
   # All that is installed, and the examples: what ci/build builds.
   add_custom_target(product)
