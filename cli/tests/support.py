@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -35,9 +36,18 @@ def sanitized() -> bool:
     return b"__asan_init" in Path(PIPECHECK).read_bytes()
 
 
+@functools.cache
+def line_counters() -> int:
+    """How many bytes of data a build for coverage has that others lack."""
+    if b"__llvm_prf_cnts" not in Path(PIPECHECK).read_bytes():
+        return 0
+    sections = subprocess.check_output(["size", "-A", PIPECHECK], text=True)
+    return sum(map(int, re.findall(r"__llvm_prf_(?:cnts|data) +(\d+)", sections)))
+
+
 def capped(mebibytes: int) -> tuple[str, ...]:
     """Goes before a command to cap its memory. A sanitizer's shadow memory fits under no cap."""
-    return () if sanitized() else ("prlimit", f"--data={mebibytes << 20}")
+    return () if sanitized() else ("prlimit", f"--data={(mebibytes << 20) + line_counters()}")
 
 
 def with_status(report: Json, status: str) -> list[str]:
