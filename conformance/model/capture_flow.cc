@@ -17,6 +17,11 @@ Duration Tolerated(Duration period, Duration lateness) {
   return period + tolerance::kRate.Of(period) + lateness;
 }
 
+// The same for the mean interval of a long block.
+Duration LongestMean(Duration period, const Moment& now) {
+  return Tolerated(period, tolerance::kLongBlockLateness * now.lateness);
+}
+
 }  // namespace
 
 bool CaptureFlow::Timed() const {
@@ -142,11 +147,24 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
     const bool full =
         block == &series.short_block
             ? block->intervals >= tolerance::kShortBlockIntervals && span >= tolerance::kShortBlock
-            : block->intervals >= tolerance::kLongBlockIntervals && span >= tolerance::kLongBlock;
+            : !MayCatchUp(*block, span, now) &&
+                  block->intervals >= tolerance::kLongBlockIntervals &&
+                  span >= tolerance::kLongBlock;
     if (!full || !JudgesRate()) continue;
     JudgeBlock(uid, series, *block, now);
     *block = fresh;
   }
+}
+
+// A long block must not end between a gap and the samples that make up for it.
+bool CaptureFlow::MayCatchUp(Block& block, Duration span, const Moment& now) const {
+  const Duration watched = span - (now.away - block.away);
+  if (watched / block.intervals <= LongestMean(period_, now)) {
+    block.slow_from.reset();
+    return false;
+  }
+  if (!block.slow_from) block.slow_from = watched;
+  return watched - *block.slow_from < tolerance::kCatchingUp;
 }
 
 // Load delays single samples, and a target may then catch up or not. So a short block fails only
@@ -160,9 +178,8 @@ void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const 
   const bool is_short = &block == &series.short_block;
   const bool mostly_long =
       block.long_intervals >= tolerance::kMostIntervals.Of<double>(block.intervals);
-  const bool slow = is_short
-                        ? mostly_long && mean > Tolerated(period_, now.lateness)
-                        : mean > Tolerated(period_, tolerance::kLongBlockLateness * now.lateness);
+  const bool slow = is_short ? mostly_long && mean > Tolerated(period_, now.lateness)
+                             : mean > LongestMean(period_, now);
   // What only a busy machine excuses is no evidence that the rate is right.
   if (mean <= Tolerated(period_, 0s)) findings_.Exercise(kCaptureRate);
   if (slow) {

@@ -51,6 +51,7 @@ class CaptureFlow {
     int intervals = 0;
     int long_intervals = 0;
     Duration least_delay = Duration::max();  // From a sample's time to its arrival.
+    std::optional<Duration> slow_from{};     // Its watched span when its mean became too long.
   };
   struct Series {
     std::uint64_t selection = 0;  // It is in use if this is the current one.
@@ -70,6 +71,7 @@ class CaptureFlow {
   bool JudgesRate() const;
   void OnSample(Uid uid, Series& series, std::uint64_t time, const Place& place, const Moment& now);
   void OnInterval(Uid uid, Series& series, Duration interval, const Moment& now);
+  bool MayCatchUp(Block& block, Duration span, const Moment& now) const;
   void JudgeBlock(Uid uid, Series& series, const Block& block, const Moment& now);
   void FailRate(Uid uid, const Series& series, std::string actual, const char* hint = "");
 

@@ -47,6 +47,23 @@ TEST(CaptureFlow, JudgesTheRate) {
   }
 }
 
+TEST(CaptureFlow, AGapIsJudgedAlikeWhereverItFalls) {
+  const PeriodicSelection selection{10ms, {11}};
+  for (const bool catches_up : {true, false}) {
+    // No block has the first interval.
+    for (int gap_at = 2; gap_at < 400; gap_at += 7) {
+      Session session;
+      session.Begin().Host(selection).Target(selection);
+      for (int i = 0; i < 800; ++i) {
+        const bool is_owed = catches_up && i > gap_at && i <= gap_at + 110;
+        session.Wait(i == gap_at ? 1100ms : is_owed ? 100us : 10ms);
+        session.Target(PeriodicCapture{session.now.ns(), {{11, 1}}});
+      }
+      EXPECT_EQ(session.Broken(), catches_up ? Ids{} : IdsOf({&kCaptureRate})) << gap_at;
+    }
+  }
+}
+
 TEST(CaptureFlow, TheGapOfAStallIsNoSlowRateHoweverLateItsSamplesAreRead) {
   const PeriodicSelection selection{20ms, {11}};
   Session session;

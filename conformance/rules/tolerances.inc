@@ -43,6 +43,7 @@ PIPECHECK_TOLERANCE(Count, kShortBlockIntervals, 10, "The fewest intervals in it
 PIPECHECK_TOLERANCE(Ratio, kMostIntervals, Ratio(3, 4), "How many are most.")
 PIPECHECK_TOLERANCE(Fixed, kLongBlock, 2s, "The least span of a long block, which fails by its mean alone.")
 PIPECHECK_TOLERANCE(Count, kLongBlockIntervals, 4, "The fewest intervals in it.")
+PIPECHECK_TOLERANCE(Fixed, kCatchingUp, 250ms, "How long its mean must have been too long. A target has this time to make up for a gap.")
 PIPECHECK_TOLERANCE(Count, kLongBlockLateness, 4, "Its mean may be longer by this many times the machine's lateness. A short block's by once.")
 PIPECHECK_TOLERANCE(Count, kWakeUps, 2, "That lateness is the overrun of pipecheck's own waits, or this many of the target's waits for a processor: a sample may need a thread that holds a lock too.")
 PIPECHECK_TOLERANCE(Window, kFallingBehind, 500ms, "By how much samples may come later than they did at first,")
