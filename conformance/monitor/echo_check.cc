@@ -109,7 +109,7 @@ void EchoCheck::Pair(const PeriodicSelection& echo, const Place& place) {
   const auto fits = [&](const Asked& asked) {
     return matches(asked) && Contradiction(asked.selection, echo) == nullptr;
   };
-  const auto index_before = [&](auto end, auto wanted) -> std::optional<std::ptrdiff_t> {
+  const auto index_before = [&](const auto& end, auto wanted) -> std::optional<std::ptrdiff_t> {
     const auto found = std::find_if(unanswered_.cbegin(), end, wanted);
     return found == end ? std::nullopt : std::optional(found - unanswered_.cbegin());
   };
