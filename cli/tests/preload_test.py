@@ -171,9 +171,9 @@ class Preload(PuppetTest):
         self.file(other.decode(), armnn.read_bytes().replace(name + b"\0", other + b"\0"))
         program = self.file("puppet", ARMNN_PUPPET.read_bytes().replace(name, other))
         program.chmod(0o700)
-        # Its backends load the real library too, and the second copy leaks the first one's strings.
-        record = ("record", "-o", "run", "--", "env", "LD_LIBRARY_PATH=.",
-                  "LSAN_OPTIONS=detect_leaks=0", program)
+        # Its backends must not find the real library: two copies would free the same strings.
+        self.file(armnn.name, b"")
+        record = ("record", "-o", "run", "--", "env", "LD_LIBRARY_PATH=.", program)
         self.refuses("uses another release of Arm NN", *record, stdin=b"runtime off")
         self.assertIn("uses another release of Arm NN",
                       self.text(*record, stdin=b"runtime timeline"))
