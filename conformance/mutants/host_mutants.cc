@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 #include "conformance/mutants/test_peers.h"
 
@@ -309,16 +310,22 @@ TestPeers SurvivalMutants() {
        {&kHostSurvivesFlood},
        [](TestHost& h) {
          // It takes no other target until this one's packets pause.
-         const auto since = std::make_shared<std::pair<TimePoint, TimePoint>>();
-         h.After<TimelineMessages>([&h, since](auto& packet) {
+         struct Flood {
+           TimePoint first, last, turn;
+           bool paused = true;
+         };
+         const auto flood = std::make_shared<Flood>();
+         h.After<TimelineMessages>([&h, flood](auto& packet) {
            if (!packet.messages.empty()) return;
-           if (h.Now() > since->second + 10ms) since->first = h.Now();
-           since->second = h.Now();
+           if (std::exchange(flood->paused, false)) flood->first = h.Now();
+           flood->last = h.Now();
          });
-         // The flood comes as fast as it is read, and each packet of it takes real time.
-         h.on_turn = [&h, usual = h.read_size] { h.read_size = h.accepts() ? usual : 256; };
-         h.accepts = [&h, since] {
-           return h.Now() > since->second + 10ms || h.Now() < since->first + 50ms;
+         h.accepts = [&h, flood] { return flood->paused || h.Now() < flood->first + 50ms; };
+         h.on_turn = [&h, flood, usual = h.read_size] {
+           // Only a turn that read nothing shows a pause: a wait for a processor is none.
+           flood->paused = std::exchange(flood->turn, h.Now()) > flood->last + 10ms;
+           // The flood comes as fast as it is read, and each packet of it takes real time.
+           h.read_size = h.accepts() ? usual : 256;
          };
        }},
       {"StopsAcceptingAtItsLimit",
