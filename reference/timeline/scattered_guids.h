@@ -33,15 +33,19 @@ class ScatteredGuids {
   };
   Added Add(Guid guid, std::uint32_t value);
 
-  // Starts to load the memory that holds the GUID. GCC drops a call of it as one without effect,
-  // so it must be inlined.
+  // Starts to load the buckets that may hold the GUID. They go only to the second-level cache: for
+  // all the GUIDs of a packet, that is faster than the first. GCC drops a call of this as one
+  // without effect, so it must be inlined.
   [[gnu::always_inline]] void Prefetch(Guid guid) const {
+    constexpr std::size_t kUsualReach = 4;
+    constexpr int kSecondLevel = 2;
     const std::uint64_t hash = Hash(guid);
     const Shard& shard = shards_[hash % kShards];
-    if (shard.buckets.empty()) return;
-    const Bucket* const home = &shard.buckets[shard.HomeOf(hash)];
-    __builtin_prefetch(home);
-    __builtin_prefetch(home + 1);
+    const std::size_t home = shard.HomeOf(hash);
+    if (home + kUsualReach > shard.buckets.size()) return;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kUsualReach; ++i)
+      __builtin_prefetch(&shard.buckets[home + i], /*rw=*/0, kSecondLevel);
   }
 
   std::uint64_t size() const { return size_; }
