@@ -144,12 +144,12 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
     block->long_intervals += is_long ? 1 : 0;
     block->least_delay = std::min(block->least_delay, delay);
     const Duration span(series.time - block->first_time);
+    const bool is_short_block = block == &series.short_block;
+    if (!is_short_block && MayCatchUp(*block, span, now)) continue;
     const bool full =
-        block == &series.short_block
+        is_short_block
             ? block->intervals >= tolerance::kShortBlockIntervals && span >= tolerance::kShortBlock
-            : !MayCatchUp(*block, span, now) &&
-                  block->intervals >= tolerance::kLongBlockIntervals &&
-                  span >= tolerance::kLongBlock;
+            : block->intervals >= tolerance::kLongBlockIntervals && span >= tolerance::kLongBlock;
     if (!full || !JudgesRate()) continue;
     JudgeBlock(uid, series, *block, now);
     *block = fresh;
@@ -158,7 +158,7 @@ void CaptureFlow::OnInterval(Uid uid, Series& series, Duration interval, const M
 
 // A long block must not end between a gap and the samples that make up for it.
 bool CaptureFlow::MayCatchUp(Block& block, Duration span, const Moment& now) const {
-  const Duration watched = span - (now.away - block.away);
+  const Duration watched = block.Watched(span, now);
   if (watched / block.intervals <= LongestMean(period_, now)) {
     block.slow_from.reset();
     return false;
@@ -172,7 +172,7 @@ bool CaptureFlow::MayCatchUp(Block& block, Duration span, const Moment& now) con
 void CaptureFlow::JudgeBlock(Uid uid, Series& series, const Block& block, const Moment& now) {
   rate_shown_ = true;
   const Duration span(series.time - block.first_time);
-  const Duration mean = (span - (now.away - block.away)) / block.intervals;
+  const Duration mean = block.Watched(span, now) / block.intervals;
   findings_.Measure("drift of the capture period",
                     100.0 * (span / block.intervals - period_) / period_, "%");
   const bool is_short = &block == &series.short_block;

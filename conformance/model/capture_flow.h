@@ -52,6 +52,9 @@ class CaptureFlow {
     int long_intervals = 0;
     Duration least_delay = Duration::max();  // From a sample's time to its arrival.
     std::optional<Duration> slow_from{};     // Its watched span when its mean became too long.
+
+    // The part of its span in which pipecheck was not away.
+    Duration Watched(Duration span, const Moment& now) const { return span - (now.away - away); }
   };
   struct Series {
     std::uint64_t selection = 0;  // It is in use if this is the current one.
