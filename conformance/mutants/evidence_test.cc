@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include <gmock/gmock.h>
 
@@ -138,6 +139,34 @@ TEST(Jobs, AreSeenWorkingOnlyInCaptures) {
 template <typename Peer>
 void LookUpRarely(Peer& peer) {
   peer.on_read = [&peer](ByteView&) { peer.deaf_until = peer.Now() + 20ms; };
+}
+
+// Each time that `is_due` says so, pipecheck stands still for `length`, and the host goes on.
+Outcome FloodWithStops(const TestPeer& host, Duration length,
+                       const std::function<bool(Duration age)>& is_due) {
+  Simulation simulation(host, /*adapter=*/false);
+  const TimePoint began = simulation.Now();
+  simulation.overrun = [&] { return is_due(simulation.Now() - began) ? length : 0s; };
+  const Case& flood = *std::ranges::find(CasesFor(Side::kHost), "host-flood", &Case::id);
+  return RunCase(flood, simulation, simulation).outcome;
+}
+
+TEST(AFlood, IsPlayedAgainIfPipecheckWasHeldUp) {
+  const TestPeer& host =
+      *std::ranges::find(AllTestPeers(), "DrainsOneTargetAtATime", &TestPeer::name);
+  bool stopped = false;
+  const Outcome outcome = FloodWithStops(
+      host, 10s, [&](Duration age) { return age > 3s && !std::exchange(stopped, true); });
+  EXPECT_TRUE(stopped);
+  EXPECT_THAT(outcome.findings, ElementsAre(Breaks("host.survives-flood", Symptom::kSilence)));
+}
+
+TEST(AFlood, ThatAlwaysHasAPauseNeitherPassesNorFails) {
+  const Outcome outcome =
+      FloodWithStops({"", {}, +[](TestHost&) {}}, 300ms, [](Duration /*age*/) { return true; });
+  EXPECT_THAT(outcome.findings, IsEmpty());
+  EXPECT_THAT(outcome.exercised, Not(Contains("host.survives-flood")));
+  EXPECT_EQ(outcome.unfinished, Cause::kHeldUp);
 }
 
 TEST(Depth, IsWholeOnABusyMachine) {

@@ -54,6 +54,7 @@ std::optional<process::Ending> Simulation::AwaitEnding(Duration timeout) {
 }
 
 void Simulation::SleepUntil(TimePoint deadline) {
+  deadline = DeadlineAfter(deadline, overrun());
   while (world_.now < deadline) {
     world_.now = std::min(deadline, world_.now + 1ms);
     if (world_.now < next_turn_) continue;

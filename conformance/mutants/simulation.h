@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "conformance/mutants/test_peers.h"
 #include "process/subject/subject.h"
@@ -42,6 +43,8 @@ class Simulation final : public process::Subject, public Clock {
 
   // On a busy machine, the test peer waits this long before each of its steps.
   Duration wait_for_processor{};
+  // How much longer than it asked for each wait of the case lasts. The test peer goes on meanwhile.
+  std::function<Duration()> overrun = [] { return Duration{}; };
   Duration TimeWithoutProcessor() override { return without_processor_; }
 
  private:

@@ -116,7 +116,7 @@ const Fault* SameFault(const Playback& playback, const Fault& wanted) {
   return nullptr;
 }
 
-WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
+WalkResult Diagnoser::PlayOnce(const Script& script, const CaseOptions& options) {
   CaseRun run(program_, subject_, clock_, options);
   const auto play = program_ == Side::kTarget ? PlayAgainstTarget : PlayAgainstHost;
   WalkResult result{.playback = play(run, script, play_)};
@@ -139,6 +139,20 @@ WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
   std::erase_if(result.playback.faults, [&](const auto& entry) {
     return std::ranges::count(result.outcome.findings, entry.first, &reports::Finding::rule) == 0;
   });
+  return result;
+}
+
+WalkResult Diagnoser::Trying(const Script& script, const CaseOptions& options) {
+  const Count most = options.debugged || subject_.observable().used ? 1 : tolerance::kFloods;
+  WalkResult result = PlayOnce(script, options);
+  for (Count plays = 1; plays < most && result.abandoned == Cause::kHeldUp; ++plays) {
+    WalkResult again = PlayOnce(script, options);
+    const auto came_again = [&](const auto& entry) {
+      return again.playback.faults.contains(entry.first);
+    };
+    // A fault that has been seen must not get lost.
+    if (std::ranges::all_of(result.playback.faults, came_again)) result = std::move(again);
+  }
   return result;
 }
 

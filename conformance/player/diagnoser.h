@@ -1,5 +1,6 @@
 // Plays a walk, and then as many more as it takes to be sure of each finding and of its rule:
 //
+//   pipecheck was held up the same walk. A flood with a pause tests nothing.
 //   after a provocation   the walk without it. If that fails too, the provocation was innocent.
 //   a measurement of time the same walk. What does not come again was the machine's doing.
 //   an exit with status 0 a program that is left alone. If it exits too, it had finished.
@@ -38,6 +39,8 @@ class Diagnoser {
  private:
   class Search;
 
+  WalkResult PlayOnce(const Script& script, const CaseOptions& options);
+  // The same, and again while pipecheck itself spoils the walk.
   WalkResult Trying(const Script& script, const CaseOptions& options);
   // Whether a program that went away, and not visibly by a crash, had finished its work.
   bool HadFinished(const WalkResult& result, const Fault& fault);

@@ -133,7 +133,7 @@ class HostPlayer {
                           [&](const HangUpStep&) { sessions_.HangUp(session, wait); },
                           [&](const FloodStep&) {
                             sessions_.Await(session, Wait::kEvidence);
-                            session.flooded = 0;
+                            session.flood = Flood{run_.Now()};
                           },
                           [](const auto&) {}},
                steps.front().action);

@@ -33,7 +33,7 @@ bool WeBrokeARule(const Findings& findings) {
   });
 }
 
-void Flood(SessionWithHost& session) {
+void Pour(CaseRun& run, MonitoredConnection& connection, Flood& flood) {
   static const Bytes kPackets = [] {
     const Bytes empty = Encoder(ByteOrder::kLittle).Encode(TimelineMessages{});
     Bytes packets;
@@ -41,9 +41,10 @@ void Flood(SessionWithHost& session) {
       packets.insert(packets.end(), empty.begin(), empty.end());
     return packets;
   }();
-  if (session.open())
-    *session.flooded +=
-        session.connection->Pour(ByteView(kPackets).subspan(*session.flooded % kHeaderSize));
+  if (!connection.open()) return;
+  flood.bytes += connection.Pour(ByteView(kPackets).subspan(flood.bytes % kHeaderSize));
+  const TimePoint before = std::exchange(flood.poured, run.Now());
+  run.Require(flood.poured - before <= run.patience()(tolerance::kPauseInAFlood), Cause::kHeldUp);
 }
 
 }  // namespace
@@ -169,7 +170,7 @@ void HostSessions::Finish(SessionWithHost& session) {
 }
 
 void HostSessions::Await(SessionWithHost& session, Wait wait) {
-  if (session.flooded) return;
+  if (session.flood) return;
   if (wait >= Wait::kReplies) AwaitAcknowledgement(session);
   if (wait == Wait::kNothing || !session.open() || session.busy) return;
   if (!writer_.AwaitRead(session)) StoppedReading(session);
@@ -251,7 +252,7 @@ void HostSessions::Tick() {
     if (session.connection == nullptr || session.excused) continue;
     if (session.connection->monitor().lost(Side::kHost)) run_.Abandon(Cause::kUnframed);
     if (!session.connection->dropped()) {
-      session.flooded ? Flood(session) : AnswerLate(session);
+      session.flood ? Pour(run_, *session.connection, *session.flood) : AnswerLate(session);
     } else if (session.model.acknowledged() && number != kExtraTarget) {
       Dropped(session);
     }

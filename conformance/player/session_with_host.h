@@ -13,6 +13,11 @@ namespace pipecheck::conformance {
 // The number of a connection that the player makes for itself.
 inline constexpr std::uint32_t kExtraTarget = UINT32_MAX;
 
+struct Flood {
+  TimePoint poured{};  // When it was last topped up.
+  std::size_t bytes = 0;
+};
+
 struct SessionWithHost {
   MonitoredConnection* connection = nullptr;  // Null once the connection is over.
   std::uint32_t number = 0;
@@ -26,6 +31,7 @@ struct SessionWithHost {
   Bytes parked{};          // The rest of an unfinished packet.
   std::deque<Bytes> answers{};
   std::optional<TimePoint> asked{};  // Since when commands have waited.
+  std::optional<Flood> flood{};
   std::size_t unread = 0;
   bool greeted = false;
   bool busy = false;  // The walk is writing to it, so no answer may come between.
@@ -34,8 +40,7 @@ struct SessionWithHost {
   bool unheard = false;   // In this stall, the host has stopped reading it too.
   bool may_drop = false;  // It has stalled, so the host may have given up on it.
   bool excused = false;
-  std::optional<std::size_t> flooded{};  // How many bytes of a flood it has sent.
-  bool large = false;                    // It has sent a packet that may be over the host's limit.
+  bool large = false;  // It has sent a packet that may be over the host's limit.
 
   bool open() const { return connection != nullptr && connection->open(); }
   // The host has closed it before the acknowledgement. That is judged once the metadata is sent.

@@ -163,6 +163,8 @@ PIPECHECK_TOLERANCE(Count, kLeakedMemory, 262144, "The same in bytes of memory f
 PIPECHECK_TOLERANCE(Count, kLeakedAddresses, 4194304, "and of address space. A thread that is never joined keeps its stack.")
 PIPECHECK_TOLERANCE(Count, kLeakSessions, 2000, "No more sessions than this count in those two products.")
 PIPECHECK_TOLERANCE(Count, kLeakPasses, 8, "Only some sessions may leak. So they are all played up to this many times, while memory grows fast enough to get there.")
+PIPECHECK_TOLERANCE(Window, kPauseInAFlood, 250ms, "If pipecheck is held up for longer, a host may use the pause to serve others. That walk is no evidence.")
+PIPECHECK_TOLERANCE(Count, kFloods, 8, "Such a walk is played up to this many times. After that there is no verdict.")
 
 PIPECHECK_TOLERANCE_GROUP("Scenarios")
 PIPECHECK_TOLERANCE(Timeout, kOwnWork, 30s, "For a scenario's command, or a request of its own, unless it gives another time.")

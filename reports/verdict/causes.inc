@@ -92,6 +92,9 @@ PIPECHECK_CAUSE(kWentAway, "went-away", kUnfinished,
                 "the program went away, and whether it crashed, was killed or had finished can't be "
                 "seen from here; keep it running, or give --restart")
 PIPECHECK_CAUSE(kRefused, "refused", kUnfinished, "the adapter refused {}")
+PIPECHECK_CAUSE(kHeldUp, "held-up", kUnfinished,
+                "pipecheck was held up, so its flood had a pause; use a less busy machine, or give "
+                "--timeout-scale")
 PIPECHECK_CAUSE(kScenario, "scenario", kUnfinished, "{}")
 PIPECHECK_CAUSE(kNotRun, "not-run", kUnfinished, "the run ended before that")
 PIPECHECK_CAUSE(kNoHandshake, "no-handshake", kUnfinished, "no handshake was completed: {}")
