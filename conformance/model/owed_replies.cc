@@ -54,7 +54,7 @@ std::optional<OwedReplies::Reply> OwedReplies::Take(PacketType type, const Place
   }
   const TimePoint since =
       std::max(reply.asked.watched(), std::exchange(last_reply_, now.watched()));
-  // Time away is noticed only afterwards, so the watched clock may step back.
+  // Time away is exact only after a wait, so the watched clock may step back a little.
   const Duration taken = std::max<Duration>(now.watched() - since, 0s);
   if (reply.rule == &rules::kDirectoryAfterAck)
     findings_.Measure("time from acknowledgement to directory",

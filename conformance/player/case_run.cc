@@ -152,6 +152,11 @@ void CaseRun::Pump(Duration timeout) {
   if (on_tick) on_tick();
 }
 
+Duration CaseRun::AwayUntil(TimePoint now) const {
+  // No wait since then was longer than a slice.
+  return away_ + std::max<Duration>(now - looked_ - kSlice - tolerance::kOrdinaryDelay, 0s);
+}
+
 Duration CaseRun::lateness() const {
   return std::max(lateness_, std::min<Duration>(tolerance::kWakeUps * subject_.WakeUpDelay(),
                                                 tolerance::kOrdinaryDelay));

@@ -73,8 +73,8 @@ class CaseRun {
 
   TimePoint Now() const { return state_.clock.Now(); }
   Side judged() const { return state_.judged; }
-  // How long this process has been kept from running.
-  Duration away() const { return away_; }
+  // How long this process has been kept from reading, also since it last looked.
+  Duration AwayUntil(TimePoint now) const;
   // By how much the machine has lately made waits overrun, those of pipecheck or of a target.
   Duration lateness() const;
   TimePoint Watched() const { return Now() - away_; }

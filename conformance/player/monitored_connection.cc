@@ -23,8 +23,7 @@ MonitoredConnection::MonitoredConnection(RunState& state, std::unique_ptr<Connec
                                     }}),
       buffer_(std::size_t{64} << 10) {}
 
-void MonitoredConnection::Record(Side sender, ByteView bytes) {
-  const TimePoint now = state_.clock.Now();
+void MonitoredConnection::Record(Side sender, ByteView bytes, TimePoint now) {
   trace::Chunk chunk{sender, now - state_.began, {bytes.begin(), bytes.end()}, index_};
   if (state_.log != nullptr) state_.log->Add(chunk);
   state_.transcript.Add(std::move(chunk));
@@ -51,11 +50,13 @@ bool MonitoredConnection::Read(Duration timeout, std::size_t most) {
         "Give it less work, or pauses.",
         state_.byte_limit >> 20));
   }
-  Record(state_.judged, ByteView(buffer_).first(result.size));
+  Record(state_.judged, ByteView(buffer_).first(result.size), state_.clock.Now());
   return open_;
 }
 
 IoResult MonitoredConnection::Write(ByteView bytes) {
+  // The peer may act on the bytes long before this process runs again.
+  const TimePoint before = state_.clock.Now();
   const IoResult result = connection_->Write(bytes, {});
   refuses_writes_ = result.status == IoStatus::kClosed;
   if (result.size == 0) return result;
@@ -63,14 +64,14 @@ IoResult MonitoredConnection::Write(ByteView bytes) {
   state_.last_act = last_write_;
   if (on_write) on_write(bytes.first(result.size));
   written_ += result.size;
-  Record(own_side_, bytes.first(result.size));
+  Record(own_side_, bytes.first(result.size), before);
   return result;
 }
 
 void MonitoredConnection::HangUp(bool recorded) {
   if (open_ && recorded) {
     state_.last_act = {own_side_, index_, monitor_.packets(own_side_), written_, 0, true};
-    Record(own_side_, {});
+    Record(own_side_, {}, state_.clock.Now());
   }
   open_ = vital = false;
   connection_->Close();

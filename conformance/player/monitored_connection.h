@@ -69,7 +69,7 @@ class MonitoredConnection {
   bool reading = true;  // Otherwise the peer's bytes are left unread.
 
  private:
-  void Record(Side sender, ByteView bytes);
+  void Record(Side sender, ByteView bytes, TimePoint now);
 
   RunState& state_;
   std::unique_ptr<Connection> connection_;

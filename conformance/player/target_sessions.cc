@@ -65,17 +65,20 @@ SessionWithTarget* TargetSessions::TakeOther(bool only_unacknowledged) {
 
 Moment TargetSessions::Now() const {
   const TimePoint now = run_.Now();
-  return {now, stalled_at_ ? away_before_stall_ + (now - *stalled_at_) : run_.away() + stall_total_,
-          run_.lateness()};
+  const Duration away =
+      stalled_at_ ? away_before_stall_ + (now - *stalled_at_) : run_.AwayUntil(now) + stall_total_;
+  return {now, away, run_.lateness()};
 }
 
 void TargetSessions::BeginStall() {
-  away_before_stall_ = Now().away;
-  stalled_at_ = run_.Now();
+  const Moment now = Now();
+  away_before_stall_ = now.away;
+  stalled_at_ = now.real;
 }
 
 void TargetSessions::EndStall() {
-  stall_total_ = Now().away - run_.away();
+  const Moment now = Now();
+  stall_total_ = now.away - run_.AwayUntil(now.real);
   stalled_at_.reset();
 }
 
