@@ -23,14 +23,6 @@ ThreadActivity ActivityOf(int thread, const Usage& before, const Usage& after) {
   return {to.running - from.running, to.ready - from.ready, to.sleeps - from.sleeps};
 }
 
-// What the threads did in one pause.
-struct Busyness {
-  std::int64_t spinners = 0;
-  // Those that also sleep now and then, as on a lock that another thread takes.
-  std::int64_t nappers = 0;
-  Duration longest_run{};  // Of any thread, on average between two sleeps. Load does not change it.
-};
-
 Busyness BusynessOf(const Usage& before, const Usage& after, Duration length) {
   Busyness busy;
   for (const auto& [thread, total] : after.activity) {
@@ -42,6 +34,7 @@ Busyness BusynessOf(const Usage& before, const Usage& after, Duration length) {
     if (activity.ready >= tolerance::kNapping.Of(length) && run >= tolerance::kRunOfANapper)
       ++busy.nappers;
     busy.longest_run = std::max(busy.longest_run, run);
+    busy.most_running = std::max(busy.most_running, activity.running);
   }
   return busy;
 }
@@ -65,6 +58,25 @@ ThreadActivity ActivityBetween(const Usage& before, const Usage& after) {
 
 void Health::Look(Since since, Usage usage, TimePoint now) {
   samples_.push_back({since, std::move(usage), now});
+}
+
+bool Health::MaySpinOrWork(Since since, const Usage& usage, TimePoint now) const {
+  if (since != Since::kIdle && since != Since::kStall && since != Since::kHangUp) return false;
+  if (samples_.empty()) return false;
+  const Busyness busy = BusynessOf(samples_.back().usage, usage, now - samples_.back().time);
+  return busy.most_running < tolerance::kRunOfASpinner && SpinsUnlikeAnyCapture(busy);
+}
+
+bool Health::SpinsUnlikeAnyCapture(const Busyness& busy) const {
+  for (std::size_t i = 1; i < samples_.size(); ++i) {
+    if (samples_[i].since == Since::kCapture && !SpinsUnlike(busy, BusynessBefore(i))) return false;
+  }
+  return true;
+}
+
+Busyness Health::BusynessBefore(std::size_t look) const {
+  const Sample& before = samples_[look - 1];
+  return BusynessOf(before.usage, samples_[look].usage, samples_[look].time - before.time);
 }
 
 void Health::Finish() {
@@ -116,14 +128,10 @@ void Health::JudgeRest() {
   for (std::size_t i = 1; i < samples_.size(); ++i) {
     if (samples_[i].usage.activity.empty())
       return findings_.Skip(rules::kRests, Cause::kProcessUnseen);
-    pauses[samples_[i].since].push_back(BusynessOf(samples_[i - 1].usage, samples_[i].usage,
-                                                   samples_[i].time - samples_[i - 1].time));
+    pauses[samples_[i].since].push_back(BusynessBefore(i));
   }
   if (!pauses.contains(Since::kCapture)) return;
-  const auto spins = [&](const Busyness& busy) {
-    return std::ranges::all_of(pauses[Since::kCapture],
-                               [&](const Busyness& capture) { return SpinsUnlike(busy, capture); });
-  };
+  const auto spins = [&](const Busyness& busy) { return SpinsUnlikeAnyCapture(busy); };
   for (const auto& [since, context] :
        {std::pair(Since::kIdle, "Selected nothing, and switched the timeline off."),
         {Since::kStall, "Read nothing for a while."},

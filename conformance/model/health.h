@@ -10,12 +10,24 @@
 
 namespace pipecheck::conformance {
 
+// What the threads did in one pause.
+struct Busyness {
+  std::int64_t spinners = 0;
+  // Those that also sleep now and then, as on a lock that another thread takes.
+  std::int64_t nappers = 0;
+  Duration longest_run{};  // Of any thread, on average between two sleeps. Load does not change it.
+  Duration most_running{};
+};
+
 class Health {
  public:
   explicit Health(Findings& findings) : findings_(findings) {}
 
   // `since` is what the walk has been doing since the look before.
   void Look(LookStep::Since since, process::Usage usage, TimePoint now);
+  // Whether such a look would come too soon: a thread seems to spin, but has hardly had a
+  // processor, and so may still be working on the last commands.
+  bool MaySpinOrWork(LookStep::Since since, const process::Usage& usage, TimePoint now) const;
   // At the end of a walk.
   void Finish();
 
@@ -26,6 +38,8 @@ class Health {
     TimePoint time;
   };
 
+  Busyness BusynessBefore(std::size_t look) const;
+  bool SpinsUnlikeAnyCapture(const Busyness& busy) const;
   void JudgeGrowth();
   void JudgeRest();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <memory>
 
 #include <gmock/gmock.h>
 
@@ -52,6 +53,24 @@ TEST(SlowSamplesInABurst, CountOnlyIfTheProgramHadAProcessor) {
   EXPECT_THAT(Play<TestTarget>("health-work", quirk, 0ms, /*adapter=*/true).findings,
               ElementsAre(Breaks("capture.rate", Symptom::kTiming)));
   EXPECT_THAT(Play<TestTarget>("health-work", quirk, 1ms, /*adapter=*/true).findings, IsEmpty());
+}
+
+TEST(ABusyMachine, DoesNotMakeWorkLookLikeSpinning) {
+  static int work = 0;  // In milliseconds of a processor.
+  const auto quirk = [](TestTarget& t) {
+    const auto left = std::make_shared<int>(0);
+    t.After<DeactivateTimeline>([left](auto&) { *left = work; });
+    t.on_step = [&t, left] {
+      if ((*left)-- > 0) t.world().Spin();
+    };
+  };
+  for (const Duration wait : {0ms, 5ms}) {
+    work = 300;
+    EXPECT_THAT(Play<TestTarget>("health-abandoned", quirk, wait).findings, IsEmpty());
+    work = 100'000;
+    EXPECT_THAT(Play<TestTarget>("health-abandoned", quirk, wait).findings,
+                ElementsAre(Breaks("session.rests", Symptom::kTiming)));
+  }
 }
 
 TEST(AnExit, ThatAProvocationCausesIsAFailure) {

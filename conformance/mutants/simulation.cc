@@ -63,7 +63,10 @@ void Simulation::SleepUntil(TimePoint deadline) {
     try {
       world_.spins = world_.blocked = false;
       if (peer_) peer_->Step();
-      if (world_.spins) activity_.ready += 1ms;
+      if (world_.spins) {
+        activity_.running += 1ms;
+        activity_.ready += std::max<Duration>(1ms, wait_for_processor);
+      }
       if (!world_.spins && !world_.blocked) ++activity_.sleeps;
     } catch (const Crash&) {
       peer_.reset();

@@ -366,8 +366,14 @@ class TargetPlayer {
   }
 
   void Look(const LookStep& look) {
-    if (std::optional<process::Usage> usage = run_.subject().CurrentUsage())
-      return health_.Look(look.since, std::move(*usage), run_.Now());
+    constexpr Duration kInterval = 50ms;
+    const TimePoint give_up = run_.Watched() + run_.FullPatience();
+    while (std::optional<process::Usage> usage = run_.subject().CurrentUsage()) {
+      const TimePoint now = run_.Now();
+      if (run_.Watched() >= give_up || !health_.MaySpinOrWork(look.since, *usage, now))
+        return health_.Look(look.since, std::move(*usage), now);
+      run_.Linger(kInterval);
+    }
     for (const Rule* rule : {&kFreesResources, &kSteadyMemory, &kRests})
       findings_.Skip(*rule, Cause::kProcessUnseen);
   }
